@@ -1,0 +1,1 @@
+"""The rules. Nothing here touches a file, a socket or the clock: bytes and time are passed in."""

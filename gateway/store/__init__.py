@@ -1,0 +1,1 @@
+"""Files and SQLite: engagement folders, records, stored bytes, keys and the state folder."""

@@ -1,0 +1,1 @@
+"""The pages: reviews, the inbox and the live board."""

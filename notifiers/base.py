@@ -1,0 +1,190 @@
+"""What a channel is. A channel sends once and sorts its own errors; retries and dedup belong to its caller."""
+
+from __future__ import annotations
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import ClassVar, Literal, Protocol
+
+Kind = Literal["ask", "remind", "escalate", "digest", "notice", "test", "event"]
+Decision = Literal["approve", "request_changes", "reject"]
+Progress = Literal["sent", "delivered", "failed"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    """Facts, not wording: each channel words and shortens them for its medium. Every field is plain text."""
+
+    id: str
+    """The same on every try of one delivery."""
+    kind: Kind
+    to: str
+    """An address that `Channel.address` returned."""
+    name: str = ""
+    """The person addressed."""
+    client: str = ""
+    title: str = ""
+    summary: str = ""
+    requester: str = ""
+    on_behalf_of: str = ""
+    round: int = 1
+    link: str = field(default="", repr=False)
+    link_is_local: bool = False
+    """The link opens only on the gateway's own computer."""
+    code: str = field(default="", repr=False)
+    """Names the request in a reply or a button. Empty when this channel may not decide it."""
+    needs_form: bool = False
+    """Approving takes values, so only the page can approve; a reply can still reject or ask for changes."""
+    text: str = ""
+    """The whole text of a digest, a notice or a test, without the link; the JSON body of an event."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    """What the provider knows of one message."""
+
+    ref: str = ""
+    progress: Progress = "sent"
+    cause: str = ""
+    """Why it failed, with the cure."""
+    permanent: bool = True
+    """Whether a failure would happen again."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inbound:
+    """Typed `text`, or a button's `decision` for a `code` with `text` as the comment."""
+
+    id: str
+    """The provider's id, the same when it delivers this again."""
+    sender: str
+    """In the form that `Channel.address` returns."""
+    text: str = field(default="", repr=False)
+    code: str = field(default="", repr=False)
+    decision: Decision | None = None
+    sent_at: datetime | None = None
+    """The provider's time, where it gives one."""
+
+
+class Desk(Protocol):
+    """The gateway, as one channel sees it."""
+
+    def receive(self, inbound: Inbound) -> str | None:
+        """Act on an answer and return the words to say back, if any. If it raises, offer the answer again."""
+
+    def report(self, receipt: Receipt) -> None:
+        """Take news of a message that was sent earlier."""
+
+    def recall(self, key: str) -> str | None:
+        """A value that `remember` kept, also before a restart."""
+
+    def remember(self, key: str, value: str) -> None: ...
+
+
+class SendError(Exception):
+    """Its text says what happened and the cure, and holds no secret, link or code."""
+
+
+class Permanent(SendError):
+    """Not sent, and trying again would not help."""
+
+
+class Passing(SendError):
+    """Certainly not sent; trying again is safe."""
+
+    def __init__(self, cause: str, *, retry_after: float | None = None) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
+
+
+class Unknown(SendError):
+    """It may have been sent."""
+
+
+class BadSignature(Exception):
+    """A webhook that the provider did not sign."""
+
+
+@dataclass(frozen=True)
+class Option:
+    """One key of a channel's settings."""
+
+    name: str
+    help: str
+    default: str | None = None
+    """None makes the key required."""
+    secret: bool = False
+
+
+class BadOption(ValueError):
+    def __init__(self, option: str, message: str) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Site:
+    """Where the gateway runs."""
+
+    public_url: str
+    is_public: bool
+    """Whether a provider can call `public_url`."""
+    timeout: float = 10.0
+
+
+class Channel(ABC):
+    """Construction checks the options and makes no call. `send` may run on several threads at once."""
+
+    label: ClassVar[str]
+    options: ClassVar[tuple[Option, ...]] = ()
+    address_help: ClassVar[str]
+    takes_replies: ClassVar[bool] = False
+    reports_delivery: ClassVar[bool] = False
+    """Whether `status` can tell more than `send` did."""
+    edits_messages: ClassVar[bool] = False
+
+    def __init__(self, settings: Mapping[str, str], site: Site) -> None:
+        """`settings` holds every one of `options`. Raises `BadOption`."""
+        self.site = site
+
+    @abstractmethod
+    def address(self, typed: str) -> str:
+        """One person's address in its canonical form. Raises `ValueError`, with the cure, for a bad one."""
+
+    @abstractmethod
+    def send(self, message: Message) -> Receipt:
+        """Make one attempt. Raises only `Permanent`, `Passing` or `Unknown`."""
+
+    def is_private(self, address: str) -> bool:
+        """False for a shared room, which must get no personal link or code."""
+        return True
+
+    def find(self, message: Message, since: datetime) -> Receipt | None:
+        """Look for a message whose send ended `Unknown`. None proves nothing. May raise `SendError`."""
+        return None
+
+    def status(self, ref: str) -> Receipt | None:
+        """Ask how far a sent message has got. May raise `SendError`."""
+        return None
+
+    def close_message(self, ref: str, message: Message, outcome: str) -> None:
+        """Replace a sent message's buttons with the words `outcome`. Raises like `send`; safe to repeat."""
+        return
+
+    def listen(self, desk: Desk, stop: threading.Event) -> None:
+        """Bring answers to `desk` until `stop` is set; return at once if there is nothing to listen to.
+
+        Raises `SendError` when the connection fails, and is then called again after a pause.
+        """
+        return
+
+    def hook(self, name: str, form: Mapping[str, str], headers: Mapping[str, str], desk: Desk) -> tuple[str, str]:
+        """Handle a provider's POST and return (media type, body). Raises `BadSignature` or `LookupError`."""
+        raise LookupError(name)
+
+    def check(self) -> str:
+        """Try the credentials without messaging anyone, and say what was found. Raises `SendError`."""
+        return "Nothing to check without sending."

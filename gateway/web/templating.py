@@ -1,0 +1,113 @@
+"""Templates, static files and the headers that every page carries."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from gateway.web import wording
+from gateway.web.visible import spelled_out, visible
+
+PAGE_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    # A review link is a secret, so it goes to no other site. `no-referrer` would also blank the Origin of our forms.
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Robots-Tag": "noindex, nofollow",
+    "Cache-Control": "no-store",
+}
+_STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".png": "image/png"}
+
+
+def asset_folder(name: str) -> Path:
+    """`templates` or `static`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
+class Pages:
+    """Renders pages for a gateway whose public address has the path `base`, such as `/approvals` or none."""
+
+    def __init__(self, *, now: Callable[[], datetime], base: Callable[[], str] = lambda: "") -> None:
+        self._base = base
+        self._environment = Environment(
+            loader=FileSystemLoader(asset_folder("templates")),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._environment.globals.update(url=self.url, static=self.static, now=now)
+        self._environment.filters.update(
+            ago=lambda moment: wording.relative(moment, now()),
+            exact=wording.exact,
+            initials=wording.initials,
+            iso=wording.iso,
+            label=wording.label,
+            listed=wording.listed,
+            plural=wording.plural,
+            size=wording.size,
+            span=wording.span,
+            spelled_out=spelled_out,
+            visible=visible,
+        )
+
+    def url(self, *segments: object, **query: object) -> str:
+        """`url("e", slug, q="x")` is `<base>/e/<slug>?q=x`. Segments are quoted, and empty parameters left out."""
+        path = "/".join(quote(str(segment), safe="") for segment in segments)
+        given = {name: value for name, value in query.items() if value not in (None, "")}
+        return f"{self._base().rstrip('/')}/{path}" + (f"?{urlencode(given)}" if given else "")
+
+    def static(self, name: str) -> str:
+        return self.url("static", *name.split("/"), v=_static_files()[name][1])
+
+    def render(self, template: str, /, **context: Any) -> str:
+        return self._environment.get_template(template).render(context)
+
+    def page(self, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:
+        # A file name that isn't valid UTF-8 reaches us with lone surrogates.
+        body = self.render(template, **context).encode(errors="replace")
+        return HTMLResponse(body, status_code, PAGE_HEADERS)
+
+    def message(self, status_code: int, title: str, text: str, *, icon: str = "info") -> HTMLResponse:
+        """A page that says one thing, such as why a link doesn't work."""
+        return self.page("message.html", status_code=status_code, title=title, text=text, symbol=icon)
+
+    def redirect(self, *segments: object, **query: object) -> RedirectResponse:
+        return RedirectResponse(self.url(*segments, **query), 303, PAGE_HEADERS)
+
+
+static_router = APIRouter(include_in_schema=False)
+
+
+@static_router.api_route("/static/{name:path}", methods=["GET", "HEAD"])
+async def static_file(name: str, v: str = "") -> Response:
+    if name not in _static_files():
+        raise HTTPException(404)
+    content, version = _static_files()[name]
+    keep = "public, max-age=31536000, immutable" if v == version else "no-cache"
+    headers = {"Cache-Control": keep, "X-Content-Type-Options": "nosniff"}
+    return Response(content, headers=headers, media_type=_STATIC_TYPES[Path(name).suffix])
+
+
+@cache
+def _static_files() -> dict[str, tuple[bytes, str]]:
+    folder = asset_folder("static")
+    found = {path: path.read_bytes() for path in folder.rglob("*") if path.suffix in _STATIC_TYPES}
+    return {
+        path.relative_to(folder).as_posix(): (content, hashlib.sha256(content).hexdigest()[:10])
+        for path, content in found.items()
+    }

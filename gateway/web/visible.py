@@ -1,0 +1,43 @@
+"""Characters that hide or reorder text, shown by name: a reviewer signs them too."""
+
+from __future__ import annotations
+
+import re
+from itertools import groupby
+
+from markupsafe import Markup, escape
+
+_ALWAYS = (
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180e\u200b\u200e\u200f"
+    r"\u2028-\u202e\u2060-\u206f\u3164\ud800-\udfff\ufeff\uffa0\ufff9-\ufffb\U0001d173-\U0001d17a"
+    r"\U000e0000-\U000e007f]"
+)
+_SELECTORS = r"\ufe00-\ufe0f\U000e0100-\U000e01ef"
+# Joiners and variation selectors are part of the spelling of Persian, Hindi and emoji. They hide
+# something only beside Latin text or in a run.
+_JOINER = r"(?<![^\x00-\u024f\u200c\u200d])[\u200c\u200d]"
+_SELECTOR = rf"(?<![^\x00-\x7f{_SELECTORS}])[{_SELECTORS}](?!\u20e3)"
+_HIDDEN = re.compile(rf"(?:{_ALWAYS}|{_JOINER}|{_SELECTOR})+")
+_MOST_NAMED = 4
+
+
+def has_hidden(text: str) -> bool:
+    return _HIDDEN.search(text) is not None
+
+
+def visible(text: object) -> Markup:
+    """`text`, escaped, with each hidden character replaced by a label."""
+    return Markup(_HIDDEN.sub(lambda run: f'<span class="unseen">{_name(run[0])}</span>', str(escape(text))))
+
+
+def spelled_out(text: str) -> str:
+    """The same for places that hold no markup."""
+    return _HIDDEN.sub(lambda run: f"[{_name(run[0])}]", text)
+
+
+def _name(run: str) -> str:
+    counts = [(char, len(list(same))) for char, same in groupby(run)]
+    names = [f"U+{ord(char):04X}" + (f"×{count}" if count > 1 else "") for char, count in counts[:_MOST_NAMED]]
+    if rest := sum(count for _, count in counts[_MOST_NAMED:]):
+        names.append(f"and {rest} more")
+    return " ".join(names)

@@ -1,0 +1,65 @@
+"""Times, sizes, counts and names as the pages say them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+
+
+def span(length: timedelta) -> str:
+    """`4 min`, `3 h`, `2 days`. static/time.js says the same, so that a page doesn't jump when it ticks."""
+    minutes = int(abs(length).total_seconds() // 60)
+    if minutes < 1:
+        return "under a minute"
+    if minutes < 60:
+        return f"{minutes} min"
+    if minutes < 48 * 60:
+        return f"{minutes // 60} h"
+    return f"{minutes // (24 * 60)} days"
+
+
+def relative(moment: datetime, now: datetime) -> str:
+    if abs(now - moment) < timedelta(minutes=1):
+        return "just now" if moment <= now else "in under a minute"
+    return f"{span(now - moment)} ago" if moment < now else f"in {span(now - moment)}"
+
+
+def exact(moment: datetime) -> str:
+    moment = moment.astimezone(UTC)
+    return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+
+
+def iso(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def size(count: int) -> str:
+    if count < 1000:
+        return plural(count, "byte")
+    amount = count / 1000
+    for unit in ("kB", "MB"):
+        if amount < 999.5:
+            return f"{amount:.1f} {unit}" if amount < 9.95 else f"{amount:.0f} {unit}"
+        amount /= 1000
+    return f"{amount:.1f} GB"
+
+
+def plural(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def listed(names: Iterable[str], last: str = "and") -> str:
+    *first, final = list(names) or [""]
+    return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def label(identifier: str) -> str:
+    """`design-signoff` as `Design signoff`."""
+    words = re.sub(r"(?<=[^\W\d])[_-]+|[_-]+(?=[^\W\d])", " ", identifier).strip() or identifier
+    return words[:1].upper() + words[1:]
+
+
+def initials(name: str) -> str:
+    words = re.findall(r"[^\W_]+", name)
+    return "".join(word[0] for word in words[:1] + words[1:][-1:]).upper() or "?"

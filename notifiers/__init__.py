@@ -1,0 +1,45 @@
+"""The table of channels. Importing it loads no channel and no SDK."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from notifiers.base import Channel
+
+__all__ = ["CHANNELS", "MissingExtra", "load"]
+
+CHANNELS: dict[str, str] = {
+    "console": "notifiers.console:Console",
+    "sms": "notifiers.sms:Sms",
+    "slack": "notifiers.slack:Slack",
+    "telegram": "notifiers.telegram:Telegram",
+    "imessage": "notifiers.imessage:IMessage",
+    "email": "notifiers.email:Email",
+    "apprise": "notifiers.apprise:Apprise",
+    "webhook": "notifiers.webhook:Webhook",
+}
+
+_EXTRA_OF_SDK = {"slack_sdk": "slack", "apprise": "apprise"}
+
+
+class MissingExtra(ImportError):
+    """A channel's SDK is not installed. The text names the extra that brings it."""
+
+
+def load(name: str) -> type[Channel]:
+    """The class of the channel that the settings call `name`. Raises `LookupError` or `MissingExtra`."""
+    if name not in CHANNELS:
+        raise LookupError(f"There is no channel {name!r}. The channels are: {', '.join(CHANNELS)}.")
+    module, _, attribute = CHANNELS[name].partition(":")
+    try:
+        channel: type[Channel] = getattr(import_module(module), attribute)
+    except ModuleNotFoundError as error:
+        extra = _EXTRA_OF_SDK.get((error.name or "").partition(".")[0])
+        if extra is None:
+            raise
+        raise MissingExtra(
+            f"The {name} channel needs the {extra!r} extra. Install the gateway again as 'hitl-gateway[{extra}]'."
+        ) from None
+    return channel

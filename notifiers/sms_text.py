@@ -1,0 +1,81 @@
+"""Fit a message into two SMS segments."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import replace
+
+from notifiers import wording
+from notifiers.base import Message
+
+_EXTENSION = frozenset("^{}\\[~]|€\f")
+_SEGMENT = 153
+_LOOKALIKES = str.maketrans(
+    {
+        **dict.fromkeys("‘’‚‛′`´‹›ʼ", "'"),
+        **dict.fromkeys("“”„‟″«»", '"'),
+        **dict.fromkeys("‐‑‒–—―−•·‣", "-"),
+        "…": "...",
+        "→": "->",
+        "←": "<-",
+        "↔": "<->",
+        "⇒": "=>",
+        "≤": "<=",
+        "≥": ">=",
+        "≠": "!=",
+        "≈": "~",
+        "×": "x",
+        "÷": "/",
+        "±": "+/-",
+        "™": "(TM)",
+        "®": "(R)",
+        "©": "(c)",
+        "°": " deg ",
+        "№": "No.",
+    }
+)
+_EMOJI_PARTS = re.compile("[\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]")
+_STRAY_JOINERS = re.compile(r"(?<![^\x00-\x7f])[\u200c\u200d]+")
+
+
+def simplify(text: str) -> str:
+    """Drop the decoration that would more than double the cost. Letters of every script stay as they are."""
+    text = _EMOJI_PARTS.sub("", unicodedata.normalize("NFC", wording.lines(text)).translate(_LOOKALIKES))
+    text = "".join(char for char in text if unicodedata.category(char) != "So")
+    return wording.lines(_STRAY_JOINERS.sub("", text))
+
+
+def fits(text: str) -> bool:
+    """Whether `text` takes two GSM-7 segments at most. Text that GSM-7 can't hold is allowed the same length."""
+    segments, used = 1, 0
+    for char in text:
+        size = 2 if char in _EXTENSION else 1
+        # An extension character is never split between segments.
+        if used + size > _SEGMENT:
+            segments, used = segments + 1, 0
+        used += size
+    return segments <= 2
+
+
+def compose(message: Message) -> str:
+    message = replace(
+        message,
+        name=simplify(message.name),
+        client=simplify(message.client),
+        title=simplify(message.title[:1000]),
+        requester=simplify(message.requester),
+        on_behalf_of=simplify(message.on_behalf_of),
+        text=simplify(message.text[:1000]),
+    )
+    tail = [message.link, wording.guidance(message, replies=True)]
+
+    def worded(limit: int) -> str:
+        if wording.is_request(message):
+            head = wording.headline(message, title_limit=limit, name_limit=max(limit * 2 // 3, 12))
+        else:
+            head = wording.opening(message, limit) or wording.subject(message)
+        return "\n".join(filter(None, [head, *tail]))
+
+    # When even the shortest wording needs a third segment, that segment may as well say something.
+    return next(filter(fits, map(worded, range(2 * _SEGMENT, 15, -2))), None) or worded(60)

@@ -1,0 +1,28 @@
+"""Read YAML as source text, write it plainly, and edit it without disturbing any other byte."""
+
+from gateway.core.yamldoc.edits import Append, Edit, Remove, Set, SpliceError
+from gateway.core.yamldoc.emitter import emit
+from gateway.core.yamldoc.nodes import Map, Node, Scalar, Seq
+from gateway.core.yamldoc.reader import MAX_BYTES, Document, parse
+from gateway.core.yamldoc.source import YamlError
+from gateway.core.yamldoc.splicer import splice
+from gateway.core.yamldoc.values import to_data
+
+__all__ = [
+    "MAX_BYTES",
+    "Append",
+    "Document",
+    "Edit",
+    "Map",
+    "Node",
+    "Remove",
+    "Scalar",
+    "Seq",
+    "Set",
+    "SpliceError",
+    "YamlError",
+    "emit",
+    "parse",
+    "splice",
+    "to_data",
+]

@@ -1,0 +1,24 @@
+"""What changed between two versions of a text. A diff may be coarse or cut short, and says so; it hides nothing."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from gateway.core.diff.keys import key_changes
+from gateway.core.diff.lines import text_diff
+from gateway.core.diff.model import Diff, Fold, KeyChange, Row, Span, Style
+from gateway.core.diff.tree import Tree, read_tree
+
+__all__ = ["Diff", "Fold", "KeyChange", "Row", "Span", "Style", "Tree", "compare", "read_tree"]
+
+_MOST_LINES = 200_000
+
+
+def compare(old: str, new: str, style: Style, *, limit: int = 100_000) -> Diff:
+    """In `style` where that tells the whole change, otherwise by line, in about `limit` characters."""
+    if max(text.count("\n") + text.count("\r") for text in (old, new)) > _MOST_LINES:
+        return Diff(style="lines", cut=old != new)
+    diff = text_diff(old, new, prose=style == "words", limit=limit)
+    if style == "keys" and (keys := key_changes(old, new, limit=limit)):
+        return replace(diff, style="keys", keys=keys)
+    return diff

@@ -1,0 +1,91 @@
+"""What kind of file some bytes are, and how a browser may be given them."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple, TypeAlias
+from urllib.parse import quote
+
+from fastapi.responses import Response
+
+from gateway.web.templating import PAGE_HEADERS
+from gateway.web.visible import spelled_out
+
+TextFormat: TypeAlias = Literal["markdown", "data", "table", "prose", "markup", "code"]
+
+_SUFFIXES: dict[TextFormat, tuple[str, ...]] = {
+    "markdown": (".md", ".markdown", ".mdown"),
+    "data": (".yaml", ".yml", ".json"),
+    "table": (".csv", ".tsv"),
+    "prose": (".txt", ".text", ".rst", ".adoc"),
+    "markup": (".html", ".htm", ".xhtml", ".svg"),
+}
+# Only these are ever shown by the browser itself, and only on the evidence of their bytes.
+_SIGNATURES = {
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/gif": rb"GIF8[79]a",
+    "image/webp": rb"RIFF.{4}WEBP",
+    "image/avif": rb".{4}ftypavi[fs]",
+    "application/pdf": rb"%PDF-\d",
+}
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
+
+
+class Text(NamedTuple):
+    text: str
+    encoding: str
+
+
+def text_format(path: str) -> TextFormat:
+    suffix = PurePosixPath(path).suffix.lower()
+    return next((name for name, suffixes in _SUFFIXES.items() if suffix in suffixes), "code")
+
+
+def media_type(path: str, content: bytes) -> str | None:
+    """The type of a raster image or a PDF. A text file that merely starts like one stays text."""
+    if text_format(path) != "code":
+        return None
+    return next((name for name, start in _SIGNATURES.items() if re.match(start, content, re.DOTALL)), None)
+
+
+def decode(content: bytes) -> Text | None:
+    """None if it isn't text. No byte is dropped or replaced, so different files never read as the same."""
+    tries = [(mark, name) for mark, name in _MARKS if content.startswith(mark)]
+    if re.match(rb"(?:[^\0]\0){4}", content):
+        tries.append((b"", "utf-16-le"))
+    for mark, name in [*tries, (b"", "utf-8"), (b"", "cp1252"), (b"", "latin-1")]:
+        try:
+            text = content[len(mark) :].decode(name)
+        except UnicodeDecodeError:
+            continue
+        sample = text[:8000]
+        if len(_CONTROLS.findall(sample)) > max(1, len(sample) // 100):
+            return None
+        return Text(text, name.upper() + (" with a byte order mark" if mark else ""))
+    return None
+
+
+def file_response(path: str, content: bytes, *, download: bool = False) -> Response:
+    """Images and PDFs open in the browser. Everything else is saved, so HTML and SVG never run on our origin."""
+    kind = media_type(path, content)
+    name = spelled_out(PurePosixPath(path).name)
+    plain_name = re.sub(r"[^A-Za-z0-9._ -]", "_", name)
+    disposition = "inline" if kind and not download else "attachment"
+    # A sandbox would also stop the browser's own PDF viewer.
+    confine = "object-src 'self'" if kind == "application/pdf" else "sandbox"
+    headers = PAGE_HEADERS | {
+        "Content-Disposition": f"{disposition}; filename=\"{plain_name}\"; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Security-Policy": f"default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; {confine}",
+        "Cross-Origin-Resource-Policy": "same-origin",
+    }
+    return Response(content, headers=headers, media_type=kind or "application/octet-stream")

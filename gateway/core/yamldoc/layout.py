@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +21,7 @@ _gap = re.compile(_GAP)
 _properties = re.compile(rf"(?:{_GAP}{_PROPERTY})*+")
 _anchor = re.compile(rf"(?:![^ \t{BREAKS}]*+{_GAP})?(&[\w-]++)")
 _rest_of_line = re.compile(rf"[^{BREAKS}]*+")
+_tabbed_blank_lines = re.compile(rf"[ \t]*+[{BREAKS}][ \t{BREAKS}]*\t(?= *+[{BREAKS}])")
 _comment_line = re.compile(rf"(?:[ \t]*+[{BREAKS}])*+( *+)#")
 
 
@@ -35,7 +37,7 @@ class Span:
     anchor: str | None = None
     target: Span | None = None
     """For an alias, the anchored span."""
-    entries: list[Entry] | tuple[()] = ()
+    entries: Sequence[Entry] = ()
 
 
 @dataclass(slots=True, eq=False)
@@ -128,7 +130,7 @@ class Layout:
             bracketed = not span.block and end > start and self.text[end - 1] in "]}"
             span.end = end if bracketed else closed.entries[-1].value.end
         elif isinstance(event, AliasEvent):
-            span = Span(node, start, end, target=self._anchors[event.anchor])
+            span = Span(node, start, end, target=self._anchors[str(event.anchor)])
             self.aliases.append(span)
         else:
             span = Span(node, start, end, anchor=event.anchor)
@@ -142,6 +144,9 @@ class Layout:
                 return
             if event.style in ("|", ">"):
                 span.block, span.end = True, self._block_scalar_end(event.value, end)
+            elif event.value and not event.style and (not self._open or self._open[-1].span.block):
+                # Such lines are allowed only as the tail of a plain scalar, so they go when it goes.
+                span.end = _end_of(_tabbed_blank_lines, self.text, end)
         self._place(span)
 
     def _block_scalar_end(self, value: str, end: int) -> int:
@@ -167,7 +172,8 @@ class Layout:
         lead = start + 1 if parent.span.block else None
         if key:
             colon = self.skip_gap(key.end)
-            lead = colon + 1 if self.text.startswith(":", colon) else None
+            has_colon = self.text.startswith(":", colon)
+            lead = colon + 1 if has_colon and (not parent.span.block or self.text[colon + 1].isspace()) else None
         if span.start == span.end:
             span.start = span.end = lead or (key.end if key else start)
         elif span.block and span.entries and key and parent.span.block and type(span.node) not in self._steps:

@@ -23,7 +23,8 @@ class Patch:
         self.as_json = bool(root and not root.block and root.entries and self.text[root.entries[0].start] == '"')
 
     def result(self) -> str:
-        pieces, at = [], 0
+        pieces: list[str] = []
+        at = 0
         # The sort is stable, so insertions at one place stay in the order made: the innermost first.
         for start, end, text in sorted(self.changes, key=lambda change: change[:2]):
             pieces += (self.text[at:start], text)
@@ -31,7 +32,9 @@ class Patch:
         return "".join([*pieces, self.text[at:]])
 
     def put(self, start: int, end: int, text: str = "") -> None:
-        self.changes.append((start, end, text))
+        # A comment may touch a quote or a bracket, but not the plain text that may take its place.
+        touching = start < end and self.text.startswith("#", end) and not self.text[end - 1].isspace()
+        self.changes.append((start, end, text + " " * touching))
 
     def insert(self, at: int, text: str) -> None:
         self.put(at, at, text)
@@ -59,6 +62,8 @@ class Patch:
     def replace_in_flow(self, entry: Entry, value: Json) -> None:
         span = entry.value
         if entry.key and entry.lead is None:
+            if entry.start == entry.key.start and self.layout.line_end(entry.start) < span.end:
+                self.insert(entry.start, "? ")
             self.insert(span.end, ": " + self.flow(value))
         else:
             tight = span.start == entry.lead and (not self.as_json or span.start == span.end)
@@ -153,8 +158,11 @@ class Patch:
 
     def _comma(self, entry: Entry) -> str:
         # After an empty value, a comma would be read as part of the key or tag before it.
-        node = entry.value.node
-        return " ," if isinstance(node, Scalar) and node.plain and not node.text else ","
+        span = entry.value
+        while span.entries and self.is_bare_pair(span):
+            span = span.entries[-1].value
+        is_empty = isinstance(span.node, Scalar) and span.node.plain and not span.node.text
+        return " ," if is_empty and (span.start < span.end or self.text[span.end - 1] in ":?") else ","
 
     def _comma_after(self, entry: Entry) -> int | None:
         at = self.layout.skip_gap(entry.value.end)

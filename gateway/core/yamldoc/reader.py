@@ -8,6 +8,7 @@ from typing import Any
 
 from yaml import (
     AliasEvent,
+    CBaseLoader,
     DocumentStartEvent,
     MappingEndEvent,
     MappingStartEvent,
@@ -16,14 +17,12 @@ from yaml import (
     SequenceEndEvent,
     SequenceStartEvent,
 )
-from yaml.cyaml import CParser
 from yaml.reader import ReaderError
 
 from gateway.core.yamldoc.nodes import Map, Node, Scalar, Seq
-from gateway.core.yamldoc.source import YamlError, decode, explain
+from gateway.core.yamldoc.source import MAX_DEPTH, YamlError, decode, explain, too_deep
 
 MAX_BYTES = 32 * 1024 * 1024
-MAX_DEPTH = 100
 MAX_NODES = 2_000_000
 MAX_GROWTH = 1_000_000
 """How much aliases and merges may repeat. Each key or value counts one, and one more for each 32 characters."""
@@ -49,13 +48,11 @@ def parse(data: bytes, *, max_bytes: int = MAX_BYTES) -> Document:
 
 
 def compose(text: str, watch: Watcher | None = None) -> Node | None:
-    parser: Any = CParser(text.encode())
+    parser: Any = CBaseLoader(text.encode())
     try:
         return _build(parser.get_event, watch)
-    except (MarkedYAMLError, ReaderError) as error:
+    except (MarkedYAMLError, ReaderError, UnicodeDecodeError) as error:
         raise explain(error, text) from None
-    except UnicodeDecodeError:
-        raise YamlError("A tag holds a %-escape that is not UTF-8.", "Remove the tag: tags are ignored.") from None
 
 
 def merged_maps(value: Node, line: int) -> list[Map]:
@@ -109,7 +106,7 @@ def _build(next_event: Callable[[], Any], watch: Watcher | None) -> Node | None:
             parent, key, inherited, deepest = node, None, None, len(stack)
             weight += 1
             if deepest > MAX_DEPTH:
-                raise _too_deep(line)
+                raise too_deep(line)
             if watch:
                 watch(event, node)
             continue
@@ -127,7 +124,7 @@ def _build(next_event: Callable[[], Any], watch: Watcher | None) -> Node | None:
             growth += anchor.weight
             deepest = max(deepest, len(stack) + anchor.height)
             if deepest > MAX_DEPTH:
-                raise _too_deep(line)
+                raise too_deep(line)
             if growth > MAX_GROWTH:
                 raise _too_much_growth(line)
         elif kind is DocumentStartEvent and top.items:
@@ -203,10 +200,6 @@ def _complex_key(line: int) -> YamlError:
         "Use text as the key, and put a value such as {{name}} in quotes.",
         line=line,
     )
-
-
-def _too_deep(line: int) -> YamlError:
-    return YamlError(f"The nesting is deeper than {MAX_DEPTH} levels.", "Flatten it.", line=line)
 
 
 def _too_much_growth(line: int) -> YamlError:

@@ -11,10 +11,12 @@ from yaml.reader import ReaderError
 
 from gateway.core.errors import HitlError
 
+MAX_DEPTH = 100
 _MAX_TAG_DIRECTIVES = 1000
 _BOM = "\ufeff"
 _CONFLICT = re.compile(r"(?<![^\r\n])(?:<{7}|>{7})(?=[ \r\n]|\Z)")
 _TAG_DIRECTIVE = re.compile(r"(?<![^\r\n\x85\u2028\u2029])%TAG[^\r\n]*")
+_NON_ASCII_ESCAPE = re.compile(r"%[89a-fA-F][0-9a-fA-F]")
 _QUOTE = "Put the value in double quotes."
 _CURES = {
     "mapping values are not allowed": "Check the indentation, and put a value that holds ': ' in double quotes.",
@@ -60,8 +62,12 @@ def decode(data: bytes) -> Source:
     return Source(text, encoding, whole[: len(whole) - len(text)])
 
 
-def explain(error: MarkedYAMLError | ReaderError, text: str) -> YamlError:
+def explain(error: MarkedYAMLError | ReaderError | UnicodeDecodeError, text: str) -> YamlError:
     """Names the cause without quoting the file, which may hold secrets."""
+    if isinstance(error, UnicodeDecodeError):
+        escape = _NON_ASCII_ESCAPE.search(text)
+        line = _line_at(text, escape.start() if escape else 0)
+        return YamlError("A tag holds a %-escape that is not UTF-8.", "Remove the tag: tags are ignored.", line=line)
     if isinstance(error, ReaderError):
         before = text.encode()[: error.position].decode(errors="ignore")
         return YamlError(
@@ -75,10 +81,16 @@ def explain(error: MarkedYAMLError | ReaderError, text: str) -> YamlError:
         mark = error.context_mark
     at = min(mark.index, max(len(text) - 1, 0)) if mark else 0
     line = _line_at(text, at)
+    if "nesting depth" in said:
+        return too_deep(line)
     if "tab character" in said or text[at : at + 1] == "\t":
         return YamlError("A tab is used for indentation, which YAML does not allow.", "Use spaces.", line=line)
     cure = next((cure for words, cure in _CURES.items() if words in said), "Check the indentation and the quotes.")
     return YamlError(f"This is not valid YAML: {said}.", cure, line=line)
+
+
+def too_deep(line: int) -> YamlError:
+    return YamlError(f"The nesting is deeper than {MAX_DEPTH} levels.", "Flatten it.", line=line)
 
 
 def _encoding_of(data: bytes) -> str:

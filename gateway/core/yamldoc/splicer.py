@@ -17,6 +17,7 @@ from gateway.core.yamldoc.reader import MAX_BYTES, Document, merged_maps, parse
 from gateway.core.yamldoc.source import YamlError, decode
 
 _NEWLINE = re.compile(r"\r\n?|\n")
+_CHOMPING = re.compile(r"([0-9]?)\+?")
 _SAFE_ANYWHERE = re.compile(r"(?!---|\.\.\.)[-+]?[\w.~](?:[\w.+/ -]|:\w)*")
 _CURE = "Write that part of the file as plain 'key: value' lines."
 
@@ -55,11 +56,11 @@ def _candidates(text: str, edits: Sequence[Edit]) -> Iterator[str]:
     # A block scalar that ends the file would gain that newline, unless its header says to strip it.
     span = layout.root
     while span and span.block and span.entries:
-        span = span.entries[-1].value
+        last = span.entries[-1]
+        span = last.value if last.lead else last.key
     if span and span.block:
         at = layout.skip_gap(layout.after_properties(span)) + 1
-        header = text[at : at + 2].partition(" ")[0].replace("+", "")
-        stripped = text[:at] + "-" + header + text[at + len(text[at : at + 2].partition(" ")[0]) :]
+        stripped = text[:at] + _CHOMPING.sub(r"\1-", text[at:], count=1)
         edited = _Splicer(Layout(stripped + newline), newline).run(edits)
         yield edited.removesuffix(newline)
         yield edited

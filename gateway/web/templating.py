@@ -14,6 +14,8 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from gateway.core.text import humanize, listing
+from gateway.core.times import stamp
 from gateway.web import wording
 from gateway.web.visible import spelled_out, visible
 
@@ -55,9 +57,9 @@ class Pages:
             ago=lambda moment: wording.relative(moment, now()),
             exact=wording.exact,
             initials=wording.initials,
-            iso=wording.iso,
-            label=wording.label,
-            listed=wording.listed,
+            iso=stamp,
+            label=humanize,
+            listed=listing,
             plural=wording.plural,
             size=wording.size,
             span=wording.span,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 
@@ -30,10 +29,6 @@ def exact(moment: datetime) -> str:
     return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
 
 
-def iso(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
-
-
 def size(count: int) -> str:
     if count < 1000:
         return plural(count, "byte")
@@ -47,17 +42,6 @@ def size(count: int) -> str:
 
 def plural(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
-
-
-def listed(names: Iterable[str], last: str = "and") -> str:
-    *first, final = list(names) or [""]
-    return f"{', '.join(first)} {last} {final}" if first else final
-
-
-def label(identifier: str) -> str:
-    """`design-signoff` as `Design signoff`."""
-    words = re.sub(r"(?<=[^\W\d])[_-]+|[_-]+(?=[^\W\d])", " ", identifier).strip() or identifier
-    return words[:1].upper() + words[1:]
 
 
 def initials(name: str) -> str:

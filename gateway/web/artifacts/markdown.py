@@ -47,8 +47,10 @@ class Rendered:
     """False when words of the source have no place in it, such as the cells beyond a table's last column."""
 
 
-def render_markdown(text: str, find: Callable[[str], Target | None] = lambda _: None) -> Rendered:
-    """`find` resolves a relative address; nothing else is ever loaded."""
+def render_markdown(
+    text: str, find: Callable[[str], Target | None] = lambda _: None, *, whole: bool = False
+) -> Rendered:
+    """`find` resolves a relative address; nothing else is ever loaded. With `whole`, source stands in for a loss."""
     text = re.sub(r"\r\n?", "\n", text)
     front = match[0] if (match := _FRONT_MATTER.match(text)) else ""
     env: EnvType = {"find": find}
@@ -64,6 +66,8 @@ def render_markdown(text: str, find: Callable[[str], Target | None] = lambda _: 
     addresses = " ".join(str(token.attrs.get("href") or token.attrs.get("src") or "") for token in inline)
     shown = re.sub(r'<img [^>]*?alt="([^"]*)"[^>]*>|<[^>]*>', r" \1 ", body)
     missing = _words(_NOT_CONTENT.sub(" ", text)) - _words(f"{shown} {addresses}")
+    if missing and whole:
+        return Rendered(Markup(_block(text)), complete=True)
     return Rendered(Markup(body), complete=not missing)
 
 

@@ -19,11 +19,10 @@ def test_every_byte_outside_the_edited_entry_stays(seed):
     survey.document()
     marked = rng.randrange(len(survey.paths))
     text = Writer(random.Random(seed), anchors=False, marked=marked).document()
-    if text.endswith(("text\n", f"text\n{END}")) or rng.random() < 0.7:
-        whole = text
-    else:
-        whole = "".join(text.rsplit("\n", 1))
-    data, encoding = saved(whole, rng)
+    # Block text that ends a file without a newline needs its header changed, which has a test of its own.
+    if rng.random() < 0.3 and not text.replace(END, "").endswith("still text\n"):
+        text = "".join(text.rsplit("\n", 1))
+    data, encoding = saved(text, rng)
     before, rest = data.decode(encoding).split(BEGIN)
     entry, after = rest.split(END)
     doc = parse((before + entry + after).encode(encoding))

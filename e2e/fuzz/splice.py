@@ -11,8 +11,14 @@ from tests.yaml_layouts import random_edits
 
 __all__ = ["check", "seeds"]
 
-# A BOM inside the text, Unicode line separators, a comment indented by a tab, kept blank lines, a key that is empty.
-MAY_BE_REFUSED = re.compile(r"[\ufeff\x85\u2028\u2029]|[\r\n] *\t\s*#|[|>]\d?\+|\?\s*[#,\]}]")
+MAY_BE_REFUSED = re.compile(
+    r"""[\ufeff\x85\u2028\u2029]           # a BOM inside the text, or a Unicode line separator
+    | [\r\n][ ]*\t                         # a tab in the indentation
+    | [|>]\d?\+ | [|>].*[\r\n][ ]+([\r\n]|\Z)  # block text that would take in the blank lines after a removed key
+    | (\?|!\S*)\s*[\#,\]}]                 # an explicit key or a tag with nothing after it
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def check(data):

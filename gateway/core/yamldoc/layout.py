@@ -22,6 +22,11 @@ _properties = re.compile(rf"(?:{_GAP}{_PROPERTY})*+")
 _anchor = re.compile(rf"(?:![^ \t{BREAKS}]*+{_GAP})?(&[\w-]++)")
 _rest_of_line = re.compile(rf"[^{BREAKS}]*+")
 _tabbed_blank_lines = re.compile(rf"[ \t]*+[{BREAKS}][ \t{BREAKS}]*\t(?= *+[{BREAKS}])")
+_nesting = re.compile(
+    r"(?<![^\r\n])(?P<outer> *+)[^\s#-][^\r\n:]*+:[ \t]*+(?:[&#][^\r\n]*+)?[\r\n]++"
+    r"(?=(?: *+#[^\r\n]*+[\r\n]++)*+(?P<inner> *+)(?P<dash>-\s)?)"
+)
+_STYLE_SAMPLE = 20_000
 _comment_line = re.compile(rf"(?:[ \t]*+[{BREAKS}])*+( *+)#")
 
 
@@ -71,16 +76,14 @@ class _Open:
 class Layout:
     """The spans of a text that ends in a line break."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, indents: Indents) -> None:
         self.text = text
+        self.indents = indents
         self.root: Span | None = None
         self.aliases: list[Span] = []
         self._anchors: dict[str, Span] = {}
         self._open: list[_Open] = []
-        self._steps: dict[type[Node], int] = {}
         compose(text, self._see)
-        step = self._steps.get(Map) or self._steps.get(Seq) or 2
-        self.indents = Indents(step, self._steps.get(Seq, step))
 
     def skip_gap(self, at: int) -> int:
         return _end_of(_gap, self.text, at)
@@ -176,10 +179,21 @@ class Layout:
             lead = colon + 1 if has_colon and (not parent.span.block or self.text[colon + 1].isspace()) else None
         if span.start == span.end:
             span.start = span.end = lead or (key.end if key else start)
-        elif span.block and span.entries and key and parent.span.block and type(span.node) not in self._steps:
-            self._steps[type(span.node)] = self.column(span.entries[0].start) - self.column(start)
         parent.entries.append(Entry(start, key, lead, span))
         parent.position = span.end
+
+
+def indents_of(text: str) -> Indents:
+    """How far the text indents its first nested map and list. A wrong guess costs only looks."""
+    map_step = list_step = None
+    for found in _nesting.finditer(text, 0, _STYLE_SAMPLE):
+        step = len(found["inner"]) - len(found["outer"])
+        if found["dash"] and step >= 0 and list_step is None:
+            list_step = step
+        elif not found["dash"] and step > 0 and map_step is None:
+            map_step = step
+    map_step = map_step or list_step or 2
+    return Indents(map_step, map_step if list_step is None else list_step)
 
 
 def _end_of(pattern: re.Pattern[str], text: str, at: int) -> int:

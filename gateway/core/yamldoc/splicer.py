@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import accumulate
 
 from gateway.core.errors import Json
-from gateway.core.yamldoc.edits import Edit, EditedSeq, SpliceError, apply, same
-from gateway.core.yamldoc.emitter import Verbatim
-from gateway.core.yamldoc.layout import BREAKS, LINE_BREAK, Entry, Layout, Span
+from gateway.core.yamldoc.edits import Edit, EditedSeq, Remove, SpliceError, apply, same
+from gateway.core.yamldoc.emitter import Indents, Verbatim
+from gateway.core.yamldoc.layout import BREAKS, LINE_BREAK, Entry, Layout, Span, indents_of
 from gateway.core.yamldoc.nodes import Map, Node, Scalar, Seq
 from gateway.core.yamldoc.patch import Patch
 from gateway.core.yamldoc.reader import MAX_BYTES, Document, merged_maps, parse
@@ -30,7 +31,7 @@ def splice(doc: Document, edits: Sequence[Edit]) -> bytes:
             return doc.data
         source = decode(doc.data)
         reason = "The edit would change other parts of the file, so it was not made."
-        for text in _candidates(source.text, edits):
+        for text in _candidates(doc.root, source.text, edits):
             data = source.encode(text)
             try:
                 if same(parse(data, max_bytes=max(MAX_BYTES, len(doc.data))).root, expected):
@@ -42,14 +43,39 @@ def splice(doc: Document, edits: Sequence[Edit]) -> bytes:
     raise SpliceError(reason, _CURE)
 
 
-def _candidates(text: str, edits: Sequence[Edit]) -> Iterator[str]:
-    """Whole lines are easier to edit, so a missing final newline is added, then taken off if the data allows."""
+def _candidates(root: Node | None, text: str, edits: Sequence[Edit]) -> Iterator[str]:
+    """Edited texts, the cheapest and least changed first."""
     found = _NEWLINE.search(text)
-    newline = found[0] if found else "\n"
+    newline, indents = found[0] if found else "\n", indents_of(text)
+    start, end = _section(root, text, edits)
+    if end - start < len(text) and text[start] not in " \t{":
+        # A section may not stand alone: it may use an anchor from outside, or be part of a flow map.
+        with suppress(YamlError, SpliceError):
+            yield text[:start] + next(_endings(text[start:end], edits, newline, indents)) + text[end:]
+    yield from _endings(text, edits, newline, indents)
+
+
+def _section(root: Node | None, text: str, edits: Sequence[Edit]) -> tuple[int, int]:
+    """The lines of the top-level keys that are edited. Mapping only these makes a large file's splice far quicker."""
+    if not isinstance(root, Map) or not root.entries:
+        return 0, len(text)
+    lines = sorted(root.key_lines.values())
+    touched = []
+    for edit in edits:
+        if len(edit.path) < (2 if isinstance(edit, Remove) else 1):
+            return 0, len(text)
+        touched.append(root.key_lines.get(str(edit.path[0]), lines[-1]))
+    after = bisect_right(lines, max(touched))
+    starts = [0, *(found.end() for found in LINE_BREAK.finditer(text))]
+    return starts[min(touched) - 1], starts[lines[after] - 1] if after < len(lines) else len(text)
+
+
+def _endings(text: str, edits: Sequence[Edit], newline: str, indents: Indents) -> Iterator[str]:
+    """Whole lines are easier to edit, so a missing final newline is added, then taken off if the data allows."""
     if not text or text[-1] in BREAKS:
-        yield _Splicer(Layout(text), newline).run(edits)
+        yield _Splicer(Layout(text, indents), newline).run(edits)
         return
-    layout = Layout(text + newline)
+    layout = Layout(text + newline, indents)
     edited = _Splicer(layout, newline).run(edits)
     yield edited.removesuffix(newline)
     yield edited
@@ -61,7 +87,7 @@ def _candidates(text: str, edits: Sequence[Edit]) -> Iterator[str]:
     if span and span.block:
         at = layout.skip_gap(layout.after_properties(span)) + 1
         stripped = text[:at] + _CHOMPING.sub(r"\1-", text[at:], count=1)
-        edited = _Splicer(Layout(stripped + newline), newline).run(edits)
+        edited = _Splicer(Layout(stripped + newline, indents), newline).run(edits)
         yield edited.removesuffix(newline)
         yield edited
 

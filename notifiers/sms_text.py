@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import replace
+from itertools import chain
 
 from notifiers import wording
 from notifiers.base import Message
@@ -68,14 +69,19 @@ def compose(message: Message) -> str:
         on_behalf_of=simplify(message.on_behalf_of),
         text=simplify(message.text[:1000]),
     )
-    tail = [message.link, wording.guidance(message, replies=True)]
+    full, terse = (wording.guidance(message, replies=True, terse=terse) for terse in (False, True))
 
-    def worded(limit: int) -> str:
+    def worded(limit: int, guidance: str) -> str:
         if wording.is_request(message):
             head = wording.headline(message, title_limit=limit, name_limit=max(limit * 2 // 3, 12))
         else:
             head = wording.opening(message, limit) or wording.subject(message)
-        return "\n".join(filter(None, [head, *tail]))
+        return "\n".join(filter(None, [head, message.link, guidance]))
 
+    # A long title gives way first, then the explanation of replies, and only then the names.
+    wordings = chain(
+        (worded(limit, full) for limit in range(2 * _SEGMENT, 47, -3)),
+        (worded(limit, terse) for limit in range(90, 14, -3)),
+    )
     # When even the shortest wording needs a third segment, that segment may as well say something.
-    return next(filter(fits, map(worded, range(2 * _SEGMENT, 15, -2))), None) or worded(60)
+    return next(filter(fits, wordings), None) or worded(60, full)

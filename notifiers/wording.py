@@ -77,18 +77,24 @@ def summary(message: Message, limit: int) -> str:
     return shorten("\n".join(f"> {each}".rstrip() for each in lines(message.summary[: limit * 2]).splitlines()), limit)
 
 
+def starts_like_a_reply(text: str) -> bool:
+    return bool(_REPLY_WORD.match(text))
+
+
 def not_a_reply(text: str) -> str:
     """A message to oneself comes back as inbound, so ours never start with a reply word."""
-    return f"Note: {text}" if _REPLY_WORD.match(text) else text
+    return f"Note: {text}" if starts_like_a_reply(text) else text
 
 
-def guidance(message: Message, *, replies: bool = False, buttons: bool = False) -> str:
+def guidance(message: Message, *, replies: bool = False, buttons: bool = False, terse: bool = False) -> str:
     """How to answer, to follow the link. `replies` and `buttons` say what the channel offers."""
     local = bool(message.link) and message.link_is_local
     said = [LOCAL_LINK] if local else []
     code = message.code if is_request(message) and (replies or buttons) else ""
     refuse = f"REJECT {code} or CHANGES {code} and what to change."
-    if code and message.needs_form:
+    if code and terse:
+        said.append(f"Or reply REJECT {code}" if message.needs_form else f"Or reply APPROVE {code} or REJECT {code}")
+    elif code and message.needs_form:
         said.append("Approving takes the form on the page.")
         if replies:
             said.append(f"Or reply {refuse}")

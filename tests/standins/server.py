@@ -25,7 +25,7 @@ def link_in(text):
 
 
 def code_in(text):
-    found = re.search(r"REJECT (\w+) or CHANGES", text)
+    found = re.search(r"[Rr]eply .*REJECT (\w+)", text)
     return found and found[1]
 
 
@@ -60,7 +60,22 @@ class Fault:
     reply: Reply | None = None
 
 
-class StandIn:
+class Mailbox:
+    """Looks through a stand-in's `messages`."""
+
+    def sent_to(self, to):
+        return [message for message in list(self.messages) if message.to == to]
+
+    def wait_for(self, count=1, *, to=None, timeout=30):
+        """Wait for the `count`th message (to `to`) and return it."""
+
+        def found():
+            return (self.sent_to(to) if to else self.messages)[count - 1 :]
+
+        return wait_until(found, timeout, f"message {count} to {to or 'anyone'}")[0]
+
+
+class StandIn(Mailbox):
     """Faults are used up in order by calls of the kind `on`: "send" unless you name another."""
 
     def __init__(self):
@@ -107,17 +122,6 @@ class StandIn:
     def calls(self, kind="send"):
         """Every request of that kind, the failed ones too."""
         return [request for request in list(self.requests) if self.kind(request) == kind]
-
-    def sent_to(self, to):
-        return [message for message in list(self.messages) if message.to == to]
-
-    def wait_for(self, count=1, *, to=None, timeout=30):
-        """Wait for the `count`th message (to `to`) and return it."""
-
-        def found():
-            return (self.sent_to(to) if to else self.messages)[count - 1 :]
-
-        return wait_until(found, timeout, f"message {count} to {to or 'anyone'}")[0]
 
     def kind(self, request):
         return "send"

@@ -1,0 +1,121 @@
+"""iMessage on a Mac, both ways through `imsg`."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Mapping
+from contextlib import closing, suppress
+from datetime import UTC, datetime, timedelta
+
+from notifiers import imsg, phones, wording
+from notifiers.base import Channel, Desk, Inbound, Message, Option, Receipt, SendError, Site, Unknown
+from notifiers.inbound import courtesy, offer
+from notifiers.options import matching
+
+_CURSOR = "rowid/1"
+_MAX_TEXT = 1200
+
+
+class IMessage(Channel):
+    label = "iMessage"
+    options = (
+        Option("program", "The imsg program", default="imsg"),
+        Option("region", "The country of numbers written without a country code, such as US", default=""),
+    )
+    address_help = 'a phone number in quotes, such as "+1 202 555 0142", or an Apple Account\'s e-mail address'
+    takes_replies = True
+
+    def __init__(self, settings: Mapping[str, str], site: Site) -> None:
+        super().__init__(settings, site)
+        self._program = matching(settings, "program", r"[^\0]+", "Write imsg, or the path of that program.")
+        self._region = matching(settings, "region", "([A-Za-z]{2})?", "Write two letters, such as US or GB.").upper()
+        self._built_at = datetime.now(UTC)
+
+    def address(self, typed: str) -> str:
+        # Never a name, which imsg would look up in Contacts and might take for someone else.
+        if "@" not in typed:
+            return phones.e164(typed, self._region or None)
+        if not re.fullmatch(r"\w[^\s@,;<>]*@[\w-]+(\.[\w-]+)+", address := wording.line(typed).lower()):
+            raise ValueError("Write one e-mail address, such as dana@example.com, or a phone number.")
+        return address
+
+    def send(self, message: Message) -> Receipt:
+        self._say(message.to, _text(message))
+        return Receipt()
+
+    def find(self, message: Message, since: datetime) -> Receipt | None:
+        text, earliest = _text(message), since - timedelta(seconds=1)
+        for chat in self._run("chats", "--limit", "50"):
+            if str(chat.get("identifier")).lower() == message.to:
+                for row in self._history(chat):
+                    if row.get("is_from_me") and row.get("text") == text and (_time(row) or earliest) > earliest:
+                        return Receipt()
+        return None
+
+    def listen(self, desk: Desk, stop: threading.Event) -> None:
+        if (cursor := desk.recall(_CURSOR)) is None and (cursor := self._first_cursor()):
+            desk.remember(_CURSOR, cursor)
+        with closing(imsg.watch(self._program, *(("--since-rowid", cursor) if cursor else ()), stop=stop)) as rows:
+            for row in rows:
+                if (inbound := self._answer_in(row)) and (words := offer(desk, inbound)):
+                    with courtesy():
+                        self._say(inbound.sender, _safe(wording.lines(words)))
+                if isinstance(row.get("id"), int):
+                    desk.remember(_CURSOR, str(row["id"]))
+
+    def check(self) -> str:
+        self._run("chats", "--limit", "1")
+        return "imsg can read Messages. macOS asks for leave to send at the first message."
+
+    def _answer_in(self, row: imsg.Row) -> Inbound | None:
+        # A row from this Mac names the other party as its sender.
+        if row.get("is_from_me") or row.get("is_reaction") or row.get("is_group") or ";+;" in str(row.get("chat_guid")):
+            return None
+        # This is someone's own account: the rest of their conversations, like our echo, is none of our business.
+        if not wording.starts_like_a_reply(text := str(row.get("text") or "")):
+            return None
+        try:
+            sender = self.address(str(row.get("sender")))
+        except ValueError:
+            return None
+        return Inbound(id=str(row.get("guid") or row.get("id")), sender=sender, text=text, sent_at=_time(row))
+
+    def _first_cursor(self) -> str | None:
+        """The last row from before we started. Without one, a restart before any message came would skip replies."""
+        before: list[int] = []
+        with suppress(SendError):
+            # Chats come newest first, so the first with nothing new is the last that matters.
+            for chat in self._run("chats", "--limit", "50"):
+                rows = self._history(chat)
+                old = [row["id"] for row in rows if (_time(row) or self._built_at) < self._built_at]
+                before += old
+                if old and len(old) == len(rows):
+                    break
+        return str(max(before)) if before else None
+
+    def _history(self, chat: imsg.Row) -> list[imsg.Row]:
+        return self._run("history", "--chat-id", str(chat.get("id")), "--limit", "20")
+
+    def _run(self, *arguments: str) -> list[imsg.Row]:
+        return imsg.run(self._program, *arguments, timeout=self.site.timeout)
+
+    def _say(self, to: str, text: str) -> None:
+        arguments = ("send", "--to", to, "--text", text, "--service", "imessage")
+        imsg.run(self._program, *arguments, timeout=self.site.timeout, unsure=Unknown)
+
+
+def _text(message: Message) -> str:
+    return _safe(wording.plain(message, limit=_MAX_TEXT, replies=True))
+
+
+def _safe(text: str) -> str:
+    """Neither a reply to us nor an option to imsg."""
+    return f"Note: {text}" if text.startswith("-") else wording.not_a_reply(text)
+
+
+def _time(row: imsg.Row) -> datetime | None:
+    try:
+        return datetime.fromisoformat(str(row.get("created_at"))).astimezone(UTC)
+    except ValueError:
+        return None

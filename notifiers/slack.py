@@ -1,0 +1,164 @@
+"""Slack by Socket Mode: a direct message with buttons, and a dialog for the comment."""
+
+from __future__ import annotations
+
+import html
+import json
+import re
+import threading
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from slack_sdk.socket_mode.client import BaseSocketModeClient
+from slack_sdk.socket_mode.request import SocketModeRequest
+from slack_sdk.socket_mode.response import SocketModeResponse
+
+from notifiers import slack_api, slack_blocks, wording
+from notifiers.base import Channel, Desk, Inbound, Message, Option, Passing, Receipt, SendError, Site
+from notifiers.inbound import courtesy, offer
+from notifiers.options import matching, parsed
+from notifiers.transport import http_url
+
+_NOT_RECORDED = "The gateway could not record that. Please try again in a moment."
+_CLOCK_SLACK = 300
+
+Acknowledge = Callable[[dict[str, Any] | None], None]
+
+
+class Slack(Channel):
+    label = "Slack"
+    options = (
+        Option("bot_token", "The Bot User OAuth Token, xoxb-...", secret=True),
+        Option("app_token", "An app-level token with connections:write, xapp-...", secret=True),
+        Option("base_url", "Where Slack's API is", default="https://slack.com/api/"),
+    )
+    address_help = "a member ID such as U012AB3CD (profile, More, Copy member ID)"
+    takes_replies = True
+    edits_messages = True
+
+    def __init__(self, settings: Mapping[str, str], site: Site) -> None:
+        super().__init__(settings, site)
+        bot = matching(
+            settings, "bot_token", r"xoxb-[\w.-]+", "Copy the token that starts xoxb- from OAuth & Permissions."
+        )
+        self._app_token = matching(
+            settings, "app_token", r"xapp-[\w.-]+", "Make an app-level token, which starts xapp-, in Basic Information."
+        )
+        self._web = slack_api.Web(bot, parsed(settings, "base_url", http_url), site.timeout)
+
+    def address(self, typed: str) -> str:
+        if not (found := re.fullmatch(r"<?[@#]?([UWCG][A-Z0-9]+)>?", wording.line(typed))):
+            raise ValueError("Use the member ID, such as U012AB3CD: open the person's profile, More, Copy member ID.")
+        return found[1]
+
+    def is_private(self, address: str) -> bool:
+        return address.startswith(("U", "W"))
+
+    def send(self, message: Message) -> Receipt:
+        text = wording.opening(message) or wording.subject(message)
+        posted = self._post(message.to, text, blocks=slack_blocks.opened(message))
+        return Receipt(ref=f"{posted['channel']}:{posted['ts']}", progress="delivered")
+
+    def find(self, message: Message, since: datetime) -> Receipt | None:
+        if not self.is_private(message.to):
+            # The app doesn't ask for the right to read channels.
+            return None
+        channel = self._web.conversations_open(users=message.to)["channel"]["id"]
+        oldest = f"{since.timestamp() - _CLOCK_SLACK:.6f}"
+        for posted in self._web.conversations_history(channel=channel, oldest=oldest, limit=200)["messages"]:
+            if any(block.get("block_id") == slack_blocks.mark(message) for block in posted.get("blocks", ())):
+                return Receipt(ref=f"{channel}:{posted['ts']}", progress="delivered")
+        return None
+
+    def close_message(self, ref: str, message: Message, outcome: str) -> None:
+        channel, _, ts = ref.partition(":")
+        text = slack_blocks.escaped(wording.closed(message, outcome))
+        self._web.chat_update(channel=channel, ts=ts, text=text, blocks=slack_blocks.closed(message, outcome))
+
+    def listen(self, desk: Desk, stop: threading.Event) -> None:
+        def handle(client: BaseSocketModeClient, request: SocketModeRequest) -> None:
+            def acknowledge(answer: dict[str, Any] | None) -> None:
+                client.send_socket_mode_response(SocketModeResponse(request.envelope_id, answer))
+
+            handlers = {
+                "block_actions": self._on_button,
+                "view_submission": self._on_dialog,
+                "event_callback": self._on_event,
+            }
+            if handler := handlers.get(request.payload.get("type", "")):
+                handler(desk, request.payload, acknowledge)
+            else:
+                acknowledge(None)
+
+        with slack_api.connection(self._web, self._app_token, handle) as stands:
+            while not stop.wait(0.2):
+                if not stands():
+                    raise Passing("The connection to Slack was lost.")
+
+    def check(self) -> str:
+        who = self._web.auth_test()
+        self._web.apps_connections_open(app_token=self._app_token)
+        return wording.line(f"Slack accepts both tokens, for {who['user']} in {who['team']}.")
+
+    def _on_button(self, desk: Desk, press: dict[str, Any], acknowledge: Acknowledge) -> None:
+        sender, action = press["user"]["id"], press["actions"][0]
+        decision, code = action["action_id"], action.get("value", "")
+        try:
+            acknowledge(None)
+        finally:
+            # Slack never offers a press again, so it counts even if the connection has just gone.
+            try:
+                if decision == "approve":
+                    inbound = Inbound(id=f"{sender}:{action['action_ts']}", sender=sender, code=code, decision=decision)
+                    self._say(sender, offer(desk, inbound))
+                elif decision in ("request_changes", "reject"):
+                    about = press.get("message", {}).get("text", "")
+                    self._web.views_open(
+                        trigger_id=press["trigger_id"], view=slack_blocks.dialog(decision, code, about)
+                    )
+            except SendError:
+                self._say(sender, _NOT_RECORDED)
+
+    def _on_dialog(self, desk: Desk, submission: dict[str, Any], acknowledge: Acknowledge) -> None:
+        sender, view = submission["user"]["id"], submission["view"]
+        asked = json.loads(view["private_metadata"])
+        comment = (view["state"]["values"][slack_blocks.COMMENT][slack_blocks.COMMENT].get("value") or "").strip()
+        inbound = Inbound(id=view["id"], sender=sender, text=comment, code=asked["code"], decision=asked["decision"])
+        # Record first: an error keeps the dialog open with what was typed.
+        try:
+            words = offer(desk, inbound)
+        except Passing:
+            acknowledge({"response_action": "errors", "errors": {slack_blocks.COMMENT: _NOT_RECORDED}})
+            return
+        acknowledge(None)
+        self._say(sender, words)
+
+    def _on_event(self, desk: Desk, callback: dict[str, Any], acknowledge: Acknowledge) -> None:
+        event, words = callback["event"], None
+        if event.get("channel_type") == "im" and not event.get("bot_id") and not event.get("subtype"):
+            inbound = Inbound(
+                id=f"{event['channel']}:{event['ts']}",
+                sender=event["user"],
+                text=html.unescape(event.get("text", "")),
+                sent_at=datetime.fromtimestamp(float(event["ts"]), UTC),
+            )
+            # If this raises, the event goes unacknowledged and Slack offers it again.
+            words = offer(desk, inbound)
+        acknowledge(None)
+        self._say(event.get("user", ""), words)
+
+    def _say(self, user: str, words: str | None) -> None:
+        if words:
+            with courtesy():
+                self._post(user, wording.lines(words))
+
+    def _post(self, channel: str, text: str, **more: Any) -> Any:
+        return self._web.chat_postMessage(
+            channel=channel,
+            text=slack_blocks.escaped(text),
+            mrkdwn=False,
+            unfurl_links=False,
+            unfurl_media=False,
+            **more,
+        )

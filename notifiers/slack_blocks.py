@@ -1,0 +1,88 @@
+"""How a message and the comment dialog look in Slack."""
+
+from __future__ import annotations
+
+import hashlib
+import html
+import json
+from typing import Any
+
+from notifiers import wording
+from notifiers.base import Decision, Message
+
+COMMENT = "comment"
+_MAX_SECTION = 3000
+
+Block = dict[str, Any]
+
+
+def escaped(text: str) -> str:
+    """Within a section's limit, and unable to ping anyone."""
+    limit = _MAX_SECTION
+    while len(result := html.escape(wording.shorten(text, limit), quote=False)) > _MAX_SECTION:
+        limit = limit * 9 // 10
+    return result
+
+
+def mark(message: Message) -> str:
+    """The id of a message's first block, by which it can be found again."""
+    return hashlib.sha256(message.id.encode()).hexdigest()[:32]
+
+
+def opened(message: Message) -> list[Block]:
+    blocks = [_section(wording.opening(message) or wording.subject(message)) | {"block_id": mark(message)}]
+    if wording.is_request(message) and (summary := wording.summary(message, 2000)):
+        blocks.append(_section(summary))
+    blocks += _link(message)
+    if guidance := wording.guidance(message, buttons=True):
+        blocks.append({"type": "context", "elements": [_plain(guidance)]})
+    if message.code and wording.is_request(message):
+        buttons = [
+            _button("approve", "Approve", message.code) | {"style": "primary"},
+            _button("request_changes", "Request changes", message.code),
+            _button("reject", "Reject", message.code) | {"style": "danger"},
+        ]
+        blocks.append({"type": "actions", "elements": buttons[1:] if message.needs_form else buttons})
+    return blocks
+
+
+def closed(message: Message, outcome: str) -> list[Block]:
+    return [_section(wording.closed(message, outcome)), *_link(message)]
+
+
+def dialog(decision: Decision, code: str, about: str) -> Block:
+    """`about` is the pressed message's text, which Slack hands back still escaped."""
+    rejects = decision == "reject"
+    comment = {
+        "type": "input",
+        "block_id": COMMENT,
+        "optional": rejects,
+        "label": _plain("Why?" if rejects else "What should change?"),
+        "element": {"type": "plain_text_input", "action_id": COMMENT, "multiline": True},
+    }
+    return {
+        "type": "modal",
+        "private_metadata": json.dumps({"decision": decision, "code": code}),
+        "title": _plain("Reject" if rejects else "Request changes"),
+        "submit": _plain("Reject" if rejects else "Send back"),
+        "close": _plain("Cancel"),
+        "blocks": [_section(html.unescape(about)), comment] if about else [comment],
+    }
+
+
+def _link(message: Message) -> list[Block]:
+    label = "Open the review page" if wording.is_request(message) else "Open"
+    text = {"type": "mrkdwn", "text": f"<{escaped(message.link)}|{label}>", "verbatim": True}
+    return [{"type": "section", "text": text}] if message.link else []
+
+
+def _plain(text: str) -> Block:
+    return {"type": "plain_text", "text": escaped(text), "emoji": False}
+
+
+def _section(text: str) -> Block:
+    return {"type": "section", "text": _plain(text)}
+
+
+def _button(decision: Decision, label: str, code: str) -> Block:
+    return {"type": "button", "action_id": decision, "text": _plain(label), "value": code}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 Json: TypeAlias = "str | int | float | bool | list[Json] | dict[str, Json] | None"
 
@@ -35,6 +35,10 @@ class HitlError(Exception):
     def __init__(self, message: str, cure: str = "", *, file: str | None = None, line: int | None = None) -> None:
         super().__init__(message)
         self.problem = Problem(message, cure, file, line)
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        return cls(problem.message, problem.cure, file=problem.file, line=problem.line)
 
     def __str__(self) -> str:
         return str(self.problem)

@@ -1,0 +1,15 @@
+import pytest
+
+from tests.world import World
+
+
+@pytest.fixture(autouse=True)
+def _no_settings_from_outside(monkeypatch):
+    monkeypatch.delenv("HITL_CONFIG", raising=False)
+
+
+@pytest.fixture
+def world(tmp_path):
+    made = World(tmp_path / "project")
+    yield made
+    made.gateway.database.close()

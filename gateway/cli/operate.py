@@ -1,0 +1,132 @@
+"""The operator's commands."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gateway.cli.common import AsJson, Config, Folder, GateId, Operator, Reason, Slug, load, print_json, say
+from gateway.core.record import Record
+from gateway.core.settings import Person
+from gateway.services import operate
+from gateway.services.context import Gateway
+
+
+def _run(
+    act: Callable[[Gateway, Person], Record], done: str, who: str | None, as_json: bool, *where: Path | None
+) -> None:
+    gateway = Gateway(load(*where))
+    record = act(gateway, operate.operator(gateway.settings, who))
+    if as_json:
+        print_json(record.header())
+    else:
+        say(f"{record.engagement}: gate {record.gate}, round {record.last.number}. {done}")
+
+
+def dismiss(
+    slug: Slug,
+    gate: GateId,
+    reason: Reason,
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Record that a gate no longer applies. It then blocks nothing, and is no approval."""
+    _run(
+        lambda gateway, by: operate.dismiss(gateway, slug, gate, by=by, reason=reason),
+        "Dismissed.",
+        who,
+        as_json,
+        config,
+        folder,
+    )
+
+
+def reopen(
+    slug: Slug,
+    gate: GateId,
+    reason: Reason,
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Ask again about a decided gate, in a new round."""
+    _run(
+        lambda gateway, by: operate.reopen(gateway, slug, gate, by=by, reason=reason),
+        "Reopened.",
+        who,
+        as_json,
+        config,
+        folder,
+    )
+
+
+def remind(
+    slug: Slug,
+    gate: GateId,
+    reason: Reason = "Still waiting for an answer.",
+    person: Annotated[str | None, typer.Option(metavar="ID", help="Only this person.")] = None,
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Message those whom a gate waits for again."""
+    _run(
+        lambda gateway, by: operate.remind(gateway, slug, gate, person=person, by=by, reason=reason),
+        "The running gateway sends the reminder.",
+        who,
+        as_json,
+        config,
+        folder,
+    )
+
+
+def reassign(
+    slug: Slug,
+    gate: GateId,
+    new: Annotated[str, typer.Option("--to", metavar="PERSON", help="Who takes the place.")],
+    reason: Reason,
+    old: Annotated[
+        str | None, typer.Option("--from", metavar="PERSON", help="Whose place, if several are asked.")
+    ] = None,
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Give an approver's place in the open round to someone else."""
+    _run(
+        lambda gateway, by: operate.reassign(gateway, slug, gate, old=old, new=new, by=by, reason=reason),
+        f"Reassigned to {new}.",
+        who,
+        as_json,
+        config,
+        folder,
+    )
+
+
+def revoke(
+    slug: Slug,
+    gate: GateId,
+    person: Annotated[str, typer.Option(metavar="ID", help="Whose link.")],
+    reason: Reason,
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """End a person's link and reply code for a gate."""
+    _run(
+        lambda gateway, by: operate.revoke(gateway, slug, gate, person=person, by=by, reason=reason),
+        "Revoked. `hitl remind` sends a new link.",
+        who,
+        as_json,
+        config,
+        folder,
+    )

@@ -1,0 +1,78 @@
+"""Looking things up in YAML that people and agents wrote: `Status` and `depends-on` are understood."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from gateway.core.text import keyword
+from gateway.core.yamldoc import Map, Node, Scalar, Seq, YamlError
+
+_keyword = lru_cache(maxsize=4096)(keyword)
+YES = frozenset({"true", "yes", "on", "y"})
+NO = frozenset({"false", "no", "off", "n"})
+
+
+def present(node: Node | None) -> Node | None:
+    return None if isinstance(node, Scalar) and node.is_null else node
+
+
+def text_of(node: Node | None) -> str:
+    """A scalar's source text; empty for null and for anything else."""
+    return node.text.strip() if isinstance(node, Scalar) and not node.is_null else ""
+
+
+def prose_of(node: Node | None) -> str:
+    """Any node as Markdown, so that a summary written as a list or a map is shown whole."""
+    if isinstance(node, Seq):
+        parts = [prose_of(item) for item in node.items]
+    elif isinstance(node, Map):
+        parts = [
+            f"{key}:{' ' if isinstance(value, Scalar) else chr(10)}{prose_of(value)}"
+            for key, value in node.entries.items()
+        ]
+    else:
+        return text_of(node)
+    return "\n".join("- " + part.replace("\n", "\n  ") for part in parts)
+
+
+def items_of(node: Node | None) -> list[Node]:
+    """A list's items; a lone value counts as a list of one."""
+    items = node.items if isinstance(node, Seq) else [node]
+    return [item for item in items if item is not None and present(item)]
+
+
+def flag_of(node: Node | None) -> bool | None:
+    word = text_of(node).casefold()
+    return True if word in YES else False if word in NO else None
+
+
+class Keys:
+    """A mapping's values by keyword. Anything that is not a mapping has no keys."""
+
+    def __init__(self, node: Node | None) -> None:
+        self._map = node if isinstance(node, Map) else Map({}, {}, 0)
+        self._spellings: dict[str, list[str]] = {}
+        for key in self._map.entries:
+            self._spellings.setdefault(_keyword(key), []).append(key)
+
+    def key(self, *names: str) -> str | None:
+        """The first of `names` that is there, as the file spells it."""
+        for name in names:
+            if spellings := self._spellings.get(_keyword(name)):
+                if len(spellings) > 1:
+                    first, second = spellings[:2]
+                    raise YamlError(
+                        f"The key `{second}` repeats `{first}`.", "Keep one of them.", line=self._map.key_lines[second]
+                    )
+                return spellings[0]
+        return None
+
+    def node(self, *names: str) -> Node | None:
+        """The first of `names` that has a value."""
+        for name in names:
+            if (key := self.key(name)) is not None and (node := present(self._map.entries[key])):
+                return node
+        return None
+
+    def text(self, *names: str) -> str:
+        return text_of(self.node(*names))

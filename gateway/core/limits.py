@@ -1,0 +1,11 @@
+"""Bounds on what agents and reviewers send. Past one comes a refusal that names it."""
+
+ARTIFACT_BYTES = 256 * 2**20
+ARTIFACTS_PER_GATE = 2000
+FILES_PER_FOLDER = 20_000
+GATE_ID_BYTES = 160
+TITLE_CHARS = 1000
+SUMMARY_CHARS = 200_000
+COMMENT_CHARS = 10_000
+NOTES_PER_ANSWER = 100
+FIELDS_PER_GATE = 100

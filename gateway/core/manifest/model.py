@@ -1,0 +1,131 @@
+"""A manifest as the gateway understands it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from gateway.core.errors import Json, Problem
+from gateway.core.fields import Field
+from gateway.core.manifest.words import State
+
+COUNCIL = "meta-council"
+KeyPath = tuple[str | int, ...]
+Section = Literal["phases", "hitl_gates", "hitl_approvals", "meta_council", "status"]
+
+
+@dataclass(frozen=True, slots=True)
+class ArtifactRef:
+    path: str
+    line: int | None = None
+    sha256: str = ""
+    """The hash that the manifest claims, if any."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Details:
+    """What a phase or an entry says about its request."""
+
+    title: str = ""
+    summary: str = ""
+    reason: str = ""
+    attempt: str = ""
+    requested_at: str = ""
+    requested_by: str = ""
+    validation_score: str = ""
+    refs: Mapping[str, str] = field(default_factory=dict)
+    fields: tuple[Field, ...] = ()
+    artifacts: tuple[ArtifactRef, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    """What keeps this request from being asked."""
+
+
+NO_DETAILS = Details()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Place:
+    """One spot in the manifest that describes a gate."""
+
+    section: Section
+    path: KeyPath
+    line: int
+    status: str
+    status_path: KeyPath
+    """Equal to `path` where the status is all there is, as in `design: done`."""
+    state: State
+    halted: bool
+    claims_approval: bool = False
+    details: Details = NO_DETAILS
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Phase:
+    id: str
+    name: str
+    gate: str
+    names_gate: bool
+    depends_on: tuple[str, ...]
+    place: Place
+    usage: Json = None
+    budget: Json = None
+
+    @property
+    def state(self) -> State:
+        return self.place.state
+
+    @property
+    def artifacts(self) -> tuple[ArtifactRef, ...]:
+        return self.place.details.artifacts
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Gate:
+    """Everything that carries one gate's id, taken together."""
+
+    id: str
+    places: tuple[Place, ...] = ()
+    phases: tuple[Phase, ...] = ()
+    details: Details = NO_DETAILS
+
+    @property
+    def halts(self) -> tuple[Place, ...]:
+        return tuple(place for place in self.places if place.halted)
+
+    @property
+    def line(self) -> int | None:
+        return next((place.line for place in (*self.halts, *self.places)), None)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Manifest:
+    client: str
+    current_phase: str
+    """The phase's id where one matches, else the text as written."""
+    phases: Mapping[str, Phase]
+    gates: Mapping[str, Gate]
+    """Has the gate of every phase, named or not."""
+    run: Place | None
+    """The top-level status."""
+    blockers: tuple[str, ...]
+    council_halt: str | None
+    sections: Mapping[str, KeyPath]
+    """Where each top-level fact that exists was found."""
+    usage: Json
+    budget: Json
+    problems: tuple[Problem, ...]
+    notices: tuple[Problem, ...]
+
+    @property
+    def run_halted(self) -> bool:
+        return self.run is not None and self.run.halted
+
+    @property
+    def current_gate(self) -> str:
+        """The gate that a top-level halt asks about when no other does."""
+        phase = self.phases.get(self.current_phase)
+        return phase.gate if phase else self.current_phase or "run"
+
+    def gate(self, gate_id: str) -> Gate:
+        return self.gates.get(gate_id) or Gate(id=gate_id)

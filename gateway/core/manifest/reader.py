@@ -1,0 +1,281 @@
+"""Finding the phases, gates and halts in a parsed manifest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from gateway.core.errors import HitlError, Json, Problem
+from gateway.core.keys import Keys, flag_of, items_of, present, prose_of, text_of
+from gateway.core.manifest.details import merge_details, read_details
+from gateway.core.manifest.layout import Layout
+from gateway.core.manifest.model import COUNCIL, Gate, KeyPath, Manifest, Phase, Place, Section
+from gateway.core.manifest.words import State, classify
+from gateway.core.text import humanize, keyword
+from gateway.core.yamldoc import Document, Map, Node, Scalar, Seq, to_data
+
+_NO_HALT = frozenset({"", "none", "null", "no", "false"})
+_ENTRY_ID = ("gate", "gate_id", "id")
+_USUAL = Layout()
+
+
+class ManifestError(HitlError):
+    """The manifest cannot be understood at all."""
+
+
+def read_manifest(doc: Document, layout: Layout = _USUAL) -> Manifest:
+    """Raises `HitlError`, without a file name."""
+    if doc.root is None:
+        raise ManifestError("The manifest is empty.", "Save it again, or restore it.")
+    if not isinstance(doc.root, Map):
+        raise ManifestError("The manifest is not a map of keys.", "Start it with `phases:`.", line=doc.root.line)
+    return _Reader(doc.root, layout).read()
+
+
+def _data(node: Node | None) -> Json:
+    return None if node is None else to_data(node)
+
+
+def _says_halt(node: Node | None) -> bool:
+    if isinstance(node, Map):
+        return any(map(_says_halt, node.entries.values()))
+    if isinstance(node, Seq):
+        return any(map(_says_halt, node.items))
+    return text_of(node).casefold() not in _NO_HALT
+
+
+class _Reader:
+    def __init__(self, root: Map, layout: Layout) -> None:
+        self.root = root
+        self.layout = layout
+        self.sections: dict[str, KeyPath] = {}
+        self.places: dict[str, list[Place]] = {}
+        self.problems: list[Problem] = []
+        self.notices: list[Problem] = []
+
+    def read(self) -> Manifest:
+        phases = self._phases()
+        for section in ("hitl_gates", "hitl_approvals"):
+            for gate, node, path in self._members(section, _ENTRY_ID):
+                self._entry(section, gate, node, path)
+        council_halt = self._council()
+        status = self._top("status")
+        run = self._place("status", "the run", status, self.sections["status"]) if status else None
+        if not self.places and not (run and run.halted):
+            raise ManifestError(
+                "No phases or gates were found.",
+                "Add `phases:` or `hitl_gates:`, or describe this file under `layout` in the settings.",
+            )
+        by_gate: dict[str, list[Phase]] = {}
+        for phase in phases.values():
+            by_gate.setdefault(phase.gate, []).append(phase)
+        client = self._top("client")
+        return Manifest(
+            client=text_of(client) or Keys(client).text("name"),
+            current_phase=self._phase_id(text_of(self._top("current_phase")), phases),
+            phases={phase.id: self._with_known_dependencies(phase, phases) for phase in phases.values()},
+            gates={
+                gate: Gate(
+                    id=gate,
+                    places=tuple(places),
+                    phases=tuple(by_gate.get(gate, ())),
+                    details=merge_details([place.details for place in places]),
+                )
+                for gate, places in self.places.items()
+            },
+            run=run,
+            blockers=tuple(self._blockers()),
+            council_halt=council_halt,
+            usage=_data(self._top("usage")),
+            budget=_data(self._top("budget")),
+            sections=self.sections,
+            problems=tuple(self.problems),
+            notices=tuple(self.notices),
+        )
+
+    def _top(self, name: str, usual: Sequence[str] = ()) -> Node | None:
+        for steps in filter(None, (self.layout.paths.get(name), usual or (name,))):
+            node: Node = self.root
+            path: list[str] = []
+            for step in steps:
+                key = Keys(node).key(step)
+                if key is None or not isinstance(node, Map):
+                    break
+                node = node.entries[key]
+                path.append(key)
+            else:
+                self.sections[name] = tuple(path)
+                return present(node)
+        return None
+
+    def _members(self, section: str, id_keys: Sequence[str]) -> Iterator[tuple[str, Node, KeyPath]]:
+        """Each id with its node and path, from a map or a list."""
+        node = self._top(section)
+        if isinstance(node, Map):
+            for key, value in node.entries.items():
+                yield key.strip(), value, (*self.sections[section], key)
+        elif isinstance(node, Seq):
+            for index, item in enumerate(node.items):
+                path = (*self.sections[section], index)
+                if name := Keys(item).text(*id_keys):
+                    yield name, item, path
+                elif name := text_of(item):
+                    yield name, Scalar("", item.line, True), path
+                elif isinstance(item, Map) and len(item.entries) == 1 and Keys(item).key("status") is None:
+                    [(key, value)] = item.entries.items()
+                    yield key.strip(), value, (*path, key)
+                elif present(item):
+                    cure = f"Give it `{id_keys[0]}:`."
+                    self.problems.append(Problem(f"An item of `{section}` has no id.", cure, line=item.line))
+        elif node is not None and _says_halt(node):
+            self.problems.append(Problem(f"`{section}` is not a map or a list.", "Make it one.", line=node.line))
+
+    def _phases(self) -> dict[str, Phase]:
+        listed = self._top("artifacts")
+        by_phase = listed.entries if isinstance(listed, Map) else {}
+        phases: dict[str, Phase] = {}
+        before: tuple[str, ...] = ()
+        for phase_id, node, path in self._members("phases", self.layout.keys("id")):
+            if phase_id in phases:
+                raise ManifestError(f"Two phases have the id `{phase_id}`.", "Rename one.", line=node.line)
+            keys = Keys(node)
+            place = self._place("phases", f"phase `{phase_id}`", node, path, by_phase.get(phase_id))
+            named = keys.node(*self.layout.keys("gate"))
+            gate, names_gate = self._gate_of(phase_id, named)
+            self.places.setdefault(gate, []).append(place)
+            if isinstance(named, Map):
+                self._entry("hitl_gates", gate, named, (*path, keys.key(*self.layout.keys("gate")) or "gate"))
+            declared = keys.node(*self.layout.keys("depends_on"))
+            phases[phase_id] = Phase(
+                id=phase_id,
+                name=keys.text(*self.layout.keys("name"))
+                or (f"Phase {phase_id}" if phase_id.isdigit() else "")
+                or humanize(phase_id),
+                gate=gate,
+                names_gate=names_gate,
+                depends_on=before if declared is None else tuple(map(text_of, items_of(declared))),
+                place=place,
+                usage=_data(keys.node("usage")),
+                budget=_data(keys.node("budget")),
+            )
+            before = (phase_id,)
+        return phases
+
+    def _gate_of(self, phase_id: str, named: Node | None) -> tuple[str, bool]:
+        if isinstance(named, Map):
+            return Keys(named).text(*_ENTRY_ID, "name") or phase_id, True
+        if isinstance(named, Seq) and named.items:
+            cure = "Name one, and put the others under `hitl_gates`."
+            self.problems.append(Problem(f"Phase `{phase_id}` lists gates.", cure, line=named.line, phase=phase_id))
+        word = text_of(named)
+        if isinstance(named, Scalar) and named.plain and word.casefold() in ("true", "false", "none"):
+            return phase_id, word.casefold() == "true"
+        return word or phase_id, bool(word)
+
+    def _entry(self, section: Section, gate: str, node: Node, path: KeyPath) -> None:
+        place = self._place(section, f"gate `{gate}`", node, path)
+        keys = Keys(node)
+        # Without a status, `approved: true` or an approver's name is the agent's way to claim one.
+        claimed = flag_of(node) or (
+            not place.status and (flag_of(keys.node("approved")) or _says_halt(keys.node("approved_by")))
+        )
+        requested = keyword(place.status) == "pending" and bool(place.details.requested_at)
+        self.places.setdefault(gate, []).append(
+            replace(
+                place,
+                halted=place.halted or requested,
+                claims_approval=place.state is State.COMPLETE or bool(claimed),
+            )
+        )
+
+    def _place(self, section: Section, what: str, node: Node, path: KeyPath, artifacts: Node | None = None) -> Place:
+        keys = Keys(node)
+        names = self.layout.keys("status")
+        found: Node | None = node
+        status_path = path
+        if isinstance(node, Map):
+            found = keys.node(*names)
+            status_path = (*path, keys.key(*names) or "status")
+        line = (found or node).line
+        status = text_of(found)
+        state = classify(status, self.layout.words)
+        mapping = "or give its meaning under `layout.words` in the settings."
+        if isinstance(found, Map | Seq):
+            state = State.SUSPECT
+            self.problems.append(Problem(f"The status of {what} is not a word.", "Write one word.", line=line))
+        elif state is State.SUSPECT:
+            cure = f"Write `awaiting_approval` for a halt or `in_progress` for none, {mapping}"
+            self.problems.append(Problem(f"The status `{status}` of {what} might be a halt.", cure, line=line))
+        elif state is State.UNKNOWN and flag_of(found) is None:
+            cure = f"It is not read as a halt. Use a known word, {mapping}"
+            self.notices.append(Problem(f"The status `{status}` of {what} is unknown.", cure, line=line))
+        elif found is None and isinstance(node, Map):
+            self._look_for_stray_halt(what, node)
+        return Place(
+            section=section,
+            path=path,
+            line=line,
+            status=status,
+            status_path=status_path,
+            state=state,
+            halted=state is State.WAITING,
+            details=read_details(node, keys, self.layout, artifacts),
+        )
+
+    def _look_for_stray_halt(self, what: str, node: Map) -> None:
+        for key, value in node.entries.items():
+            if classify(text_of(value)[:100], self.layout.words) is State.WAITING and keyword(key) != "title":
+                message = f"There is no `status` for {what}, but `{key}: {text_of(value)}` might be a halt."
+                cure = "Rename the key to `status`, or name it under `layout.phase_keys` in the settings."
+                self.problems.append(Problem(message, cure, line=value.line))
+
+    def _council(self) -> str | None:
+        node = self._top("active_halt", ("meta_council", "active_halt"))
+        if node is None or not _says_halt(node):
+            return None
+        details = read_details(node, Keys(node), self.layout)
+        reason = details.reason or ("" if flag_of(node) else prose_of(node))
+        path = self.sections["active_halt"]
+        place = Place(
+            section="meta_council",
+            path=path,
+            line=node.line,
+            status="active_halt",
+            status_path=path,
+            state=State.WAITING,
+            halted=True,
+            details=replace(details, reason=reason),
+        )
+        self.places.setdefault(COUNCIL, []).insert(0, place)
+        return reason or "No reason was given."
+
+    def _blockers(self) -> Iterator[str]:
+        node = self._top("blockers")
+        wording = ("description", "reason", "summary", "title", "text")
+        if isinstance(node, Map) and not Keys(node).text(*wording):
+            yield from (f"{key}: {Keys(item).text(*wording) or prose_of(item)}" for key, item in node.entries.items())
+        else:
+            yield from (Keys(item).text(*wording) or prose_of(item) for item in items_of(node) if _says_halt(item))
+
+    @staticmethod
+    def _phase_id(typed: str, phases: dict[str, Phase]) -> str:
+        if not typed or typed in phases:
+            return typed
+        word = keyword(typed)
+        return next((phase.id for phase in phases.values() if word in (keyword(phase.id), keyword(phase.name))), typed)
+
+    def _with_known_dependencies(self, phase: Phase, phases: dict[str, Phase]) -> Phase:
+        if all(name in phases for name in phase.depends_on):
+            return phase
+        names = [self._phase_id(name, phases) for name in phase.depends_on]
+        self.notices.extend(
+            Problem(
+                f"Phase `{phase.id}` depends on `{name}`, which is not a phase.",
+                "Correct `depends_on`.",
+                line=phase.place.line,
+                phase=phase.id,
+            )
+            for name in names
+            if name not in phases
+        )
+        return replace(phase, depends_on=tuple(name for name in names if name in phases))

@@ -1,0 +1,169 @@
+"""The resume plan: which phases can be trusted, and which are safe to run next. It changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from graphlib import CycleError, TopologicalSorter
+from typing import Literal
+
+from gateway.core.errors import Problem
+from gateway.core.gates import Files, GateState
+from gateway.core.manifest import COUNCIL, Manifest, Phase, State
+from gateway.core.request import Artifact
+from gateway.core.text import listing
+from gateway.core.verdict import Next, Verdict
+
+PhaseState = Literal["reusable", "stale", "blocked", "running", "waiting", "queued", "failed", "indeterminate"]
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    state: PhaseState
+    reason: str = ""
+    runnable: bool = False
+    """Safe to run once all that it depends on is reusable."""
+    yields: bool = True
+    """A stale or blocked phase that it depends on is the better explanation."""
+
+
+@dataclass(slots=True)
+class Plan:
+    phases: dict[str, Standing] = field(default_factory=dict)
+    run_next: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    notices: list[Problem] = field(default_factory=list)
+
+
+def make_plan(
+    manifest: Manifest, states: Mapping[str, GateState], verdicts: Mapping[str, Verdict], files: Files
+) -> Plan:
+    return _Planner(manifest, states, verdicts, files).make()
+
+
+@dataclass
+class _Planner:
+    manifest: Manifest
+    states: Mapping[str, GateState]
+    verdicts: Mapping[str, Verdict]
+    files: Files
+    plan: Plan = field(default_factory=Plan)
+    _claimed: set[str] | None = None
+
+    def make(self) -> Plan:
+        phases = self.manifest.phases
+        standings = {phase.id: self._own_standing(phase) for phase in phases.values()}
+        order = self._order(standings)
+        for name in order:
+            spoiled = [dep for dep in phases[name].depends_on if standings[dep].state in ("stale", "blocked")]
+            if spoiled and standings[name].yields:
+                reason = f"It depends on `{spoiled[0]}`, which is {standings[spoiled[0]].state}."
+                standings[name] = Standing("blocked", reason)
+        self.plan.phases = standings
+        council = self.verdicts.get(COUNCIL)
+        if not self.manifest.problems and not (council and council.next):
+            self.plan.run_next = self._run_next(order, standings)
+        return self.plan
+
+    def _run_next(self, order: list[str], standings: Mapping[str, Standing]) -> list[str]:
+        """Work is safe when everything behind it is reusable, however far back."""
+        sound: set[str] = set()
+        ready: set[str] = set()
+        for name in order:
+            if sound.issuperset(self.manifest.phases[name].depends_on):
+                if standings[name].state == "reusable":
+                    sound.add(name)
+                elif standings[name].runnable:
+                    ready.add(name)
+        return [name for name in standings if name in ready]
+
+    def _order(self, standings: dict[str, Standing]) -> list[str]:
+        """The phases with their dependencies first. Those that a cycle keeps out are marked in `standings`."""
+        graph = {phase.id: phase.depends_on for phase in self.manifest.phases.values()}
+        sorter = TopologicalSorter(graph)
+        try:
+            sorter.prepare()
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            message = f"The phases depend on each other in a cycle: {' -> '.join(cycle)}."
+            line = self.manifest.phases[cycle[0]].place.line
+            self.plan.problems.append(Problem(message, "Remove one of these from `depends_on`.", line=line))
+        order: list[str] = []
+        while ready := sorter.get_ready():
+            order += ready
+            sorter.done(*ready)
+        for name in graph.keys() - set(order):
+            standings[name] = Standing("blocked", "It is in, or behind, a cycle of dependencies.")
+        return order
+
+    def _own_standing(self, phase: Phase) -> Standing:
+        faults = list(self._faults(phase)) if phase.state is State.COMPLETE else []
+        self.plan.problems += faults
+        if faults:
+            return Standing("stale", faults[0].message, runnable=True, yields=False)
+        if phase.gate in self.verdicts and (standing := self._by_gate(phase)):
+            return standing
+        match phase.state:
+            case State.COMPLETE:
+                return Standing("reusable")
+            case State.SKIPPED:
+                return Standing("reusable", "It was skipped.")
+            case State.RUNNING:
+                return Standing("running", runnable=True)
+            case State.FAILED:
+                return Standing("failed", runnable=True)
+            case State.QUEUED:
+                return self._queued(phase)
+            case State.WAITING:
+                return Standing("running", f"Its gate `{phase.gate}` was dismissed: set its status.", runnable=True)
+        return Standing("indeterminate", f"Its status `{phase.place.status}` is unknown.")
+
+    def _by_gate(self, phase: Phase) -> Standing | None:
+        state, verdict = self.states[phase.gate], self.verdicts[phase.gate]
+        gate = f"Its gate `{phase.gate}` is {verdict.status.replace('changes_requested', 'asking for changes')}."
+        if verdict.status == "approved" and state.halt:
+            return Standing("waiting", f"{gate} Take the decision with `hitl resume`.")
+        if verdict.excused or verdict.next is Next.PROCEED:
+            return None
+        if verdict.next is Next.WAIT:
+            return Standing("waiting", gate)
+        if verdict.next is Next.STOP:
+            return Standing("failed", gate)
+        if verdict.next is Next.REVISE:
+            if state.halt or phase.state is State.COMPLETE:
+                return Standing("waiting", f"{gate} Take the decision with `hitl resume`, then revise.")
+            return Standing("running", gate, runnable=True)
+        reason = verdict.problems[0].message
+        if verdict.status == "blocked":
+            return Standing("blocked", reason, yields=False)
+        if verdict.status == "stale":
+            return Standing("stale", reason, runnable=True, yields=verdict.inputs_only)
+        return Standing("stale", reason, yields=False) if phase.state is State.COMPLETE else None
+
+    def _faults(self, phase: Phase) -> Iterator[Problem]:
+        for ref in phase.artifacts:
+            paths = self.files.expand(ref)
+            if isinstance(paths, Problem):
+                message = f"Phase `{phase.id}` is complete but lacks an artifact. {paths.message}"
+                yield replace(paths, message=message, line=ref.line, phase=phase.id)
+            elif ref.sha256:
+                found = [self.files.artifact(path) for path in paths]
+                if not all(isinstance(one, Artifact) and one.sha256 == ref.sha256 for one in found):
+                    message = f"Phase `{phase.id}` is complete, but {ref.path} does not match its `sha256`."
+                    yield Problem(message, "Put the file back, or run the phase again.", line=ref.line, phase=phase.id)
+
+    def _existing(self, phase: Phase) -> set[str]:
+        listings = (self.files.expand(ref) for ref in phase.artifacts)
+        return {path for paths in listings if not isinstance(paths, Problem) for path in paths}
+
+    def _queued(self, phase: Phase) -> Standing:
+        orphans = self._existing(phase)
+        if orphans and self._claimed is None:
+            started = (other for other in self.manifest.phases.values() if other.state is not State.QUEUED)
+            self._claimed = {path for other in started for path in self._existing(other)}
+        if not (orphans := orphans - (self._claimed or set())):
+            return Standing("queued", runnable=True)
+        message = f"Phase `{phase.id}` has not started, yet {listing(sorted(orphans)[:3])} is there, as after a crash."
+        cure = "Check that work before trusting it: mark the phase `in_progress` and finish it."
+        self.plan.notices.append(Problem(message, cure, line=phase.place.line, phase=phase.id))
+        return Standing("indeterminate", message)

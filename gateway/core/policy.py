@@ -1,0 +1,144 @@
+"""Who must approve, and how approvals add up."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+
+from gateway.core.errors import Json
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    approvers: tuple[str, ...]
+    quorum: int = 1
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Policy:
+    stages: tuple[Stage, ...] = ()
+    decide_via: tuple[str, ...] = ()
+    """Empty allows every channel."""
+    allow_self_approval: bool = False
+    barred: tuple[str, ...] = ()
+    """Who asked for this round, and so has no say in it."""
+    remind_after: timedelta | None = None
+    escalate_after: timedelta | None = None
+    escalate_to: tuple[str, ...] = ()
+    expire_after: timedelta | None = None
+
+    def allows(self, channel: str) -> bool:
+        return not self.decide_via or channel in self.decide_via
+
+    def barring(self, people: Collection[str]) -> Policy:
+        if self.allow_self_approval or not people:
+            return self
+
+        def rest(names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(name for name in names if name not in people)
+
+        stages = tuple(replace(stage, approvers=rest(stage.approvers)) for stage in self.stages)
+        return replace(self, stages=stages, escalate_to=rest(self.escalate_to), barred=tuple(people))
+
+    def to_json(self) -> dict[str, Json]:
+        data: dict[str, Json] = {
+            "stages": [
+                {"name": stage.name, "approvers": [*stage.approvers], "quorum": stage.quorum} for stage in self.stages
+            ],
+            "decide_via": [*self.decide_via],
+            "allow_self_approval": self.allow_self_approval,
+            "barred": [*self.barred],
+            "escalate_to": [*self.escalate_to],
+            "remind_after_ms": _millis(self.remind_after),
+            "escalate_after_ms": _millis(self.escalate_after),
+            "expire_after_ms": _millis(self.expire_after),
+        }
+        return {key: value for key, value in data.items() if value}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Policy:
+        def duration(key: str) -> timedelta | None:
+            return timedelta(milliseconds=data[key]) if key in data else None
+
+        return cls(
+            stages=tuple(Stage(tuple(s["approvers"]), s["quorum"], s["name"]) for s in data.get("stages", ())),
+            decide_via=tuple(data.get("decide_via", ())),
+            allow_self_approval=data.get("allow_self_approval", False),
+            barred=tuple(data.get("barred", ())),
+            escalate_to=tuple(data.get("escalate_to", ())),
+            remind_after=duration("remind_after_ms"),
+            escalate_after=duration("escalate_after_ms"),
+            expire_after=duration("expire_after_ms"),
+        )
+
+
+def _millis(duration: timedelta | None) -> int | None:
+    return None if duration is None else duration // timedelta(milliseconds=1)
+
+
+def can_be_met(stages: Sequence[Stage], spent: Collection[str] = ()) -> bool:
+    """Whether distinct people, none of them `spent`, can fill every place of every stage."""
+    places = [stage.approvers for stage in stages for _ in range(stage.quorum)]
+    seated: dict[str, int] = {}
+
+    def seat(place: int, tried: set[str]) -> bool:
+        for person in places[place]:
+            if person not in tried:
+                tried.add(person)
+                if person not in seated or seat(seated[person], tried):
+                    seated[person] = place
+                    return True
+        return False
+
+    return all(seat(place, set(spent)) for place in range(len(places)))
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """Approvals set against stages. Each person fills one place in a round, however many stages name them."""
+
+    stages: tuple[Stage, ...]
+    filled: tuple[tuple[str, ...], ...]
+    """For each stage, the approvers whose places are filled."""
+
+    @classmethod
+    def of(cls, stages: Sequence[Stage], approvers: Sequence[str]) -> Tally:
+        left = list(dict.fromkeys(approvers))
+        filled: list[tuple[str, ...]] = []
+        reached = True
+        for stage in stages:
+            counted = tuple(name for name in left if name in stage.approvers)[: stage.quorum] if reached else ()
+            left = [name for name in left if name not in counted]
+            reached = len(counted) == stage.quorum
+            filled.append(counted)
+        return cls(tuple(stages), tuple(filled))
+
+    @property
+    def stage(self) -> int | None:
+        """The index of the stage whose turn it is; None when all have their quorum."""
+        return next((i for i, stage in enumerate(self.stages) if len(self.filled[i]) < stage.quorum), None)
+
+    @property
+    def counted(self) -> tuple[str, ...]:
+        return tuple(name for names in self.filled for name in names)
+
+    @property
+    def awaited(self) -> tuple[str, ...]:
+        """The approvers of the current stage who have filled no place."""
+        approvers = () if self.stage is None else self.stages[self.stage].approvers
+        return tuple(name for name in approvers if name not in self.counted)
+
+    @property
+    def needed(self) -> int:
+        return sum(stage.quorum for stage in self.stages)
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.stages) and self.stage is None
+
+    def can_finish(self, spent: Collection[str] = ()) -> bool:
+        rest = [replace(s, quorum=s.quorum - len(names)) for s, names in zip(self.stages, self.filled, strict=True)]
+        return can_be_met(rest, {*self.counted, *spent})

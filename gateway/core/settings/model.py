@@ -1,0 +1,138 @@
+"""Settings after they have been read and checked."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta, tzinfo
+from fnmatch import fnmatchcase
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from gateway.core.manifest import Layout
+from gateway.core.policy import Policy, Stage
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """Text that someone else checks, with its line. It may be a secret."""
+
+    text: str = field(repr=False)
+    line: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """One channel's options."""
+
+    values: Mapping[str, Value]
+    line: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Endpoint:
+    url: Value
+    secret: Value
+    events: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Person:
+    id: str
+    name: str
+    operator: bool = False
+    addresses: Mapping[str, Value] = field(default_factory=dict)
+    """By channel, in the order in which they are tried."""
+    timezone: tzinfo | None = None
+    """None is the gateway's own."""
+    quiet_hours: tuple[time, time] | None = None
+    away_until: date | None = None
+    """The first day back."""
+    delegate: str = ""
+
+    def is_away(self, now: datetime) -> bool:
+        return self.away_until is not None and now.astimezone(self.timezone).date() < self.away_until
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rule:
+    engagements: tuple[str, ...]
+    gates: tuple[str, ...]
+    policy: Policy
+    line: int
+
+    def matches(self, engagement: str, gate: str) -> bool:
+        # Case-blind, or an agent could pick a looser policy by how it spells the gate.
+        return all(
+            any(fnmatchcase(name.casefold(), pattern.casefold()) for pattern in patterns)
+            for name, patterns in ((engagement, self.engagements), (gate, self.gates))
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    file: Path | None
+    engagements: Path
+    state_dir: Path
+    login: str
+    """The account that runs this process."""
+    host: str = "127.0.0.1"
+    port: int = 8765
+    public_url: str = ""
+    """As configured; `url` has the default."""
+    max_messages_per_hour: int = 20
+    run_halt_wait: timedelta = timedelta(seconds=30)
+    link_lifetime: timedelta = timedelta(days=30)
+    scan_interval: timedelta = timedelta(seconds=2)
+    file_events: bool = True
+    trusted_keys: tuple[str, ...] = ()
+    people: Mapping[str, Person] = field(default_factory=dict)
+    channels: Mapping[str, Section] = field(default_factory=dict)
+    webhooks: tuple[Endpoint, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    layout: Layout = field(default_factory=Layout)
+
+    @property
+    def url(self) -> str:
+        """Where links start, without a final slash."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return self.public_url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
+
+    @property
+    def base_path(self) -> str:
+        return urlsplit(self.url).path
+
+    @property
+    def url_is_loopback(self) -> bool:
+        host = urlsplit(self.url).hostname or ""
+        try:
+            return ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            return host == "localhost" or host.endswith(".localhost")
+
+    @property
+    def operators(self) -> tuple[Person, ...]:
+        """Who may run the board. If the settings name nobody, that is this account, which cannot approve."""
+        named = tuple(person for person in self.people.values() if person.operator)
+        return named or (Person(id=f"local:{self.login}", name=self.login, operator=True),)
+
+    def person(self, person_id: str) -> Person | None:
+        return self.people.get(person_id) or next((one for one in self.operators if one.id == person_id), None)
+
+    def name_of(self, person_id: str) -> str:
+        person = self.person(person_id)
+        return person.name if person else person_id
+
+    def rule_for(self, engagement: str, gate: str) -> Rule | None:
+        return next((rule for rule in self.rules if rule.matches(engagement, gate)), None)
+
+    def policy_for(self, engagement: str, gate: str, requested_by: str = "") -> Policy:
+        if rule := self.rule_for(engagement, gate):
+            policy = rule.policy
+        else:
+            operators = tuple(person.id for person in self.people.values() if person.operator)
+            # Someone who works alone has nobody else to ask.
+            policy = Policy(stages=(Stage(operators),), allow_self_approval=len(operators) == 1)
+        asker = requested_by.casefold()
+        return policy.barring([p.id for p in self.people.values() if asker in (p.id.casefold(), p.name.casefold())])

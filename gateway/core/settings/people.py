@@ -1,0 +1,146 @@
+"""Reading `people`, `groups` and `policies`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from datetime import date, time, tzinfo
+
+from gateway.core.policy import Policy, Stage, can_be_met
+from gateway.core.settings.model import Person, Rule
+from gateway.core.settings.nodes import SettingsError, Table
+from gateway.core.text import keyword, suggestion
+
+PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate")
+STAGE_KEYS = ("name", "approvers", "quorum")
+POLICY_KEYS = (
+    "match",
+    "approvers",
+    "quorum",
+    "stages",
+    "decide_via",
+    "allow_self_approval",
+    "remind_after",
+    "escalate",
+    "expire_after",
+)
+DIRECT_CHANNELS = ("web", "cli")
+Groups = Mapping[str, tuple[str, ...]]
+
+
+def read_people(section: Table, channels: Collection[str] | None) -> dict[str, Person]:
+    people = {}
+    for person_id, node in section.map.entries.items():
+        known = None if channels is None else (*PERSON_KEYS, *channels)
+        table = Table(node, f"the person `{person_id}`", known, section.env)
+        delegate = table.text("delegate")
+        if delegate and (delegate not in section.map.entries or delegate == person_id):
+            others = [other for other in section.map.entries if other != person_id]
+            message = f"The delegate `{delegate}` is not another of `people`."
+            raise table.error("delegate", message, suggestion(delegate, others, "people"))
+        addresses = {keyword(key): table.value(key) for key in table.map.entries if keyword(key) not in PERSON_KEYS}
+        people[person_id] = Person(
+            id=person_id,
+            name=table.text("name") or person_id,
+            operator=table.flag("operator"),
+            addresses={channel: value for channel, value in addresses.items() if value.text},
+            timezone=_timezone(table),
+            quiet_hours=_quiet_hours(table),
+            away_until=_away_until(table),
+            delegate=delegate,
+        )
+    return people
+
+
+def _timezone(table: Table) -> tzinfo | None:
+    if not (name := table.text("timezone")):
+        return None
+    import zoneinfo  # Most settings name no zone, and `hitl check` has to start fast.
+
+    try:
+        return zoneinfo.ZoneInfo(name)
+    except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+        cure = suggestion(name, sorted(zoneinfo.available_timezones()), "zones")
+        raise table.error("timezone", f"`{name}` is not a time zone, such as Europe/Lisbon.", cure) from None
+
+
+def _quiet_hours(table: Table) -> tuple[time, time] | None:
+    if not (text := table.text("quiet_hours")):
+        return None
+    clock = r"([01]?[0-9]|2[0-4]):([0-5][0-9])"
+    if match := re.fullmatch(rf"{clock}\s*(?:-|–|to)\s*{clock}", text):
+        start, end = time(int(match[1]) % 24, int(match[2])), time(int(match[3]) % 24, int(match[4]))
+        if start != end:
+            return start, end
+    raise table.error("quiet_hours", f"`quiet_hours` is `{text}`.", "Write two different times, such as 21:00-08:00.")
+
+
+def _away_until(table: Table) -> date | None:
+    if not (text := table.text("away_until")):
+        return None
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise table.error("away_until", f"`away_until` is `{text}`.", "Write the day back as YYYY-MM-DD.") from None
+
+
+def read_groups(section: Table, people: Collection[str]) -> Groups:
+    """Every name that a policy may use, with the people behind it."""
+    alone = {person: (person,) for person in people}
+    groups: dict[str, tuple[str, ...]] = dict(alone)
+    for name in section.map.entries:
+        if name in alone:
+            raise section.error(name, f"`{name}` is both a group and a person.", "Rename the group.")
+        groups[name] = _members(section, name, alone)
+    return groups
+
+
+def _members(table: Table, key: str, groups: Groups) -> tuple[str, ...]:
+    members: list[str] = []
+    for value in table.values(key):
+        if value.text not in groups:
+            cure = suggestion(value.text, groups, "people")
+            raise SettingsError(f"`{key}` names `{value.text}`, who is not in `people`.", cure, line=value.line)
+        members += groups[value.text]
+    return tuple(dict.fromkeys(members))
+
+
+def _stage(table: Table, groups: Groups) -> Stage:
+    approvers = _members(table, "approvers", groups)
+    quorum = len(approvers) if table.text("quorum").casefold() == "all" else table.count("quorum", 1)
+    if table.node("quorum") and not 0 < quorum <= len(approvers):
+        message = f"The quorum is {table.text('quorum')}, but the number of approvers is {len(approvers)}."
+        raise table.error("quorum", message, "Lower `quorum`, or add to `approvers`.")
+    return Stage(approvers, quorum, table.text("name"))
+
+
+def read_rule(table: Table, groups: Groups, channels: Collection[str] | None) -> Rule:
+    if table.node("stages"):
+        if table.node("approvers") or table.node("quorum"):
+            cure = "Move `approvers` and `quorum` into a stage."
+            raise table.error("stages", "A policy has both `stages` and its own approvers.", cure)
+        stages = tuple(_stage(stage, groups) for stage in table.tables("stages", STAGE_KEYS))
+        if not stages or not can_be_met(stages):
+            cure = "One person counts once in a round: add approvers, or lower a quorum."
+            raise table.error("stages", "These stages cannot all be met by different people.", cure)
+    else:
+        stages = (_stage(table, groups),)
+    escalate = table.table("escalate", ("after", "to"))
+    after, to = escalate.duration("after"), _members(escalate, "to", groups)
+    if bool(after) != bool(to):
+        raise table.error("escalate", "`escalate` needs both `after` and `to`.", "Write `{after: 1d, to: [sam]}`.")
+    match = table.table("match", ("engagement", "gate"))
+    return Rule(
+        engagements=tuple(value.text for value in match.values("engagement")) or ("*",),
+        gates=tuple(value.text for value in match.values("gate")) or ("*",),
+        line=table.map.line,
+        policy=Policy(
+            stages=stages,
+            decide_via=table.words("decide_via", None if channels is None else (*DIRECT_CHANNELS, *channels)),
+            allow_self_approval=table.flag("allow_self_approval"),
+            remind_after=table.duration("remind_after"),
+            escalate_after=after,
+            escalate_to=to,
+            expire_after=table.duration("expire_after"),
+        ),
+    )

@@ -1,0 +1,143 @@
+"""The events that are missing from a gate's record, given the files and the time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+
+from gateway.core.errors import Json
+from gateway.core.gates import Files, GateState, gather
+from gateway.core.manifest import Manifest, State
+from gateway.core.record import Draft
+from gateway.core.request import Context, Step
+from gateway.core.rounds import Act, Round
+from gateway.core.text import humanize
+
+GONE_FOR = timedelta(seconds=1)
+"""Half-written files parse, so a halt has to be gone on two reads this far apart."""
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    """Something seen once, which counts if it lasts."""
+
+    what: str
+    since: datetime
+
+
+@dataclass(slots=True)
+class Steps:
+    drafts: list[Draft] = field(default_factory=list)
+    watch: Watch | None = None
+    """To be passed to the next call."""
+    again_at: datetime | None = None
+
+    def due(self, moment: datetime, now: datetime) -> bool:
+        if moment > now:
+            self.again_at = min(moment, self.again_at or moment)
+        return moment <= now
+
+    def lasted(self, what: str, duration: timedelta, before: Watch | None, now: datetime) -> bool:
+        self.watch = before if before and before.what == what and before.since <= now else Watch(what, now)
+        return self.due(self.watch.since + duration, now)
+
+
+def about(round_: Round, event: str, data: dict[str, Json] | None = None) -> Draft:
+    return Draft(event, round_.number, round_.digest, data or {})
+
+
+def act_json(act: Act) -> dict[str, Json]:
+    return {"by": act.by, "by_name": act.name, "why": act.reason}
+
+
+def starting(event: str, state: GateState, manifest: Manifest, files: Files, data: dict[str, Json]) -> Draft:
+    """An event that starts the gate's next round on what the files ask now."""
+    context = Context(
+        client=manifest.client or humanize(state.request.engagement),
+        heading=state.heading,
+        current_phase=manifest.current_phase,
+        phases=tuple(phase.id for phase in state.gate.phases),
+        pipeline=tuple(Step(phase.id, phase.name, phase.state.value) for phase in manifest.phases.values()),
+        validation_score=state.gate.details.validation_score,
+        blockers=manifest.blockers,
+    )
+    inputs = _inputs(state, manifest, files)
+    payload = {**state.request.to_json(), "context": context.to_json(), **({"inputs": inputs} if inputs else {})}
+    return Draft(event, state.filed.next_round, state.request.digest, {**payload, **data})
+
+
+def opening(state: GateState, manifest: Manifest, files: Files, reopened: Act | None = None) -> Draft:
+    data = {"policy": state.policy.to_json(), **(act_json(reopened) if reopened else {})}
+    return starting("opened", state, manifest, files, data)
+
+
+def _inputs(state: GateState, manifest: Manifest, files: Files) -> dict[str, Json]:
+    """The files of the complete phases that the gate's phases depend on, however far back."""
+    reached = dict.fromkeys(phase.id for phase in state.gate.phases)
+    queue = list(reached)
+    inputs: dict[str, Json] = {}
+    own = state.request.hashes
+    while queue:
+        for name in manifest.phases[queue.pop()].depends_on:
+            if name not in reached:
+                reached[name] = None
+                queue.append(name)
+                if manifest.phases[name].state is State.COMPLETE:
+                    artifacts, _ = gather(manifest.phases[name].artifacts, files)
+                    inputs |= {one.path: one.sha256 for one in artifacts if one.sha256 and one.path not in own}
+    return inputs
+
+
+def steps_for(
+    state: GateState,
+    manifest: Manifest | None,
+    files: Files,
+    *,
+    now: datetime,
+    watch: Watch | None,
+    run_halt_wait: timedelta,
+    expire_from: datetime,
+) -> Steps:
+    """Nothing expires before `expire_from`, so that answers given while the gateway was away can come in."""
+    steps = Steps()
+    if state.clash or state.filed.hands_off:
+        return steps
+    last, current = state.last, state.current
+    if manifest is None:
+        if current and current.status == "pending":
+            _tend(current, state, steps, now, expire_from)
+        return steps
+    if last and not last.ended:
+        if state.taken:
+            steps.drafts.append(about(last, "ended", {"why": "taken"}))
+        elif not state.halt and steps.lasted(f"gone {last.number}", GONE_FOR, watch, now):
+            steps.drafts.append(about(last, "ended", {"why": "halt_gone"}))
+
+    if current and current.status != "pending":
+        return steps
+    if current and not replace(current, policy=state.policy).tally.complete:
+        _tend(current, state, steps, now, expire_from)
+        return steps
+    # A current round gets here when a new policy would decide it with no new answer: people are asked again.
+    askable = state.halt and not state.blocked
+    if askable and (state.halt != "run_alone" or steps.lasted("run", run_halt_wait, watch, now)):
+        live = state.live
+        reopened = live.reopened if live and live.status == "pending" else None
+        steps.drafts.append(opening(state, manifest, files, reopened))
+    return steps
+
+
+def _tend(round_: Round, state: GateState, steps: Steps, now: datetime, expire_from: datetime) -> None:
+    if round_.policy != state.policy:
+        steps.drafts.append(about(round_, "policy_changed", {"policy": state.policy.to_json()}))
+        round_ = replace(round_, policy=state.policy)
+    policy, stage = round_.policy, round_.tally.stage
+    if round_.deadline and steps.due(max(round_.deadline, expire_from), now):
+        steps.drafts.append(about(round_, "expired"))
+    elif (
+        policy.escalate_after
+        and stage is not None
+        and not set(policy.escalate_to) <= set(round_.escalated.get(stage, ()))
+        and steps.due(round_.stage_since + policy.escalate_after, now)
+    ):
+        steps.drafts.append(about(round_, "escalated", {"stage": stage, "to": [*policy.escalate_to]}))

@@ -1,0 +1,34 @@
+"""Times and durations as they are written in records and settings."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime, timedelta
+
+_UNITS = {"w": 604800, "d": 86400, "h": 3600, "m": 60, "s": 1}
+_PART = r"(\d{1,9}(?:\.\d{1,6})?)\s*(w(?:eeks?)?|d(?:ays?)?|h(?:ours?|rs?)?|m(?:inutes?|ins?)?|s(?:econds?|ecs?)?)\s*"
+LONGEST = timedelta(days=3650)
+
+
+def stamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def parse_duration(text: str) -> timedelta | None:
+    """`30s`, `15m`, `4h`, `2d`, `1h30m` or `2 days`; None for anything else, or beyond ten years."""
+    text = text.strip().lower()
+    if text == "0":
+        return timedelta()
+    if not re.fullmatch(f"(?:{_PART})+", text):
+        return None
+    seconds = sum(float(count) * _UNITS[unit[0]] for count, unit in re.findall(_PART, text))
+    return timedelta(seconds=seconds) if seconds <= LONGEST.total_seconds() else None
+
+
+def span(duration: timedelta) -> str:
+    """A duration in its largest whole unit, such as `3 h`."""
+    seconds = max(0, int(duration.total_seconds()))
+    for size, unit in ((86400, "d"), (3600, "h"), (60, "min")):
+        if seconds >= size:
+            return f"{seconds // size} {unit}"
+    return f"{seconds} s"

@@ -1,0 +1,147 @@
+"""Builds the parts of a running gateway, and starts and stops them."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import socket
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import uvicorn
+from fastapi import FastAPI
+
+from gateway.api import build_api
+from gateway.core.errors import HitlError
+from gateway.core.settings import Settings
+from gateway.logs import log_event
+from gateway.services.context import SETTLE, Gateway, real_time
+from gateway.services.delivery import Courier
+from gateway.services.overview import Overview
+from gateway.store import keys
+from gateway.store.claim import claim, sign_claim
+from gateway.store.config import Source
+from gateway.watcher import Watcher
+from gateway.web.app import build_app
+from gateway.web.site import Site
+from gateway.web.templating import Pages
+
+AFTER_START = timedelta(seconds=3)
+"""How long expiry waits for replies that were sent while the gateway was off."""
+log = logging.getLogger(__name__)
+
+
+class Server:
+    """`adjust` lays command-line options over the settings, each time that they are read."""
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        adjust: Callable[[Settings], Settings] = lambda settings: settings,
+        now: Callable[[], datetime] = real_time,
+    ) -> None:
+        self._source, self._adjust = source, adjust
+        self._settings_mark = self._mark()
+        self._as_read = settings = adjust(source.load())
+        self._source = replace(source, config=settings.file)
+        if not settings.engagements.is_dir():
+            cure = "Create it, name another with `hitl serve DIR`, or try `hitl demo`."
+            raise HitlError("There is no such folder of engagements.", cure, file=str(settings.engagements))
+        with ExitStack() as stack:
+            note = stack.enter_context(claim(settings))
+            self._socket = stack.enter_context(_listen(settings))
+            settings = replace(settings, port=self._socket.getsockname()[1])
+            sign_claim(note, settings)
+            keys.signer(settings.state_dir)
+            self.gateway = gateway = Gateway(settings, now=now)
+            stack.callback(gateway.database.close)
+            self.overview = Overview(gateway)
+            self.courier = Courier(gateway, self.overview)
+            self.watcher = Watcher(gateway, self.overview, each_tick=self._reload)
+            self._resources = stack.pop_all()
+        pages = Pages(now=now, base=lambda: gateway.settings.base_path)
+        self.site = Site(gateway, self.overview, self.courier, pages, self._parts)
+
+    def _parts(self) -> dict[str, bool]:
+        return {"watcher": self.watcher.alive, "sender": self.courier.alive}
+
+    def run(self, started: Callable[[], None] = lambda: None) -> None:
+        """Serve until a signal or `stop`. `started` runs before the first message goes out."""
+
+        @asynccontextmanager
+        async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+            gateway = self.gateway
+            gateway.links.revoke_all_but(self._everyone(gateway.settings))
+            if gateway.settings.channels:
+                gateway.expire_from = gateway.now() + AFTER_START
+            started()
+            self.courier.start()
+            self.watcher.start()
+            yield
+            await asyncio.gather(asyncio.to_thread(self.watcher.stop), asyncio.to_thread(self.courier.stop))
+
+        app = build_app(self.site, api=build_api(self.gateway, self.overview), lifespan=lifespan)
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=1
+        )
+        self._http = uvicorn.Server(config)
+        with self._resources:
+            self._http.run([self._socket])
+
+    def stop(self) -> None:
+        self._http.should_exit = True
+
+    @staticmethod
+    def _everyone(settings: Settings) -> set[str]:
+        return {*settings.people, *(person.id for person in settings.operators)}
+
+    def _mark(self) -> tuple[int, ...]:
+        try:
+            found = file.stat() if (file := self._source.file()) else None
+        except OSError:
+            found = None
+        return (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns) if found else ()
+
+    def _reload(self) -> None:
+        mark = self._mark()
+        if mark == self._settings_mark or (mark and abs(time.time() - mark[-1] / 1e9) < SETTLE):
+            return
+        self._settings_mark = mark
+        running, first = self.gateway.settings, self._as_read
+        try:
+            read = self._adjust(self._source.load())
+            if mark and not mark[1]:
+                raise HitlError("The file is empty.", "Save it again.", file=str(read.file))
+            fixed = ("engagements", "state_dir", "host", "port")
+            settings = replace(read, **{name: getattr(running, name) for name in fixed})
+            self.courier.configure(settings)
+        except HitlError as error:
+            text = f"The saved settings are not in use; the last good ones are. {error}"
+            self.overview.alert("settings", text)
+            log.error(text)
+            return
+        self.gateway.settings = settings
+        moved = any(getattr(read, name) != getattr(first, name) for name in fixed)
+        restart = "A change of `engagements`, `state_dir` or `listen` takes effect after a restart."
+        self.overview.alert("settings", restart if moved else None)
+        log_event("settings reloaded", note=restart if moved else None)
+        self.watcher.look_at_all()
+        self.overview.touch()
+        self.gateway.links.revoke_all_but(self._everyone(settings))
+
+
+def _listen(settings: Settings) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+        listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0]
+        cure = "Choose another address with --listen, or with `listen` in the settings."
+        raise HitlError(f"Cannot listen on {settings.host}:{settings.port}: {cause}.", cure) from None
+    # Connections inherit it. Without it, a body written after its headers waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,58 @@
+"""The result of a check in words, for a person or for an agent with no memory."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+_HEADLINES = {
+    "proceed": "nothing blocks",
+    "wait": "a person has yet to decide",
+    "revise": "change the work and ask again",
+    "stop": "do not go on without a person's word",
+    "repair": "something must be mended first",
+    "already_taken": "this approval was taken before, so do not act on it again",
+    "unknown": "cannot tell",
+}
+
+
+def brief(data: Mapping[str, Any]) -> str:
+    """`data` is the JSON of `hitl check`."""
+    lines = [f"{data['engagement']}: {data['next'].replace('_', ' ')} ({_HEADLINES[data['next']]})"]
+    width = max((len(phase["id"]) for phase in data["phases"]), default=0)
+    sections = {
+        "Gates": [line for gate in data["gates"] for line in _gate(data["engagement"], gate)],
+        "Phases": [f"{p['id']:{width}}  {p['state']:13}  {p['reason'] or ''}".rstrip() for p in data["phases"]],
+        "Safe to run next": [", ".join(data["run_next"])] if data["run_next"] else [],
+        "Blockers": data.get("blockers", []),
+        "Problems": data["problems"],
+        "Notices": data["notices"],
+    }
+    for heading, items in sections.items():
+        if items:
+            # Indented throughout, so that no comment or title can pass for a line of ours.
+            lines += ["", heading, *("  " + "\n      ".join(item.splitlines()) for item in items)]
+    return "\n".join(lines)
+
+
+def _gate(slug: str, gate: Mapping[str, Any]) -> Iterator[str]:
+    status = gate["status"]
+    details = [f"round {gate['round']}"] if gate["round"] else []
+    if gate["decided_by"]:
+        details.append(f"decided by {', '.join(gate['decided_by'])}")
+    if gate["waiting_on"]:
+        details.append(f"waiting on {', '.join(gate['waiting_on'])}")
+    if status == "pending" and not gate["asked"]:
+        details.append("nobody has been asked yet")
+    yield f"{gate['gate']}: {status.replace('_', ' ')}" + (f" ({', '.join(details)})" if details else "")
+    if gate["comment"]:
+        yield f"  Comment: {gate['comment']}"
+    for note in gate["artifact_comments"]:
+        where = f' at "{note["quote"]}"' if note["quote"] else ""
+        yield f"  On {note['artifact']}{where}: {note['comment']}"
+    if gate["values"]:
+        yield f"  Values: {json.dumps(gate['values'], ensure_ascii=False)}"
+    if status in ("approved", "changes_requested") and gate["halted"] and not gate["taken"]:
+        yield f"  Take this decision: {shlex.join(['hitl', 'resume', slug, gate['gate']])}"

@@ -1,0 +1,86 @@
+"""What the services that sign or send share, and the one way that they add to a record."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+from gateway.core.errors import HitlError
+from gateway.core.gates import GateState
+from gateway.core.record import Draft, Record, append
+from gateway.core.settings import Settings
+from gateway.core.steps import Watch
+from gateway.core.times import stamp
+from gateway.logs import log_event
+from gateway.services.survey import Survey
+from gateway.store import keys, objects
+from gateway.store.database import Database
+from gateway.store.files import lock_folder
+from gateway.store.folder import Folder
+from gateway.store.links import Links
+
+SETTLE = 0.1
+"""Seconds for which a file must be left alone before it is believed, since half-written files parse."""
+_LOGGED = ("person", "channel", "decision", "by")
+
+
+def real_time() -> datetime:
+    return datetime.now(UTC)
+
+
+class Gateway:
+    def __init__(self, settings: Settings, *, now: Callable[[], datetime] = real_time, settle: float = SETTLE) -> None:
+        self.settings = settings
+        """Replaced whole when the file is saved, so read it once for each piece of work."""
+        self.now = now
+        self.settle = settle
+        self.database = Database(settings.state_dir)
+        self.links = Links(self.database)
+        self.listeners: list[Callable[[str, Survey | None], None]] = []
+        """Told after each reconcile, under the engagement's lock. None means that the engagement is gone."""
+        self.poke: Callable[[str], None] | None = None
+        """How a running server is asked to reconcile an engagement at once."""
+        self.expire_from = datetime.min.replace(tzinfo=UTC)
+        self.watches: dict[str, dict[str, Watch]] = {}
+
+    def survey(self, slug: str) -> Survey:
+        return Survey(self.settings, slug)
+
+    @contextmanager
+    def locked(self, slug: str, *, timeout: float = 10.0) -> Iterator[Survey]:
+        """Lock the engagement and read it. Raises `NotFound` or `Busy`."""
+        with lock_folder(Folder(self.settings, slug).path, timeout=timeout):
+            yield self.survey(slug)
+
+    def restored(self, survey: Survey) -> Survey:
+        """Put back each record that was deleted, rolled back or edited, and read again if there was one."""
+        # With no manifest, the folder is most likely being removed.
+        damaged = [filed for filed in survey.filed.values() if not filed.hands_off and survey.folder.manifest_names]
+        again = False
+        for filed in damaged:
+            if filed.problem and filed.remembered:
+                gate, cause = filed.remembered.gate, filed.problem.message
+                report = f"The record of gate `{gate}` was restored at {stamp(self.now())}. {cause}"
+                survey.records.restore(filed, filed.remembered, report)
+                log_event("restored", warning=True, engagement=survey.slug, gate=gate, cause=cause)
+                again = True
+        return self.survey(survey.slug) if again else survey
+
+    def commit(self, survey: Survey, state: GateState, drafts: Sequence[Draft]) -> Record:
+        """Sign events and write them durably. `survey` comes from `locked`, and is out of date afterwards."""
+        if problem := state.clash or (state.filed.problem if state.filed.hands_off else None):
+            raise HitlError.of(survey.placed(problem))
+        signer = keys.signer(self.settings.state_dir)
+        record = append(state.record, drafts, engagement=survey.slug, gate=state.id, now=self.now(), signer=signer)
+        if state.last is None or record.last.number != state.last.number:
+            for artifact in record.last.request.artifacts:
+                if artifact.sha256:
+                    objects.store(survey.folder, artifact)
+        survey.records.write(state.filed, record)
+        for draft in drafts:
+            said: dict[str, Any] = {key: draft.data[key] for key in _LOGGED if key in draft.data}
+            refs = record.last.request.refs
+            log_event(draft.event, engagement=survey.slug, gate=state.id, round=draft.round, **said, refs=refs)
+        return record

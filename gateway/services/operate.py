@@ -1,0 +1,137 @@
+"""What an operator can do to a gate's record. Each act is signed, names them, and gives their reason."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from gateway.core import limits
+from gateway.core.errors import HitlError, NotFound
+from gateway.core.gates import GateState
+from gateway.core.record import Draft, Record
+from gateway.core.rounds import Act, Round
+from gateway.core.settings import Person, Settings
+from gateway.core.steps import about, act_json, opening, starting
+from gateway.core.text import clean, listing, suggestion
+from gateway.core.voting import seats
+from gateway.services.context import Gateway
+from gateway.services.reconcile import changed
+from gateway.services.survey import Survey
+
+
+def operator(settings: Settings, person_id: str | None = None) -> Person:
+    """The named operator; unnamed, the only one, or the one whose id is this account's."""
+    operators = {person.id: person for person in settings.operators}
+    if person_id is None and len(operators) > 1 and settings.login not in operators:
+        raise HitlError("There are several operators.", f"Say which you are with --as {listing(operators, 'or')}.")
+    chosen = person_id or (settings.login if len(operators) > 1 else next(iter(operators)))
+    if chosen not in operators:
+        raise NotFound(f"`{chosen}` is not an operator.", suggestion(chosen, operators, "operators"))
+    return operators[chosen]
+
+
+def record_act(
+    gateway: Gateway,
+    slug: str,
+    gate: str,
+    by: Person,
+    reason: str,
+    drafts: Callable[[Survey, GateState, Act], Sequence[Draft]],
+) -> Record:
+    """Write what `drafts` makes of the gate as it stands under the lock. With no drafts, nothing changes."""
+    reason = clean(reason)
+    if not 0 < len(reason) <= limits.COMMENT_CHARS:
+        raise HitlError("This needs a reason.", f"Give one of at most {limits.COMMENT_CHARS:,} characters.")
+    with gateway.locked(slug) as survey:
+        survey = gateway.restored(survey)
+        state = survey.known_state(gate)
+        events = drafts(survey, state, Act(by.id, by.name, reason, gateway.now()))
+        record = gateway.commit(survey, state, events) if events or not state.record else state.record
+    changed(gateway, slug)
+    return record
+
+
+def open_round(state: GateState) -> Round:
+    if state.current is None or state.current.status != "pending":
+        raise HitlError(f"Gate `{state.id}` is not waiting for an answer.", "See `hitl check` for where it stands.")
+    return state.current
+
+
+def dismiss(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str) -> Record:
+    def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
+        manifest = survey.readable()
+        if last := state.current if state.halt else state.last:
+            return [] if last.dismissed else [about(last, "dismissed", act_json(act))]
+        first = starting("dismissed", state, manifest, survey.folder, act_json(act))
+        # With no halt to outlast, it must not swallow the next one.
+        return [first] if state.halt else [first, replace(first, event="ended", data={"why": "halt_gone"})]
+
+    return record_act(gateway, slug, gate, by, reason, drafts)
+
+
+def reopen(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str) -> Record:
+    """Ask again about the files as they are now, halted or not. Earlier rounds stay as they were."""
+
+    def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
+        manifest = survey.readable()
+        if state.last is None:
+            raise HitlError(f"Gate `{gate}` has no decision to reopen.", "Ask at it with `hitl request`.")
+        if state.current and state.current.status == "pending":
+            raise HitlError(f"Gate `{gate}` is open already.", "Wait for its answer, or dismiss it.")
+        policy = survey.settings.policy_for(slug, gate, state.request.requested_by)
+        if problem := next(iter(state.blocked), None):
+            raise HitlError(f"Gate `{gate}` cannot be asked. {problem.message}", problem.cure)
+        return [opening(replace(state, policy=policy), manifest, survey.folder, reopened=act)]
+
+    return record_act(gateway, slug, gate, by, reason, drafts)
+
+
+def reassign(gateway: Gateway, slug: str, gate: str, *, old: str | None, new: str, by: Person, reason: str) -> Record:
+    """Give one approver's place in the open round to someone else. `old` may be left out if only one is asked."""
+
+    def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
+        round_, people = open_round(state), survey.settings.people
+        tally = round_.tally
+        waiting = [name for stage in tally.stages[tally.stage :] for name in stage.approvers]
+        waiting = [name for name in dict.fromkeys(waiting) if name not in tally.counted]
+        leaving = old or (waiting[0] if len(waiting) == 1 else "")
+        if leaving not in waiting:
+            raise HitlError("Say whose place to give away.", f"Still to answer: {listing(waiting)}.")
+        if new not in people:
+            raise NotFound(f"`{new}` is not in `people`.", suggestion(new, people, "people"))
+        if new == leaving or new in round_.policy.barred or any(new in (v.person, v.seat) for v in round_.votes):
+            raise HitlError(f"{people[new].name} made, holds or has answered this request.", "Choose someone else.")
+        after = replace(round_, reassigned=[*round_.reassigned, (leaving, new)])
+        if not after.tally.can_finish():
+            raise HitlError("That would leave too few people for the quorum.", "Choose someone who is not an approver.")
+        return [about(round_, "reassigned", {"from": leaving, "to": new, **act_json(act)})]
+
+    return record_act(gateway, slug, gate, by, reason, drafts)
+
+
+def remind(gateway: Gateway, slug: str, gate: str, *, person: str | None, by: Person, reason: str) -> Record:
+    """Have a running gateway message one person again, or everyone who can answer now."""
+
+    def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
+        round_ = open_round(state)
+        asked = seats(round_, survey.settings, act.at)
+        to = [person] if person else [seat.person for seat in asked.values() if not seat.covered]
+        if not to or not asked.keys() >= set(to):
+            raise HitlError(f"Gate `{gate}` is not waiting for them.", f"It waits for {listing(asked) or 'nobody'}.")
+        return [about(round_, "reminded", {"to": [*to], **act_json(act)})]
+
+    return record_act(gateway, slug, gate, by, reason, drafts)
+
+
+def revoke(gateway: Gateway, slug: str, gate: str, *, person: str, by: Person, reason: str) -> Record:
+    """End a person's links and reply codes for a gate. A reminder sends them a new link."""
+
+    def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
+        if person not in survey.settings.people:
+            raise NotFound(f"`{person}` is not in `people`.", suggestion(person, survey.settings.people, "people"))
+        if state.last is None:
+            raise HitlError(f"Nobody has a link for gate `{gate}`.", "It has not been asked.")
+        gateway.links.revoke_for_gate(person, slug, gate)
+        return [about(state.last, "link_revoked", {"person": person, **act_json(act)})]
+
+    return record_act(gateway, slug, gate, by, reason, drafts)

@@ -1,0 +1,116 @@
+"""Asking at a gate and taking its decision. Both edit the manifest only, and need no key and no server."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+from gateway.core.errors import HitlError
+from gateway.core.halting import Ask, Editor
+from gateway.core.manifest import read_manifest
+from gateway.core.settings import Settings
+from gateway.core.verdict import Next
+from gateway.core.yamldoc import Map, parse, splice
+from gateway.services.check import Report, check, report_of
+from gateway.services.editing import save_edits, until_saved
+from gateway.services.survey import Survey
+from gateway.store.files import make_dirs
+from gateway.store.folder import is_slug
+
+ALREADY_TAKEN = 14
+POLL = 0.25
+
+
+def request(settings: Settings, slug: str, ask: Ask, *, prepare: Callable[[Survey], None] | None = None) -> Report:
+    """Halt at a gate. The report is that of `check --gate`, with `changed`.
+
+    `prepare` runs under the lock first, to put files in place.
+    """
+    if not is_slug(slug):
+        raise HitlError(f"`{slug}` cannot name an engagement.", "Use a folder name such as acme-corp.")
+    if not ask.gate or ask.gate != ask.gate.strip() or not ask.gate.isprintable():
+        raise HitlError("A gate needs an id of printable characters.", "Use one such as design-signoff.")
+    make_dirs(settings.engagements / slug)
+
+    def attempt(survey: Survey) -> bool | None:
+        if prepare:
+            prepare(survey)
+            survey = Survey(settings, slug, may_be_new=True)
+        return _request(survey, ask)
+
+    changed = until_saved(settings, slug, attempt, may_be_new=True)
+    report = check(settings, slug, ask.gate)
+    return Report(report.exit_code, {**report.data, "changed": changed})
+
+
+def _request(survey: Survey, ask: Ask) -> bool | None:
+    doc = survey.doc
+    if not survey.folder.manifest_names and not survey.filed and not set("*?[") & set(survey.manifest_name):
+        doc = parse(b"")
+    if doc is None or not isinstance(doc.root, Map | None):
+        raise HitlError.of(survey.problems[0])
+    state = survey.state(ask.gate)
+    status = survey.verdict(ask.gate).status if survey.manifest else "not_reached"
+    try:
+        if state.clash:
+            raise HitlError.of(state.clash)
+        edits = Editor(doc, survey.manifest, survey.settings.layout).ask(ask, state, status)
+        if edits:
+            _refuse_damage(survey, ask, splice(doc, edits))
+    except HitlError as error:
+        raise HitlError.of(survey.placed(error.problem)) from None
+    return bool(edits) if save_edits(survey, edits) else None
+
+
+def _refuse_damage(survey: Survey, ask: Ask, data: bytes) -> None:
+    after = read_manifest(parse(data), survey.settings.layout)
+    if problem := next(iter(after.gate(ask.gate).details.problems), None):
+        raise HitlError(problem.message, problem.cure)
+    for gate, state in survey.gates.items():
+        if state.record and state.gate.phases and not after.gate(gate).phases:
+            cure = f"Ask at `{gate}`, or leave the phase out to make `{ask.gate}` a gate of its own."
+            raise HitlError(f"Phase `{ask.phase}` was already asked about as the gate `{gate}`.", cure)
+
+
+def resume(settings: Settings, slug: str, gate: str) -> Report:
+    """End the halt and take the decision. The exit code is 0 for the one caller who takes an approval."""
+    code = until_saved(settings, slug, lambda survey: _resume(survey, gate))
+    data = report_of(Survey(settings, slug), gate).data
+    word = "already_taken" if code == ALREADY_TAKEN else Next(code).word
+    return Report(code, {**data, "next": word})
+
+
+def _resume(survey: Survey, gate: str) -> int | None:
+    manifest = survey.readable()
+    state, verdict = survey.known_state(gate), survey.verdict(gate)
+    last = state.last
+    if last and state.taken:
+        same_halt = not state.halt or last.digest == state.request.digest
+        repeat = last.status == "approved" and same_halt and verdict.alone is not Next.REPAIR
+        return ALREADY_TAKEN if repeat else verdict.alone
+    answered = last and (state.current or not state.halt) and verdict.status in ("approved", "changes_requested")
+    if not (last and answered and survey.doc):
+        return verdict.alone
+    others = [other for other in survey.gates.values() if other.id != gate]
+    if not save_edits(survey, Editor(survey.doc, manifest, survey.settings.layout).resume(state, others)):
+        return None
+    first = survey.records.take(state.filed, last.number)
+    return verdict.alone if first or verdict.alone else ALREADY_TAKEN
+
+
+def wait(settings: Settings, slug: str, gate: str | None, timeout: timedelta | None) -> Report:
+    """Check until the answer is not `wait`, or the time is up."""
+    deadline = time.monotonic() + (float("inf") if timeout is None else timeout.total_seconds())
+    while True:
+        survey = Survey(settings, slug)
+        late = time.monotonic() >= deadline
+        # A manifest that is being saved may look lifted or broken for a moment.
+        if late or survey.quiet_for() > POLL:
+            report = report_of(survey, gate)
+            if late or report.exit_code != Next.WAIT:
+                return report
+        stamps = survey.folder.stamps()
+        until = min(deadline, time.monotonic() + (5 if survey.quiet_for() > 2 * POLL else POLL))
+        while not stamps.differ(str(survey.folder.path)) and (left := until - time.monotonic()) > 0:
+            time.sleep(min(POLL, left))

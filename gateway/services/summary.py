@@ -1,0 +1,182 @@
+"""An engagement in brief: small enough to keep for thousands, and enough for the board and `hitl status`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from gateway.core.errors import NotFound
+from gateway.core.gates import GateState
+from gateway.core.rounds import Round
+from gateway.core.settings import Settings
+from gateway.core.text import humanize
+from gateway.core.times import stamp
+from gateway.core.voting import Seat, seats
+from gateway.services.survey import Survey
+from gateway.store.folder import folder_names
+
+RECENT = 5
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GateBrief:
+    id: str
+    heading: str
+    status: str
+    """As `hitl check` says it."""
+    open: bool
+    """Halted with no decision yet, whether or not anyone could be asked."""
+    round: int | None
+    since: datetime | None
+    """When the open round opened."""
+    seats: tuple[Seat, ...]
+    """Who can answer now."""
+    approvals: int
+    needed: int
+    stage: str
+    deadline: datetime | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DecisionBrief:
+    gate: str
+    heading: str
+    round: int
+    status: str
+    by: tuple[str, ...]
+    """Names, as signed."""
+    at: datetime
+    comment: str
+
+
+@dataclass(frozen=True, slots=True)
+class PhaseBrief:
+    id: str
+    name: str
+    state: str
+    """As in the resume plan."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Summary:
+    slug: str
+    client: str
+    next: str
+    current_phase: str = ""
+    phases: tuple[PhaseBrief, ...] = ()
+    gates: tuple[GateBrief, ...] = ()
+    decisions: tuple[DecisionBrief, ...] = ()
+    """The newest few, newest first."""
+    blockers: tuple[str, ...] = ()
+    active_halt: str | None = None
+    problems: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+
+    @property
+    def open_gates(self) -> list[GateBrief]:
+        return [gate for gate in self.gates if gate.open]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "slug": self.slug,
+            "client": self.client,
+            "next": self.next,
+            "current_phase": self.current_phase or None,
+            "open_gates": [gate.id for gate in self.open_gates],
+            "gates": [
+                {
+                    "gate": gate.id,
+                    "title": gate.heading,
+                    "status": gate.status,
+                    "round": gate.round,
+                    "since": stamp(gate.since) if gate.since else None,
+                    "waiting_on": [seat.person for seat in gate.seats if not seat.covered],
+                }
+                for gate in self.gates
+            ],
+            "blockers": list(self.blockers),
+            "active_halt": self.active_halt,
+            "problems": list(self.problems),
+            "notices": list(self.notices),
+        }
+
+
+def summarize(survey: Survey, now: datetime) -> Summary:
+    manifest, plan = survey.manifest, survey.plan
+    decisions = [
+        _decision(round_, round_.decided_at)
+        for state in survey.gates.values()
+        for round_ in (state.record.rounds[-RECENT * 4 :] if state.record else ())
+        if round_.decided_at and not round_.replaced
+    ]
+    phases = manifest.phases.values() if manifest else ()
+    return Summary(
+        slug=survey.slug,
+        client=survey.client,
+        next=survey.next.word if manifest else "unknown",
+        current_phase=manifest.current_phase if manifest else "",
+        phases=tuple(PhaseBrief(phase.id, phase.name, plan.phases[phase.id].state) for phase in phases),
+        gates=tuple(_gate(survey, state, now) for state in survey.gates.values()),
+        decisions=tuple(sorted(decisions, key=lambda one: (one.at, one.round), reverse=True)[:RECENT]),
+        blockers=manifest.blockers if manifest else (),
+        active_halt=manifest.council_halt if manifest else None,
+        problems=tuple(map(str, survey.problems)),
+        notices=tuple(map(str, survey.notices)),
+    )
+
+
+def trouble(slug: str, problem: str) -> Summary:
+    """For an engagement that could not be surveyed at all."""
+    return Summary(slug=slug, client=humanize(slug), next="unknown", problems=(problem,))
+
+
+def summaries(settings: Settings, now: datetime) -> Iterator[Summary]:
+    """Of every engagement, read from the files."""
+    try:
+        names = folder_names(settings)
+    except OSError as error:
+        cure = "Run from the project's folder, or pass --dir or --config."
+        raise NotFound(f"The folder cannot be read: {error.strerror}.", cure, file=str(settings.engagements)) from None
+    for slug in names:
+        try:
+            yield summarize(Survey(settings, slug), now)
+        except NotFound:
+            continue
+        except OSError as error:
+            yield trouble(slug, f"{settings.engagements / slug} cannot be read: {error.strerror}.")
+
+
+def _gate(survey: Survey, state: GateState, now: datetime) -> GateBrief:
+    current, verdict = state.current, survey.verdicts.get(state.id)
+    undecided = state.halt is not None and (current is None or current.status == "pending")
+    round_ = current if state.halt else state.last
+    tally = round_.tally if round_ else None
+    return GateBrief(
+        id=state.id,
+        heading=round_.context.heading if round_ else state.heading,
+        status=verdict.status if verdict else state.last.status if state.last else "unverified",
+        open=undecided,
+        round=round_.number if round_ else None,
+        since=round_.opened_at if round_ and undecided else None,
+        seats=tuple(seats(state.open_round, survey.settings, now).values()) if state.open_round else (),
+        approvals=len(tally.counted) if tally else 0,
+        needed=tally.needed if tally else 0,
+        stage=tally.stages[tally.stage].name if tally and tally.stage is not None else "",
+        deadline=round_.deadline if round_ and undecided else None,
+    )
+
+
+def _decision(round_: Round, at: datetime) -> DecisionBrief:
+    act = round_.dismissed or round_.adopted
+    votes = filter(None, map(round_.vote_of, round_.decided_by))
+    return DecisionBrief(
+        gate=round_.request.gate,
+        heading=round_.context.heading,
+        round=round_.number,
+        status="adopted" if round_.adopted and not round_.dismissed else round_.status,
+        by=(act.name,) if act else tuple(vote.name for vote in votes),
+        at=at,
+        comment=(round_.comment or "")[:300],
+    )

@@ -1,0 +1,47 @@
+"""One gateway to a folder: a second would message everyone again."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from gateway.core.errors import HitlError
+from gateway.core.settings import Settings
+from gateway.store.keys import prepare_state
+
+FILE_NAME = "server.lock"
+
+
+@contextmanager
+def claim(settings: Settings) -> Iterator[Path]:
+    """Hold the state folder and the engagements folder. The locks end with the process."""
+    prepare_state(settings.state_dir)
+    note = settings.state_dir / FILE_NAME
+    with ExitStack() as stack:
+        for path, flags in ((note, os.O_RDWR | os.O_CREAT), (settings.engagements, os.O_RDONLY)):
+            fd = os.open(path, flags, 0o644)
+            stack.callback(os.close, fd)
+            try:
+                fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                first = note.read_text().strip() if path == note else _holder(fd)
+                message = f"Another gateway is already serving this folder: {first or 'it is just starting'}."
+                raise HitlError(message, "Use that one, or stop it first.", file=str(settings.engagements)) from None
+        yield note
+
+
+def sign_claim(note: Path, settings: Settings) -> None:
+    note.write_text(f"process {os.getpid()} on {socket.gethostname()}, at {settings.url}\n")
+
+
+def _holder(fd: int) -> str:
+    """A gateway with another state folder left no note here, but Linux lists who holds each lock."""
+    with suppress(OSError, IndexError):
+        for words in map(str.split, Path("/proc/locks").read_text().splitlines()):
+            if words[1] == "FLOCK" and words[5].endswith(f":{os.fstat(fd).st_ino}"):
+                return f"process {words[4]}, which has another state folder"
+    return "one with another state folder"

@@ -1,0 +1,77 @@
+"""Finding and loading the settings."""
+
+from __future__ import annotations
+
+import getpass
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from gateway.core.errors import HitlError
+from gateway.core.settings import Person, Settings, SettingsError, read_settings
+from gateway.core.yamldoc import parse
+
+FILE_NAME = "hitl.yaml"
+MAX_BYTES = 4 * 2**20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """Where settings come from, so that they can be read again."""
+
+    config: Path | None = None
+    folder: Path | None = None
+    """A folder of engagements, or the project that holds one."""
+    channels: Collection[str] | None = None
+    """The names of the channels, or None to leave them unchecked."""
+    serving: bool = False
+    """Whether secrets and addresses have to be there."""
+
+    def file(self) -> Path | None:
+        if named := self.config or os.environ.get("HITL_CONFIG"):
+            return _absolute(named)
+        near = [self._defaults()[1].parent] if self.folder else []
+        return next((path for folder in (*near, Path.cwd()) if (path := folder / FILE_NAME).is_file()), None)
+
+    def _defaults(self) -> tuple[Path, Path]:
+        """The engagements and the state folder when no settings name them."""
+        folder = _absolute(self.folder or ".")
+        if (folder / "engagements").is_dir():
+            return folder / "engagements", folder / ".hitl"
+        if folder.name == "engagements":
+            return folder, folder.parent / ".hitl"
+        plain = self.folder or next(folder.glob("*/manifest.yaml"), None)
+        return folder if plain else folder / "engagements", folder / ".hitl"
+
+    def load(self) -> Settings:
+        file = self.file()
+        login = _login()
+        engagements, state_dir = (file.parent / "engagements", file.parent / ".hitl") if file else self._defaults()
+        alone = {login: Person(id=login, name=login, operator=True)}
+        settings = Settings(file=file, engagements=engagements, state_dir=state_dir, login=login, people=alone)
+        if file is None:
+            return settings
+        try:
+            with file.open("rb") as opened:
+                doc = parse(opened.read(MAX_BYTES + 1), max_bytes=MAX_BYTES)
+            settings = read_settings(doc, settings, os.environ, channels=self.channels, serving=self.serving)
+        except OSError as error:
+            cure = "Check the path, or write settings with `hitl init`."
+            raise SettingsError(f"The settings cannot be read: {error.strerror}.", cure, file=str(file)) from None
+        except HitlError as error:
+            raise SettingsError.of(error.problem.in_file(str(file))) from None
+        if self.folder and _absolute(self.folder) != file.parent:
+            return replace(settings, engagements=self._defaults()[0])
+        return settings
+
+
+def _absolute(path: Path | str) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(path)))
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "operator"

@@ -1,0 +1,64 @@
+"""The bytes that reviewers were shown, under `hitl/objects/<sha256>`."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import BinaryIO
+
+from gateway.core import limits
+from gateway.core.errors import HitlError
+from gateway.core.request import Artifact
+from gateway.store.files import make_dirs, write_atomic
+from gateway.store.folder import OWN, Folder, hash_file
+
+
+class Changed(HitlError):
+    """The bytes with this hash are not to be had."""
+
+
+def object_path(artifact: Artifact) -> str:
+    return f"{OWN}/objects/{artifact.sha256}"
+
+
+def _open_exact(folder: Folder, path: str, artifact: Artifact) -> BinaryIO | None:
+    try:
+        file = folder.open(path)
+    except OSError:
+        return None
+    if hash_file(file) != artifact.sha256:
+        file.close()
+        return None
+    file.seek(0)
+    return file
+
+
+def is_stored(folder: Folder, artifact: Artifact) -> bool:
+    if file := _open_exact(folder, object_path(artifact), artifact):
+        file.close()
+    return file is not None
+
+
+def open_stored(folder: Folder, artifact: Artifact) -> BinaryIO:
+    """Exactly the bytes of `artifact`. The working file stands in for a damaged copy only if it has the same hash."""
+    if file := _open_exact(folder, object_path(artifact), artifact) or _open_exact(folder, artifact.path, artifact):
+        return file
+    raise Changed(
+        f"The stored copy of {artifact.path} is missing or was altered.",
+        "Restore it from version control or a backup.",
+        file=object_path(artifact),
+    )
+
+
+def store(folder: Folder, artifact: Artifact) -> None:
+    """Raises `Changed` if the working file no longer has the artifact's hash."""
+    if is_stored(folder, artifact):
+        return
+    try:
+        data = folder.read(artifact.path, limits.ARTIFACT_BYTES)
+    except FileNotFoundError:
+        data = None
+    if data is None or hashlib.sha256(data).hexdigest() != artifact.sha256:
+        raise Changed(f"{artifact.path} changed while it was being stored.", "Try again.")
+    objects = folder.own_folder("objects")
+    make_dirs(objects)
+    write_atomic(objects / artifact.sha256, data)

@@ -1,0 +1,160 @@
+"""Record files, the state folder's copies of them, and `taken` marks. Writers hold the engagement's lock."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import os
+import re
+import threading
+from collections import OrderedDict
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from gateway.core.errors import Problem
+from gateway.core.gates import Filed
+from gateway.core.record import MAX_BYTES, NewerRecord, Record, RecordError, read_record
+from gateway.core.text import file_id, file_key
+from gateway.store.files import create_exclusive, make_dirs, write_atomic
+from gateway.store.folder import OWN, Folder
+
+_TAKEN = re.compile(r"(.+)\.([0-9]{1,9})")
+_REMEDY = "A running gateway restores it from its own copy."
+_CACHE_BYTES = 4 * 2**20
+log = logging.getLogger(__name__)
+
+
+class _Verified:
+    """Recent records by their bytes, since checking a long chain again for every answer would be slow."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._records: OrderedDict[tuple[bytes, frozenset[str]], Record] = OrderedDict()
+        self._size = 0
+
+    def read(self, data: bytes, trusted: frozenset[str], slug: str) -> Record:
+        with self._lock:
+            if (record := self._records.get((data, trusted))) and record.engagement == slug:
+                self._records.move_to_end((data, trusted))
+                return record
+        return self.add(data, trusted, read_record(data, trusted, engagement=slug))
+
+    def add(self, data: bytes, trusted: frozenset[str], record: Record) -> Record:
+        with self._lock:
+            if (data, trusted) not in self._records:
+                self._size += len(data)
+            self._records[data, trusted] = record
+            while self._size > _CACHE_BYTES and len(self._records) > 4:
+                self._size -= len(self._records.popitem(last=False)[0][0])
+        return record
+
+
+_verified = _Verified()
+
+
+class Records:
+    def __init__(self, folder: Folder, state_dir: Path, trusted: frozenset[str]) -> None:
+        self.folder = folder
+        self.memory = state_dir / "records" / folder.slug
+        self.trusted = trusted
+
+    def load(self) -> dict[str, Filed]:
+        """By `file_key`."""
+        # The copies are read first: they are written second, so a sound record is then never behind them.
+        remembered = self._copies()
+        filed: dict[str, Filed] = {}
+        for file in self.folder.names(OWN):
+            if file.endswith(".yaml") and not file.startswith("._"):
+                one = self._load(file.removesuffix(".yaml"))
+                if one.record or file_key(one.name) not in filed:
+                    filed[file_key(one.name)] = one
+        for key, (copy, restored) in remembered.items():
+            filed[key] = self._compare(filed.get(key), copy, restored)
+        for mark in self.folder.names(f"{OWN}/taken"):
+            if match := _TAKEN.fullmatch(mark):
+                one = filed.get(file_key(match[1])) or Filed(name=match[1])
+                filed[file_key(match[1])] = replace(one, taken=one.taken | {int(match[2])})
+        return filed
+
+    def _read(self, data: bytes, name: str) -> Record:
+        record = _verified.read(data, self.trusted, self.folder.slug)
+        if file_key(record.gate) != file_key(name):
+            raise RecordError(f"This is the record of gate `{record.gate}`.", "Remove this copy of it.")
+        return record
+
+    def _load(self, name: str) -> Filed:
+        filed = Filed(name=name)
+        try:
+            return replace(filed, record=self._read(self.folder.read(filed.path, MAX_BYTES), name))
+        except RecordError as error:
+            return replace(filed, problem=error.problem.in_file(filed.path), hands_off=isinstance(error, NewerRecord))
+        except OSError as error:
+            cure = "Make it a regular file that this user can read."
+            problem = Problem(f"The record cannot be read: {error.strerror}.", cure, filed.path)
+            return replace(filed, problem=problem, hands_off=not isinstance(error, FileNotFoundError))
+
+    def _copies(self) -> dict[str, tuple[Record, str]]:
+        try:
+            files = os.listdir(self.memory)
+        except OSError:
+            return {}
+        copies = {}
+        for name in (file.removesuffix(".yaml") for file in files if file.endswith(".yaml")):
+            with suppress(OSError, RecordError):
+                copy = self._read((self.memory / f"{name}.yaml").read_bytes(), name)
+                note = f"{name}.restored"
+                copies[file_key(name)] = copy, (self.memory / note).read_text(errors="replace") if note in files else ""
+        return copies
+
+    @staticmethod
+    def _compare(filed: Filed | None, copy: Record, restored: str) -> Filed:
+        if filed is None:
+            filed = Filed(name=file_id(copy.gate))
+            filed = replace(filed, problem=Problem("The record was deleted.", _REMEDY, filed.path))
+        elif filed.record and not filed.record.holds(copy):
+            message = f"The record was rolled back: it lacks event {len(copy.events)}, which the gateway wrote."
+            filed = replace(filed, record=None, problem=Problem(message, _REMEDY, filed.path))
+        notice = Problem(restored, "Find out what changed it.", filed.path) if restored else None
+        return replace(filed, remembered=copy, restored=notice)
+
+    def write(self, filed: Filed, record: Record) -> None:
+        """The commit point. Raises `OSError` only if the record on disk is as it was."""
+        data = record.render()
+        path = self.folder.own_folder() / f"{filed.name}.yaml"
+        make_dirs(path.parent)
+        if filed.problem:
+            self._keep_aside(filed, path)
+        try:
+            write_atomic(path, data)
+        except OSError:
+            if not path.is_file() or path.read_bytes() != data:
+                raise
+        _verified.add(data, self.trusted, record)
+        self.remember(filed, record, data)
+
+    def _keep_aside(self, filed: Filed, path: Path) -> None:
+        with suppress(FileNotFoundError):
+            data = self.folder.read(filed.path, MAX_BYTES)
+            create_exclusive(path.with_name(f"{path.name}.unverified-{hashlib.sha256(data).hexdigest()[:12]}"), data)
+
+    def remember(self, filed: Filed, record: Record, data: bytes | None = None) -> None:
+        """A copy that is behind does no harm and is caught up later, so this needs no fsync and may fail."""
+        try:
+            self.memory.mkdir(parents=True, exist_ok=True)
+            write_atomic(self.memory / f"{filed.name}.yaml", data or record.render(), durable=False)
+            if filed.restored:
+                (self.memory / f"{filed.name}.restored").unlink(missing_ok=True)
+        except OSError as error:
+            log.warning("The state folder has no copy of the newest record: %s", error)
+
+    def restore(self, filed: Filed, copy: Record, report: str) -> None:
+        """Put the remembered record back. `report` shows as a notice until the gate's next event."""
+        self.write(filed, copy)
+        write_atomic(self.memory / f"{filed.name}.restored", report.encode(), durable=False)
+
+    def take(self, filed: Filed, number: int) -> bool:
+        """False if the round's decision was taken before."""
+        marks = self.folder.own_folder("taken")
+        make_dirs(marks)
+        return create_exclusive(marks / f"{filed.name}.{number}", b"")

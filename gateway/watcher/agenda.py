@@ -1,0 +1,74 @@
+"""Which engagement to look at next."""
+
+from __future__ import annotations
+
+import heapq
+import threading
+import time
+from collections.abc import Iterable
+
+
+class Agenda:
+    """Each engagement is due at most once, and with one worker at a time. What is due goes before the backlog."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._due: dict[str, float] = {}
+        self._heap: list[tuple[float, str]] = []
+        self._backlog: dict[str, None] = {}
+        self._busy: set[str] = set()
+        self._closed = False
+
+    def soon(self, slug: str, delay: float = 0) -> None:
+        when = time.monotonic() + delay
+        with self._changed:
+            if when < self._due.get(slug, float("inf")):
+                self._due[slug] = when
+                self._push(slug)
+
+    def _push(self, slug: str) -> None:
+        if len(self._heap) > 2 * len(self._due) + 1000:
+            self._heap = sorted((when, name) for name, when in self._due.items())
+        heapq.heappush(self._heap, (self._due[slug], slug))
+        self._changed.notify_all()
+
+    def sometime(self, slugs: Iterable[str]) -> None:
+        with self._changed:
+            self._backlog |= dict.fromkeys(slugs)
+            self._changed.notify_all()
+
+    def timed(self) -> list[str]:
+        with self._changed:
+            return list(self._due)
+
+    def take(self, *, backlog: bool) -> str | None:
+        """Blocks until there is work, which `done` ends. None once closed."""
+        with self._changed:
+            while not self._closed:
+                if slug := self._next(backlog):
+                    self._due.pop(slug, None)
+                    self._backlog.pop(slug, None)
+                    self._busy.add(slug)
+                    return slug
+                self._changed.wait(min(self._heap[0][0] - time.monotonic(), 3600) if self._heap else None)
+        return None
+
+    def _next(self, backlog: bool) -> str | None:
+        while self._heap and self._heap[0][0] <= time.monotonic():
+            when, slug = heapq.heappop(self._heap)
+            if self._due.get(slug) == when and slug not in self._busy:
+                return slug
+        return next((slug for slug in self._backlog if slug not in self._busy), None) if backlog else None
+
+    def done(self, slug: str) -> None:
+        with self._changed:
+            self._busy.discard(slug)
+            if slug in self._due:
+                self._push(slug)
+            elif slug in self._backlog:
+                self._changed.notify_all()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()

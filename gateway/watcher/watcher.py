@@ -1,0 +1,175 @@
+"""The threads that reconcile engagements, and the scan that finds changes which raised no event."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+from gateway.services.context import Gateway
+from gateway.services.overview import Overview
+from gateway.services.reconcile import RETRY, Look, reconcile
+from gateway.services.summary import trouble
+from gateway.store.folder import Stamps, folder_names
+from gateway.watcher.agenda import Agenda
+from gateway.watcher.events import FileEvents
+
+TICK = 0.25
+RESTLESS_FOR = 2.0
+SCAN_SHARE = 0.015
+"""The part of a core that scanning may use; a big folder is scanned less often."""
+AFTER_SLEEP = timedelta(seconds=60)
+"""How long expiry waits for the network to bring in answers that were given in time."""
+log = logging.getLogger(__name__)
+
+
+class Watcher:
+    def __init__(self, gateway: Gateway, overview: Overview, *, each_tick: Callable[[], None] = lambda: None) -> None:
+        self._gateway, self._overview, self._each_tick = gateway, overview, each_tick
+        self._agenda = Agenda()
+        self._stamps: dict[str, Stamps | None] = {}
+        self._restless: dict[str, tuple[int, float]] = {}
+        self._unread: set[str] = set()
+        self._events: FileEvents | None = None
+        self._stop = threading.Event()
+        jobs: dict[str, Callable[[], None]] = {
+            # One worker never takes the backlog, so a live change does not wait behind a first scan.
+            "reconcile-live": lambda: self._work(backlog=False),
+            "reconcile": lambda: self._work(backlog=True),
+            "scan": self._keep_scanning,
+            "clock": self._keep_time,
+            "file-events": self._keep_listening,
+        }
+        self._threads = [threading.Thread(target=job, name=name, daemon=True) for name, job in jobs.items()]
+        gateway.poke = self._agenda.soon
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        self._stop.set()
+        self._agenda.close()
+        deadline = time.monotonic() + 0.5
+        for thread in filter(threading.Thread.is_alive, self._threads):
+            thread.join(max(0, deadline - time.monotonic()))
+
+    @property
+    def alive(self) -> bool:
+        return all(thread.is_alive() for thread in self._threads)
+
+    def look_at_all(self) -> None:
+        """After a change that no file shows, such as new settings. Open gates go first."""
+        self._agenda.sometime(summary.slug for summary in self._overview.all() if summary.open_gates)
+        self._agenda.sometime(list(self._stamps))
+
+    def _work(self, *, backlog: bool) -> None:
+        while slug := self._agenda.take(backlog=backlog):
+            try:
+                look = self._look(slug)
+                if look.restless is None:
+                    self._count_read(slug)
+                if look.again_at:
+                    self._agenda.soon(slug, (look.again_at - self._gateway.now()).total_seconds())
+            finally:
+                self._agenda.done(slug)
+
+    def _look(self, slug: str) -> Look:
+        asked, since = self._restless.pop(slug, (None, 0.0))
+        steady = asked if time.monotonic() - since >= RESTLESS_FOR else None
+        try:
+            look = reconcile(self._gateway, slug, sweep=slug not in self._stamps, steady=steady)
+        except Exception as error:
+            # One bad engagement must not stop the others.
+            cause = error.strerror if isinstance(error, OSError) else f"{type(error).__name__} in the gateway"
+            summary = trouble(slug, f"The folder `{slug}` could not be read: {cause}. It is tried again.")
+            if self._overview.get(slug) != summary:
+                log.error("Could not reconcile %s: %s", slug, cause, exc_info=not isinstance(error, OSError))
+            self._overview.put(slug, summary)
+            look = Look(again_at=self._gateway.now() + RETRY)
+        if look.restless is not None:
+            self._restless[slug] = (look.restless, since if look.restless == asked else time.monotonic())
+        self._stamps[slug] = look.stamps
+        return look
+
+    def _count_read(self, slug: str) -> None:
+        self._unread.discard(slug)
+        if (progress := self._overview.progress) and progress[1]:
+            self._overview.progress = (progress[1] - len(self._unread), progress[1]) if self._unread else None
+            if not self._unread:
+                self._overview.touch()
+
+    def _keep_scanning(self) -> None:
+        pause = 0.0
+        while not self._stop.wait(pause):
+            started = time.thread_time()
+            self._scan()
+            pause = max(
+                self._gateway.settings.scan_interval.total_seconds(), (time.thread_time() - started) / SCAN_SHARE
+            )
+
+    def _scan(self) -> None:
+        root = self._gateway.settings.engagements
+        try:
+            names = folder_names(self._gateway.settings)
+        except OSError as error:
+            text = f"The folder {root} cannot be read: {error.strerror}. Nothing is withdrawn; it is tried again."
+            if self._overview.alert("root", text):
+                log.warning(text)
+            self._overview.progress = None
+            return
+        self._overview.alert("root", None)
+        new = [name for name in names if name not in self._stamps]
+        if self._overview.progress == (0, 0):
+            self._unread = set(names)
+            self._overview.progress = (0, len(names)) if names else None
+            self._overview.touch()
+            new = names
+        self._agenda.sometime(new)
+        present = set(names)
+        for count, (slug, stamps) in enumerate(list(self._stamps.items())):
+            if slug not in present:
+                self._stamps.pop(slug, None)
+            if slug not in present or stamps is None or stamps.differ(f"{root}/{slug}"):
+                self._agenda.sometime([slug])
+            if count % 64 == 63 and self._stop.wait(0.0005):
+                return
+
+    def _keep_time(self) -> None:
+        wall, steady = self._gateway.now(), time.monotonic()
+        while not self._stop.wait(TICK):
+            now = self._gateway.now()
+            # Timers count in monotonic time, which stands still while a laptop sleeps.
+            if abs((now - wall).total_seconds() - (time.monotonic() - steady)) > 2:
+                self._gateway.expire_from = now + AFTER_SLEEP if self._gateway.settings.channels else now
+                self._agenda.sometime(self._agenda.timed())
+            wall, steady = now, time.monotonic()
+            try:
+                self._each_tick()
+            except Exception:
+                log.exception("Could not check the settings file.")
+
+    def _keep_listening(self) -> None:
+        pause, backoff = 0.0, 1.0
+        while not self._stop.wait(pause):
+            settings, pause = self._gateway.settings, 1.0
+            if self._events and not (settings.file_events and self._events.working(settings.engagements)):
+                self._events.stop()
+                self._events = None
+                pause = backoff = min(backoff * 2, 600)
+            elif self._events is None and settings.file_events and settings.engagements.is_dir():
+                try:
+                    self._events = FileEvents(settings.engagements, self._touched)
+                    self._overview.alert("events", None)
+                except OSError as error:
+                    text = f"File events are off ({error.strerror}), so changes are found by scanning, a little later."
+                    if self._overview.alert("events", text):
+                        log.warning(text)
+                    pause = backoff = min(backoff * 8, 600)
+        if self._events:
+            self._events.stop()
+
+    def _touched(self, slug: str) -> None:
+        self._agenda.soon(slug, self._gateway.settle)

@@ -1,0 +1,102 @@
+"""What every request passes first: the sub-path, the size limit, the cross-site check and the wrong-token limit."""
+
+from __future__ import annotations
+
+from collections import Counter
+from urllib.parse import unquote, urlsplit
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gateway.web.site import Site
+
+FORM_BYTES = 2 * 2**20
+WRONG_TOKENS_PER_MINUTE = 30
+_TOKEN_ROUTES = ("/r/", "/inbox/", "/signin/")
+_TOO_BIG = f"The request is larger than {FORM_BYTES // 2**20} MiB. Nothing was recorded; shorten it and try again."
+
+
+class Guards:
+    """The API limits the size of its own requests, which carry artifacts."""
+
+    def __init__(self, app: ASGIApp, *, site: Site, api_prefix: str) -> None:
+        self._app, self._site, self._api_prefix = app, site, api_prefix
+        self._minute = 0
+        self._wrong: Counter[str] = Counter()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        # Some proxies pass the sub-path on and some take it off.
+        base = unquote(self._site.gateway.settings.base_path)
+        if base and f"{scope['path']}/".startswith(f"{base}/"):
+            scope = {**scope, "path": scope["path"][len(base) :] or "/"}
+        is_api = scope["path"].startswith(self._api_prefix)
+        if scope["method"] not in ("GET", "HEAD") and not is_api:
+            if refusal := self._refusal(Headers(scope=scope)):
+                return await refusal(scope, receive, send)
+            receive = _limited(receive)
+        if is_api or scope["path"].startswith(_TOKEN_ROUTES):
+            send = self._counting(scope, receive, send, is_api)
+        return await self._app(scope, receive, send)
+
+    def _refusal(self, headers: Headers) -> Response | None:
+        pages = self._site.pages
+        if self._is_cross_site(headers):
+            return pages.message(403, "That came from another site", "Nothing was recorded. Open the page itself.")
+        length = headers.get("content-length", "0")
+        return (
+            pages.message(413, "That is too long", _TOO_BIG) if length.isdigit() and int(length) > FORM_BYTES else None
+        )
+
+    def _is_cross_site(self, headers: Headers) -> bool:
+        if site := headers.get("sec-fetch-site"):
+            return site not in ("same-origin", "none")
+        ours = (headers.get("host"), urlsplit(self._site.gateway.settings.url).netloc)
+        return "origin" in headers and headers["origin"].partition("://")[2] not in ours
+
+    def _counting(self, scope: Scope, receive: Receive, send: Send, is_api: bool) -> Send:
+        """A right token always works: behind a tunnel everyone has one address, and a guesser must lock nobody out."""
+        replaced = False
+
+        async def counted(message: Message) -> None:
+            nonlocal replaced
+            wrong = message["type"] == "http.response.start" and message["status"] == (401 if is_api else 404)
+            if wrong and self._too_many(scope):
+                replaced = True
+                title, text = "Too many wrong links or tokens", "Wait a minute, and check that yours was copied whole."
+                response = (
+                    JSONResponse({"error": title, "cure": text}, 429)
+                    if is_api
+                    else self._site.pages.message(429, title, text)
+                )
+                response.headers["Retry-After"] = "60"
+                await response(scope, receive, send)
+            elif not replaced:
+                await send(message)
+
+        return counted
+
+    def _too_many(self, scope: Scope) -> bool:
+        minute = int(self._site.gateway.now().timestamp() // 60)
+        if minute != self._minute or len(self._wrong) > 10_000:
+            self._minute, self._wrong = minute, Counter()
+        client = (scope.get("client") or ("",))[0]
+        self._wrong[client] += 1
+        return self._wrong[client] > WRONG_TOKENS_PER_MINUTE
+
+
+def _limited(receive: Receive) -> Receive:
+    size = 0
+
+    async def limited() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > FORM_BYTES:
+            raise HTTPException(413, _TOO_BIG)
+        return message
+
+    return limited

@@ -1,4 +1,5 @@
 import hashlib
+import io
 from datetime import UTC, datetime
 
 import pytest
@@ -138,7 +139,7 @@ def test_a_change_of_encoding_alone_is_said():
 
 @pytest.mark.parametrize("path", ["a.html", "a.svg", "a.png", 'odd"\r\nname é.pdf'])
 def test_markup_is_only_ever_saved(path):
-    headers = file_response(path, b"<svg onload='x()'/>").headers
+    headers = file_response(path, io.BytesIO(b"<svg onload='x()'/>")).headers
     assert headers["content-type"] == "application/octet-stream"
     assert headers["content-disposition"].startswith("attachment;")
     assert "\n" not in headers["content-disposition"]

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import codecs
+import io
 import re
+from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import Literal, NamedTuple, TypeAlias
+from typing import BinaryIO, Literal, NamedTuple, TypeAlias
 from urllib.parse import quote
 
-from fastapi.responses import Response
+from fastapi.responses import Response, StreamingResponse
 
 from gateway.web.templating import PAGE_HEADERS
 from gateway.web.visible import spelled_out
@@ -75,9 +77,9 @@ def decode(content: bytes) -> Text | None:
     return None
 
 
-def file_response(path: str, content: bytes, *, download: bool = False) -> Response:
+def file_response(path: str, content: BinaryIO, *, download: bool = False) -> Response:
     """Images and PDFs open in the browser. Everything else is saved, so HTML and SVG never run on our origin."""
-    kind = media_type(path, content)
+    kind = media_type(path, content.read(16))
     name = spelled_out(PurePosixPath(path).name)
     plain_name = re.sub(r"[^A-Za-z0-9._ -]", "_", name)
     disposition = "inline" if kind and not download else "attachment"
@@ -87,5 +89,13 @@ def file_response(path: str, content: bytes, *, download: bool = False) -> Respo
         "Content-Disposition": f"{disposition}; filename=\"{plain_name}\"; filename*=UTF-8''{quote(name, safe='')}",
         "Content-Security-Policy": f"default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; {confine}",
         "Cross-Origin-Resource-Policy": "same-origin",
+        "Content-Length": str(content.seek(0, io.SEEK_END)),
     }
-    return Response(content, headers=headers, media_type=kind or "application/octet-stream")
+    return StreamingResponse(_chunks(content), headers=headers, media_type=kind or "application/octet-stream")
+
+
+def _chunks(content: BinaryIO) -> Iterator[bytes]:
+    with content:
+        content.seek(0)
+        while chunk := content.read(2**18):
+            yield chunk

@@ -1,6 +1,9 @@
-"""Chromium: the one on PATH, else Playwright's own."""
+"""Chromium: the one on PATH, else Playwright's own. Run as a module, it fails if neither starts."""
 
 import shutil
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import sync_playwright
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
 DESKTOP = {"viewport": {"width": 1280, "height": 860}}
@@ -13,11 +16,14 @@ def launch(playwright):
 
 
 def serious_violations(page):
-    from axe_playwright_python.sync_playwright import Axe
-
     violations = Axe().run(page).response["violations"]
     return [
         (violation["id"], [node["html"] for node in violation["nodes"][:3]])
         for violation in violations
         if violation["impact"] in ("serious", "critical")
     ]
+
+
+if __name__ == "__main__":
+    with sync_playwright() as started:
+        launch(started).close()

@@ -39,7 +39,7 @@ class Look:
 
 
 def reconcile(gateway: Gateway, slug: str, *, sweep: bool = False, steady: int | None = None) -> Look:
-    """`steady` is an earlier `Look.restless`: files that never rest are believed once they keep asking the same."""
+    """`steady` is the last `Look.restless` of files that never rest: they are believed if they still ask the same."""
     try:
         with gateway.locked(slug, timeout=1.0) as survey:
             if sweep:
@@ -71,6 +71,8 @@ def _reconcile(gateway: Gateway, survey: Survey, steady: int | None) -> Look:
     if rest > 0:
         asked = hash(tuple((state.id, state.halt, state.request.digest) for state in survey.gates.values()))
         if asked != steady or survey.manifest is None:
+            if steady is not None and survey.manifest:
+                _tell(gateway, survey.slug, survey)
             return Look(survey.folder.stamps(), gateway.now() + timedelta(seconds=rest), asked)
     times: list[datetime | None] = []
     troubles: list[Problem] = []

@@ -136,7 +136,10 @@ class Survey:
         if self.manifest is None:
             return [*filter(None, [self.unreadable])]
         of_gates = (problem for verdict in self.verdicts.values() for problem in verdict.problems)
-        return [*map(self.placed, (*self.manifest.problems, *of_gates, *self.plan.problems))]
+        found = [*self.manifest.problems, *of_gates, *self.plan.problems]
+        if self.gates and self.folder.note(OWN) and not self.folder.is_folder(OWN):
+            found.append(Problem("No record can be kept here: it is a file or a symlink.", "Move it away.", OWN))
+        return [*map(self.placed, found)]
 
     @cached_property
     def notices(self) -> list[Problem]:

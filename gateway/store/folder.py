@@ -110,6 +110,9 @@ class Folder:
         """Whether it is there. A later change to it will show in `stamps`."""
         return bool(self._seen.setdefault(path, _mark(f"{self.path}/{path}")))
 
+    def is_folder(self, path: str) -> bool:
+        return (self.path / path).is_dir() and not (self.path / path).is_symlink()
+
     def stamps(self) -> Stamps:
         return Stamps(tuple(map(sys.intern, self._seen)), hash(tuple(self._seen.values())))
 

@@ -69,15 +69,14 @@ class Watcher:
         while slug := self._agenda.take(backlog=backlog):
             try:
                 look = self._look(slug)
-                if look.restless is None:
-                    self._count_read(slug)
+                self._count_read(slug)
                 if look.again_at:
                     self._agenda.soon(slug, (look.again_at - self._gateway.now()).total_seconds())
             finally:
                 self._agenda.done(slug)
 
     def _look(self, slug: str) -> Look:
-        asked, since = self._restless.pop(slug, (None, 0.0))
+        asked, since = self._restless.pop(slug, (None, time.monotonic()))
         steady = asked if time.monotonic() - since >= RESTLESS_FOR else None
         try:
             look = reconcile(self._gateway, slug, sweep=slug not in self._stamps, steady=steady)
@@ -90,8 +89,9 @@ class Watcher:
             self._overview.put(slug, summary)
             look = Look(again_at=self._gateway.now() + RETRY)
         if look.restless is not None:
-            self._restless[slug] = (look.restless, since if look.restless == asked else time.monotonic())
-        self._stamps[slug] = look.stamps
+            self._restless[slug] = (look.restless, since)
+        if look.stamps or (self._gateway.settings.engagements / slug).is_dir():
+            self._stamps[slug] = look.stamps
         return look
 
     def _count_read(self, slug: str) -> None:
@@ -131,7 +131,7 @@ class Watcher:
         present = set(names)
         for count, (slug, stamps) in enumerate(list(self._stamps.items())):
             if slug not in present:
-                self._stamps.pop(slug, None)
+                del self._stamps[slug]
             if slug not in present or stamps is None or stamps.differ(f"{root}/{slug}"):
                 self._agenda.sometime([slug])
             if count % 64 == 63 and self._stop.wait(0.0005):

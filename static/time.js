@@ -8,7 +8,7 @@
     if (minutes < 1) return "under a minute";
     if (minutes < 60) return `${minutes} min`;
     if (minutes < 48 * 60) return `${Math.floor(minutes / 60)} h`;
-    return `${Math.floor(minutes / (24 * 60))} days`;
+    return `${Math.round(minutes / (24 * 60))} days`;
   }
 
   function words(kind, moment) {

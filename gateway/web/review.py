@@ -138,6 +138,7 @@ def _page(site: Site, visit: _Visit, typed: Typed = _NOTHING_TYPED, refusal: Out
     can_answer = standing == "pending" and barred is None
     reading = shown.reading(site.pages, compared=asking)
     seat = seats(round_, settings, now).get(person.id)
+    typed = typed.carried(shown.record.round(typed.round or round_.number), round_)
     return site.pages.page(
         "review/ask.html" if asking else "review/outcome.html",
         status_code=_STATUS[refusal.kind] if refusal else 200,
@@ -156,5 +157,5 @@ def _page(site: Site, visit: _Visit, typed: Typed = _NOTHING_TYPED, refusal: Out
         taken=round_.number in visit.state.filed.taken,
         refusal=refusal,
         errors=refusal.errors if refusal else {},
-        typed=typed.in_round(round_).for_files([entry.file.path for entry in reading.cards if asking and can_answer]),
+        typed=typed.for_files([entry.file.path for entry in reading.cards if asking and can_answer]),
     )

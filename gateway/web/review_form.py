@@ -38,9 +38,10 @@ class Typed:
         ]
         return replace(self, notes=kept, comment="\n\n".join(filter(None, (self.comment, *loose))))
 
-    def in_round(self, round_: Round) -> Typed:
-        """Values typed for another request give way to the new request's suggestions, which may be the change."""
-        return self if self.digest in ("", round_.digest) else replace(self, values={})
+    def carried(self, old: Round | None, new: Round) -> Typed:
+        """A question that changed starts again from its new default, which may be the very change."""
+        changed = {question.id for question in set(new.request.fields) - set((old or new).request.fields)}
+        return replace(self, values={name: typed for name, typed in self.values.items() if name not in changed})
 
 
 async def read_form(request: Request) -> Typed:

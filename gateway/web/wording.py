@@ -15,7 +15,7 @@ def span(length: timedelta) -> str:
         return f"{minutes} min"
     if minutes < 48 * 60:
         return f"{minutes // 60} h"
-    return f"{minutes // (24 * 60)} days"
+    return f"{(minutes + 12 * 60) // (24 * 60)} days"
 
 
 def relative(moment: datetime, now: datetime) -> str:

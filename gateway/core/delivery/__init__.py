@@ -1,0 +1,1 @@
+"""The rules of delivery: what is due to whom and when, and what a reply says."""

@@ -1,0 +1,153 @@
+"""Which messages a gate's people are owed, and which no longer matter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from gateway.core.delivery.effects import Effect, Kind
+from gateway.core.delivery.pacing import HOUR, back_at
+from gateway.core.gates import GateState
+from gateway.core.record import Record
+from gateway.core.rounds import Round
+from gateway.core.settings import Settings
+from gateway.core.voting import Seat, outcome_words, seats
+
+GONE = "This request is no longer there."
+Why = Literal["not_yet_asked", "escalated", "reminded_by_operator", "no_answer"]
+
+
+@dataclass(frozen=True, slots=True)
+class Owed:
+    person: str
+    kind: Kind
+    why: Why
+
+
+@dataclass(slots=True)
+class Due:
+    owed: list[Owed] = field(default_factory=list)
+    over: list[tuple[Effect, str]] = field(default_factory=list)
+    """With the words that say why."""
+    resumed: list[Effect] = field(default_factory=list)
+    """Put aside while the round could not be answered."""
+    again_at: datetime | None = None
+
+    def wake(self, moment: datetime) -> None:
+        self.again_at = min(moment, self.again_at or moment)
+
+
+def due(state: GateState, effects: Sequence[Effect], settings: Settings, now: datetime) -> Due:
+    """`effects` are the gate's messages that are not `over`."""
+    found = Due()
+    if state.record is None and state.filed.problem:
+        return found
+    live = state.live if state.live and state.live.status == "pending" else None
+    places = seats(live, settings, now) if live else {}
+    standing: dict[str, list[Effect]] = {}
+    for effect in effects:
+        round_ = state.record.round(effect.round) if state.record else None
+        if round_ is None or round_ is not live:
+            found.over.append((effect, _last_words(round_)))
+        elif words := _part_done(effect, round_, places.get(effect.person)):
+            found.over.append((effect, words))
+        else:
+            standing.setdefault(effect.person, []).append(effect)
+    if round_ := state.open_round:
+        for seat in asked(round_, settings, now).values():
+            _consider(round_, seat, standing.get(seat.person, ()), now, found)
+        for moment in _returns(round_, settings, now):
+            found.wake(moment)
+    return found
+
+
+def asked(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
+    """The people who may be sent a link to this round now."""
+    places = seats(round_, settings, now).items()
+    return {person: seat for person, seat in places if not seat.covered and not is_cut_off(round_, person)}
+
+
+def is_cut_off(round_: Round, person: str) -> bool:
+    """Whether an operator has revoked their link, and not reminded them since."""
+    return _revoked_at(round_, person) > _named_at(round_, "reminded", person)
+
+
+def replaced_before(record: Record) -> list[int]:
+    """The rounds whose links lead to the last one."""
+    numbers = []
+    for round_ in reversed(record.rounds[:-1]):
+        if not round_.replaced:
+            break
+        numbers.append(round_.number)
+    return numbers
+
+
+def _consider(round_: Round, seat: Seat, effects: Sequence[Effect], now: datetime, found: Due) -> None:
+    person, interval = seat.person, round_.policy.remind_after
+    answered = max((effect.seq for effect in effects), default=0)
+    escalated = _named_at(round_, "escalated", seat.on_behalf_of or person)
+    waiting = [effect for effect in effects if effect.state == "intended"]
+    owed = None
+    if not effects:
+        brought_in = (seat.on_behalf_of or person) in round_.escalated.get(round_.tally.stage or 0, ())
+        owed = Owed(person, "escalate" if brought_in else "ask", "not_yet_asked")
+    elif _named_at(round_, "reminded", person) > answered:
+        owed = Owed(person, "remind", "reminded_by_operator")
+    elif escalated > answered:
+        owed = Owed(person, "escalate", "escalated")
+    elif interval:
+        # From the last message and not from the opening, so that time spent asleep earns one reminder only.
+        moment = max(
+            (effect.tried or effect.at) + (max(interval, HOUR) if effect.reason == "in_digest" else interval)
+            for effect in effects
+        )
+        if moment > now:
+            found.wake(moment)
+        elif waiting or any(effect.state == "unknown" and effect.due for effect in effects):
+            found.wake(max([now, *(effect.due for effect in waiting if effect.due)]) + interval)
+        else:
+            owed = Owed(person, "remind", "no_answer")
+    if owed is None:
+        found.resumed += [effect for effect in waiting if effect.reason == "not_open"]
+        return
+    found.owed.append(owed)
+    found.over += [(effect, "A newer message took its place.") for effect in waiting]
+    if interval:
+        found.wake(now + interval)
+
+
+def _last_words(round_: Round | None) -> str:
+    if round_ is None:
+        return GONE
+    return "This request was withdrawn." if round_.status == "pending" else outcome_words(round_)
+
+
+def _part_done(effect: Effect, round_: Round, seat: Seat | None) -> str:
+    if _revoked_at(round_, effect.person) > effect.seq:
+        return "The operator revoked this message's link and code."
+    if seat is None:
+        approved = round_.vote_of(effect.person)
+        return "You approved this request." if approved else "This request no longer waits for you."
+    return "A delegate is asked instead." if seat.covered and effect.state == "intended" else ""
+
+
+def _revoked_at(round_: Round, person: str) -> int:
+    events = (event for event in round_.events if event["event"] == "link_revoked" and event["person"] == person)
+    return max((int(event["seq"]) for event in events), default=0)
+
+
+def _named_at(round_: Round, name: str, person: str) -> int:
+    events = (event for event in round_.events if event["event"] == name and person in event["to"])
+    return max((int(event["seq"]) for event in events), default=0)
+
+
+def _returns(round_: Round, settings: Settings, now: datetime) -> Iterator[datetime]:
+    """When an approver, or a delegate who is away too, comes back."""
+    seen = set()
+    for name in round_.tally.awaited:
+        while name not in seen and (person := settings.people.get(name)) and (moment := back_at(person, now)):
+            seen.add(name)
+            yield moment
+            name = person.delegate

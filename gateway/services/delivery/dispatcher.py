@@ -1,0 +1,139 @@
+"""The one retry loop: it hands what is due to senders, a few at a time for each channel."""
+
+from __future__ import annotations
+
+import logging
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from gateway.core.errors import HitlError
+from gateway.services.delivery.planner import Planner
+from gateway.services.delivery.post import Post
+from gateway.services.delivery.sender import Sender
+from gateway.services.delivery.switchboard import CONSOLE, WEBHOOK
+
+TICK = 1.0
+"""Waits are no longer, since they count in a time that stands still while a laptop sleeps."""
+LANE_WIDTH = 4
+KEEP = timedelta(days=90)
+AFTER_ERROR = timedelta(seconds=5)
+LONGEST_SLOW_DOWN = 60
+log = logging.getLogger(__name__)
+
+
+class Dispatcher:
+    def __init__(self, post: Post, planner: Planner) -> None:
+        self._post, self._planner = post, planner
+        self._sender = Sender(post, self._slow_down)
+        self._lock = threading.Condition()
+        self.in_hand: dict[str, str] = {}
+        """By effect, the channel of each that a sender is working on."""
+        self._resting: dict[str, datetime] = {}
+        """Channels and effects that are left alone until then."""
+        self._generation = 0
+        self._last: datetime | None = None
+        self._pruned: datetime | None = None
+        self._stop = threading.Event()
+        self.thread = threading.Thread(target=self._run, name="dispatch", daemon=True)
+
+    def stop(self, patience: float) -> None:
+        """Give calls that are under way a moment to be written down."""
+        self._stop.set()
+        self._post.stirred.set()
+        with self._lock:
+            self._lock.wait_for(lambda: not self.in_hand, patience)
+
+    def work(self) -> None:
+        """Do all that is due, on this thread."""
+        self._post.stirred.set()
+        while self._post.stirred.is_set():
+            self._post.stirred.clear()
+            self._pass(self._tend)
+
+    def _run(self) -> None:
+        while not self._stop.is_set():
+            self._post.stirred.clear()
+            started, pause = time.monotonic(), TICK
+            try:
+                pause = self._pass(self._spawn)
+            except Exception as error:
+                self._complain(error)
+            self._post.stirred.wait(pause - (time.monotonic() - started))
+
+    def _spawn(self, effect_id: str) -> None:
+        try:
+            threading.Thread(target=self._tend, args=(effect_id,), name="send", daemon=True).start()
+        except RuntimeError:
+            with self._lock:
+                del self.in_hand[effect_id]
+            raise
+
+    def _pass(self, run: Callable[[str], None]) -> float:
+        """Start what is due, and return the seconds until more is."""
+        post, now = self._post, self._post.gateway.now()
+        channels = post.ledger.busy_channels()
+        self._keep_house(now)
+        with self._lock:
+            resting = self._resting = {name: until for name, until in self._resting.items() if until > now}
+            times = [now + timedelta(seconds=TICK), *resting.values()]
+            in_hand = dict(self.in_hand)
+        for channel in channels:
+            # One at a time where order shows.
+            width = 1 if channel == CONSOLE or channel.startswith(WEBHOOK) else LANE_WIDTH
+            free = 0 if channel in resting else width - sum(lane == channel for lane in in_hand.values())
+            for effect_id, due in post.ledger.queue(channel, width + len(resting)) if free else ():
+                if due > now:
+                    times.append(due)
+                elif free and effect_id not in in_hand and effect_id not in resting and channel not in resting:
+                    free -= 1
+                    with self._lock:
+                        self.in_hand[effect_id] = channel
+                    run(effect_id)
+        times += filter(None, [self._planner.ring(now)])
+        return (min(times) - now).total_seconds()
+
+    def _tend(self, effect_id: str) -> None:
+        try:
+            if not self._stop.is_set():
+                self._sender.tend(effect_id)
+                self._post.overview.alert("delivery", None)
+        except Exception as error:
+            self._complain(error)
+            with self._lock:
+                self._resting[effect_id] = self._post.gateway.now() + AFTER_ERROR
+        finally:
+            with self._lock:
+                del self.in_hand[effect_id]
+                self._lock.notify_all()
+            self._post.stirred.set()
+
+    def _slow_down(self, channel: str, seconds: float) -> None:
+        with self._lock:
+            self._resting[channel] = self._post.gateway.now() + timedelta(seconds=min(seconds, LONGEST_SLOW_DOWN))
+
+    def _keep_house(self, now: datetime) -> None:
+        post, generation = self._post, self._post.gateway.database.generation
+        set_back = self._last is not None and now < self._last - timedelta(seconds=TICK)
+        if set_back or self._last is None:
+            post.ledger.rewind(post.gateway.now())
+            post.ledger.release_quiet(now)
+            with self._lock:
+                self._resting.clear()
+        if set_back or self._generation not in (0, generation):
+            for summary in post.overview.all():
+                if summary.open_gates:
+                    post.poke(summary.slug)
+        self._last, self._generation = now, generation
+        if self._pruned is None or abs(now - self._pruned) > timedelta(days=1):
+            self._pruned = now
+            post.ledger.prune(now - KEEP)
+
+    def _complain(self, error: Exception) -> None:
+        expected = isinstance(error, OSError | sqlite3.Error | HitlError)
+        cause = str(error).rstrip(".") if expected else f"{type(error).__name__} in the gateway"
+        text = f"Messages are held up: {cause}. They are tried again."
+        if self._post.overview.alert("delivery", text):
+            log.error(text, exc_info=not expected)

@@ -1,0 +1,55 @@
+"""Keeping one channel's listener running."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+
+from gateway.core.delivery.pacing import backoff
+from gateway.services.overview import Overview
+from notifiers.base import Channel, Desk, Permanent, SendError
+
+STEADY = 30.0
+"""Seconds after which a listener counts as working again, and the longest pause between tries."""
+_TRIES_BEFORE_ALERT = 3
+log = logging.getLogger(__name__)
+
+
+class Listener:
+    def __init__(self, name: str, channel: Channel, desk: Desk, overview: Overview) -> None:
+        self.channel = channel
+        self._topic, self._desk, self._overview = f"channel:{name}", desk, overview
+        self._stop = threading.Event()
+        self.thread = threading.Thread(target=self._run, name=f"listen-{name}", daemon=True)
+        self.thread.start()
+
+    def stop(self) -> None:
+        self._stop.set()
+        self._overview.alert(self._topic, None)
+
+    def _run(self) -> None:
+        tries = 0
+        while not self._stop.is_set():
+            started = time.monotonic()
+            mended = threading.Timer(STEADY, self._overview.alert, (self._topic, None))
+            mended.daemon = True
+            mended.start()
+            try:
+                self.channel.listen(self._desk, self._stop)
+            except Exception as error:
+                tries = 1 if time.monotonic() - started > STEADY else tries + 1
+                if not self._stop.is_set() and (tries >= _TRIES_BEFORE_ALERT or isinstance(error, Permanent)):
+                    self._alert(error)
+                pause = max(min(backoff(tries).total_seconds(), STEADY), getattr(error, "retry_after", None) or 0)
+            else:
+                return
+            finally:
+                mended.cancel()
+            self._stop.wait(pause)
+
+    def _alert(self, error: Exception) -> None:
+        cause = str(error) if isinstance(error, SendError) else f"{type(error).__name__} in the gateway."
+        text = f"Replies by {self.channel.label} are not coming in; it is tried again. {cause}"
+        if self._overview.alert(self._topic, text):
+            log.warning(text)

@@ -1,0 +1,81 @@
+"""The facts of each message, taken from the files as they are when it leaves."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, replace
+
+from gateway.core.delivery.due import asked
+from gateway.core.delivery.effects import Effect
+from gateway.core.errors import NotFound
+from gateway.services.delivery.post import Post
+from gateway.services.delivery.switchboard import CONSOLE, Route
+from gateway.services.delivery.waiting import waiting_on
+from gateway.services.links import issue, url_of
+from gateway.store.links import Link
+from notifiers.base import Message
+
+_SUMMARY_CHARS = 6000
+
+
+def compose(post: Post, effect: Effect, route: Route) -> Message | None:
+    """None while the person is not being asked about the effect's round."""
+    if effect.kind == "event":
+        return Message(id=effect.id, kind="event", to=route.address, text=effect.body)
+    gateway = post.gateway
+    message = Message(id=effect.id, kind=effect.kind, to=route.address, name=gateway.settings.name_of(effect.person))
+    if effect.kind == "digest":
+        return _digest(post, effect, route, message)
+    try:
+        survey = gateway.survey(effect.engagement)
+    except (NotFound, OSError):
+        return None
+    round_, settings = survey.state(effect.gate).open_round, survey.settings
+    seat = asked(round_, settings, gateway.now()).get(effect.person) if round_ else None
+    link = gateway.links.by_token(effect.token)
+    if round_ is None or round_.number != effect.round or seat is None or link is None or link.revoked:
+        return None
+    answers_here = route.private and route.channel.takes_replies and round_.policy.allows(route.name)
+    return replace(
+        _with_link(post, message, link) if route.private else message,
+        client=round_.context.client,
+        title=round_.context.heading,
+        summary=(round_.request.summary or round_.request.reason)[:_SUMMARY_CHARS],
+        requester=settings.name_of(round_.request.requested_by),
+        on_behalf_of=settings.name_of(seat.on_behalf_of),
+        round=round_.number,
+        code=link.code if answers_here else "",
+        needs_form=bool(round_.request.fields),
+    )
+
+
+def _digest(post: Post, effect: Effect, route: Route, message: Message) -> Message | None:
+    if not (count := len(waiting_on(post.overview, effect.person))):
+        return None
+    what = "1 request is" if count == 1 else f"{count:,} requests are"
+    if not route.private:
+        return replace(message, text=f"{what} waiting for {message.name}.")
+    link = post.gateway.links.by_token(effect.token)
+    if link is None or link.revoked:
+        link = issue(post.gateway, "inbox", effect.person)
+        post.update(effect.id, lambda current, _: replace(current, token=link.token))
+    text = f"{what} waiting for your answer. To spare you more messages, your inbox lists them all:"
+    return replace(_with_link(post, message, link), text=text)
+
+
+def _with_link(post: Post, message: Message, link: Link) -> Message:
+    return replace(message, link=url_of(post.gateway, link), link_is_local=post.gateway.settings.url_is_loopback)
+
+
+def to_body(message: Message) -> str:
+    """Without the address, which may hold a secret."""
+    return message.text if message.kind == "event" else json.dumps({**asdict(message), "to": ""})
+
+
+def from_body(effect: Effect, address: str) -> Message:
+    return Message(**{**json.loads(effect.body), "to": address})
+
+
+def repeats_freely(route: Route) -> bool:
+    """A receiver drops a webhook that it has had, and a line printed twice disturbs nobody."""
+    return route.name == CONSOLE or bool(route.events)

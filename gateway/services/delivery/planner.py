@@ -1,0 +1,107 @@
+"""After each reconcile: write down what is owed to whom, before anything is sent."""
+
+from __future__ import annotations
+
+import threading
+from datetime import datetime, timedelta
+
+from gateway.core.delivery import effects
+from gateway.core.delivery.due import GONE, Due, Owed, due, replaced_before
+from gateway.core.delivery.effects import Effect
+from gateway.core.delivery.pacing import revision_pause
+from gateway.core.record import Record
+from gateway.services.delivery.post import Post, new_id
+from gateway.services.delivery.switchboard import CONSOLE
+from gateway.services.links import review_link
+from gateway.services.survey import Survey
+
+
+class Planner:
+    def __init__(self, post: Post) -> None:
+        self._post = post
+        self._lock = threading.Lock()
+        self._timers: dict[str, datetime] = {}
+        """Kept only in memory: start-up reconciles every engagement, which sets them again."""
+        self._soonest: datetime | None = None
+
+    def hear(self, slug: str, survey: Survey | None) -> None:
+        post = self._post
+        plans = self._plans(slug, survey)
+        if any(plan.owed or plan.over or plan.resumed for _, plan in plans):
+            with post.ledger.transaction():
+                # A sender may have moved on since the first reading.
+                plans = self._plans(slug, survey)
+                for record, plan in plans:
+                    self._carry_out(record, plan)
+            post.news(slug)
+        self._set_timer(slug, min((plan.again_at for _, plan in plans if plan.again_at), default=None))
+
+    def ring(self, now: datetime) -> datetime | None:
+        """Have the engagements whose time has come looked at, and say when the next one's does."""
+        with self._lock:
+            if self._soonest is None or self._soonest > now:
+                return self._soonest
+            slugs = [slug for slug, moment in self._timers.items() if moment <= now]
+            for slug in slugs:
+                del self._timers[slug]
+            soonest = self._soonest = min(self._timers.values(), default=None)
+        for slug in slugs:
+            self._post.poke(slug)
+        return soonest
+
+    def _set_timer(self, slug: str, moment: datetime | None) -> None:
+        with self._lock:
+            if moment is None:
+                self._timers.pop(slug, None)
+                return
+            self._timers[slug] = moment
+            if self._soonest is None or moment < self._soonest:
+                self._soonest = moment
+                self._post.stirred.set()
+
+    def _plans(self, slug: str, survey: Survey | None) -> list[tuple[Record | None, Due]]:
+        by_gate: dict[str, list[Effect]] = {}
+        for effect in self._post.ledger.standing(slug):
+            by_gate.setdefault(effect.gate, []).append(effect)
+        if survey is None:
+            return [(None, Due(over=[(effect, GONE) for standing in by_gate.values() for effect in standing]))]
+        now = self._post.gateway.now()
+        states = map(survey.state, {**survey.gates, **by_gate})
+        return [(state.record, due(state, by_gate.get(state.id, ()), survey.settings, now)) for state in states]
+
+    def _carry_out(self, record: Record | None, plan: Due) -> None:
+        post, now = self._post, self._post.gateway.now()
+        for effect, words in plan.over:
+            post.ledger.save(effects.finished(effect, words, now, editable=post.board.edits(effect.channel)))
+        for effect in plan.resumed:
+            post.ledger.save(effects.held(effect, "", "", now, now))
+        if record:
+            for owed in plan.owed:
+                post.ledger.save(self._intend(record, owed, now))
+
+    def _intend(self, record: Record, owed: Owed, now: datetime) -> Effect:
+        post, round_, effect_id = self._post, record.last, new_id()
+        # Made here, under the engagement's lock, so that a revocation cannot miss it.
+        link = review_link(post.gateway, owed.person, record.engagement, record.gate, round_.number)
+        effect = Effect(
+            id=effect_id,
+            intent=effect_id,
+            kind=owed.kind,
+            channel=next((route.name for route in post.board.routes(owed.person)), CONSOLE),
+            created=now,
+            at=now,
+            due=now,
+            engagement=record.engagement,
+            gate=record.gate,
+            round=round_.number,
+            seq=len(record.events),
+            person=owed.person,
+            by_hand=owed.why == "reminded_by_operator",
+            token=link.token,
+        )
+        if owed.why == "not_yet_asked" and (earlier := replaced_before(record)):
+            told = post.ledger.told(record.engagement, record.gate, owed.person, min(earlier))
+            if (pause := revision_pause(told, now)) > timedelta():
+                cause = "The request may still be changing. The earlier link leads to this version."
+                return effects.held(effect, "revising", cause, now + pause, now)
+        return effect

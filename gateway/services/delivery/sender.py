@@ -1,0 +1,144 @@
+"""Doing the one thing that is due for one effect: send it, look it up, follow it or close it."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+
+from gateway.core.delivery import effects
+from gateway.core.delivery.effects import Effect
+from gateway.services.delivery.limits import kept_back
+from gateway.services.delivery.messages import compose, from_body, repeats_freely, to_body
+from gateway.services.delivery.post import Change, Post
+from gateway.services.delivery.switchboard import Route
+from notifiers.base import Message, Passing, Permanent, Receipt, SendError, Unknown
+
+log = logging.getLogger(__name__)
+
+
+class Sender:
+    def __init__(self, post: Post, slow_down: Callable[[str, float], None]) -> None:
+        """`slow_down` is told the channel and the seconds when a provider asks for a pause."""
+        self._post, self._slow_down = post, slow_down
+
+    def tend(self, effect_id: str) -> None:
+        post = self._post
+        effect = post.ledger.get(effect_id)
+        if effect is None or effect.due is None or effect.due > post.gateway.now():
+            return
+        route = post.board.route(effect.person, effect.channel)
+        if route is None:
+            post.update(effect.id, _without_route)
+        elif effect.state == "intended":
+            self._send(effect, route)
+        elif effect.state == "unknown":
+            post.update(effect.id, self._look_up(effect, route))
+        elif effect.over:
+            post.update(effect.id, self._close(effect, route))
+        else:
+            post.update(effect.id, self._follow(effect, route))
+
+    def _send(self, effect: Effect, route: Route) -> None:
+        post = self._post
+        # First, since it spares reading the engagement for each of thousands that go into a digest.
+        if post.update(effect.id, lambda current, now: kept_back(post, current, now)) != effect:
+            return
+        message = compose(post, effect, route)
+        if message is None:
+            post.update(effect.id, self._unsendable)
+            post.poke(effect.engagement)
+        elif self._claim(effect.id, message):
+            post.update(effect.id, self._attempt(route, message))
+
+    def _unsendable(self, effect: Effect, now: datetime) -> Effect:
+        if effect.state != "intended":
+            return effect
+        if effect.kind == "digest":
+            return effects.cancelled(effect, "Nothing is waiting any more.", now)
+        link = self._post.gateway.links.by_token(effect.token)
+        if link is None or link.revoked:
+            return effects.finished(effect, "Its link was revoked.", now, editable=False)
+        return effects.held(effect, "not_open", "It waits until the request can be answered.", None, now)
+
+    def _claim(self, effect_id: str, message: Message) -> bool:
+        post = self._post
+        with post.ledger.transaction():
+            effect, now = post.ledger.get(effect_id), post.gateway.now()
+            # Again, since other senders may have used up the hour meanwhile. It is still due, and is held next time.
+            if effect is None or effect.state != "intended" or kept_back(post, effect, now) != effect:
+                return False
+            post.ledger.save(effects.leaving(effect, to_body(message), now))
+        return True
+
+    def _attempt(self, route: Route, message: Message) -> Change:
+        try:
+            with self._calling(route):
+                return self._post.receipted(route.channel.send(message))
+        except SendError as error:
+            cause, wait, kind = str(error), _retry_after(error), type(error)
+        if issubclass(kind, Permanent):
+            return lambda effect, now: effects.failed(effect, cause, now)
+        if issubclass(kind, Passing) or repeats_freely(route):
+            return lambda effect, now: effects.put_off(effect, cause, wait, now)
+        return lambda effect, now: effects.in_doubt(effect, cause, now)
+
+    def _look_up(self, effect: Effect, route: Route) -> Change:
+        if repeats_freely(route):
+            return lambda current, now: effects.held(replace(current, state="intended"), "retrying", "", now, now)
+        grace = effects.GRACE
+        try:
+            with self._calling(route):
+                found = route.channel.find(from_body(effect, route.address), effect.tried or effect.created)
+            if found:
+                return self._post.receipted(found)
+        except SendError as error:
+            grace = grace if isinstance(error, Permanent) else effects.BLIND_GRACE
+        return lambda current, now: effects.not_found(current, now, grace=grace)
+
+    def _follow(self, effect: Effect, route: Route) -> Change:
+        try:
+            with self._calling(route):
+                receipt = route.channel.status(effect.ref)
+        except SendError:
+            receipt = None
+        news = self._post.receipted(receipt or Receipt(ref=effect.ref))
+        return lambda current, now: news(current, now) if current.ref == effect.ref else current
+
+    def _close(self, effect: Effect, route: Route) -> Change:
+        message = from_body(effect, route.address)
+        link = self._post.gateway.links.by_token(effect.token)
+        try:
+            with self._calling(route):
+                shown = message if link and not link.revoked else replace(message, link="")
+                route.channel.close_message(effect.ref, shown, effect.over)
+        except Permanent as error:
+            log.warning("A %s message keeps its buttons, which decide nothing now: %s", route.name, error)
+        except SendError as error:
+            wait = _retry_after(error)
+            return lambda current, now: effects.not_closed(current, wait, now)
+        return lambda current, _: effects.closed(current)
+
+    @contextmanager
+    def _calling(self, route: Route) -> Iterator[None]:
+        try:
+            yield
+        except SendError as error:
+            if wait := _retry_after(error):
+                self._slow_down(route.name, wait)
+            raise
+        except Exception as error:
+            # Its text could hold the address or the link.
+            raise Unknown(f"The {route.channel.label} channel broke with {type(error).__name__}.") from None
+
+
+def _retry_after(error: SendError) -> float | None:
+    return error.retry_after if isinstance(error, Passing) else None
+
+
+def _without_route(effect: Effect, now: datetime) -> Effect:
+    if effect.state == "intended":
+        return effects.cancelled(effect, "The settings no longer have this address.", now)
+    return effects.closed(effect)

@@ -1,0 +1,54 @@
+"""What waits on one person, for their digest and their inbox."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from gateway.core.delivery.due import is_cut_off
+from gateway.core.errors import HitlError
+from gateway.core.voting import Seat, seats
+from gateway.services.context import Gateway
+from gateway.services.links import review_link
+from gateway.services.overview import Overview
+from gateway.services.summary import GateBrief
+from gateway.store.links import Link
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    slug: str
+    client: str
+    gate: GateBrief
+    seat: Seat
+    since: datetime
+
+
+def waiting_on(overview: Overview, person: str) -> list[Waiting]:
+    """The longest wait first."""
+    found = [
+        Waiting(summary.slug, summary.client, gate, seat, gate.since)
+        for summary in overview.all()
+        for gate in summary.gates
+        for seat in gate.seats
+        if seat.person == person and gate.since
+    ]
+    return sorted(found, key=lambda one: (one.since, one.slug))
+
+
+def link_to_open_round(gateway: Gateway, person: str, slug: str, gate: str, *, after: int | None = None) -> Link | None:
+    """None unless the person may answer and has not had their link revoked.
+
+    With `after`, only if a link to that round leads to the open one.
+    """
+    try:
+        with gateway.locked(slug, timeout=1.0) as survey:
+            state = survey.state(gate)
+            round_ = state.open_round
+            if round_ is None or (after and state.record and state.record.follow(after) is not round_):
+                return None
+            if person not in seats(round_, survey.settings, gateway.now()) or is_cut_off(round_, person):
+                return None
+            return review_link(gateway, person, slug, gate, round_.number)
+    except (HitlError, OSError):
+        return None

@@ -120,6 +120,8 @@ def test_every_kind_of_file_is_readable_and_none_runs(served, open_page, device,
     page.on("console", lambda message: complaints.append(message.text))
     page.goto(served.link())
     expect(page.get_by_alt_text("map", exact=True)).to_have_js_property("naturalWidth", 1)
+    page.locator(".picture").scroll_into_view_if_needed()
+    expect(page.get_by_alt_text("map.gif")).to_have_js_property("naturalWidth", 1)
     expect(page.get_by_role("cell", name="1,50")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download logo.svg").click()

@@ -294,3 +294,12 @@ def test_typed_values_outlive_a_revision_unless_their_question_changed(world):
     world.edit("acme", "default: 48000", "default: 60000")
     kept = Inputs(dana.post("approve", form).text).sent
     assert (kept["field.region"], kept["field.budget"]) == (["Dublin"], ["60000"])
+
+
+def test_a_revision_undone_while_it_was_being_read_shows_as_a_change(world, dana):
+    dana.post("request_changes", comment="Name the site.")
+    revise(world)
+    later = Reviewer(world, round_=2)
+    form = later.form()
+    revise(world, "the warehouse", "the shop")
+    assert "<del>warehouse</del><ins>shop</ins>" in later.post("approve", form).text

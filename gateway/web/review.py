@@ -136,7 +136,9 @@ def _page(site: Site, visit: _Visit, typed: Typed = _NOTHING_TYPED, refusal: Out
     barred = why_not(round_, person.id, "web", settings, now) if standing == "pending" else None
     asking = standing in ("pending", "on_hold") and vote is None
     can_answer = standing == "pending" and barred is None
-    reading = shown.reading(site.pages, compared=asking)
+    # Someone whose answer came too late needs to see what changed since the page that they just read.
+    just_read = next((earlier for earlier in shown.earlier if earlier.number == typed.round), None)
+    reading = shown.reading(site.pages, (just_read or shown.since) if asking else None)
     seat = seats(round_, settings, now).get(person.id)
     typed = typed.carried(shown.record.round(typed.round or round_.number), round_)
     return site.pages.page(

@@ -62,8 +62,8 @@ class Shown:
 
         return [file(index, artifact) for index, artifact in enumerate(round_.request.artifacts)]
 
-    def reading(self, pages: Pages, *, compared: bool = True) -> Reading:
-        return read_round(self.round, self.since if compared else None, partial(self.files, pages))
+    def reading(self, pages: Pages, since: Round | None) -> Reading:
+        return read_round(self.round, since, partial(self.files, pages))
 
     def _read(self, artifact: Artifact) -> bytes:
         with open_stored(self.survey.folder, artifact) as stored:
@@ -85,7 +85,7 @@ def round_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[R
         return site.pages.page(
             "review/round.html",
             shown=shown,
-            reading=shown.reading(site.pages),
+            reading=shown.reading(site.pages, shown.since),
             outcome=outcome_words(shown.round),
             name_of=shown.survey.settings.name_of,
         )

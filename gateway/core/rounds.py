@@ -86,6 +86,8 @@ class Round:
     reopened: Act | None = None
     dismissed: Act | None = None
     adopted: Act | None = None
+    carried: Event = field(default_factory=dict)
+    """The `adopted` event, which may bring a former record's comments and values."""
     escalated: dict[int, tuple[str, ...]] = field(default_factory=dict)
     """By stage, the people who were brought in."""
     reassigned: list[tuple[str, str]] = field(default_factory=list)
@@ -118,7 +120,7 @@ class Round:
     @property
     def signed_values(self) -> Mapping[str, Json]:
         """The first approval sets the values, and every later one agrees to them."""
-        return next((vote.values for vote in self.approvals), {})
+        return next((vote.values for vote in self.approvals), self.carried.get("values", {}))
 
     @property
     def values(self) -> dict[str, Json]:
@@ -126,7 +128,8 @@ class Round:
 
     @property
     def artifact_comments(self) -> list[dict[str, Json]]:
-        return [{**note.to_json(), "by": vote.person} for vote in self.votes for note in vote.notes]
+        own = ({**note.to_json(), "by": vote.person} for vote in self.votes for note in vote.notes)
+        return [*self.carried.get("artifact_comments", ()), *own]
 
     def vote_of(self, person: str) -> Vote | None:
         return next((vote for vote in reversed(self.votes) if vote.person == person), None)
@@ -168,8 +171,8 @@ class Round:
                 self.dismissed = _act(event)
                 self._settle("dismissed", at, [event["by"]], event["why"])
             case "adopted":
-                self.adopted = _act(event)
-                self._settle(event["status"], at, comment=event["why"])
+                self.adopted, self.carried = _act(event), event
+                self._settle(event["status"], at, comment=event.get("comment") or event["why"])
             case "ended":
                 self.ended = True
                 if self.status == "pending":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -37,6 +37,9 @@ class GateBrief:
     needed: int
     stage: str
     deadline: datetime | None
+    halted: bool
+    """Also after a decision, until the orchestrator takes it."""
+    refs: Mapping[str, str]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -93,6 +96,8 @@ class Summary:
                     "round": gate.round,
                     "since": stamp(gate.since) if gate.since else None,
                     "waiting_on": [seat.person for seat in gate.seats if not seat.covered],
+                    "halted": gate.halted,
+                    "refs": dict(gate.refs),
                 }
                 for gate in self.gates
             ],
@@ -165,6 +170,8 @@ def _gate(survey: Survey, state: GateState, now: datetime) -> GateBrief:
         needed=tally.needed if tally else 0,
         stage=tally.stages[tally.stage].name if tally and tally.stage is not None else "",
         deadline=round_.deadline if round_ and undecided else None,
+        halted=state.halt is not None,
+        refs=(round_.request if round_ else state.request).refs,
     )
 
 

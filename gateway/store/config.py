@@ -46,7 +46,7 @@ class Source:
 
     def load(self) -> Settings:
         file = self.file()
-        login = _login()
+        login = login_name()
         engagements, state_dir = (file.parent / "engagements", file.parent / ".hitl") if file else self._defaults()
         alone = {login: Person(id=login, name=login, operator=True)}
         settings = Settings(file=file, engagements=engagements, state_dir=state_dir, login=login, people=alone)
@@ -70,7 +70,7 @@ def _absolute(path: Path | str) -> Path:
     return Path(os.path.abspath(os.path.expanduser(path)))
 
 
-def _login() -> str:
+def login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):

@@ -153,8 +153,15 @@ class Records:
         self.write(filed, copy)
         write_atomic(self.memory / f"{filed.name}.restored", report.encode(), durable=False)
 
-    def take(self, filed: Filed, number: int) -> bool:
+    def take(self, filed: Filed, number: int, taker: str = "") -> bool:
         """False if the round's decision was taken before."""
         marks = self.folder.own_folder("taken")
         make_dirs(marks)
-        return create_exclusive(marks / f"{filed.name}.{number}", b"")
+        return create_exclusive(marks / f"{filed.name}.{number}", _mark_of(taker))
+
+    def taken_by(self, filed: Filed, number: int, taker: str) -> bool:
+        return self.folder.read(f"{OWN}/taken/{filed.name}.{number}", 100).strip() == _mark_of(taker)
+
+
+def _mark_of(taker: str) -> bytes:
+    return hashlib.sha256(taker.encode()).hexdigest().encode() if taker else b""

@@ -1,9 +1,27 @@
+"""The operator's board. All but the sign-in link and the metrics sits behind one session check."""
+
 from __future__ import annotations
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 
+from gateway.web import metrics
+from gateway.web.board import acts, details, home, stream
+from gateway.web.board.frame import Frame, explaining_route
+from gateway.web.board.index import Index
+from gateway.web.board.sessions import Sessions
 from gateway.web.site import Site
 
 
 def routes(site: Site) -> APIRouter:
-    return APIRouter()
+    sessions, frame, index = Sessions(site), Frame(site), Index(site.gateway, site.overview)
+    private = APIRouter(dependencies=[Depends(sessions.require)], route_class=explaining_route(site.pages))
+    home.add_routes(private, frame, index)
+    details.add_routes(private, frame)
+    acts.add_routes(private, frame)
+    stream.add_routes(private, frame, sessions)
+
+    router = APIRouter()
+    router.include_router(sessions.routes())
+    router.include_router(metrics.routes(site, signed_in=lambda request: sessions.find(request) is not None))
+    router.include_router(private)
+    return router

@@ -1,0 +1,148 @@
+"""The pages of one engagement, one gate and one round, read from the files."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from fastapi import APIRouter, Request, Response
+
+from gateway.core.errors import NotFound
+from gateway.core.gates import GateState
+from gateway.core.rounds import Round
+from gateway.core.timeline import timeline
+from gateway.core.voting import outcome_words, seats
+from gateway.services.summary import summarize
+from gateway.services.survey import Survey
+from gateway.web.board.frame import GATE, READ, Frame, gate_id, gate_segments
+from gateway.web.board.index import standing
+from gateway.web.review_shown import Shown, round_routes
+
+_ROUNDS_A_PAGE = 10
+_DELIVERIES = 30
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Typed:
+    """An operator's form as it was sent, and why it was refused."""
+
+    act: str = ""
+    reason: str = ""
+    person: str = ""
+    to: str = ""
+    error: str = ""
+
+
+def seen_mark(state: GateState) -> str:
+    """What a form was made for. It changes with the round, its outcome, and a request that has no round yet."""
+    last = state.last
+    return f"{last.number if last else 0} {last.status if last else 'new'} {state.request.digest}"
+
+
+def _round_in_view(state: GateState) -> Round | None:
+    return state.current if state.halt else state.last
+
+
+def _choices(survey: Survey, state: GateState, asked: list[str]) -> dict[str, list[str]]:
+    """The acts that make sense now, each with the people whom it can be about."""
+    round_, last, people = _round_in_view(state), state.last, survey.settings.people
+    pending = state.current if state.current and state.current.status == "pending" else None
+    choices: dict[str, list[str]] = {}
+    if asked:
+        choices["remind"] = asked
+    if pending:
+        tally = pending.tally
+        names = dict.fromkeys(name for stage in tally.stages[tally.stage :] for name in stage.approvers)
+        choices["reassign"] = [name for name in names if name not in tally.counted]
+    elif last and survey.manifest:
+        choices["reopen"] = []
+    if last:
+        # Anyone may hold a link: a delegate, or an approver of an earlier round.
+        choices["revoke"] = [*dict.fromkeys([*asked, *people])]
+    if survey.manifest and not (round_ and round_.dismissed):
+        choices["dismiss"] = []
+    return choices
+
+
+def gate_page(
+    request: Request, frame: Frame, slug: str, gate: str, *, typed: Typed, status_code: int = 200, page: int = 1
+) -> Response:
+    version, gateway = frame.version(), frame.site.gateway
+    survey = gateway.survey(slug)
+    state, settings = survey.known_state(gate), survey.settings
+    round_, record = _round_in_view(state), state.record
+    verdict = survey.verdict(gate) if survey.manifest else None
+    asked = seats(state.open_round, settings, gateway.now()) if state.open_round else {}
+    moments = timeline(record, settings.name_of) if record else []
+    by_round = [[*group] for _, group in groupby(reversed(moments), lambda moment: moment.round)]
+    history = list(zip(reversed(record.rounds), by_round, strict=True)) if record else []
+    pages = max(1, -(-len(history) // _ROUNDS_A_PAGE))
+    page = min(max(page, 1), pages)
+    deliveries = sorted(frame.site.courier.deliveries(slug, gate), key=lambda one: one.at, reverse=True)
+    return frame.page(
+        request,
+        "gate",
+        version=version,
+        status_code=status_code,
+        survey=survey,
+        state=state,
+        round=round_,
+        status=verdict.status if verdict else state.last.status if state.last else "unverified",
+        outcome=outcome_words(round_) if round_ else "",
+        problems=[*map(survey.placed, verdict.problems)] if verdict else survey.problems,
+        notices=[*map(survey.placed, verdict.notices)] if verdict else [],
+        seats=asked,
+        history=history[(page - 1) * _ROUNDS_A_PAGE : page * _ROUNDS_A_PAGE],
+        page=page,
+        pages=pages,
+        deliveries=deliveries[:_DELIVERIES],
+        older_deliveries=len(deliveries[_DELIVERIES:]),
+        resendable={one.id for one in frame.site.courier.failures()},
+        choices=_choices(survey, state, [seat.person for seat in asked.values() if not seat.covered]),
+        seen=seen_mark(state),
+        typed=typed,
+        done=request.query_params.get("done", ""),
+    )
+
+
+def add_routes(router: APIRouter, frame: Frame) -> None:
+    site, gateway = frame.site, frame.site.gateway
+
+    @router.api_route("/e/{slug}", methods=READ)
+    def engagement(request: Request, slug: str) -> Response:
+        version, survey = frame.version(), gateway.survey(slug)
+        summary, watched = summarize(survey, gateway.now()), site.overview.get(slug)
+        # Only the watcher knows of trouble with writing, such as a read-only folder.
+        unwritten = [text for text in watched.problems if text not in summary.problems] if watched else []
+        return frame.page(
+            request,
+            "engagement",
+            version=version,
+            survey=survey,
+            summary=summary,
+            standing="repair" if unwritten else standing(summary),
+            unwritten=unwritten,
+            failures=[one for one in site.courier.failures() if one.engagement == slug][:_DELIVERIES],
+        )
+
+    @router.api_route(GATE, methods=READ)
+    def one_gate(request: Request, slug: str, gate: str, page: int = 1) -> Response:
+        return gate_page(request, frame, slug, gate_id(gate), typed=Typed(), page=page)
+
+    def locate(request: Request) -> Shown:
+        slug, gate, number = (request.path_params[name] for name in ("slug", "gate", "number"))
+        survey, gate = gateway.survey(slug), gate_id(gate)
+        record = survey.known_state(gate).record
+        round_ = next((one for one in record.rounds if str(one.number) == number), None) if record else None
+        if record is None or round_ is None:
+            raise NotFound(f"Gate `{gate}` has no round {number}.")
+        return Shown(
+            survey=survey,
+            record=record,
+            round=round_,
+            segments=(*gate_segments(slug, gate), "rounds", round_.number),
+            back_url=frame.gate_url(slug, gate),
+            back_text="Back to the gate",
+        )
+
+    round_routes(site, router, GATE + "/rounds/{number}", locate)

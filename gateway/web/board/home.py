@@ -1,0 +1,119 @@
+"""The board itself: the top of each list, or one list a page at a time."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from gateway.services.summary import GateBrief
+from gateway.web.board.frame import READ, Frame
+from gateway.web.board.index import Index, Item
+
+PAGE = 25
+_AT_A_GLANCE = {"attention": 4, "waiting": 8, "engagements": 9, "decisions": 6}
+_PEOPLE = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    view: str
+    q: str
+    person: str
+    state: str
+
+
+@dataclass(frozen=True, slots=True)
+class Slice:
+    rows: Sequence[Any]
+    total: int
+    page: int
+    pages: int
+
+
+@dataclass(slots=True)
+class Load:
+    """What waits on one person."""
+
+    person: str
+    since: datetime | None
+    count: int = 0
+
+
+def _slice(rows: Sequence[Any], size: int, page: int) -> Slice:
+    pages = max(1, -(-len(rows) // size))
+    page = min(max(page, 1), pages)
+    return Slice(rows[(page - 1) * size : page * size], len(rows), page, pages)
+
+
+def _loads(waiting: Sequence[Item[GateBrief]]) -> dict[str, Load]:
+    """Longest wait first."""
+    loads: dict[str, Load] = {}
+    for item in waiting:
+        for seat in item.part.seats:
+            if not seat.covered:
+                if seat.person not in loads:
+                    loads[seat.person] = Load(seat.person, item.part.since)
+                loads[seat.person].count += 1
+    return loads
+
+
+def _waits_on(gate: GateBrief, person: str) -> bool:
+    return any(seat.person == person and not seat.covered for seat in gate.seats)
+
+
+def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
+    site = frame.site
+
+    @router.api_route("/", methods=READ)
+    def board(
+        request: Request, view: str = "", q: str = "", person: str = "", state: str = "", page: int = 1, done: str = ""
+    ) -> Response:
+        view = view if view in _AT_A_GLANCE else "waiting" if person else "engagements" if state else ""
+        query = Query(view, q.strip()[:200], person * (view == "waiting"), state * (view == "engagements"))
+        version, failures = frame.version(), site.courier.failures()
+        with index.found(query.q) as lists:
+            if query.q:
+                slugs = {item.summary.slug for item in lists.engagements}
+                failures = [one for one in failures if one.engagement in slugs]
+            rows: dict[str, Sequence[Any]] = {
+                "attention": [*lists.attention, *failures],
+                "waiting": lists.waiting,
+                "engagements": lists.engagements,
+                "decisions": lists.decisions,
+            }
+            counts = {name: len(found) for name, found in rows.items()}
+            loads = _loads(lists.waiting)
+            oldest = lists.waiting[0].part.since if lists.waiting else None
+            standings = Counter(item.part for item in lists.engagements) if view == "engagements" else {}
+            if query.person:
+                rows["waiting"] = [item for item in lists.waiting if _waits_on(item.part, query.person)]
+            if query.state:
+                rows["engagements"] = [item for item in lists.engagements if item.part == query.state]
+            if view:
+                shown = {view: _slice(rows[view], PAGE, page)}
+            else:
+                # Neither kind of trouble may push the other out of sight.
+                rows["attention"] = [*failures[:2], *lists.attention, *failures[2:]]
+                shown = {name: _slice(rows[name], size, 1) for name, size in _AT_A_GLANCE.items()}
+        return frame.page(
+            request,
+            "home",
+            version=version,
+            query=query,
+            link=lambda **changes: site.pages.url(**{**asdict(query), **changes}),
+            shown=shown,
+            counts=counts,
+            loads=loads,
+            busiest=list(loads.values())[: PAGE if view else _PEOPLE],
+            oldest=oldest,
+            standings=standings,
+            summary_of=site.overview.get,
+            progress=site.overview.progress,
+            folder=site.gateway.settings.engagements,
+            done=done,
+        )

@@ -1,0 +1,153 @@
+"""The board's lists, kept in order as engagements change, so that a page costs little however many there are."""
+
+from __future__ import annotations
+
+import threading
+import unicodedata
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from math import inf
+from operator import attrgetter
+from typing import Any, Generic, TypeVar
+
+from gateway.core.settings import Settings
+from gateway.services.context import Gateway
+from gateway.services.overview import Overview
+from gateway.services.summary import DecisionBrief, GateBrief, Summary
+
+T = TypeVar("T")
+_KEY = attrgetter("key")
+
+
+@dataclass(frozen=True, slots=True)
+class Item(Generic[T]):
+    key: tuple[Any, ...]
+    """Unique in its list."""
+    summary: Summary
+    part: T
+
+
+@dataclass(slots=True)
+class Lists:
+    waiting: list[Item[GateBrief]] = field(default_factory=list)
+    """Oldest first."""
+    attention: list[Item[str]] = field(default_factory=list)
+    engagements: list[Item[str]] = field(default_factory=list)
+    """By name, each with its `standing`."""
+    decisions: list[Item[DecisionBrief]] = field(default_factory=list)
+    """Newest first."""
+
+    def each(self) -> tuple[list[Item[Any]], ...]:
+        return self.waiting, self.attention, self.engagements, self.decisions
+
+
+def standing(summary: Summary) -> str:
+    """An engagement in one word."""
+    if summary.problems or summary.next in ("repair", "unknown"):
+        return "repair"
+    if summary.next != "proceed":
+        return {"wait": "waiting", "revise": "revising", "stop": "stopped"}[summary.next]
+    states = {phase.state for phase in summary.phases}
+    if "failed" in states:
+        return "stopped"
+    return "cleared" if "waiting" in states else "complete" if states <= {"reusable"} else "running"
+
+
+def fold(*texts: str) -> str:
+    """For search, which ignores case and accents."""
+    text = " ".join(texts).casefold()
+    if text.isascii():
+        return text
+    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+
+
+def _lists_of(summary: Summary) -> Lists:
+    slug, word = summary.slug, standing(summary)
+    by_name = (fold(summary.client), slug)
+    troubled = word in ("repair", "stopped") or summary.blockers or summary.active_halt is not None
+    return Lists(
+        waiting=[
+            Item((gate.since.timestamp() if gate.since else inf, slug, gate.id), summary, gate)
+            for gate in summary.open_gates
+            if gate.status != "blocked"
+        ],
+        attention=[Item((word != "repair", *by_name), summary, word)] if troubled else [],
+        engagements=[Item(by_name, summary, word)],
+        decisions=[Item((-one.at.timestamp(), slug, -one.round, one.gate), summary, one) for one in summary.decisions],
+    )
+
+
+def _words(part: object, settings: Settings) -> Iterable[str]:
+    if isinstance(part, GateBrief):
+        return part.id, part.heading, *(settings.name_of(seat.person) for seat in part.seats)
+    return (part.gate, part.heading, *part.by) if isinstance(part, DecisionBrief) else ()
+
+
+class Index:
+    def __init__(self, gateway: Gateway, overview: Overview) -> None:
+        self._gateway, self._overview = gateway, overview
+        self._lock = threading.Lock()
+        self._version = 0
+        self._lists = Lists()
+        self._summaries: dict[str, Summary] = {}
+        self._texts: dict[str, str] = {}
+        self._settings = gateway.settings
+
+    @contextmanager
+    def found(self, search: str) -> Iterator[Lists]:
+        """What holds every word of `search`. The lists stand still, and are good, only inside the block."""
+        with self._lock:
+            self._catch_up()
+            terms = set(fold(search).split())
+            yield self._narrowed(terms) if terms else self._lists
+
+    def _catch_up(self) -> None:
+        if self._settings is not self._gateway.settings:
+            self._settings, self._texts = self._gateway.settings, {}
+        since, self._version = self._version, self._overview.version
+        for slug in self._overview.changed_since(since):
+            self._texts.pop(slug, None)
+            if old := self._summaries.pop(slug, None):
+                for whole, own in zip(self._lists.each(), _lists_of(old).each(), strict=True):
+                    for item in own:
+                        del whole[bisect_left(whole, item.key, key=_KEY)]
+            if new := self._overview.get(slug):
+                self._summaries[slug] = new
+                for whole, own in zip(self._lists.each(), _lists_of(new).each(), strict=True):
+                    for item in own:
+                        insort(whole, item, key=_KEY)
+
+    def _text(self, summary: Summary) -> str:
+        if (text := self._texts.get(summary.slug)) is None:
+            words = (word for part in (*summary.gates, *summary.decisions) for word in _words(part, self._settings))
+            text = self._texts[summary.slug] = fold(summary.client, summary.slug, *dict.fromkeys(words))
+        return text
+
+    def _narrowed(self, terms: set[str]) -> Lists:
+        summaries = list(self._summaries.values())
+        for term in terms:
+            summaries = [summary for summary in summaries if term in self._text(summary)]
+        # By slug, the terms that the engagement's own name does not explain.
+        names = ((summary.slug, fold(summary.client, summary.slug)) for summary in summaries)
+        rest = {slug: [term for term in terms if term not in name] for slug, name in names}
+
+        def of_engagements(items: list[Item[T]]) -> list[Item[T]]:
+            return [item for item in items if item.summary.slug in rest]
+
+        def of_parts(items: list[Item[T]]) -> list[Item[T]]:
+            return [
+                item
+                for item in of_engagements(items)
+                if not (left := rest[item.summary.slug])
+                or all(term in fold(*_words(item.part, self._settings)) for term in left)
+            ]
+
+        lists = self._lists
+        return Lists(
+            of_parts(lists.waiting),
+            of_engagements(lists.attention),
+            of_engagements(lists.engagements),
+            of_parts(lists.decisions),
+        )

@@ -1,0 +1,107 @@
+"""Signing in by link, the session cookie, and signing out."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from gateway.core.settings import Person
+from gateway.services.links import LinkRefused, holder, issue
+from gateway.store.links import Link
+from gateway.web.site import Site
+
+SESSION_LIFETIME = timedelta(days=14)
+
+
+class SignedOut(Exception):
+    """The request has no good session."""
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    link: Link
+    operator: Person
+
+
+def session_of(request: Request) -> Session:
+    """Of a request that has passed `Sessions.require`."""
+    session: Session = request.state.session
+    return session
+
+
+class Sessions:
+    def __init__(self, site: Site) -> None:
+        self._site, self._gateway = site, site.gateway
+        self._signed_out: set[str] = set()
+
+    def find(self, request: Request) -> Session | None:
+        link = self._gateway.links.by_token(request.cookies.get(self._cookie_name(request), ""))
+        try:
+            return Session(*holder(self._gateway, link, "session"))
+        except LinkRefused:
+            return None
+
+    def require(self, request: Request) -> None:
+        request.state.session = self.find(request)
+        if request.state.session is None:
+            raise SignedOut
+
+    def still_holds(self, session: Session) -> bool:
+        """From memory alone, since every open stream asks at every change."""
+        try:
+            holder(self._gateway, session.link, "session")
+        except LinkRefused:
+            return False
+        return session.link.token not in self._signed_out
+
+    def _cookie_name(self, request: Request) -> str:
+        # Browsers share cookies between the ports of a host.
+        place = ascii((request.headers.get("host"), str(self._gateway.settings.state_dir)))
+        return f"hitl_{hashlib.sha256(place.encode()).hexdigest()[:10]}"
+
+    def _cookie(self, request: Request) -> dict[str, Any]:
+        settings = self._gateway.settings
+        return {
+            "key": self._cookie_name(request),
+            "path": settings.base_path or "/",
+            "secure": settings.url.startswith("https:") or request.url.scheme == "https",
+            "httponly": True,
+            "samesite": "lax",
+        }
+
+    def routes(self) -> APIRouter:
+        router, gateway, pages = APIRouter(), self._gateway, self._site.pages
+
+        @router.api_route("/signin/{token}", methods=["GET", "HEAD"])
+        def sign_in(request: Request, token: str) -> Response:
+            session = self.find(request)
+            try:
+                _, person = holder(gateway, gateway.links.by_token(token), "signin")
+            except LinkRefused as refusal:
+                title = refusal.problem.message.rstrip(".")
+                return pages.page("board/signin.html", status_code=refusal.status, title=title)
+            response = pages.redirect()
+            if request.method == "GET" and not (session and session.operator.id == person.id):
+                link = issue(gateway, "session", person.id, SESSION_LIFETIME)
+                response.set_cookie(
+                    value=link.token, max_age=int(SESSION_LIFETIME.total_seconds()), **self._cookie(request)
+                )
+            return response
+
+        @router.post("/signout")
+        def sign_out(request: Request) -> Response:
+            session = self.find(request)
+            if session is None:
+                return pages.page("board/signin.html", status_code=401, title="You are signed out")
+            gateway.links.revoke_token(session.link.token)
+            self._signed_out.add(session.link.token)
+            self._site.overview.touch()
+            response = pages.redirect()
+            response.delete_cookie(**self._cookie(request))
+            return response
+
+        return router

@@ -1,0 +1,40 @@
+"""The event stream. It carries only the board's version: a page that is behind fetches itself again."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from fastapi import APIRouter, Request, Response
+from sse_starlette import EventSourceResponse, ServerSentEvent
+
+from gateway.web.board.frame import READ, Frame
+from gateway.web.board.sessions import Session, Sessions, session_of
+
+BEAT = 5
+"""Seconds between signs of life, by which a page tells a quiet stream from a stalled one."""
+_GAP, _GAP_WHILE_SCANNING = 0.02, 0.4
+
+
+def add_routes(router: APIRouter, frame: Frame, sessions: Sessions) -> None:
+    overview = frame.site.overview
+
+    async def versions(session: Session) -> AsyncIterator[bytes]:
+        seen = overview.version
+        while sessions.still_holds(session):
+            yield f"event: change\ndata: {frame.version(seen)}\n\n".encode()
+            await asyncio.sleep(_GAP_WHILE_SCANNING if overview.progress else _GAP)
+            seen = await overview.wait(seen)
+
+    def beat() -> ServerSentEvent:
+        return ServerSentEvent(frame.version(), event="beat")
+
+    @router.api_route("/events", methods=READ)
+    async def events(request: Request) -> Response:
+        return EventSourceResponse(
+            versions(session_of(request)),
+            headers={"Cache-Control": "no-store, no-transform"},
+            ping=BEAT,
+            ping_message_factory=beat,
+            sep="\n",
+        )

@@ -70,6 +70,18 @@ def test_a_comment_stays_text(world, comment):
     assert world.hitl("check", "acme").returncode == 0
 
 
+def test_comments_on_files_are_all_kept_and_can_stand_for_the_comment(world):
+    ask(world, "approvers: [dana]")
+    notes = [
+        Note(artifact="assets/plan.md", quote="the shop", comment=""),
+        Note(artifact="assets/plan.md", comment="When?"),
+    ]
+    assert world.answer(decision="request_changes", notes=notes[:1]).kind == "invalid"
+    world.answer(decision="request_changes", notes=notes)
+    [gate] = world.check().data["gates"]
+    assert (gate["comment"], len(gate["artifact_comments"])) == ("On assets/plan.md: When?", 2)
+
+
 def test_a_quorum_takes_distinct_people_on_the_same_bytes(world):
     ask(world, "{approvers: [dana, sam, lee], quorum: 2}")
     assert (kinds(world, "dana", "dana"), world.code()) == (["accepted", "repeat"], 10)

@@ -142,7 +142,9 @@ class Round:
         self.votes.append(vote)
         tally = self.tally
         if vote.decision != "approve":
-            self._settle(DECISIONS[vote.decision], vote.at, [vote.person], vote.comment)
+            # An orchestrator that reads only `comment` must still learn what to change.
+            on_files = "\n".join(f"On {note.artifact}: {note.comment}" for note in vote.notes if note.comment)
+            self._settle(DECISIONS[vote.decision], vote.at, [vote.person], vote.comment or on_files)
         elif tally.complete:
             counted = [vote for vote in self.approvals if vote.seat in tally.counted]
             said = [vote for vote in counted if vote.comment]

@@ -160,7 +160,8 @@ def judge_answer(answer: Answer, state: GateState, settings: Settings, now: date
         return Outcome("forbidden", reason, round_)
 
     comment = clean(answer.comment)
-    notes = [replace(n, comment=clean(n.comment), quote=clean(n.quote)) for n in answer.notes if clean(n.comment)]
+    notes = [replace(n, comment=clean(n.comment), quote=clean(n.quote)) for n in answer.notes]
+    notes = [note for note in notes if note.comment or note.quote]
     errors = _faults(answer.decision, comment, notes, round_)
     values: Mapping[str, Json] = {}
     if answer.decision == "approve" and round_.request.fields:
@@ -220,7 +221,7 @@ def _same_values(answer: Answer, round_: Round, vote: Vote) -> bool:
 
 def _faults(decision: str, comment: str, notes: Sequence[Note], round_: Round) -> dict[str, str]:
     errors = {}
-    if decision == "request_changes" and not comment and not notes:
+    if decision == "request_changes" and not comment and not any(note.comment for note in notes):
         errors["comment"] = "Say what should change."
     if len(comment) > limits.COMMENT_CHARS:
         errors["comment"] = f"Shorten the comment to {limits.COMMENT_CHARS:,} characters; it has {len(comment):,}."

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -13,7 +12,7 @@ import typer
 from rich.cells import cell_len
 
 from gateway.cli.common import AsJson, Config, Folder, load, print_json, say
-from gateway.core.cells import csv_text
+from gateway.core.cells import csv_text, markdown_text
 from gateway.core.text import clean
 from gateway.core.times import span
 from gateway.services.summary import GateBrief, Summary, summaries
@@ -31,8 +30,6 @@ _COLUMNS = (
     "problems",
     "notices",
 )
-# Also what a renderer would turn into a link or a mention by itself.
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~#!$@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
 
 
 class Format(StrEnum):
@@ -106,16 +103,12 @@ def _table(found: Sequence[Summary], now: datetime) -> Iterator[str]:
         yield from ("", heading, *(f"  {item}" for item in items))
 
 
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text)
-
-
 def _markdown(found: Sequence[Summary], now: datetime) -> Iterator[str]:
-    for row in (_HEADINGS, ["---"] * len(_HEADINGS), *(_row(summary, now) for summary in found)):
-        yield f"| {' | '.join(map(_escaped, row))} |"
+    for row in (_HEADINGS, ["---"] * len(_HEADINGS), *(map(markdown_text, _row(one, now)) for one in found)):
+        yield f"| {' | '.join(row)} |"
     for heading, items in _remarks(found):
         yield from ("", f"## {heading}", "")
-        yield from ("- " + re.sub(r"^([0-9]*)([-+.)])(?= )", r"\1\\\2", _escaped(item)) for item in items)
+        yield from (f"- {markdown_text(item)}" for item in items)
 
 
 def _csv_row(summary: Summary) -> list[str]:

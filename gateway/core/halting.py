@@ -13,7 +13,12 @@ from gateway.core.keys import Keys
 from gateway.core.manifest import Layout, Manifest, Place, State
 from gateway.core.yamldoc import Append, Document, Edit, Map, Seq, Set, to_data
 
-_USUAL = {State.WAITING: "awaiting_approval", State.COMPLETE: "complete", State.RUNNING: "in_progress"}
+_USUAL = {
+    State.WAITING: "awaiting_approval",
+    State.COMPLETE: "complete",
+    State.RUNNING: "in_progress",
+    State.FAILED: "failed",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,12 +141,12 @@ class Editor:
             return []
         approved = state.last.status == "approved"
         outcome = State.COMPLETE if approved else State.RUNNING
-        edits = [edit for place in self._to_move(state, approved) for edit in self._move(place, outcome)]
+        edits = [edit for place in self._to_move(state, approved) for edit in self.move(place, outcome)]
         run = self.manifest.run
         # Lifting the top-level halt would withdraw a round that nothing else holds open.
         held = any(other.halt == "run" and other.open_round for other in others)
         if run and run.halted and not held and state.last.context.current_phase == self.manifest.current_phase:
-            edits += self._move(run, State.RUNNING)
+            edits += self.move(run, State.RUNNING)
         return edits + entry_edits(self.doc, self.manifest, state)
 
     @staticmethod
@@ -157,7 +162,8 @@ class Editor:
             elif not approved and place.state is State.COMPLETE and not state.gate.halts:
                 yield place
 
-    def _move(self, place: Place, state: State) -> list[Edit]:
+    def move(self, place: Place, state: State) -> list[Edit]:
+        """Give a place the status that means `state`."""
         if place.section == "meta_council":
             return [Set(place.path, None)]
         return self._set(place, {"status": self._word(state, place)})

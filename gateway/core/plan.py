@@ -9,7 +9,7 @@ from typing import Literal
 
 from gateway.core.errors import Problem
 from gateway.core.gates import Files, GateState
-from gateway.core.manifest import COUNCIL, Manifest, Phase, State
+from gateway.core.manifest import Manifest, Phase, State
 from gateway.core.request import Artifact
 from gateway.core.text import listing
 from gateway.core.verdict import Next, Verdict
@@ -60,10 +60,14 @@ class _Planner:
                 reason = f"It depends on `{spoiled[0]}`, which is {standings[spoiled[0]].state}."
                 standings[name] = Standing("blocked", reason)
         self.plan.phases = standings
-        council = self.verdicts.get(COUNCIL)
-        if not self.manifest.problems and not (council and council.next):
+        # Nothing says which work a halt outside the phases guards, so it holds all of it.
+        held = any(verdict.next and not self.states[gate].gate.phases for gate, verdict in self.verdicts.items())
+        if not (held or self.manifest.problems or self._run_is_held()):
             self.plan.run_next = self._run_next(order, standings)
         return self.plan
+
+    def _run_is_held(self) -> bool:
+        return self.manifest.run_halted and any(verdict.next is Next.WAIT for verdict in self.verdicts.values())
 
     def _run_next(self, order: list[str], standings: Mapping[str, Standing]) -> list[str]:
         """Work is safe when everything behind it is reusable, however far back."""
@@ -105,7 +109,7 @@ class _Planner:
             return standing
         match phase.state:
             case State.COMPLETE:
-                return Standing("reusable")
+                return self._complete(phase)
             case State.SKIPPED:
                 return Standing("reusable", "It was skipped.")
             case State.RUNNING:
@@ -130,7 +134,7 @@ class _Planner:
         if verdict.next is Next.STOP:
             return Standing("failed", gate)
         if verdict.next is Next.REVISE:
-            if state.halt or phase.state is State.COMPLETE:
+            if (state.halt or phase.state is State.COMPLETE) and not state.taken:
                 return Standing("waiting", f"{gate} Take the decision with `hitl resume`, then revise.")
             return Standing("running", gate, runnable=True)
         reason = verdict.problems[0].message
@@ -138,7 +142,20 @@ class _Planner:
             return Standing("blocked", reason, yields=False)
         if verdict.status == "stale":
             return Standing("stale", reason, runnable=True, yields=verdict.inputs_only)
-        return Standing("stale", reason, yields=False) if phase.state is State.COMPLETE else None
+        if phase.state is State.COMPLETE:
+            return Standing("stale", reason, yields=False)
+        return Standing("blocked", reason, yields=False) if state.halt else None
+
+    def _complete(self, phase: Phase) -> Standing:
+        """A phase with no approval of its own is held to that of any other gate which covers its files."""
+        own = self.verdicts.get(phase.gate)
+        for gate, verdict in self.verdicts.items() if not (own and own.status == "approved") else ():
+            last = self.states[gate].last
+            if last and verdict.status == "stale" and not (verdict.excused or verdict.inputs_only):
+                for path in sorted(self._existing(phase) & last.request.hashes.keys()):
+                    if self.files.artifact(path) not in last.request.artifacts:
+                        return Standing("stale", f"{path} is not as gate `{gate}` approved it.", yields=False)
+        return Standing("reusable")
 
     def _faults(self, phase: Phase) -> Iterator[Problem]:
         for ref in phase.artifacts:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 
 from gateway.core.errors import HitlError
@@ -11,7 +12,7 @@ from gateway.core.halting import Ask, Editor
 from gateway.core.manifest import read_manifest
 from gateway.core.settings import Settings
 from gateway.core.verdict import Next
-from gateway.core.yamldoc import Map, parse, splice
+from gateway.core.yamldoc import Edit, Map, parse, splice
 from gateway.services.check import Report, check, report_of
 from gateway.services.editing import save_edits, until_saved
 from gateway.services.survey import Survey
@@ -20,31 +21,43 @@ from gateway.store.folder import is_slug
 
 ALREADY_TAKEN = 14
 POLL = 0.25
+STEADY = 2.0
+"""Seconds after which files that never rest are believed, if they keep saying the same."""
 
 
 def request(settings: Settings, slug: str, ask: Ask, *, prepare: Callable[[Survey], None] | None = None) -> Report:
     """Halt at a gate. The report is that of `check --gate`, with `changed`.
 
-    `prepare` runs under the lock first, to put files in place.
+    `prepare` runs under the lock, once the ask is known to be acceptable, to put files in place.
     """
     if not is_slug(slug):
         raise HitlError(f"`{slug}` cannot name an engagement.", "Use a folder name such as acme-corp.")
     if not ask.gate or ask.gate != ask.gate.strip() or not ask.gate.isprintable():
         raise HitlError("A gate needs an id of printable characters.", "Use one such as design-signoff.")
-    make_dirs(settings.engagements / slug)
+    path = settings.engagements / slug
+    new = not path.exists()
+    make_dirs(path)
 
     def attempt(survey: Survey) -> bool | None:
         if prepare:
+            _edits(survey, ask)
             prepare(survey)
             survey = Survey(settings, slug, may_be_new=True)
-        return _request(survey, ask)
+        edits = _edits(survey, ask)
+        return bool(edits) if save_edits(survey, edits) else None
 
-    changed = until_saved(settings, slug, attempt, may_be_new=True)
+    try:
+        changed = until_saved(settings, slug, attempt, may_be_new=True)
+    except HitlError:
+        if new:
+            with suppress(OSError):  # Someone else has put files there.
+                path.rmdir()
+        raise
     report = check(settings, slug, ask.gate)
     return Report(report.exit_code, {**report.data, "changed": changed})
 
 
-def _request(survey: Survey, ask: Ask) -> bool | None:
+def _edits(survey: Survey, ask: Ask) -> list[Edit]:
     doc = survey.doc
     if not survey.folder.manifest_names and not survey.filed and not set("*?[") & set(survey.manifest_name):
         doc = parse(b"")
@@ -60,7 +73,7 @@ def _request(survey: Survey, ask: Ask) -> bool | None:
             _refuse_damage(survey, ask, splice(doc, edits))
     except HitlError as error:
         raise HitlError.of(survey.placed(error.problem)) from None
-    return bool(edits) if save_edits(survey, edits) else None
+    return edits
 
 
 def _refuse_damage(survey: Survey, ask: Ask, data: bytes) -> None:
@@ -73,44 +86,54 @@ def _refuse_damage(survey: Survey, ask: Ask, data: bytes) -> None:
             raise HitlError(f"Phase `{ask.phase}` was already asked about as the gate `{gate}`.", cure)
 
 
-def resume(settings: Settings, slug: str, gate: str) -> Report:
-    """End the halt and take the decision. The exit code is 0 for the one caller who takes an approval."""
-    code = until_saved(settings, slug, lambda survey: _resume(survey, gate))
+def resume(settings: Settings, slug: str, gate: str, *, taker: str = "") -> Report:
+    """End the halt and take the decision. The exit code is 0 for the one caller who takes an approval.
+
+    One who names itself as `taker` gets 0 again on a repeat, so that an answer lost on its way loses nothing.
+    """
+    code = until_saved(settings, slug, lambda survey: _resume(survey, gate, taker))
     data = report_of(Survey(settings, slug), gate).data
     word = "already_taken" if code == ALREADY_TAKEN else Next(code).word
     return Report(code, {**data, "next": word})
 
 
-def _resume(survey: Survey, gate: str) -> int | None:
+def _resume(survey: Survey, gate: str, taker: str) -> int | None:
     manifest = survey.readable()
     state, verdict = survey.known_state(gate), survey.verdict(gate)
     last = state.last
     if last and state.taken:
         same_halt = not state.halt or last.digest == state.request.digest
         repeat = last.status == "approved" and same_halt and verdict.alone is not Next.REPAIR
-        return ALREADY_TAKEN if repeat else verdict.alone
+        mine = taker and survey.records.taken_by(state.filed, last.number, taker)
+        return ALREADY_TAKEN if repeat and not (mine and verdict.alone is Next.PROCEED) else verdict.alone
     answered = last and (state.current or not state.halt) and verdict.status in ("approved", "changes_requested")
     if not (last and answered and survey.doc):
         return verdict.alone
     others = [other for other in survey.gates.values() if other.id != gate]
     if not save_edits(survey, Editor(survey.doc, manifest, survey.settings.layout).resume(state, others)):
         return None
-    first = survey.records.take(state.filed, last.number)
+    first = survey.records.take(state.filed, last.number, taker)
     return verdict.alone if first or verdict.alone else ALREADY_TAKEN
 
 
 def wait(settings: Settings, slug: str, gate: str | None, timeout: timedelta | None) -> Report:
     """Check until the answer is not `wait`, or the time is up."""
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout.total_seconds())
+    seen, since = None, 0.0
     while True:
         survey = Survey(settings, slug)
         late = time.monotonic() >= deadline
+        says = survey.manifest and {name: verdict.status for name, verdict in survey.verdicts.items()}
+        if says != seen or not since:
+            seen, since = says, time.monotonic()
         # A manifest that is being saved may look lifted or broken for a moment.
-        if late or survey.quiet_for() > POLL:
+        if late or survey.quiet_for() > POLL or time.monotonic() - since > STEADY:
             report = report_of(survey, gate)
             if late or report.exit_code != Next.WAIT:
                 return report
         stamps = survey.folder.stamps()
         until = min(deadline, time.monotonic() + (5 if survey.quiet_for() > 2 * POLL else POLL))
-        while not stamps.differ(str(survey.folder.path)) and (left := until - time.monotonic()) > 0:
+        while (left := until - time.monotonic()) > 0:
             time.sleep(min(POLL, left))
+            if stamps.differ(str(survey.folder.path)):
+                break

@@ -1,0 +1,20 @@
+"""`hitl schema`."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from importlib.resources import files
+from typing import Annotated
+
+import typer
+
+
+class Kind(StrEnum):
+    MANIFEST = "manifest"
+    RECORD = "record"
+    SETTINGS = "settings"
+
+
+def schema(kind: Annotated[Kind, typer.Argument(metavar="KIND", help="manifest, record or settings.")]) -> None:
+    """Print the JSON Schema of the manifest, the record or the settings."""
+    print((files("gateway") / "schemas" / f"{kind}.schema.json").read_text(encoding="utf-8"), end="")

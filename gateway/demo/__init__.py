@@ -1,0 +1,1 @@
+"""`hitl demo`: the real gateway over sample engagements, with a sample orchestrator."""

@@ -1,0 +1,25 @@
+"""One run of the sample orchestrator: `python -m gateway.demo SETTINGS SLUG`. It exits as `hitl check` does."""
+
+import sys
+from pathlib import Path
+
+from gateway.core.errors import HitlError
+from gateway.demo.orchestrator import Orchestrator
+from gateway.demo.sample import Sample
+from gateway.store.config import Source
+
+
+def main(config: str, slug: str) -> int:
+    try:
+        return Orchestrator(Source(config=Path(config)).load(), slug, Sample(slug).work, _tell).run()
+    except (HitlError, OSError) as error:
+        _tell(f"Cannot go on. {error}")
+        return 1
+
+
+def _tell(text: str) -> None:
+    print(text, flush=True)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,16 @@
+# The demo's settings. Everyone here is a sample, and has no address, so messages go to the console.
+max_messages_per_hour: 1000
+people:
+  alex: {name: Alex Morgan (sample), operator: true}
+  priya: {name: Priya Nair (sample)}
+  mateo: {name: Mateo Silva (sample)}
+policies:
+  - match: {gate: privacy-review}
+    stages:
+      - {name: Delivery lead, approvers: [alex]}
+      - {name: Privacy officer, approvers: [priya]}
+  - match: {gate: scope-signoff}
+    approvers: [priya]
+  - match: {engagement: alder-museum}
+    approvers: [mateo]
+  - approvers: [alex]

@@ -1,0 +1,45 @@
+"""Ask people for approvals, and take their decisions. Start from `Client.local` or `Client.remote`."""
+
+# Every `hitl` command imports this file, so nothing is loaded until it is used; not even `typing`.
+TYPE_CHECKING = False
+
+__all__ = [
+    "Artifact",
+    "ArtifactComment",
+    "Client",
+    "EarlierRound",
+    "Engagement",
+    "Gate",
+    "GateStatus",
+    "GatewayError",
+    "Phase",
+    "Repair",
+    "Result",
+]
+
+if TYPE_CHECKING:
+    from gateway.integrations.client import Client
+    from gateway.integrations.errors import GatewayError
+    from gateway.services.results import (
+        Artifact,
+        ArtifactComment,
+        EarlierRound,
+        Engagement,
+        Gate,
+        GateStatus,
+        Phase,
+        Repair,
+        Result,
+    )
+else:
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        homes = {"Client": "integrations.client", "GatewayError": "integrations.errors"}
+        return getattr(import_module(f"gateway.{homes.get(name, 'services.results')}"), name)
+
+    def __dir__():
+        return __all__

@@ -1,10 +1,39 @@
+"""The HTTP API, for orchestrators on other machines."""
+
 from __future__ import annotations
 
 from fastapi import FastAPI
+from fastapi.responses import JSONResponse
 
+from gateway.api.door import Door
+from gateway.api.errors import handle_errors
+from gateway.api.routes import routes
 from gateway.services.context import Gateway
 from gateway.services.overview import Overview
+from gateway.version import VERSION
+
+_ABOUT = "Ask people for approvals and take their decisions. A token is limited to engagements and cannot approve."
 
 
 def build_api(gateway: Gateway, overview: Overview) -> FastAPI:
-    return FastAPI(openapi_url=None)
+    # FastAPI's own documentation pages load scripts from other hosts.
+    api = FastAPI(
+        title="hitl-gateway",
+        version=VERSION,
+        description=_ABOUT,
+        openapi_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    api.include_router(routes(gateway, overview))
+    api.add_middleware(Door, gateway=gateway)
+    handle_errors(api, gateway)
+
+    @api.get("/openapi.json", include_in_schema=False)
+    def openapi() -> JSONResponse:
+        spec = api.openapi()
+        schemes = {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}}
+        access = {"servers": [{"url": f"{gateway.settings.url}/api/v1"}], "security": [{"token": []}]}
+        return JSONResponse({**spec, **access, "components": {**spec["components"], **schemes}})
+
+    return api

@@ -1,0 +1,121 @@
+"""Every error as JSON with a cure, and text that says nothing of the server's disk."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from gateway.core.errors import HitlError, NotFound
+from gateway.core.settings import Settings
+from gateway.core.text import clean
+from gateway.logs import log_event
+from gateway.services.context import Gateway
+from gateway.services.submissions import Conflict, malformed
+from gateway.services.uploads import TooLarge
+from gateway.store.files import Busy
+
+_MEANINGS = {
+    400: "The body is not JSON.",
+    401: "The token is missing, wrong or revoked.",
+    403: "The token does not cover this engagement, whether or not there is one.",
+    404: "There is no such engagement or gate.",
+    409: "The manifest cannot be read, or the attempt or key stands for another request.",
+    413: "The request is too large.",
+    422: "The request was refused, and nothing was written.",
+    429: "Too many wrong tokens.",
+    503: "The gateway is busy or cannot reach its files. Send the same request again.",
+}
+_SEE_SPEC = "See openapi.json for the routes and their keys."
+_PROSE = ("problems", "notices", "repairs", "phases")
+"""The keys under which the gateway's own sentences are found."""
+
+
+@dataclass(frozen=True)
+class Error:
+    """What went wrong, and what to do about it."""
+
+    error: str
+    cure: str
+
+
+class Refusal(HTTPException):
+    def __init__(self, status: int, message: str, cure: str) -> None:
+        super().__init__(status, message)
+        self.cure = cure
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": Error, "description": _MEANINGS[status]} for status in (401, 429, 503, *statuses)}
+
+
+def answer(status: int, message: str, cure: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    usual = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}.get(status, {})
+    return JSONResponse({"error": clean(message), "cure": clean(cure)}, status, {**usual, **(headers or {})})
+
+
+def storage_failed(error: Exception) -> JSONResponse:
+    log_event("storage failed", warning=True, cause=str(error))
+    return answer(503, "The gateway cannot reach its files.", "Send the same request again; its log has the cause.")
+
+
+def _without_paths(settings: Settings, value: Any) -> Any:
+    if isinstance(value, str):
+        for path in filter(None, (settings.file, settings.state_dir, settings.engagements)):
+            value = value.replace(os.fspath(path), path.name)
+    elif isinstance(value, list):
+        return [_without_paths(settings, item) for item in value]
+    elif isinstance(value, dict):
+        return {key: _without_paths(settings, item) for key, item in value.items()}
+    return value
+
+
+def discreet(settings: Settings, data: Mapping[str, Any]) -> dict[str, Any]:
+    """A report or a summary, with files named from the project down."""
+    return {key: _without_paths(settings, value) if key in _PROSE else value for key, value in data.items()}
+
+
+def handle_errors(api: FastAPI, gateway: Gateway) -> None:
+    @api.exception_handler(HitlError)
+    def refused(request: Request, error: HitlError) -> JSONResponse:
+        problem, slug = error.problem, request.path_params.get("slug", "")
+        if isinstance(error, NotFound) and not _exists(gateway, slug):
+            # The usual cure lists the other engagements.
+            return answer(404, f"There is no engagement `{slug}`.", "Check the name; a first request creates it.")
+        kinds = {NotFound: 404, Conflict: 409, TooLarge: 413, Busy: 503}
+        status = kinds.get(type(error), 422 if request.scope["path"].endswith("/request") else 409)
+        message = f"{problem.place}: {problem.message}" if problem.place else problem.message
+        return answer(status, *_without_paths(gateway.settings, [message, problem.cure]))
+
+    @api.exception_handler(HTTPException)
+    async def http_error(_: Request, error: HTTPException) -> JSONResponse:
+        cure = error.cure if isinstance(error, Refusal) else _SEE_SPEC
+        return answer(error.status_code, error.detail, cure, error.headers)
+
+    @api.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        return answer(422, malformed(error.errors()), f"Send JSON as `Content-Type: application/json`. {_SEE_SPEC}")
+
+    @api.exception_handler(OSError)
+    @api.exception_handler(sqlite3.Error)
+    async def unavailable(_: Request, error: Exception) -> JSONResponse:
+        return storage_failed(error)
+
+    @api.exception_handler(Exception)
+    async def failed(_: Request, error: Exception) -> JSONResponse:
+        return answer(500, "The gateway failed.", "Its log has the cause. The same request is safe to send again.")
+
+
+def _exists(gateway: Gateway, slug: str) -> bool:
+    try:
+        gateway.survey(slug)
+    except (NotFound, OSError):
+        return False
+    return True

@@ -1,0 +1,127 @@
+"""The orchestrator's four calls, and the event stream. None of them answers a request."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Path, Query
+from pydantic import BaseModel, ConfigDict, Field
+from sse_starlette import EventSourceResponse
+
+from gateway.api.door import Who
+from gateway.api.errors import Refusal, discreet, documented
+from gateway.api.events import events
+from gateway.core.errors import HitlError
+from gateway.logs import log_event
+from gateway.services import orchestrate
+from gateway.services.check import Report, check
+from gateway.services.context import Gateway
+from gateway.services.overview import Overview
+from gateway.services.results import Result, Status, read_engagement, result_of
+from gateway.services.submissions import KEY, Submission, submit, submit_once
+from gateway.services.summary import summarize
+
+FIRST_SCAN = 10.0
+"""Seconds that a roll-up waits for a gateway that has just started."""
+STALLED_READER = 60.0
+# Given a model, FastAPI would describe a stream's errors as streams too.
+_ERROR = {"$ref": "#/components/schemas/Error"}
+
+Slug = Annotated[str, Path(description="The engagement's folder name.", examples=["acme"])]
+Key = Annotated[
+    str, Header(alias="Idempotency-Key", pattern=KEY, description="Your name for this call. Send it with each retry.")
+]
+
+
+class Taking(BaseModel):
+    """Whose decision to take."""
+
+    model_config = ConfigDict(extra="forbid")
+    gate: str = Field(min_length=1, examples=["design-signoff"])
+
+
+def routes(gateway: Gateway, overview: Overview) -> APIRouter:
+    router = APIRouter()
+
+    def present(report: Report) -> Result:
+        return result_of(Report(report.exit_code, discreet(gateway.settings, report.data)))
+
+    def follow(slug: str) -> None:
+        """The caller's next look at the roll-up shows its own write, whenever the watcher gets there."""
+        with suppress(HitlError, OSError), gateway.locked(slug, timeout=1.0) as survey:
+            overview.put(slug, summarize(survey, gateway.now()))
+        if gateway.poke:
+            gateway.poke(slug)
+
+    async def scanned() -> None:
+        try:
+            async with asyncio.timeout(FIRST_SCAN):
+                while overview.progress is not None:
+                    await asyncio.sleep(0.05)
+        except TimeoutError:
+            raise Refusal(503, "The gateway is still reading its engagements.", "Try again shortly.") from None
+
+    @router.post("/engagements/{slug}/request", responses=documented(400, 403, 404, 409, 413, 422))
+    def request(who: Who, slug: Slug, body: Submission, key: Key = "") -> Result:
+        """Write the files and halt at a gate. It creates the engagement if need be. A repeat changes nothing."""
+        who.require(slug)
+        if key:
+            report = submit_once(gateway, slug, body, token=who.token.name, key=key)
+        else:
+            report = submit(gateway.settings, slug, body)
+        result = present(report)
+        if result.changed:
+            log_event("requested", engagement=slug, gate=body.gate, token=who.token.name, refs=body.refs)
+            follow(slug)
+        return result
+
+    @router.get("/engagements/{slug}/check", name="check", responses=documented(403, 404, 409, 422))
+    def check_(who: Who, slug: Slug, gate: Annotated[str, Query(description="Judge this gate alone.")] = "") -> Result:
+        """Say what to do next, from the records and the files as they are now. It changes nothing."""
+        who.require(slug)
+        return present(check(gateway.settings, slug, gate or None))
+
+    @router.post("/engagements/{slug}/resume", responses=documented(400, 403, 404, 409, 413, 422))
+    def resume(who: Who, slug: Slug, body: Taking, key: Key = "") -> Result:
+        """End the halt and take the decision. Of an approval's takers, one caller or key gets `proceed`."""
+        who.require(slug)
+        taker = f"{who.token.name}:{key}" if key else ""
+        result = present(orchestrate.resume(gateway.settings, slug, body.gate, taker=taker))
+        if result.gate.taken:
+            about = {"engagement": slug, "gate": body.gate, "round": result.gate.round}
+            log_event("resumed", warning=False, **about, next=result.next, token=who.token.name, refs=result.gate.refs)
+            follow(slug)
+        return result
+
+    def roll_up(who: Who) -> Status:
+        own = sorted((one for one in overview.all() if who.token.covers(one.slug)), key=lambda one: one.slug)
+        return Status(tuple(read_engagement(discreet(gateway.settings, one.to_json())) for one in own))
+
+    @router.get("/status", responses=documented())
+    async def status(who: Who) -> Status:
+        """The token's engagements, as the gateway last saw them."""
+        await scanned()
+        return await asyncio.to_thread(roll_up, who)
+
+    stream = {"description": "Server-sent events.", "content": {"text/event-stream": {"schema": {"type": "string"}}}}
+
+    errors = {
+        code: {"description": about["description"], "content": {"application/json": {"schema": _ERROR}}}
+        for code, about in documented(403, 422).items()
+    }
+
+    @router.get("/events", name="events", response_class=EventSourceResponse, responses={200: stream, **errors})
+    async def events_(
+        who: Who, engagement: Annotated[str, Query(description="Only this one.")] = ""
+    ) -> EventSourceResponse:
+        """An `engagement` event for each, as in the roll-up, then `ready`, then one whenever an engagement changes.
+
+        `removed` says that one is gone, and `revoked` ends the stream.
+        """
+        if engagement:
+            who.require(engagement)
+        await scanned()
+        source = events(gateway, overview, who, lambda slug: engagement in ("", slug) and who.token.covers(slug))
+        return EventSourceResponse(source, send_timeout=STALLED_READER)
+
+    return router

@@ -1,0 +1,1 @@
+"""The orchestrator's side: the Python API, and what is built on it."""

@@ -1,0 +1,126 @@
+"""The Python API."""
+
+from __future__ import annotations
+
+import base64
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from pydantic import ValidationError
+
+from gateway.integrations.errors import GatewayError, translated
+from gateway.integrations.local import Local
+from gateway.services import uploads
+from gateway.services.results import Engagement, Result
+from gateway.services.submissions import KEY, Submission, malformed
+
+if TYPE_CHECKING:
+    from gateway.integrations.remote import Remote
+
+_Path: TypeAlias = str | os.PathLike[str]
+_Content: TypeAlias = str | bytes | os.PathLike[str]
+
+
+class Client:
+    """An orchestrator's hold on a gateway. It cannot approve, is safe to share among threads, and needs no closing.
+
+    Every method raises `GatewayError` when it cannot tell. A rejection is a result, not an error.
+    """
+
+    def __init__(self, _calls: Local | Remote, /) -> None:
+        """Use `Client.local` or `Client.remote`."""
+        self._calls = _calls
+
+    @classmethod
+    def local(cls, folder: _Path | None = None, *, config: _Path | None = None) -> Client:
+        """On this machine's files. The arguments are the commands' `--dir` and `--config`."""
+        with translated():
+            return cls(Local(Path(folder) if folder else None, Path(config) if config else None))
+
+    @classmethod
+    def remote(cls, url: str, token: str, *, timeout: float = 60.0) -> Client:
+        """On a running gateway. `timeout` is the seconds for which one try waits on the network."""
+        from gateway.integrations.remote import Remote
+
+        return cls(Remote(url, token, timeout))
+
+    def request(
+        self,
+        engagement: str,
+        gate: str,
+        *,
+        phase: str | None = None,
+        title: str | None = None,
+        summary: str | None = None,
+        files: Mapping[str, _Content] | None = None,
+        artifacts: Sequence[str] | None = None,
+        fields: Sequence[Mapping[str, Any]] | None = None,
+        refs: Mapping[str, str] | None = None,
+        requested_by: str | None = None,
+        attempt: str | int | None = None,
+    ) -> Result:
+        """Halt at a gate. A repeat changes nothing while the request is undecided, or approved and not yet taken.
+
+        `files` are written into the engagement and reviewed: each is text, bytes, or a `Path` to read.
+        `artifacts` are there already. With an `attempt`, a repeat changes nothing however late it comes.
+        """
+        wording = {"phase": phase, "title": title, "summary": summary, "artifacts": artifacts, "fields": fields}
+        about = {"refs": refs, "requested_by": requested_by, "attempt": attempt}
+        with translated():
+            try:
+                submission = Submission.model_validate({"gate": gate, **wording, **about, "files": _pack(files or {})})
+            except ValidationError as error:
+                raise GatewayError(malformed(error.errors()), "Correct that argument.") from None
+            return self._calls.request(engagement, submission)
+
+    def check(self, engagement: str, gate: str | None = None) -> Result:
+        """What to do next, for the whole engagement or for one gate. It changes nothing."""
+        with translated():
+            return self._calls.check(engagement, gate or None)
+
+    def resume(self, engagement: str, gate: str, *, key: str | None = None) -> Result:
+        """End the halt and take the decision. One caller gets `proceed` for an approval, and others `already_taken`.
+
+        A caller that gives the same `key` as the taker, such as its run's id after a crash, gets `proceed` again.
+        """
+        if key is not None and not re.fullmatch(KEY, key):
+            raise GatewayError("That cannot be a key.", "Use 1 to 255 ASCII characters without spaces.")
+        with translated():
+            return self._calls.resume(engagement, gate, key)
+
+    def wait(self, engagement: str, gate: str | None = None, *, timeout: float | None = None) -> Result:
+        """Check until `next` is not `wait`, or `timeout` seconds have passed. It takes no decision."""
+        with translated():
+            return self._calls.wait(engagement, gate or None, timeout)
+
+    def status(self) -> tuple[Engagement, ...]:
+        """Every engagement that this client may see, by slug."""
+        with translated():
+            return self._calls.status()
+
+
+def _pack(files: Mapping[str, _Content]) -> dict[str, dict[str, str]]:
+    if not isinstance(files, Mapping):
+        raise GatewayError("`files` is not a mapping.", 'Write {"assets/plan.md": Path("plan.md")}.')
+    contents: dict[str, bytes] = {}
+    for path, content in files.items():
+        contents[path] = _read(path, content)
+        uploads.check_sizes({name: len(data) for name, data in contents.items()})
+    return {path: {"base64": base64.b64encode(data).decode()} for path, data in contents.items()}
+
+
+def _read(path: str, content: _Content) -> bytes:
+    if isinstance(content, bytes):
+        return content
+    try:
+        if isinstance(content, str):
+            return content.encode()
+        with open(os.fspath(content), "rb") as file:
+            return file.read(uploads.MAX_BYTES + 1)
+    except OSError as error:
+        raise GatewayError(f"{content!s} cannot be read: {error.strerror}.", "Check the path.") from None
+    except (TypeError, ValueError):
+        raise GatewayError(f"The content of {path!r} cannot be saved.", "Give Unicode text, bytes or a Path.") from None

@@ -1,0 +1,192 @@
+"""LangGraph: an `interrupt()` whose value has a `gate` asks people, and returns their decision."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import os
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from gateway.core.text import suggestion
+from gateway.integrations.client import Client
+from gateway.integrations.errors import GatewayError, translated
+from gateway.services.results import Gate, Result
+from gateway.store.files import Busy, lock_folder
+
+try:
+    from langgraph.types import Command, Interrupt, StateSnapshot
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError("This needs the `langgraph` extra: pip install 'hitl-gateway[langgraph]'.") from error
+
+if TYPE_CHECKING:
+    from langchain_core.runnables import RunnableConfig
+    from langgraph.pregel import Pregel
+
+__all__ = ["Decision", "Progress", "aadvance", "advance"]
+
+_KEYS = ("gate", "phase", "title", "summary", "files", "artifacts", "fields", "refs", "requested_by")
+_TO_TAKE = ("approved", "changes_requested")
+_FINAL = (*_TO_TAKE, "rejected", "expired", "withdrawn", "dismissed")
+
+
+class Decision(TypedDict):
+    """What `interrupt()` returns. It is plain data, so any checkpointer can keep it."""
+
+    approved: bool
+    status: str
+    comment: str | None
+    values: dict[str, Any]
+    artifact_comments: list[dict[str, str]]
+    decided_by: list[str]
+    gate: str
+    round: int | None
+    digest: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    done: bool
+    values: Any
+    """The graph's state."""
+    waiting: tuple[Result, ...]
+    """One for each gate that holds the graph up."""
+    interrupts: tuple[Interrupt, ...]
+    """Those that name no gate, which are yours to resume."""
+
+
+def advance(
+    graph: Pregel[Any, Any, Any, Any],
+    input: Any,
+    config: RunnableConfig,
+    *,
+    client: Client,
+    engagement: str,
+    context: Any = None,
+    lock_dir: str | os.PathLike[str] | None = None,
+) -> Progress:
+    """Run the thread as far as people's decisions allow. `input` is used only if the thread has not started."""
+    thread = _Thread(client, engagement, config, input)
+    with lock_folder(thread.lock(lock_dir), timeout=float("inf")):
+        while not isinstance(step := thread.step(graph.get_state(config)), Progress):
+            graph.invoke(step, config, context=context, durability="sync")
+        return step
+
+
+async def aadvance(
+    graph: Pregel[Any, Any, Any, Any],
+    input: Any,
+    config: RunnableConfig,
+    *,
+    client: Client,
+    engagement: str,
+    context: Any = None,
+    lock_dir: str | os.PathLike[str] | None = None,
+) -> Progress:
+    """`advance` for a graph with async nodes or an async checkpointer."""
+    thread = _Thread(client, engagement, config, input)
+    lock = thread.lock(lock_dir)
+    with ExitStack() as stack:
+        while True:
+            try:
+                stack.enter_context(lock_folder(lock, timeout=0))
+                break
+            except Busy:
+                await asyncio.sleep(0.05)
+        while not isinstance(step := await asyncio.to_thread(thread.step, await graph.aget_state(config)), Progress):
+            await graph.ainvoke(step, config, context=context, durability="sync")
+        return step
+
+
+class _Thread:
+    """It keeps nothing of its own: the checkpoint says what is asked, and a gate's `refs` say whom it answers."""
+
+    def __init__(self, client: Client, engagement: str, config: RunnableConfig, input: Any) -> None:
+        configurable = config.get("configurable", {})
+        if configurable.get("thread_id") is None or configurable.get("checkpoint_id"):
+            cure = 'Pass {"configurable": {"thread_id": "..."}}.'
+            raise GatewayError("The config needs a `thread_id`, and no `checkpoint_id`.", cure)
+        self.client, self.engagement, self.input = client, engagement, input
+        self.id = str(configurable["thread_id"])
+        self.ran = False
+
+    def lock(self, lock_dir: str | os.PathLike[str] | None) -> Path:
+        name = hashlib.sha256(ascii((self.engagement, self.id)).encode()).hexdigest()[:32]
+        path = Path(lock_dir or tempfile.gettempdir()) / f"hitl-thread-{name}"
+        with translated():
+            path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def step(self, state: StateSnapshot) -> Any:
+        """What to invoke the graph with, or the `Progress` if it can go no further."""
+        first, self.ran = not self.ran, True
+        if first and state.created_at is None:
+            return self.input
+        if first and state.tasks and not state.interrupts:
+            return None  # A crash, or an error in a node, left it between two gates.
+        by_gate: dict[str, list[Interrupt]] = {}
+        others: list[Interrupt] = []
+        for one in state.interrupts:
+            is_gate = isinstance(one.value, Mapping) and "gate" in one.value
+            (by_gate.setdefault(str(one.value["gate"]), []) if is_gate else others).append(one)
+        decisions: dict[str, Decision] = {}
+        waiting = []
+        for gate, interrupts in by_gate.items():
+            result = self._ask(gate, interrupts)
+            if _is_for(result.gate, interrupts) and result.gate.status in _TO_TAKE:
+                # Taken earlier is as good as taken now: only the checkpoint knows whether the graph has heard.
+                result = self.client.resume(self.engagement, gate)
+            if _is_for(result.gate, interrupts) and result.gate.status in _FINAL:
+                decisions[result.gate.refs["interrupt_id"]] = _decision(result.gate)
+            else:
+                waiting.append(result)
+        if decisions:
+            return Command(resume=decisions)
+        return Progress(done=not state.tasks, values=state.values, waiting=tuple(waiting), interrupts=tuple(others))
+
+    def _ask(self, gate: str, interrupts: list[Interrupt]) -> Result:
+        """A gate asks one thing at a time, so interrupts that share one take turns."""
+        last_round = 0
+        try:
+            result = self.client.check(self.engagement, gate)
+        except GatewayError as error:
+            if error.kind != "not_found":
+                raise
+        else:
+            now = result.gate
+            in_use = now.halted and not now.taken and now.status in ("pending", *_TO_TAKE)
+            if _is_for(now, interrupts) or (in_use and now.refs.get("thread_id", self.id) != self.id):
+                return result
+            last_round = now.round or 0
+        asking = interrupts[0]
+        if unknown := next((key for key in asking.value if key not in _KEYS), None):
+            message = f"The interrupt for gate `{gate}` has the key `{unknown}`, which no reviewer would see."
+            raise GatewayError(message, suggestion(str(unknown), _KEYS, "keys"))
+        # Left out, these would be inherited from the gate's previous request. A phase may have its own.
+        blank = {} if "phase" in asking.value else {"title": "", "summary": "", "artifacts": [], "fields": []}
+        refs = {**(asking.value.get("refs") or {}), "thread_id": self.id, "interrupt_id": asking.id}
+        ask: dict[str, Any] = {**blank, **asking.value, "gate": gate, "refs": refs}
+        return self.client.request(self.engagement, **ask, attempt=f"{last_round + 1}-{asking.id[:12]}")
+
+
+def _is_for(gate: Gate, interrupts: list[Interrupt]) -> bool:
+    # A halt that was lifted before anyone was asked leaves its refs behind.
+    return (gate.asked or gate.halted) and any(gate.refs.get("interrupt_id") == one.id for one in interrupts)
+
+
+def _decision(gate: Gate) -> Decision:
+    return Decision(
+        approved=gate.status == "approved",
+        status=gate.status,
+        comment=gate.comment,
+        values=gate.values,
+        artifact_comments=[asdict(note) for note in gate.artifact_comments],
+        decided_by=list(gate.decided_by),
+        gate=gate.gate,
+        round=gate.round,
+        digest=gate.digest,
+    )

@@ -1,0 +1,44 @@
+"""The calls, on a folder of this machine. They need no server and no key."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+from gateway.core.settings import Settings
+from gateway.services import orchestrate
+from gateway.services.check import check
+from gateway.services.context import real_time
+from gateway.services.results import Engagement, Result, read_engagement, result_of
+from gateway.services.submissions import Submission, submit
+from gateway.services.summary import summaries
+from gateway.store.config import Source
+
+
+class Local:
+    def __init__(self, folder: Path | None, config: Path | None) -> None:
+        source = Source(config=config, folder=folder.expanduser().absolute() if folder else None)
+        self._first = source.load()
+        self._source = replace(source, config=self._first.file)
+
+    @property
+    def _settings(self) -> Settings:
+        """Read for each call, as by a command, and from the same file wherever the process has gone since."""
+        return self._source.load() if self._source.config else self._first
+
+    def request(self, slug: str, submission: Submission) -> Result:
+        return result_of(submit(self._settings, slug, submission))
+
+    def check(self, slug: str, gate: str | None) -> Result:
+        return result_of(check(self._settings, slug, gate))
+
+    def resume(self, slug: str, gate: str, key: str | None) -> Result:
+        return result_of(orchestrate.resume(self._settings, slug, gate, taker=key or ""))
+
+    def wait(self, slug: str, gate: str | None, timeout: float | None) -> Result:
+        limit = None if timeout is None else timedelta(seconds=min(timeout, 1e9))
+        return result_of(orchestrate.wait(self._settings, slug, gate, limit))
+
+    def status(self) -> tuple[Engagement, ...]:
+        return tuple(read_engagement(summary.to_json()) for summary in summaries(self._settings, real_time()))

@@ -1,0 +1,110 @@
+"""The calls, over the HTTP API."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+import uuid
+from collections.abc import Callable
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+
+from gateway.integrations.errors import GatewayError, Kind
+from gateway.services.results import Engagement, Result, read_result, read_status
+from gateway.services.submissions import KEY, Submission
+from gateway.store.folder import is_slug
+
+T = TypeVar("T")
+PAUSES = (0.25, 1.0)
+"""Seconds before each further try of a call."""
+POLL = 2.0
+_KINDS: dict[int, Kind] = {401: "denied", 403: "denied", 404: "not_found", 429: "denied"}
+_CHECK_URL = "Give the gateway's `public_url`, such as https://gates.example.com."
+
+
+class Remote:
+    def __init__(self, url: str, token: str, timeout: float) -> None:
+        try:
+            parsed = httpx.URL(url.strip().rstrip("/").removesuffix("/api/v1"))
+        except httpx.InvalidURL:
+            parsed = httpx.URL()
+        if parsed.scheme not in ("http", "https") or not parsed.host or parsed.userinfo or parsed.query:
+            raise GatewayError("That is not a gateway's address.", _CHECK_URL)
+        if not re.fullmatch(KEY, token.strip()):
+            raise GatewayError("That is not a token.", "Make one with `hitl token create`.", "denied")
+        self._url, self._token, self._timeout = str(parsed).rstrip("/"), token.strip(), timeout
+        # Loading the certificates is the slow part of a connection, and it holds nothing that needs closing.
+        self._tls = httpx.create_ssl_context()
+
+    def request(self, slug: str, submission: Submission) -> Result:
+        body = submission.model_dump(exclude_none=True)
+        return self._call(read_result, _path(slug, "request", "refused"), body=body)
+
+    def check(self, slug: str, gate: str | None) -> Result:
+        query = f"?gate={quote(gate, safe='', errors='replace')}" if gate else ""
+        return self._call(read_result, _path(slug, "check") + query)
+
+    def resume(self, slug: str, gate: str, key: str | None) -> Result:
+        return self._call(read_result, _path(slug, "resume"), body={"gate": gate}, key=key)
+
+    def wait(self, slug: str, gate: str | None, timeout: float | None) -> Result:
+        deadline, pause = time.monotonic() + (float("inf") if timeout is None else timeout), 0.1
+        while True:
+            try:
+                result = self.check(slug, gate)
+                if result.next != "wait" or time.monotonic() >= deadline:
+                    return result
+            except GatewayError as error:
+                # People take days, and the gateway may well restart meanwhile.
+                if error.kind != "unavailable" or time.monotonic() >= deadline:
+                    raise
+            time.sleep(max(0, min(pause, deadline - time.monotonic())))
+            pause = min(pause * 1.5, POLL)
+
+    def status(self) -> tuple[Engagement, ...]:
+        return self._call(read_status, "status").engagements
+
+    def _call(self, read: Callable[[Any], T], path: str, *, body: object = None, key: str | None = None) -> T:
+        """Every try has the same key, so that one whose answer was lost still counts once."""
+        headers = {"Authorization": f"Bearer {self._token}"}
+        if body is not None:
+            headers |= {"Content-Type": "application/json", "Idempotency-Key": key or uuid.uuid4().hex}
+        content = None if body is None else json.dumps(body)
+        for pause in PAUSES:
+            try:
+                return self._once(read, path, headers, content)
+            except GatewayError as error:
+                if error.kind != "unavailable":
+                    raise
+            time.sleep(pause)
+        return self._once(read, path, headers, content)
+
+    def _once(self, read: Callable[[Any], T], path: str, headers: dict[str, str], content: str | None) -> T:
+        method, url = "POST" if content else "GET", f"{self._url}/api/v1/{path}"
+        try:
+            response = httpx.request(
+                method, url, headers=headers, content=content, timeout=self._timeout, verify=self._tls
+            )
+        except httpx.HTTPError as error:
+            message = f"The gateway at {self._url} did not answer: {error or type(error).__name__}."
+            raise GatewayError(message, "Check the address, and that `hitl serve` runs.", "unavailable") from None
+        status = response.status_code
+        kind: Kind = "unavailable" if status >= 500 else "refused"
+        try:
+            data = response.json()
+            if status == 200:
+                return read(data)
+            refusal = GatewayError(data["error"], data["cure"], _KINDS.get(status, kind))
+        except (ValueError, LookupError, TypeError):
+            refusal = GatewayError(f"{self._url} answered {status}, but not as a gateway does.", _CHECK_URL, kind)
+        raise refusal
+
+
+def _path(slug: str, call: str, kind: Kind = "not_found") -> str:
+    # A slash or a leading dot would make it the address of something else.
+    if not is_slug(slug):
+        raise GatewayError(f"{slug!r} cannot name an engagement.", "Use a folder name such as acme-corp.", kind)
+    return f"engagements/{quote(slug, safe='')}/{call}"

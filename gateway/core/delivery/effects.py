@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
@@ -20,6 +21,7 @@ STRUGGLING_AFTER = 6
 GIVE_UP_AFTER = timedelta(days=3)
 FOLLOW_FOR = timedelta(days=1)
 CLOSING_TRIES = 20
+CLOCK_SKEW = timedelta(minutes=15)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -100,6 +102,16 @@ def put_off(effect: Effect, cause: str, retry_after: float | None, now: datetime
 def in_doubt(effect: Effect, cause: str, now: datetime) -> Effect:
     """After a try that may have sent it."""
     return replace(effect, cause=cause, due=now + backoff(1), at=now)
+
+
+def look_from(effect: Effect, others: Iterable[Effect]) -> datetime:
+    """How far back to look for it: the provider's clock may lag, but an earlier reminder must not pass for this one."""
+    tried = effect.tried or effect.created
+    if effect.by_hand:
+        return tried
+    alike = (one for one in others if (one.token, one.channel, one.kind) == (effect.token, effect.channel, effect.kind))
+    halfway = (tried - (tried - one.tried) / 2 for one in alike if one.tried and one.tried < tried)
+    return max([tried - CLOCK_SKEW, *halfway])
 
 
 def not_found(effect: Effect, now: datetime, *, grace: timedelta) -> Effect:

@@ -94,9 +94,10 @@ class Post:
         arrived = after.state in ("sent", "delivered") and before.state not in ("sent", "delivered")
         if arrived and route and route.private and route.name != CONSOLE:
             for other in self.ledger.of_intent(after.intent):
-                if other.state == "intended" and other.reason == "struggling":
-                    self.ledger.save(effects.cancelled(other, f"{other.cause} Sent by {route.name} instead.", now))
-        elif after.in_trouble or route is None or (arrived and not route.private):
+                if other.state == "intended":
+                    cause = f"{other.cause} Sent by {route.name} instead.".strip()
+                    self.ledger.save(effects.cancelled(other, cause, now))
+        elif after.in_trouble or (arrived and not route.private if route else after.state == "cancelled"):
             self._pass_on(after, now)
 
     def _pass_on(self, effect: Effect, now: datetime) -> None:

@@ -89,9 +89,10 @@ class Sender:
         if repeats_freely(route):
             return lambda current, now: effects.held(replace(current, state="intended"), "retrying", "", now, now)
         grace = effects.GRACE
+        since = effects.look_from(effect, self._post.ledger.of_gate(effect.engagement, effect.gate))
         try:
             with self._calling(route):
-                found = route.channel.find(from_body(effect, route.address), effect.tried or effect.created)
+                found = route.channel.find(from_body(effect, route.address), since)
             if found:
                 return self._post.receipted(found)
         except SendError as error:

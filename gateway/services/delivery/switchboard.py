@@ -15,7 +15,7 @@ from notifiers.base import BadOption, Channel, Site
 
 CONSOLE = "console"
 WEBHOOK = "webhook"
-_NEED_NO_SECTION = (CONSOLE, "apprise")
+_NO_OPTIONS = Section({})
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +29,12 @@ class Route:
     private: bool
     events: tuple[str, ...] = ()
 
+    @property
+    def shown(self) -> str:
+        """The address without what may be secret in it."""
+        scheme, is_url, _ = self.address.partition("://")
+        return f"{scheme}://..." if is_url else self.address
+
 
 class Switchboard:
     """Raises `SettingsError`. Channels whose settings are as in `before` are taken over from it."""
@@ -40,9 +46,9 @@ class Switchboard:
         self.warnings: list[str] = []
         self.endpoints: dict[str, Route] = {}
         used = {CONSOLE, *(name for person in settings.people.values() for name in person.addresses)}
-        sections = {name: Section({}) for name in _NEED_NO_SECTION if name in used} | dict(settings.channels)
+        sections = {name: _NO_OPTIONS for name in sorted(used) if _needs_no_section(name)} | dict(settings.channels)
         for name, section in sections.items():
-            same = before and before.site == self.site and before.settings.channels.get(name, section) == section
+            same = before and before.site == self.site and before.settings.channels.get(name, _NO_OPTIONS) == section
             kept = before.channels.get(name) if before and same else None
             self.channels[name] = kept or self._build(name, section)
         self._routes = {person.id: self._routes_of(person) for person in settings.people.values()}
@@ -126,6 +132,14 @@ class Switchboard:
         # The URL may hold a secret, so the ledger knows it only by this mark.
         name = f"{WEBHOOK}:{hashlib.sha256(f'{twins} {address}'.encode()).hexdigest()[:16]}"
         self.endpoints[name] = Route(name, channel, address, private=False, events=endpoint.events)
+
+
+def _needs_no_section(name: str) -> bool:
+    try:
+        return all(option.default is not None for option in notifiers.load(name).options)
+    except notifiers.MissingExtra:
+        # Apprise has nothing to set up, so its addresses are meant to be used and building it names the extra.
+        return name == "apprise"
 
 
 def _line(values: Mapping[str, Value], key: str) -> int | None:

@@ -61,13 +61,14 @@ class Editor:
         values = ask.wording()
         if place and ask.phase and self.manifest and self.manifest.phases[ask.phase].gate != ask.gate:
             values["gate"] = ask.gate
-        reworded = place is None or bool(self._set(place, values))
+        reworded = bool(self._set(place, values)) if place else bool(ask.phase) or _rewords(ask, state)
         last = state.last
+        undecided = state.current.status == "pending" if state.current else bool(state.gate.halts and not last)
         if ask.attempt is not None:
             if last and last.request.attempt == ask.attempt and not reworded:
                 return []
             values["attempt"] = int(ask.attempt) if re.fullmatch(r"[1-9][0-9]{0,8}", ask.attempt) else ask.attempt
-        elif status == "approved" and not state.taken and not reworded:
+        elif not reworded and (undecided or (status == "approved" and not state.taken)):
             return []
         elif not state.gate.halts or (last and _answered(state) and last.request.attempt == state.request.attempt):
             numbers = re.findall(r"[0-9]{1,9}", f"{state.request.attempt} {last.request.attempt if last else ''}")
@@ -167,6 +168,19 @@ class Editor:
         if place.section == "meta_council":
             return [Set(place.path, None)]
         return self._set(place, {"status": self._word(state, place)})
+
+
+def _rewords(ask: Ask, state: GateState) -> bool:
+    """For a gate that is described only where `request` does not write."""
+    details = state.gate.details
+    said: dict[str, Json] = {
+        "title": details.title,
+        "summary": details.summary,
+        "artifacts": [ref.path for ref in details.artifacts],
+        "refs": {**details.refs},
+        "requested_by": details.requested_by,
+    }
+    return any(said.get(key) != value for key, value in ask.wording().items())
 
 
 def _answered(state: GateState) -> bool:

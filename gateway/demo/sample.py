@@ -24,7 +24,9 @@ from gateway.demo.orchestrator import Report, Work
 SAMPLES = Path(__file__).parent / "samples"
 _WORDS = "one two three four five six seven eight nine ten eleven twelve"
 _SPELLED = {word: number for number, word in enumerate(_WORDS.split(), 1)}
-_NUMBER = re.compile(rf"(?<!not )(?<!of )(?<!from )(?<![\w.,])([0-9]{{1,6}}(?:,[0-9]{{3}})?|{'|'.join(_SPELLED)})\b")
+_NUMBER = re.compile(
+    rf"(?<!not )(?<!instead of )(?<!than )(?<!from )(?<![\w.,])([0-9]{{1,6}}(?:,[0-9]{{3}})?|{'|'.join(_SPELLED)})\b"
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -131,7 +131,8 @@ def _why(survey: Survey, state: GateState) -> str:
         return f"It is still halted, and round {current.number} has answered that. {outcome_words(current)} {step}."
     opens = f"A running gateway opens round {state.filed.next_round}"
     if state.halt == "run_alone":
-        return f"Only the top-level status halts it. {opens} once that has stood for {span(survey.settings.run_halt_wait)}."
+        wait = span(survey.settings.run_halt_wait)
+        return f"Only the top-level status halts it. {opens} once that has stood for {wait}."
     if last is None:
         return f"It is halted, and no gateway has seen that yet. {opens}."
     return f"It is halted, but {_difference(state)}. {opens}."

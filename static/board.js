@@ -25,6 +25,7 @@
     badge.dataset.state = state;
     badge.textContent = WORDS[state];
     for (const banner of ["offline", "signed-out"]) byId(banner).hidden = state !== banner;
+    byId("live").hidden = state === "signed-out";
   }
 
   const address = () => byId("live").dataset.address ?? location.href;

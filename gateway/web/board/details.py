@@ -54,7 +54,7 @@ def _choices(survey: Survey, state: GateState, asked: list[str]) -> dict[str, li
         tally = pending.tally
         names = dict.fromkeys(name for stage in tally.stages[tally.stage :] for name in stage.approvers)
         choices["reassign"] = [name for name in names if name not in tally.counted]
-    elif last and survey.manifest:
+    elif last and last.status != "pending" and survey.manifest:
         choices["reopen"] = []
     if last:
         # Anyone may hold a link: a delegate, or an approver of an earlier round.
@@ -78,7 +78,7 @@ def gate_page(
     history = list(zip(reversed(record.rounds), by_round, strict=True)) if record else []
     pages = max(1, -(-len(history) // _ROUNDS_A_PAGE))
     page = min(max(page, 1), pages)
-    deliveries = sorted(frame.site.courier.deliveries(slug, gate), key=lambda one: one.at, reverse=True)
+    deliveries = frame.site.courier.deliveries(slug, gate)[::-1]
     return frame.page(
         request,
         "gate",
@@ -97,7 +97,6 @@ def gate_page(
         pages=pages,
         deliveries=deliveries[:_DELIVERIES],
         older_deliveries=len(deliveries[_DELIVERIES:]),
-        resendable={one.id for one in frame.site.courier.failures()},
         choices=_choices(survey, state, [seat.person for seat in asked.values() if not seat.covered]),
         seen=seen_mark(state),
         typed=typed,

@@ -15,7 +15,7 @@ from gateway.web.board.frame import READ, Frame
 from gateway.web.board.index import Index, Item
 
 PAGE = 25
-_AT_A_GLANCE = {"attention": 4, "waiting": 8, "engagements": 9, "decisions": 6}
+_AT_A_GLANCE = {"attention": 4, "waiting": 6, "engagements": 9, "decisions": 6}
 _PEOPLE = 8
 
 

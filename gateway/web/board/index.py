@@ -108,12 +108,14 @@ class Index:
             self._settings, self._texts = self._gateway.settings, {}
         since, self._version = self._version, self._overview.version
         for slug in self._overview.changed_since(since):
+            if (new := self._overview.get(slug)) is self._summaries.get(slug):
+                continue
             self._texts.pop(slug, None)
             if old := self._summaries.pop(slug, None):
                 for whole, own in zip(self._lists.each(), _lists_of(old).each(), strict=True):
                     for item in own:
                         del whole[bisect_left(whole, item.key, key=_KEY)]
-            if new := self._overview.get(slug):
+            if new:
                 self._summaries[slug] = new
                 for whole, own in zip(self._lists.each(), _lists_of(new).each(), strict=True):
                     for item in own:

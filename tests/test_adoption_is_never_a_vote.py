@@ -6,6 +6,7 @@ import pytest
 from gateway.core.rounds import Note
 from gateway.services import operate
 from gateway.services.orchestrate import resume
+from gateway.store import keys
 from tests.proof_kit import CLAIMED, GATE, RECORD, approved, hitl, key_of
 
 
@@ -195,3 +196,19 @@ def test_a_lost_state_folder_loses_no_decision(world, restarted, listed):
     for slug, code in codes.items():
         assert (adopt(world, slug, "--all").code, world.code(slug)) == (0, code)
     assert (take(world, "acme"), take(world, "taken"), hitl(world.root, "verify").code) == (0, 14, 0)
+
+
+def test_a_later_answer_under_a_key_not_yet_trusted_is_not_passed_over(world):
+    approved(world)
+    hitl(world.root, "keys", "trust")
+    world.write("acme", f"{RECORD}.unverified-0", world.path("acme", RECORD).read_bytes())
+    later = keys.rotate(world.root / ".hitl").public_key
+    operate.reopen(world.gateway, "acme", GATE, by=world.gateway.settings.people["sam"], reason="Again.")
+    world.answer("dana", "reject")
+    shutil.rmtree(world.root / ".hitl")
+    world.restart()
+    world.sync()
+    assert f"unknown key {later}" in adopt(world, "acme", GATE).text
+    hitl(world.root, "keys", "trust", later)
+    world.restart()
+    assert (adopt(world, "acme", GATE).code, world.status()) == (0, "rejected")

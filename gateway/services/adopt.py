@@ -89,7 +89,9 @@ def _carries(survey: Survey, copy: bool) -> Iterator[Offer]:
         if not (records := [record for record in records if not any(one.holds(record) for one in counted)]):
             continue
         sound = [record for record in records if not _unknown_key(record, trusted)]
-        carry = Carry(newest(sound or records), replace(state, filed=replace(state.filed, record=present)))
+        # One that goes on from a trusted record under an unknown key may hold a later answer, so it is not passed over.
+        records = [one for one in records if any(map(one.holds, sound))] or records
+        carry = Carry(newest(records), replace(state, filed=replace(state.filed, record=present)))
         round_, former = carry.round, carry.former
         who = f" by {listing(carry.deciders.values())}" if carry.deciders else ""
         whence = "a record that was set aside" if former.engagement == survey.slug else f"`{former.engagement}`"

@@ -1,0 +1,30 @@
+"""`python -m e2e.as_user UID GID ARGS...` runs `hitl ARGS...` as that user, with umask 007. It starts as root.
+
+The interpreter may lie where only root can read, so whatever the commands import late is imported first.
+"""
+
+import os
+import sys
+from importlib import import_module
+
+from gateway.cli import main
+
+LATE = (
+    "gateway.cli.orchestrate gateway.cli.proof gateway.cli.keys gateway.cli.operate "
+    "encodings.utf_16_be encodings.utf_8_sig difflib pwd"
+)
+LATE_IN_A_SERVER = (
+    "gateway.cli.serve gateway.server notifiers.console anyio._backends._asyncio uvicorn.lifespan.on "
+    "uvicorn.loops.auto uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto concurrent.futures.thread "
+    "encodings.idna"
+)
+
+if __name__ == "__main__":
+    uid, gid = int(sys.argv.pop(1)), int(sys.argv.pop(1))
+    for name in f"{LATE} {LATE_IN_A_SERVER if sys.argv[1] == 'serve' else ''}".split():
+        import_module(name)
+    os.setgroups([])
+    os.setgid(gid)
+    os.setuid(uid)
+    os.umask(0o007)
+    main()

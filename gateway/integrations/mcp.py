@@ -1,5 +1,6 @@
 """The MCP server. Its tools answer at once, and none of them approves."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,7 +38,7 @@ def _explained() -> Iterator[None]:
 
 def _local_files(paths: list[str]) -> dict[str, Path]:
     for path in paths:
-        if "\0" in path or Path(path).resolve() != Path.cwd().resolve() / path or not Path(path).is_file():
+        if os.path.isabs(path) or not os.path.isfile(path) or Path(path).resolve() != Path.cwd() / path:
             raise ToolError(f"{path!r} is not a file in the working folder. Give a relative path with no symlink.")
     return {Path(path).as_posix(): Path(path) for path in paths}
 

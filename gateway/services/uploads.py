@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from fnmatch import fnmatchcase
+from itertools import groupby
 from pathlib import Path
 
 from gateway.core.errors import HitlError
@@ -84,9 +85,13 @@ def put(folder: Folder, files: Mapping[str, bytes]) -> bool:
         staged = {path: folder.path / (TEMP_PREFIX + os.urandom(8).hex()) for path in differing}
         for path, temp in staged.items():
             stack.callback(temp.unlink, missing_ok=True)
-            write_atomic(temp, files[path], mode=modes[path])
-        for path, temp in staged.items():
-            _move(temp, folder.path, path)
+            write_atomic(temp, files[path], mode=modes[path], durable=False)
+        # Plain syncs, and one for each folder: the lock is held, and a Mac's full sync of 500 files takes seconds.
+        for temp in staged.values():
+            with temp.open("rb") as file:
+                os.fsync(file.fileno())
+        for parent, paths in groupby(sorted(staged, key=os.path.dirname), key=os.path.dirname):
+            _move(folder.path, parent, {os.path.basename(path): staged[path] for path in paths})
     return bool(differing)
 
 
@@ -112,19 +117,19 @@ def _holds(folder: Folder, path: str, data: bytes) -> bool:
     return isinstance(found, Artifact) and found.sha256 == hashlib.sha256(data).hexdigest()
 
 
-def _move(temp: Path, top: Path, path: str) -> None:
+def _move(top: Path, parent: str, temps: Mapping[str, Path]) -> None:
     """By descriptors, so that a folder swapped for a symlink since the check is still not followed."""
-    *folders, name = path.split("/")
     with ExitStack() as stack:
         fd = os.open(top, os.O_RDONLY | os.O_DIRECTORY)
         stack.callback(os.close, fd)
-        for step in folders:
+        for step in filter(None, parent.split("/")):
             with suppress(FileExistsError):
                 os.mkdir(step, dir_fd=fd)
                 _sync(fd)
             fd = os.open(step, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=fd)
             stack.callback(os.close, fd)
-        os.replace(temp, name, dst_dir_fd=fd)
+        for name, temp in temps.items():
+            os.replace(temp, name, dst_dir_fd=fd)
         _sync(fd)
 
 

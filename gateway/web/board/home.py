@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from gateway.services.delivery import Delivery
 from gateway.services.summary import GateBrief
 from gateway.web.board.frame import READ, Frame
 from gateway.web.board.index import Index, Item
@@ -69,13 +71,19 @@ def _waits_on(gate: GateBrief, person: str) -> bool:
 def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
     site = frame.site
 
+    @lru_cache(maxsize=1)
+    def failures_at(version: str, minute: int) -> list[Delivery]:
+        """A wrong credential fails every message at once. Old failures also drop out with time alone."""
+        return site.courier.failures()
+
     @router.api_route("/", methods=READ)
     def board(
         request: Request, view: str = "", q: str = "", person: str = "", state: str = "", page: int = 1, done: str = ""
     ) -> Response:
         view = view if view in _AT_A_GLANCE else "waiting" if person else "engagements" if state else ""
         query = Query(view, q.strip()[:200], person * (view == "waiting"), state * (view == "engagements"))
-        version, failures = frame.version(), site.courier.failures()
+        version = frame.version()
+        failures = failures_at(version, int(site.gateway.now().timestamp() // 60))
         with index.found(query.q) as lists:
             if query.q:
                 slugs = {item.summary.slug for item in lists.engagements}

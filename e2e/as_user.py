@@ -5,7 +5,9 @@ The interpreter may lie where only root can read, so whatever the commands impor
 
 import os
 import sys
+from contextlib import redirect_stdout, suppress
 from importlib import import_module
+from unittest import mock
 
 from gateway.cli import main
 
@@ -23,6 +25,9 @@ if __name__ == "__main__":
     uid, gid = int(sys.argv.pop(1)), int(sys.argv.pop(1))
     for name in f"{LATE} {LATE_IN_A_SERVER if sys.argv[1] == 'serve' else ''}".split():
         import_module(name)
+    # Parsing any command line imports more.
+    with mock.patch("sys.argv", ["hitl", "--version"]), redirect_stdout(None), suppress(SystemExit):
+        main()
     os.setgroups([])
     os.setgid(gid)
     os.setuid(uid)

@@ -212,3 +212,12 @@ def test_a_later_answer_under_a_key_not_yet_trusted_is_not_passed_over(world):
     hitl(world.root, "keys", "trust", later)
     world.restart()
     assert (adopt(world, "acme", GATE).code, world.status()) == (0, "rejected")
+
+
+def test_a_stolen_key_can_be_dropped(world):
+    approved(world)
+    take(world, "acme")
+    (world.root / ".hitl" / keys.PUBLIC).write_text(keys.rotate(world.root / ".hitl").public_key)
+    assert (world.status(), adopt(world, "acme", GATE).code) == ("unverified", 1)
+    world.path("acme", RECORD).rename(world.root / "old.yaml")
+    assert (adopt(world, "acme", GATE).code, world.status(), world.round().number) == (0, "approved", 2)

@@ -6,6 +6,7 @@ import yaml
 from gateway.cli.common import load
 from gateway.core.settings.people import PERSON_KEYS, POLICY_KEYS
 from gateway.core.settings.reader import KEYS
+from gateway.services.delivery.switchboard import Switchboard
 from gateway.store import keys
 from tests.proof_kit import hitl
 from tests.world import World
@@ -36,10 +37,11 @@ def test_every_key_has_an_example_that_is_valid_once_uncommented(tmp_path, monke
         "TELEGRAM_BOT_TOKEN": "123456:sample",
     }
     for name in re.findall(r"\$\{(\w+)\}", text):
-        monkeypatch.setenv(name, secrets.get(name, "whsec_" + "c2FtcGxl" * 4))
+        monkeypatch.setenv(name, secrets.get(name, "whsec_" + "c2FtcGxl" * 6))
     settings, data = load(file, None, serving=True), yaml.safe_load(text)
     assert (len(settings.rules), len(settings.people), len(settings.webhooks)) == (2, 4, 1)
     assert set(data) == set(KEYS)
+    assert Switchboard(settings).channels.keys() >= data["channels"].keys()
     assert {key for person in data["people"].values() for key in person} >= set(PERSON_KEYS)
     assert {key for policy in data["policies"] for key in policy} == set(POLICY_KEYS)
 

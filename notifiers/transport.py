@@ -51,7 +51,7 @@ def call(service: str, method: str, url: str, *, timeout: float, repeatable: boo
         # A connection for each call: a kept one that died while the laptop slept would make the outcome unknown.
         with (
             hushed(*_LOGGERS),
-            httpx.Client(verify=_tls(), timeout=timeout, trust_env=not is_loopback(httpx.URL(url).host)) as client,
+            httpx.Client(verify=tls(), timeout=timeout, trust_env=not is_loopback(httpx.URL(url).host)) as client,
             client.stream(method, url, follow_redirects=False, **request) as response,
         ):
             body = bytearray()
@@ -121,5 +121,5 @@ def is_loopback(host: str) -> bool:
 
 
 @cache
-def _tls() -> ssl.SSLContext:
+def tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()

@@ -45,6 +45,8 @@ def client(account_sid: str, auth_token: str, base_url: str, timeout: float) -> 
     # An empty environment would fall back to the process's, where TWILIO_REGION and TWILIO_EDGE rewrite the host.
     sdk = Client(account_sid, auth_token, http_client=_Http(timeout), environment={"TWILIO_REGION": ""})
     sdk.api.base_url = base_url
+    # Both load on first use, which would hold up the first text.
+    _ = sdk.messages, transport.tls()
     return sdk
 
 

@@ -251,6 +251,18 @@ def test_a_lost_database_asks_again_with_new_links_and_replays_nothing(office, t
         assert len(receiver.messages) == 1
 
 
+def test_a_ledger_that_cannot_be_written_sends_nothing_says_so_and_catches_up(office, twilio):
+    twilio.fail(503)
+    office.halt()
+    database = office.gateway.database._connection
+    database.execute("PRAGMA query_only = ON")
+    office.wait(20, step=1)
+    assert not twilio.messages and "held up" in office.overview.alerts["delivery"]
+    database.execute("PRAGMA query_only = OFF")
+    office.wait(20, step=1)
+    assert len(twilio.messages) == 1 and not office.overview.alerts
+
+
 def test_a_shared_room_gets_no_link_and_does_not_count_as_reaching_the_person(office, capsys):
     with Slack() as slack:
         office.set(dana={"slack": "C123"}, channels={"slack": slack.settings})

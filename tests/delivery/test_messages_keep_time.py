@@ -182,6 +182,22 @@ def test_past_the_hourly_limit_there_is_one_digest_an_hour(office, twilio):
     assert office.texts()[-1] == ASK
 
 
+def test_a_digest_that_fell_due_while_the_gateway_was_off_waits_for_the_first_scan(office, twilio):
+    office.set(max_messages_per_hour=1)
+    office.halt()
+    office.halt("globex")
+    office.time += timedelta(hours=5)
+    office.restart()
+    office.overview.progress = (0, 0)
+    office.run()
+    office.run("acme")
+    office.wait(4, step=2)
+    office.run("globex")
+    office.overview.progress = None
+    office.wait(2)
+    assert twilio.messages[1].body.startswith("2 requests")
+
+
 def test_no_digest_goes_out_for_what_has_been_settled_meanwhile(office, twilio):
     office.set(max_messages_per_hour=1)
     office.halt()

@@ -69,6 +69,10 @@ def test_a_new_endpoint_hears_no_old_history_and_only_its_events(office):
         office.answer(slug="globex")
         office.run()
         assert [post.event["data"]["engagement"] for post in receiver.messages] == ["globex"]
+        office.wait(minutes=1)
+        office.set(webhooks=[{"url": receiver.url, "secret": receiver.secret}])
+        office.run("acme", "globex")
+        assert len(receiver.messages) == 1
 
 
 def test_a_decision_made_while_the_gateway_was_off_is_told(office, receiver):

@@ -90,7 +90,9 @@ def _consider(round_: Round, seat: Seat, effects: Sequence[Effect], now: datetim
     escalated = _named_at(round_, "escalated", seat.on_behalf_of or person)
     waiting = [effect for effect in effects if effect.state == "intended"]
     owed = None
-    if not effects:
+    if not effects and _revoked_at(round_, person):
+        owed = Owed(person, "remind", "reminded_by_operator")
+    elif not effects:
         brought_in = (seat.on_behalf_of or person) in round_.escalated.get(round_.tally.stage or 0, ())
         owed = Owed(person, "escalate" if brought_in else "ask", "not_yet_asked")
     elif _named_at(round_, "reminded", person) > answered:

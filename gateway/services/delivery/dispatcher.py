@@ -36,6 +36,7 @@ class Dispatcher:
         self._generation = 0
         self._last: datetime | None = None
         self._pruned: datetime | None = None
+        self._complained: datetime | None = None
         self._stop = threading.Event()
         self.thread = threading.Thread(target=self._run, name="dispatch", daemon=True)
 
@@ -99,7 +100,6 @@ class Dispatcher:
         try:
             if not self._stop.is_set():
                 self._sender.tend(effect_id)
-                self._post.overview.alert("delivery", None)
         except Exception as error:
             self._complain(error)
             with self._lock:
@@ -127,11 +127,15 @@ class Dispatcher:
                 if summary.open_gates:
                     post.poke(summary.slug)
         self._last, self._generation = now, generation
+        if self._complained and abs(now - self._complained) > 2 * AFTER_ERROR:
+            self._complained = None
+            post.overview.alert("delivery", None)
         if self._pruned is None or abs(now - self._pruned) > timedelta(days=1):
             self._pruned = now
             post.ledger.prune(now - KEEP)
 
     def _complain(self, error: Exception) -> None:
+        self._complained = self._post.gateway.now()
         expected = isinstance(error, OSError | sqlite3.Error | HitlError)
         cause = str(error).rstrip(".") if expected else f"{type(error).__name__} in the gateway"
         text = f"Messages are held up: {cause}. They are tried again."

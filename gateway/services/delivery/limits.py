@@ -12,7 +12,7 @@ from gateway.services.delivery.switchboard import CONSOLE
 
 GATHER = timedelta(seconds=2)
 """A digest waits this long after the last request that was left to it, so that its count is right."""
-LONGEST_GATHER = timedelta(minutes=1)
+LONGEST_GATHER = timedelta(minutes=3)
 
 
 def kept_back(post: Post, effect: Effect, now: datetime) -> Effect:
@@ -38,9 +38,9 @@ def kept_back(post: Post, effect: Effect, now: datetime) -> Effect:
 def _gathered(post: Post, digest: Effect, now: datetime) -> Effect:
     if not post.ledger.waits_on(digest.person, folded_since=digest.created):
         return effects.cancelled(digest, "What it would have announced has been settled.", now)
-    progress = post.overview.progress
-    more_to_come = (progress and progress[1]) or post.ledger.waits_on(digest.person, folded_since=now - GATHER / 2)
-    if more_to_come and now - digest.created < LONGEST_GATHER:
+    scanning = post.overview.progress is not None
+    more_to_come = scanning or post.ledger.waits_on(digest.person, folded_since=now - GATHER / 2)
+    if more_to_come and abs(now - max(digest.created, post.started)) < LONGEST_GATHER:
         return effects.held(digest, "gathering", digest.cause, now + GATHER, now)
     return digest
 

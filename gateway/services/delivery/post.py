@@ -19,6 +19,7 @@ from notifiers.base import Receipt
 
 Change = Callable[[Effect, datetime], Effect]
 _EARLY_REPORTS = 1000
+_LOGGED_AS = {"intended": "waiting", "unknown": "in doubt", "cancelled": "not sent"}
 
 
 def new_id() -> str:
@@ -31,6 +32,7 @@ class Post:
         self.ledger = Ledger(gateway.database)
         self.board = Switchboard(gateway.settings)
         """Replaced whole when the settings change."""
+        self.started = gateway.now()
         self.stirred = threading.Event()
         """Set when something may have fallen due."""
         self._early: OrderedDict[tuple[str, str], Receipt] = OrderedDict()
@@ -59,10 +61,8 @@ class Post:
             self.ledger.save(after)
             if after.person and not after.over:
                 self._follow(before, after, now)
-        if (after.state, after.cause) == (before.state, before.cause) and after.due != now:
-            return after
-        self.news(after.engagement)
-        if after.state != before.state or after.in_trouble:
+        if (after.state, after.cause, after.in_trouble) != (before.state, before.cause, before.in_trouble):
+            self.news(after.engagement)
             self._log(after)
         return after
 
@@ -118,7 +118,7 @@ class Post:
     @staticmethod
     def _log(effect: Effect) -> None:
         log_event(
-            f"{'webhook' if effect.kind == 'event' else 'message'} {effect.state}",
+            f"{'webhook' if effect.kind == 'event' else 'message'} {_LOGGED_AS.get(effect.state, effect.state)}",
             warning=effect.in_trouble,
             engagement=effect.engagement,
             gate=effect.gate,

@@ -10,7 +10,7 @@ from datetime import datetime
 
 from gateway.core.delivery import effects
 from gateway.core.delivery.effects import Effect
-from gateway.services.delivery.limits import kept_back
+from gateway.services.delivery.limits import LONGEST_GATHER, kept_back
 from gateway.services.delivery.messages import compose, from_body, repeats_freely, to_body
 from gateway.services.delivery.post import Change, Post
 from gateway.services.delivery.switchboard import Route
@@ -57,6 +57,9 @@ class Sender:
         if effect.state != "intended":
             return effect
         if effect.kind == "digest":
+            # Its requests are blocked, or have not been read since the start.
+            if self._post.ledger.waits_on(effect.person):
+                return effects.held(effect, "gathering", effect.cause, now + LONGEST_GATHER, now)
             return effects.cancelled(effect, "Nothing is waiting any more.", now)
         link = self._post.gateway.links.by_token(effect.token)
         if link is None or link.revoked:

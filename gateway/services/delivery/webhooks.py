@@ -5,9 +5,11 @@ from __future__ import annotations
 import hashlib
 import json
 from datetime import datetime, timedelta
+from itertools import product
 
-from gateway.core.delivery.announcements import announcements
+from gateway.core.delivery.announcements import Announcement, announcements
 from gateway.core.delivery.effects import Effect
+from gateway.core.times import stamp
 from gateway.services.delivery.post import Post
 from gateway.services.delivery.switchboard import WEBHOOK
 from gateway.services.survey import Survey
@@ -23,13 +25,11 @@ class Announcer:
         self._post = post
 
     def enrol(self, moment: datetime) -> dict[str, datetime]:
-        """By endpoint, from when it is told of events. One that the ledger does not know starts at `moment`."""
+        """By endpoint and kind of event, from when it is told. What the ledger does not know starts at `moment`."""
         ledger, now = self._post.ledger, self._post.gateway.now()
         kept = json.loads(ledger.recall(WEBHOOK, _SINCE) or "{}")
-        since = {
-            name: min(datetime.fromisoformat(kept[name]), now) if name in kept else moment
-            for name in self._post.board.endpoints
-        }
+        wanted = (f"{name} {event}" for name, route in self._post.board.endpoints.items() for event in route.events)
+        since = {key: min(datetime.fromisoformat(kept[key]), now) if key in kept else moment for key in wanted}
         if (text := {name: start.isoformat() for name, start in since.items()}) != kept:
             ledger.remember(WEBHOOK, _SINCE, json.dumps(text))
         return since
@@ -44,27 +44,35 @@ class Announcer:
         known = post.ledger.announced(slug)
         new = []
         for record in filter(None, (state.record for state in survey.gates.values())):
-            for name, route in endpoints.items():
-                for one in announcements(record, max(since.get(name, now), now - OLDEST)):
-                    call_id = f"msg_{hashlib.sha256(f'{name} {one.key}'.encode()).hexdigest()[:24]}"
-                    if one.name in route.events and call_id not in known:
-                        call = Effect(
-                            id=call_id,
-                            intent=call_id,
-                            kind="event",
-                            channel=name,
-                            created=now,
-                            at=now,
-                            due=now,
-                            engagement=slug,
-                            gate=record.gate,
-                            round=one.round.number,
-                            seq=one.event["seq"],
-                            body=one.body(),
-                        )
-                        new.append(call)
+            for one, name in product(announcements(record, now - OLDEST), endpoints):
+                start = since.get(f"{name} {one.name}")
+                if start and one.event["at"] >= stamp(start) and _call_id(name, one) not in known:
+                    new.append(_call(name, one, now))
         if new:
             with post.ledger.transaction():
                 for call in new:
                     post.ledger.save(call)
             post.news(slug)
+
+
+def _call_id(endpoint: str, one: Announcement) -> str:
+    """The same even after the ledger is lost, so that a receiver can drop any repeat."""
+    return f"msg_{hashlib.sha256(f'{endpoint} {one.key}'.encode()).hexdigest()[:24]}"
+
+
+def _call(endpoint: str, one: Announcement, now: datetime) -> Effect:
+    call_id = _call_id(endpoint, one)
+    return Effect(
+        id=call_id,
+        intent=call_id,
+        kind="event",
+        channel=endpoint,
+        created=now,
+        at=now,
+        due=now,
+        engagement=one.event["engagement"],
+        gate=one.event["gate"],
+        round=one.round.number,
+        seq=one.event["seq"],
+        body=one.body(),
+    )

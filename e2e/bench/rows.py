@@ -1,0 +1,263 @@
+"""The measurements. Where two things are compared, their samples take turns, so that noise falls on both."""
+
+import os
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import median
+
+from e2e.bench.clients import Browser, Streams, now
+from e2e.bench.figures import Figure, against, megabytes, milliseconds, within
+from e2e.bench.fleet import GATE, Fleet
+from e2e.harness import PATIENCE, until
+
+FEW = 10
+PACE = 0.06
+"""Seconds between paced samples, in which a server finishes what follows an answer."""
+_FORM = {"round": "1", "digest": "sha256:" + "0" * 64, "decision": "approve", "comment": "A sample comment."}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Size:
+    engagements: int
+    streams: int
+    rounds: int
+    batches: int
+    """Each is ten samples."""
+    idle: int
+    """Seconds."""
+
+
+def _run(*command, cwd=None):
+    """The seconds that a whole process took, and the numbers that it printed."""
+    started = now()
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, timeout=PATIENCE)
+    took = now() - started
+    assert done.returncode == 0, done.stdout + done.stderr
+    return took, done.stdout.split()
+
+
+def _numbers(module, *args):
+    return [*map(float, _run(sys.executable, "-m", f"e2e.bench.{module}", *args)[1])]
+
+
+class Bench(ExitStack):
+    """Each server starts when a row first needs it, and all end with the `with` block."""
+
+    def __init__(self, scratch, size):
+        super().__init__()
+        self.scratch, self.size = scratch, size
+        self._slugs = (f"fresh-{number:04}" for number in range(10_000))
+
+    @cached_property
+    def floor(self):
+        command = [sys.executable, "-m", "e2e.bench.floor", self.scratch]
+        process = self.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
+        self.callback(process.kill)
+        return Browser(int(process.stdout.readline()))
+
+    @cached_property
+    def small(self):
+        return self._fleet("small", FEW, 0)
+
+    @cached_property
+    def large(self):
+        # A first start compiles the sources, which installing does for a user.
+        self.small.board.shows(0)
+        return self._fleet("large", self.size.engagements, self.size.engagements // 10)
+
+    def _fleet(self, name, count, halted):
+        fleet = self.enter_context(Fleet(self.scratch / name))
+        fleet.fresh, fleet.halted = [], halted
+        for number in range(count - FEW):
+            fleet.add_engagement(slug := f"client-{number:05}")
+            if number % 9 == 0 and number // 9 < halted:
+                fleet.halt(slug)
+        self._renew(fleet)
+        os.sync()
+        started = now()
+        fleet.serve()
+        fleet.showed_progress = 'id="scan"' in fleet.operator.get("/")
+        fleet.answered_in = now() - started
+        fleet.open_board()
+        fleet.wait_for_scan()
+        fleet.read_in = now() - started
+        for _ in range(halted):
+            fleet.provider.next_text()
+        fleet.board.shows(halted)
+        fleet.wait_for_calm()
+        return fleet
+
+    def _renew(self, *fleets):
+        """Replace the ten engagements that samples use, so that every sample meets a first round."""
+        for fleet in fleets:
+            for slug in fleet.fresh:
+                fleet.remove(slug)
+            fleet.fresh = [next(self._slugs) for _ in range(FEW)]
+            for slug in fleet.fresh:
+                fleet.add_engagement(slug)
+        time.sleep(0.6)
+
+    def _ask(self, fleets, times):
+        """Halt the ten fresh engagements of each fleet, and give their links with the forms filled in."""
+        self._renew(*fleets)
+        links = defaultdict(list)
+        for number in range(FEW):
+            for fleet in fleets:
+                saved = fleet.halt(fleet.fresh[number])
+                texted, link = fleet.provider.next_text()
+                times[fleet, "sms"].append(texted - saved)
+                times[fleet, "board"].append(fleet.board.shows(fleet.halted + number + 1) - saved)
+                links[fleet].append(link)
+                time.sleep(PACE)
+        for fleet in fleets:
+            fleet.wait_for_calm()
+        time.sleep(0.4)
+        return {fleet: [(link, fleet.reviewer.fill(link)) for link in links[fleet]] for fleet in fleets}
+
+    def _cycles(self, *fleets):
+        times = defaultdict(list)
+        for batch in range(2 * self.size.batches):
+            forms = self._ask(fleets, times)
+            posts = {fleet: [(fleet.reviewer, *one) for one in forms[fleet]] for fleet in fleets}
+            posts["floor"] = [(self.floor, "/answer", _FORM)] * FEW
+            self.floor.post("/answer", _FORM)
+            if batch % 2:
+                for who, own in posts.items():
+                    time.sleep(0.4)
+                    times[who, "back to back"] += [browser.post(url, form) for browser, url, form in own]
+            else:
+                for number in range(FEW):
+                    for who, own in posts.items():
+                        time.sleep(PACE)
+                        browser, url, form = own[number]
+                        times[who, "paced"].append(browser.post(url, form))
+            for fleet in fleets:
+                fleet.board.shows(fleet.halted)
+                assert all(fleet.record(slug, GATE)["status"] == "approved" for slug in fleet.fresh)
+        return times
+
+    def answers(self):
+        times = self._cycles(small := self.small)
+        for pace in ("paced", "back to back"):
+            yield against(f"Decision POST, {pace}", times[small, pace], "bare FastAPI", times["floor", pace], 2.5)
+        for key, what in (("sms", "SMS at the provider"), ("board", "board changed")):
+            samples = times[small, key]
+            yield Figure(f"Manifest saved → {what}", milliseconds(samples), "", "≤ 150 ms", median(samples) <= 0.15)
+
+    def scale(self):
+        small, large = self.small, self.large
+        times, at = self._cycles(small, large), f"At {self.size.engagements:,}:"
+        for key, what in (
+            ("paced", "decision POST, paced"),
+            ("back to back", "decision POST, back to back"),
+            ("sms", "manifest saved → SMS"),
+            ("board", "manifest saved → board"),
+        ):
+            yield against(f"{at} {what}", times[large, key], f"at {FEW}", times[small, key], 1.5)
+
+    def streams(self):
+        """The gateway's change is a decision, so its time holds the durable write and the rereading too."""
+        fleet, ours, bare = self.small, [], []
+        for _ in range(max(1, self.size.batches // 2)):
+            forms = self._ask([fleet], defaultdict(list))[fleet]
+            with ExitStack() as stack:
+                crowds = [Streams(browser, self.size.streams) for browser in (fleet.operator, self.floor)]
+                for crowd in crowds:
+                    stack.callback(crowd.close)
+                for link, form in forms:
+                    turns = ((ours, fleet.reviewer, link, form, 303), (bare, self.floor, "/change", {}, 204))
+                    for crowd, (samples, browser, *post) in zip(crowds, turns, strict=True):
+                        for each in crowds:
+                            each.drain()
+                        started = now()
+                        browser.post(*post)
+                        samples.append(crowd.last_heard() - started)
+        yield against(f"Decision → last of {self.size.streams:,} streams", ours, "bare sse-starlette", bare, 2)
+
+    def check(self):
+        fleet, count = self.small, FEW * max(1, self.size.batches // 2)
+        for link, form in self._ask([fleet], defaultdict(list))[fleet]:
+            fleet.reviewer.post(link, form)
+        database, threads = self.scratch / "graph.db", range(2 * count + 1)
+        paused = _numbers("graph", database, "pause", *threads)
+        resumed = _numbers("graph", database, "resume", *threads[count + 1 :])
+        hitl, times = Path(sys.executable).with_name("hitl"), defaultdict(list)
+        for thread in range(count + 1):
+            times["check"].append(_run(hitl, "check", fleet.fresh[0], cwd=fleet.root)[0])
+            times["import"].append(_run(sys.executable, "-c", "import fastapi")[0])
+            times["graph"].append(_run(sys.executable, "-m", "e2e.bench.graph", database, "resume", thread)[0])
+        check, fastapi, graph = (samples[1:] for samples in times.values())
+        yield against("`hitl check`, whole process", check, "`import fastapi`", fastapi, 0.75)
+        yield against("`hitl check`, whole process", check, "a new LangGraph process resuming", graph, 1)
+        yield Figure("LangGraph in a running process: pause", milliseconds(paused))
+        yield Figure("LangGraph in a running process: resume", milliseconds(resumed))
+
+    def footprint(self):
+        fleet, at = self.large, f"At {self.size.engagements:,}:"
+        progress = "showing scan progress" if fleet.showed_progress else "WITHOUT scan progress"
+        beside = f"{progress}; all read after {fleet.read_in:.0f} s"
+        met = fleet.answered_in <= 3 and fleet.showed_progress
+        yield Figure(f"{at} start → first board page", f"{fleet.answered_in:.1f} s", beside, "≤ 3 s", met)
+        views = ("", "waiting", "attention", "engagements", "decisions")
+        largest = max(
+            len(fleet.operator.get(f"/?view={view}&q={q}").encode()) for view in views for q in ("", "sample")
+        )
+        yield within(f"{at} largest board page", largest / 1000, 100, "KB")
+        fleet.wait_for_calm()
+        time.sleep(2)
+        before, started = sum(fleet.usage.cpu_times()[:2]), now()
+        time.sleep(self.size.idle)
+        share = (sum(fleet.usage.cpu_times()[:2]) - before) / (now() - started)
+        yield within(f"{at} idle, with a board open", 100 * share, 3, "% of a core", f"over {self.size.idle} s")
+        yield within(f"{at} resident memory", fleet.usage.memory_info().rss / 1e6, 250, "MB")
+
+    def growth(self):
+        rounds = self.size.rounds
+        yield from self._grown(f"{rounds} rounds", f"at {rounds // 10}", 10, (rounds, {}), (rounds // 10, {}))
+        ten_times = {"files": 30, "size": 40_960}
+        yield from self._grown("30 artifacts of 40 KB", "3 of 4 KB", 100, (5, ten_times), (5, {}))
+
+    def _grown(self, name, beside, factor, *cases):
+        """Nine rounds around the given number. Each revises every artifact, and ends in a request for changes."""
+        times = defaultdict(list)
+        with ExitStack() as stack:
+            fleets = {stack.enter_context(self._with_history(max(0, n - 5), **files)): n for n, files in cases}
+            for fleet in fleets:
+                fleet.serve()
+                fleet.wait_for_scan()
+            for version in range(9):
+                for fleet in fleets:
+                    fleet.revise("acme", f"{version}b")
+                    saved = fleet.halt("acme")
+                    texted, link = fleet.provider.next_text()
+                    times[fleet, "saved → SMS, after the settle time"].append(texted - saved - 0.1)
+                    time.sleep(PACE)
+                    form = fleet.reviewer.fill(link, "request_changes")
+                    times[fleet, "review page"].append(fleet.reviewer.took)
+                    times[fleet, "decision POST"].append(fleet.reviewer.post(link, form))
+                    entry = f"round: {form['round']}\n    digest: {form['digest']}"
+                    until(lambda: entry in fleet.path("acme").read_text(), "the manifest's entry")  # noqa: B023
+                    times[fleet, "work of `hitl check`"] += _numbers("cold_check", fleet.root, "acme", "time")
+            big, usual = fleets
+            for what in dict.fromkeys(what for _, what in times):
+                yield against(f"{name}: {what}", times[big, what], beside, times[usual, what], factor)
+            peaks = [_numbers("cold_check", fleet.root, "acme", "memory") for fleet in fleets]
+            yield against(f"{name}: peak memory of that work", peaks[0], beside, peaks[1], factor, unit=megabytes)
+            resident = [[fleet.usage.memory_info().rss] for fleet in fleets]
+            yield against(f"{name}: server's memory", resident[0], beside, resident[1], factor, unit=megabytes)
+
+    def _with_history(self, rounds, **files):
+        fleet = Fleet(self.scratch / next(self._slugs), **files)
+        fleet.add_engagement("acme")
+        for version in range(rounds):
+            fleet.revise("acme", version)
+            fleet.halt("acme")
+            fleet.world.sync("acme")
+            fleet.world.answer(decision="request_changes", comment="Please shorten the second step (a sample).")
+        return fleet

@@ -53,6 +53,12 @@ def routes(gateway: Gateway, overview: Overview) -> APIRouter:
         if gateway.poke:
             gateway.poke(slug)
 
+    def admit(who: Who, slug: str) -> None:
+        who.require(slug)
+        # Or a disk that is not mounted would pass for an engagement that does not exist yet.
+        if not (gateway.settings.engagements / slug).is_dir():
+            gateway.root.check(gateway.settings)
+
     async def scanned() -> None:
         try:
             async with asyncio.timeout(FIRST_SCAN):
@@ -64,7 +70,7 @@ def routes(gateway: Gateway, overview: Overview) -> APIRouter:
     @router.post("/engagements/{slug}/request", responses=documented(400, 403, 404, 409, 413, 422))
     def request(who: Who, slug: Slug, body: Submission, key: Key = "") -> Result:
         """Write the files and halt at a gate. It creates the engagement if need be. A repeat changes nothing."""
-        who.require(slug)
+        admit(who, slug)
         if key:
             report = submit_once(gateway, slug, body, token=who.token.name, key=key)
         else:
@@ -78,13 +84,13 @@ def routes(gateway: Gateway, overview: Overview) -> APIRouter:
     @router.get("/engagements/{slug}/check", name="check", responses=documented(403, 404, 409, 422))
     def check_(who: Who, slug: Slug, gate: Annotated[str, Query(description="Judge this gate alone.")] = "") -> Result:
         """Say what to do next, from the records and the files as they are now. It changes nothing."""
-        who.require(slug)
+        admit(who, slug)
         return present(check(gateway.settings, slug, gate or None))
 
     @router.post("/engagements/{slug}/resume", responses=documented(400, 403, 404, 409, 413, 422))
     def resume(who: Who, slug: Slug, body: Taking, key: Key = "") -> Result:
         """End the halt and take the decision. Of an approval's takers, one caller or key gets `proceed`."""
-        who.require(slug)
+        admit(who, slug)
         taker = f"{who.token.name}:{key}" if key else ""
         result = present(orchestrate.resume(gateway.settings, slug, body.gate, taker=taker))
         if result.gate.taken:

@@ -114,15 +114,17 @@ def gather(refs: Iterable[ArtifactRef], files: Files) -> tuple[tuple[Artifact, .
     """The artifacts behind `refs`, in the order listed. One that cannot be read has no hash, and a problem."""
     found: dict[str, Artifact] = {}
     problems: list[Problem] = []
+    size = 0
     for ref in refs:
         paths = files.expand(ref)
         results = [(ref.path, paths)] if isinstance(paths, Problem) else ((p, files.artifact(p)) for p in paths)
         for path, result in results:
             if path in found:
                 continue
-            if len(found) == limits.ARTIFACTS_PER_GATE:
-                message = f"There are more than {limits.ARTIFACTS_PER_GATE:,} artifacts."
-                problems.append(Problem(message, "List fewer, or pack them into an archive.", line=ref.line))
+            size += result.size if isinstance(result, Artifact) else 0
+            if len(found) == limits.ARTIFACTS_PER_GATE or size > limits.GATE_BYTES:
+                most = f"{limits.ARTIFACTS_PER_GATE:,} files or {limits.GATE_BYTES >> 30} GiB"
+                problems.append(Problem(f"The artifacts come to more than {most}.", "List fewer.", line=ref.line))
                 return (*found.values(), Artifact(path, "", 0)), problems
             if isinstance(result, Problem):
                 problems.append(replace(result, line=ref.line))

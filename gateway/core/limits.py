@@ -2,6 +2,11 @@
 
 ARTIFACT_BYTES = 256 * 2**20
 ARTIFACTS_PER_GATE = 2000
+GATE_BYTES = 2**30
+HALTED_GATES = 500
+REFS = 50
+CONTEXT_ITEMS = 100
+"""Phases and blockers beyond this many are left out of what is shown around a request."""
 FILES_PER_FOLDER = 20_000
 GATE_ID_BYTES = 160
 TITLE_CHARS = 1000

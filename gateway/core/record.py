@@ -16,7 +16,9 @@ from gateway.core.times import stamp
 from gateway.core.yamldoc import Map, Seq, emit, parse, to_data
 
 SCHEMA = "hitl-record/1"
-MAX_BYTES = 256 * 2**20
+MAX_BYTES = 64 * 2**20
+MAX_NODES = MAX_BYTES // 4
+"""More than a record of `MAX_BYTES` has, so that its size is its only limit."""
 _RESTORE = "Restore the record from version control or a backup; a running gateway does so from its own copy."
 
 
@@ -135,7 +137,7 @@ def read_record(data: bytes, trusted: Collection[str], *, engagement: str | None
     The caller checks that `Record.gate` belongs in the file, and `engagement` too if it passes none.
     """
     try:
-        root = parse(data, max_bytes=MAX_BYTES).root
+        root = parse(data, max_bytes=MAX_BYTES, max_nodes=MAX_NODES).root
     except HitlError as error:
         raise RecordError(error.problem.message, _RESTORE, line=error.problem.line) from None
     history = root.entries.get("history") if isinstance(root, Map) else None

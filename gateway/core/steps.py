@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
+from gateway.core import limits
 from gateway.core.errors import Json
 from gateway.core.gates import Files, GateState, gather
 from gateway.core.manifest import Manifest, State
@@ -52,14 +53,17 @@ def act_json(act: Act) -> dict[str, Json]:
 
 def starting(event: str, state: GateState, manifest: Manifest, files: Files, data: dict[str, Json]) -> Draft:
     """An event that starts the gate's next round on what the files ask now."""
+    phases = list(manifest.phases.values())
+    own = next((index for index, phase in enumerate(phases) if phase.gate == state.id), 0)
+    nearby = phases[max(0, min(own - limits.CONTEXT_ITEMS // 2, len(phases) - limits.CONTEXT_ITEMS)) :]
     context = Context(
         client=manifest.client or humanize(state.request.engagement),
         heading=state.heading,
         current_phase=manifest.current_phase,
         phases=tuple(phase.id for phase in state.gate.phases),
-        pipeline=tuple(Step(phase.id, phase.name, phase.state.value) for phase in manifest.phases.values()),
+        pipeline=tuple(Step(phase.id, phase.name, phase.state.value) for phase in nearby[: limits.CONTEXT_ITEMS]),
         validation_score=state.gate.details.validation_score,
-        blockers=manifest.blockers,
+        blockers=tuple(text[: limits.COMMENT_CHARS] for text in manifest.blockers[: limits.CONTEXT_ITEMS]),
     )
     inputs = _inputs(state, manifest, files)
     payload = {**state.request.to_json(), "context": context.to_json(), **({"inputs": inputs} if inputs else {})}

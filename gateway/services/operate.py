@@ -18,6 +18,9 @@ from gateway.services.context import Gateway
 from gateway.services.reconcile import changed
 from gateway.services.survey import Survey
 
+Guard = Callable[[GateState], None]
+"""Sees the gate under the lock, and raises if it is no longer what the operator was looking at."""
+
 
 def operator(settings: Settings, person_id: str | None = None) -> Person:
     """The named operator; unnamed, the only one, or the one whose id is this account's."""
@@ -37,6 +40,7 @@ def record_act(
     by: Person,
     reason: str,
     drafts: Callable[[Survey, GateState, Act], Sequence[Draft]],
+    guard: Guard | None = None,
 ) -> Record:
     """Write what `drafts` makes of the gate as it stands under the lock. With no drafts, nothing changes."""
     reason = clean(reason)
@@ -45,6 +49,8 @@ def record_act(
     with gateway.locked(slug) as survey:
         survey = gateway.restored(survey)
         state = survey.known_state(gate)
+        if guard:
+            guard(state)
         events = drafts(survey, state, Act(by.id, by.name, reason, gateway.now()))
         record = gateway.commit(survey, state, events) if events or not state.record else state.record
     changed(gateway, slug)
@@ -57,7 +63,7 @@ def open_round(state: GateState) -> Round:
     return state.current
 
 
-def dismiss(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str) -> Record:
+def dismiss(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, guard: Guard | None = None) -> Record:
     def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
         manifest = survey.readable()
         if last := state.current if state.halt else state.last:
@@ -66,10 +72,10 @@ def dismiss(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str) 
         # With no halt to outlast, it must not swallow the next one.
         return [first] if state.halt else [first, replace(first, event="ended", data={"why": "halt_gone"})]
 
-    return record_act(gateway, slug, gate, by, reason, drafts)
+    return record_act(gateway, slug, gate, by, reason, drafts, guard)
 
 
-def reopen(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str) -> Record:
+def reopen(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, guard: Guard | None = None) -> Record:
     """Ask again about the files as they are now, halted or not. Earlier rounds stay as they were."""
 
     def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
@@ -83,10 +89,20 @@ def reopen(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str) -
             raise HitlError(f"Gate `{gate}` cannot be asked. {problem.message}", problem.cure)
         return [opening(replace(state, policy=policy), manifest, survey.folder, reopened=act)]
 
-    return record_act(gateway, slug, gate, by, reason, drafts)
+    return record_act(gateway, slug, gate, by, reason, drafts, guard)
 
 
-def reassign(gateway: Gateway, slug: str, gate: str, *, old: str | None, new: str, by: Person, reason: str) -> Record:
+def reassign(
+    gateway: Gateway,
+    slug: str,
+    gate: str,
+    *,
+    old: str | None,
+    new: str,
+    by: Person,
+    reason: str,
+    guard: Guard | None = None,
+) -> Record:
     """Give one approver's place in the open round to someone else. `old` may be left out if only one is asked."""
 
     def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
@@ -106,24 +122,28 @@ def reassign(gateway: Gateway, slug: str, gate: str, *, old: str | None, new: st
             raise HitlError("That would leave too few people for the quorum.", "Choose someone who is not an approver.")
         return [about(round_, "reassigned", {"from": leaving, "to": new, **act_json(act)})]
 
-    return record_act(gateway, slug, gate, by, reason, drafts)
+    return record_act(gateway, slug, gate, by, reason, drafts, guard)
 
 
-def remind(gateway: Gateway, slug: str, gate: str, *, person: str | None, by: Person, reason: str) -> Record:
+def remind(
+    gateway: Gateway, slug: str, gate: str, *, person: str | None, by: Person, reason: str, guard: Guard | None = None
+) -> Record:
     """Have a running gateway message one person again, or everyone who can answer now."""
 
     def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
         round_ = open_round(state)
-        asked = seats(round_, survey.settings, act.at)
-        to = [person] if person else [seat.person for seat in asked.values() if not seat.covered]
-        if not to or not asked.keys() >= set(to):
+        asked = [seat.person for seat in seats(round_, survey.settings, act.at).values() if not seat.covered]
+        to = [person] if person else asked
+        if not to or not set(asked) >= set(to):
             raise HitlError(f"Gate `{gate}` is not waiting for them.", f"It waits for {listing(asked) or 'nobody'}.")
         return [about(round_, "reminded", {"to": [*to], **act_json(act)})]
 
-    return record_act(gateway, slug, gate, by, reason, drafts)
+    return record_act(gateway, slug, gate, by, reason, drafts, guard)
 
 
-def revoke(gateway: Gateway, slug: str, gate: str, *, person: str, by: Person, reason: str) -> Record:
+def revoke(
+    gateway: Gateway, slug: str, gate: str, *, person: str, by: Person, reason: str, guard: Guard | None = None
+) -> Record:
     """End a person's links and reply codes for a gate. A reminder sends them a new link."""
 
     def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
@@ -134,4 +154,4 @@ def revoke(gateway: Gateway, slug: str, gate: str, *, person: str, by: Person, r
         gateway.links.revoke_for_gate(person, slug, gate)
         return [about(state.last, "link_revoked", {"person": person, **act_json(act)})]
 
-    return record_act(gateway, slug, gate, by, reason, drafts)
+    return record_act(gateway, slug, gate, by, reason, drafts, guard)

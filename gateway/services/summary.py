@@ -37,6 +37,8 @@ class GateBrief:
     needed: int
     stage: str
     deadline: datetime | None
+    events: int
+    """How many its record has, so that every event is a change."""
     halted: bool
     """Also after a decision, until the orchestrator takes it."""
     refs: Mapping[str, str]
@@ -169,6 +171,7 @@ def _gate(survey: Survey, state: GateState, now: datetime) -> GateBrief:
         approvals=len(tally.counted) if tally else 0,
         needed=tally.needed if tally else 0,
         stage=tally.stages[tally.stage].name if tally and tally.stage is not None else "",
+        events=len(state.record.events) if state.record else 0,
         deadline=round_.deadline if round_ and undecided else None,
         halted=state.halt is not None,
         refs=(round_.request if round_ else state.request).refs,

@@ -52,16 +52,21 @@ def read_details(node: Node, keys: Keys, layout: Layout, more_artifacts: Node | 
     except HitlError as error:
         problems.append(error.problem)
     sources = [*(keys.node(name) for name in dict.fromkeys(layout.keys("artifacts"))), more_artifacts]
-    refs = keys.node("refs")
+    given = keys.node("refs")
+    refs = {key: prose_of(value) for key, value in given.entries.items()} if isinstance(given, Map) else {}
+    if len(refs) > limits.REFS or any(max(map(len, pair)) > limits.TITLE_CHARS for pair in refs.items()):
+        message = f"There are over {limits.REFS} `refs`, or one is over {limits.TITLE_CHARS:,} characters."
+        problems.append(Problem(message, "Keep only ids there.", line=node.line))
+        refs = {}
     return Details(
         title=bounded(layout.keys("title"), limits.TITLE_CHARS),
         summary=bounded(layout.keys("summary"), limits.SUMMARY_CHARS),
         reason=bounded(["reason"], limits.SUMMARY_CHARS),
-        attempt=keys.text("attempt"),
-        requested_at=keys.text("requested_at"),
+        attempt=bounded(["attempt"], limits.TITLE_CHARS),
+        requested_at=bounded(["requested_at"], limits.TITLE_CHARS),
         requested_by=bounded(["requested_by"], limits.TITLE_CHARS),
-        validation_score=keys.text(*layout.keys("validation_score")),
-        refs={key: prose_of(value) for key, value in refs.entries.items()} if isinstance(refs, Map) else {},
+        validation_score=keys.text(*layout.keys("validation_score"))[: limits.TITLE_CHARS],
+        refs=refs,
         fields=fields,
         artifacts=tuple(ref for source in sources for ref in artifact_refs(source)),
         problems=tuple(problems),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from gateway.core import limits
 from gateway.core.errors import HitlError, Json, Problem
 from gateway.core.keys import Keys, flag_of, items_of, present, prose_of, text_of
 from gateway.core.manifest.details import merge_details, read_details
@@ -66,12 +67,16 @@ class _Reader:
                 "No phases or gates were found.",
                 "Add `phases:` or `hitl_gates:`, or describe this file under `layout` in the settings.",
             )
+        halts = [place for places in self.places.values() for place in places if place.halted]
+        if len(halts) > limits.HALTED_GATES:
+            message, line = f"There are more than {limits.HALTED_GATES} halts.", halts[limits.HALTED_GATES].line
+            raise ManifestError(message, "Ask about several artifacts at one gate.", line=line)
         by_gate: dict[str, list[Phase]] = {}
         for phase in phases.values():
             by_gate.setdefault(phase.gate, []).append(phase)
         client = self._top("client")
         return Manifest(
-            client=text_of(client) or Keys(client).text("name"),
+            client=(text_of(client) or Keys(client).text("name"))[: limits.TITLE_CHARS],
             current_phase=self._phase_id(text_of(self._top("current_phase")), phases),
             phases={phase.id: self._with_known_dependencies(phase, phases) for phase in phases.values()},
             gates={

@@ -37,20 +37,20 @@ class Document:
     data: bytes
 
 
-def parse(data: bytes, *, max_bytes: int = MAX_BYTES) -> Document:
+def parse(data: bytes, *, max_bytes: int = MAX_BYTES, max_nodes: int = MAX_NODES) -> Document:
     if len(data) > max_bytes:
         limit = f"{max_bytes >> 20} MiB" if max_bytes and max_bytes % 2**20 == 0 else f"{max_bytes:,} bytes"
         raise YamlError(f"The file is larger than the limit of {limit}.", "Move bulky content into files of its own.")
-    root = compose(decode(data).text)
+    root = compose(decode(data).text, max_nodes=max_nodes)
     if isinstance(root, Scalar) and root.plain and not root.text:
         root = None
     return Document(root, data)
 
 
-def compose(text: str, watch: Watcher | None = None) -> Node | None:
+def compose(text: str, watch: Watcher | None = None, *, max_nodes: int = MAX_NODES) -> Node | None:
     parser: Any = CBaseLoader(text.encode())
     try:
-        return _build(parser.get_event, watch)
+        return _build(parser.get_event, watch, max_nodes)
     except (MarkedYAMLError, ReaderError, UnicodeDecodeError) as error:
         raise explain(error, text) from None
 
@@ -72,7 +72,7 @@ class _Anchor:
     height: int = 0
 
 
-def _build(next_event: Callable[[], Any], watch: Watcher | None) -> Node | None:
+def _build(next_event: Callable[[], Any], watch: Watcher | None, max_nodes: int) -> Node | None:
     # One loop over local variables: this runs for every scalar of every manifest, and calls would double its time.
     top = Seq([], 0)
     parent: Seq | Map = top
@@ -133,9 +133,9 @@ def _build(next_event: Callable[[], Any], watch: Watcher | None) -> Node | None:
             continue
 
         nodes += 1
-        if nodes > MAX_NODES:
+        if nodes > max_nodes:
             raise YamlError(
-                f"The file holds more than {MAX_NODES:,} keys and values.",
+                f"The file holds more than {max_nodes:,} keys and values.",
                 "Move bulky content into files of its own.",
                 line=line,
             )

@@ -31,8 +31,7 @@ def _perform(gateway: Gateway, slug: str, gate: str, typed: Typed, *, by: Person
         if seen_mark(state) != seen:
             raise Moved("This gate changed after the form was shown.", "Check how it stands now, then send it again.")
 
-    guard(gateway.survey(slug).known_state(gate))
-    signed: dict[str, Any] = {"by": by, "reason": typed.reason}
+    signed: dict[str, Any] = {"by": by, "reason": typed.reason, "guard": guard}
     match typed.act:
         case "remind":
             operate.remind(gateway, slug, gate, person=typed.person or None, **signed)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from gateway.core.errors import HitlError, Problem
-from gateway.core.record import MAX_BYTES, Record, RecordError, read_record
+from gateway.core.record import MAX_BYTES, MAX_NODES, Record, RecordError, read_record
 from gateway.core.signing import is_public_key
 from gateway.core.text import file_id
 from gateway.core.yamldoc import Map, Scalar, Seq, parse
@@ -49,7 +49,7 @@ def ancestors(
 def keys_named(data: bytes) -> list[str]:
     """The keys that a record says it is signed with. That is no reason to trust them."""
     with suppress(HitlError):
-        root = parse(data, max_bytes=MAX_BYTES).root
+        root = parse(data, max_bytes=MAX_BYTES, max_nodes=MAX_NODES).root
         history = root.entries.get("history") if isinstance(root, Map) else None
         events = history.items if isinstance(history, Seq) else []
         nodes = (event.entries.get("key") for event in events if isinstance(event, Map))

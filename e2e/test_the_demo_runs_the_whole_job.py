@@ -81,7 +81,7 @@ def test_the_first_step_is_last_on_the_screen_and_the_board_opens(shown):
         page = browser.get(re.search(r"\S+/signin/\w+", start)[0])
         if "Harbor Books" not in page.text:
             page = browser.post(page.url)
-    for words in ("Harbor Books (sample)", "Alder Museum (sample)", "Mateo Silva", "may be archived"):
+    for words in ("Harbor Books (sample)", "Alder Museum (sample)", "Mateo Sample", "may be archived"):
         assert words in page.text
 
 
@@ -98,7 +98,7 @@ def test_a_comment_is_worked_in_and_approvals_finish_the_run(shown):
 
 
 def test_the_values_of_the_form_reach_the_next_phase(shown):
-    values = {"field:supplier": "PakNord", "field:budget": "99000", "field:trial_first": "no"}
+    values = {"field.supplier": "PakNord", "field.budget": "99000", "field.trial_first": "no"}
     shown.answer(shown.link("packaging supplier"), "approve", **values)
     order = yaml.safe_load(until(lambda: shown.read("juniper-foods", "contracts/purchase-order.yaml")))
     assert (order["supplier"], order["budget_eur"], order["trial_batch_first"]) == ("PakNord", 99000, False)
@@ -110,7 +110,7 @@ def test_round_two_shows_the_comment_and_a_second_stage_can_stop_the_run(shown):
     shown.answer(link, "approve")
     second = until(lambda: re.search(r"Message for Priya.*?(http://\S+/r/\w+)", shown.output, re.DOTALL))[1]
     shown.answer(second, "reject")
-    shown.says("Priya Nair (sample) rejected privacy-review, so the run stops here.")
+    shown.says("Priya Sample rejected privacy-review, so the run stops here.")
 
 
 def test_the_council_can_send_work_back_and_then_let_it_go_on(shown):

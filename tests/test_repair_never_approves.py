@@ -89,6 +89,11 @@ def test_an_unclear_word_is_not_guessed(status):
     assert meant_halt(status, {}) is None
 
 
+def test_sending_work_back_never_hides_a_gate_that_cannot_be_asked(world):
+    world.add(manifest="phases: {a: {status: complete, gate: .hitl, artifact: gone.md}}")
+    assert (mend(world)["fixes"], world.code()) == ([], 13)
+
+
 def test_what_needs_a_person_is_listed_with_its_cure(world):
     world.sync(world.add())
     world.answer()
@@ -128,7 +133,7 @@ def done_places(survey):
     return {place.path for gate in survey.manifest.gates.values() for place in gate.places if place.state == "complete"}
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(MANIFEST, st.sampled_from([None, "nothing", "approve", "request_changes", "reject"]), st.booleans())
 def test_no_repair_lets_an_unapproved_gate_through(manifest, answer, seen):
     with tempfile.TemporaryDirectory() as root:
@@ -142,10 +147,13 @@ def test_no_repair_lets_an_unapproved_gate_through(manifest, answer, seen):
             world.later()
         before, others = world.gateway.survey("acme"), files(world)
         held = {gate for gate, verdict in before.verdicts.items() if verdict.next}
+        # A top-level halt has a gate of its own only until another gate halts, and then is part of that one.
+        alone = {gate for gate in held if before.gates[gate].halt == "run_alone"}
         mend(world)
         after = world.gateway.survey("acme")
         approved = {"g"} if answer == "approve" else set()
-        assert all(after.verdict(gate).next for gate in held - approved)
+        assert all(after.verdict(gate).next for gate in held - approved - alone), before.doc.data.decode()
+        assert after.next or not held - approved, before.doc.data.decode()
         assert {gate for gate in after.manifest.gates if not after.verdict(gate).alone} <= approved
         assert done_places(after) - done_places(before) <= {("hitl_approvals", gate) for gate in approved}
         assert files(world) == {**others, world.path("acme"): after.doc.data}

@@ -105,6 +105,9 @@ class Mender:
             if answer in ("rejected", "expired"):
                 return fix("bypassed", State.FAILED, f"Mark `{phase.id}` failed: its gate is {answer}.")
             return fix("bypassed", State.WAITING, f"Ask at `{phase.gate}`: nobody has approved `{phase.id}`.")
+        if state and verdict and verdict.next and not (state.last or state.gate.halts):
+            # Only the phase's being complete may be keeping this unapproved gate in sight.
+            return None
         if fault := next((problem for problem in self.plan.problems if problem.phase == phase.id), None):
             return fix("unfinished", State.RUNNING, f"Send `{phase.id}` back to be done again. {fault.message}")
         return None

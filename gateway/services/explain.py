@@ -45,11 +45,13 @@ def explain(settings: Settings, slug: str, gate: str | None, now: datetime) -> d
 
 
 def _place(place: Place) -> dict[str, Any]:
-    meaning = "a claim of approval" if place.claims_approval else _MEANINGS.get(place.state, place.state.value)
+    meaning = _MEANINGS.get(place.state, place.state.value)
+    if place.section in ("hitl_gates", "hitl_approvals") and place.state is not State.SUSPECT:
+        meaning = "a claim of approval, which only a record can back" if place.claims_approval else "no halt"
     return {
         "key": ".".join(map(str, place.path)),
         "line": place.line,
-        "status": place.status or None,
+        "status": "true" if place.section == "meta_council" else place.status or None,
         "read_as": "a halt" if place.halted else meaning,
     }
 
@@ -124,7 +126,8 @@ def _why(survey: Survey, state: GateState) -> str:
         return f"It is halted, but nobody can be asked. {' '.join(problem.message for problem in state.blocked)}"
     if current and current.status == "pending":
         cause = f"{current.reopened.name} reopened it" if current.reopened else "It is halted"
-        return f"{cause}, and round {current.number} asks about the files as they are. {outcome_words(current)}"
+        so_far = f"Approvals so far: {len(current.tally.counted)} of {current.tally.needed}."
+        return f"{cause}, and round {current.number} asks about the files as they are. {so_far}"
     if current:
         takeable = current.status in ("approved", "changes_requested")
         step = "`hitl resume` takes that decision" if takeable else "It is asked again only about something new"

@@ -1,9 +1,9 @@
 # The demo's settings. Everyone here is a sample, and has no address, so messages go to the console.
 max_messages_per_hour: 1000
 people:
-  alex: {name: Alex Morgan (sample), operator: true}
-  priya: {name: Priya Nair (sample)}
-  mateo: {name: Mateo Silva (sample)}
+  alex: {name: Alex Sample, operator: true}
+  priya: {name: Priya Sample}
+  mateo: {name: Mateo Sample}
 policies:
   - match: {gate: privacy-review}
     stages:

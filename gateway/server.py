@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import resource
 import socket
+import sqlite3
+import sys
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -24,6 +27,7 @@ from gateway.services.overview import Overview
 from gateway.store import keys
 from gateway.store.claim import claim, sign_claim
 from gateway.store.config import Source
+from gateway.store.files import sweep_temps
 from gateway.watcher import Watcher
 from gateway.web.app import build_app
 from gateway.web.site import Site
@@ -31,6 +35,7 @@ from gateway.web.templating import Pages
 
 AFTER_START = timedelta(seconds=3)
 """How long expiry waits for replies that were sent while the gateway was off."""
+_OPEN_FILES = 10_240
 log = logging.getLogger(__name__)
 
 
@@ -56,9 +61,16 @@ class Server:
             self._socket = stack.enter_context(_listen(settings))
             settings = replace(settings, port=self._socket.getsockname()[1])
             sign_claim(note, settings)
+            sweep_temps(settings.state_dir)
             keys.signer(settings.state_dir)
             self.gateway = gateway = Gateway(settings, now=now)
             stack.callback(gateway.database.close)
+            try:
+                gateway.database.check()
+                gateway.links.revoke_all_but(self._everyone(settings))
+            except sqlite3.Error as error:
+                cure = "Check its permissions and the free space."
+                raise HitlError(f"It cannot be used: {error}.", cure, file=str(gateway.database.path)) from None
             self.overview = Overview(gateway)
             self.courier = Courier(gateway, self.overview)
             self.watcher = Watcher(gateway, self.overview, each_tick=self._reload)
@@ -75,7 +87,6 @@ class Server:
         @asynccontextmanager
         async def lifespan(_: FastAPI) -> AsyncIterator[None]:
             gateway = self.gateway
-            gateway.links.revoke_all_but(self._everyone(gateway.settings))
             if gateway.settings.channels:
                 gateway.expire_from = gateway.now() + AFTER_START
             started()
@@ -89,6 +100,7 @@ class Server:
             app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=1
         )
         self._http = uvicorn.Server(config)
+        _tune_process()
         with self._resources:
             self._http.run([self._socket])
 
@@ -132,6 +144,16 @@ class Server:
         self.watcher.look_at_all()
         self.overview.touch()
         self.gateway.links.revoke_all_but(self._everyone(settings))
+
+
+def _tune_process() -> None:
+    # A Mac starts with 256 open files, which open boards would use up, leaving none to record an answer with.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES, hard))
+    # While one thread parses a huge manifest, every system call of the others waits this long for its turn.
+    sys.setswitchinterval(0.0005)
 
 
 def _listen(settings: Settings) -> socket.socket:

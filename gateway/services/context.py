@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
-from gateway.core.errors import HitlError
+from gateway.core.errors import HitlError, NotFound
 from gateway.core.gates import GateState
 from gateway.core.record import Draft, Record, append
 from gateway.core.settings import Settings
@@ -18,7 +18,7 @@ from gateway.services.survey import Survey
 from gateway.store import keys, objects
 from gateway.store.database import Database
 from gateway.store.files import lock_folder
-from gateway.store.folder import Folder
+from gateway.store.folder import Folder, Root
 from gateway.store.links import Links
 
 SETTLE = 0.1
@@ -36,6 +36,7 @@ class Gateway:
         """Replaced whole when the file is saved, so read it once for each piece of work."""
         self.now = now
         self.settle = settle
+        self.root = Root(settings)
         self.database = Database(settings.state_dir)
         self.links = Links(self.database)
         self.listeners: list[Callable[[str, Survey | None], None]] = []
@@ -46,13 +47,24 @@ class Gateway:
         self.watches: dict[str, dict[str, Watch]] = {}
 
     def survey(self, slug: str) -> Survey:
-        return Survey(self.settings, slug)
+        with self._unless_away():
+            return Survey(self.settings, slug)
 
     @contextmanager
     def locked(self, slug: str, *, timeout: float = 10.0) -> Iterator[Survey]:
-        """Lock the engagement and read it. Raises `NotFound` or `Busy`."""
-        with lock_folder(Folder(self.settings, slug).path, timeout=timeout):
+        """Lock the engagement and read it. Raises `NotFound`, `Busy` or `OSError`."""
+        with self._unless_away():
+            path = Folder(self.settings, slug).path
+        with lock_folder(path, timeout=timeout):
             yield self.survey(slug)
+
+    @contextmanager
+    def _unless_away(self) -> Iterator[None]:
+        try:
+            yield
+        except NotFound:
+            self.root.check(self.settings)
+            raise
 
     def restored(self, survey: Survey) -> Survey:
         """Put back each record that was deleted, rolled back or edited, and read again if there was one."""

@@ -21,7 +21,7 @@ from gateway.services.editing import save_edits
 from gateway.services.survey import Survey
 from gateway.store import objects
 from gateway.store.files import Busy, sweep_temps
-from gateway.store.folder import Stamps
+from gateway.store.folder import Away, Stamps
 
 RETRY = timedelta(seconds=5)
 log = logging.getLogger(__name__)
@@ -47,12 +47,12 @@ def reconcile(gateway: Gateway, slug: str, *, sweep: bool = False, steady: int |
             return _reconcile(gateway, survey, steady)
     except Busy:
         return Look(again_at=gateway.now() + timedelta(seconds=gateway.settle))
+    except Away:
+        gateway.watches.pop(slug, None)
+        return Look(again_at=gateway.now() + RETRY)
     except NotFound:
         gateway.watches.pop(slug, None)
-        # A root that is gone may be a disk that is not mounted: its engagements have not ended.
-        if gateway.settings.engagements.is_dir():
-            _tell(gateway, slug, None)
-        return Look()
+        return Look() if _tell(gateway, slug, None) else Look(again_at=gateway.now() + RETRY)
 
 
 def changed(gateway: Gateway, slug: str) -> None:
@@ -99,6 +99,9 @@ def _advance_all(gateway: Gateway, survey: Survey, times: list[datetime | None],
     except (OSError, HitlError) as error:
         troubles.append(_trouble("A record could not be restored", error))
         return survey
+    watches = gateway.watches.get(survey.slug, {})
+    for gate in watches.keys() - survey.gates.keys():
+        del watches[gate]
     wrote = False
     for state in survey.gates.values():
         try:
@@ -131,8 +134,6 @@ def advance(gateway: Gateway, survey: Survey, state: GateState, expire_from: dat
     )
     if steps.watch and not steps.drafts:
         watches[state.id] = steps.watch
-    for gate in watches.keys() - survey.gates.keys() if watches else ():
-        del watches[gate]
     if not watches:
         del gateway.watches[survey.slug]
     if steps.drafts:
@@ -163,7 +164,14 @@ def _mend_entries(survey: Survey) -> bool:
 def _sweep(survey: Survey) -> None:
     with suppress(OSError, HitlError):
         own = survey.folder.own_folder
-        for folder in (survey.folder.path, own(), own("objects"), own("taken"), survey.records.memory):
+        for folder in (
+            survey.folder.path,
+            own(),
+            own("objects"),
+            own("taken"),
+            own("displaced"),
+            survey.records.memory,
+        ):
             sweep_temps(folder, keep=own("displaced"))
 
 

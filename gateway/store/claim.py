@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import os
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -25,16 +26,25 @@ def claim(settings: Settings) -> Iterator[Path]:
         for path, flags in ((note, os.O_RDWR | os.O_CREAT), (settings.engagements, os.O_RDONLY)):
             fd = os.open(path, flags, 0o644)
             stack.callback(os.close, fd)
-            try:
-                fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
+            if not _lock(fd):
                 first = note.read_text().strip() if path == note else _holder(fd)
                 message = f"Another gateway is already serving this folder: {first or 'it is just starting'}."
-                raise HitlError(message, "Use that one, or stop it first.", file=str(settings.engagements)) from None
+                raise HitlError(message, "Use that one, or stop it first.", file=str(settings.engagements))
         yield note
 
 
+def _lock(fd: int) -> bool:
+    """A command that asks whether a gateway is running holds the lock for an instant."""
+    for _ in range(10):
+        with suppress(BlockingIOError):
+            fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        time.sleep(0.02)
+    return False
+
+
 def sign_claim(note: Path, settings: Settings) -> None:
+    """Commands take the address from the note's last word."""
     note.write_text(f"process {os.getpid()} on {socket.gethostname()}, at {settings.url}\n")
 
 

@@ -38,7 +38,7 @@ class Database:
         """Rises whenever the file is opened anew, and so may have lost its rows."""
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
-        self._inode = 0
+        self._identity = (0, 0)
         self._migrated: set[str] = set()
 
     @contextmanager
@@ -58,6 +58,16 @@ class Database:
         with self.read(schema) as connection, _transaction(connection):
             yield connection
 
+    def check(self) -> None:
+        """Read the whole file, so that damage is found now and not by some later request."""
+        try:
+            with self.read(Schema("none", ())) as connection:
+                if (found := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                    self._set_aside(found)
+        except sqlite3.DatabaseError as error:
+            if not _is_damage(error):
+                raise
+
     def close(self) -> None:
         with self._lock:
             if self._connection:
@@ -67,7 +77,7 @@ class Database:
             self._migrated.clear()
 
     def _connect(self, schema: Schema) -> sqlite3.Connection:
-        if self._connection and not self._connection.in_transaction and _inode(self.path) != self._inode:
+        if self._connection and not self._connection.in_transaction and self._identify() != self._identity:
             self.close()
         if self._connection is None:
             try:
@@ -90,7 +100,6 @@ class Database:
         if not self.path.exists():
             self._remove_journals()
             os.close(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o600))
-        self._inode = _inode(self.path)
         connection = sqlite3.connect(self.path, timeout=10, isolation_level=None, check_same_thread=False)
         connection.row_factory = sqlite3.Row
         try:
@@ -100,7 +109,12 @@ class Database:
         except sqlite3.Error:
             connection.close()
             raise
+        self._identity = self._identify()
         return connection
+
+    def _identify(self) -> tuple[int, int]:
+        """With its log deleted, a connection would go on writing where no other process can see."""
+        return _inode(str(self.path)), _inode(f"{self.path}-wal")
 
     def _migrate(self, connection: sqlite3.Connection, schema: Schema) -> None:
         with _transaction(connection):
@@ -113,7 +127,7 @@ class Database:
                     connection.execute(statement)
                 connection.execute("INSERT OR REPLACE INTO versions VALUES (?, ?)", (schema.name, number))
 
-    def _set_aside(self, error: sqlite3.Error) -> None:
+    def _set_aside(self, error: sqlite3.Error | str) -> None:
         self.close()
         kept = self.path.with_name(f"{FILE_NAME}.damaged-{int(time.time())}")
         with suppress(FileNotFoundError):
@@ -144,8 +158,8 @@ def _is_damage(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED
 
 
-def _inode(path: Path) -> int:
+def _inode(path: str) -> int:
     try:
-        return path.stat().st_ino
+        return os.stat(path).st_ino
     except OSError:
         return 0

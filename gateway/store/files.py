@@ -8,7 +8,7 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -25,7 +25,7 @@ class Busy(HitlError):
     """Someone else held the folder's lock for the whole wait."""
 
 
-def write_atomic(path: Path, data: bytes, *, mode: int | None = None, durable: bool = True) -> None:
+def write_atomic(path: Path, data: bytes | Iterable[bytes], *, mode: int | None = None, durable: bool = True) -> None:
     """Replaces or creates the file. It keeps its mode unless one is given. A symlink is replaced, not followed."""
     with _temp_beside(path, data, mode=mode, like=_regular_file(path), durable=durable) as temp:
         os.replace(temp, path)
@@ -46,12 +46,13 @@ def create_exclusive(path: Path, data: bytes, *, mode: int | None = None) -> boo
     return True
 
 
-def make_dirs(path: Path) -> None:
+def make_dirs(path: Path, *, mode: int = 0o777) -> None:
+    """The umask narrows `mode`, which the folders above get too if they are new."""
     if path.is_dir():
         return
     if path.parent != path:
-        make_dirs(path.parent)
-    path.mkdir(exist_ok=True)
+        make_dirs(path.parent, mode=mode)
+    path.mkdir(mode, exist_ok=True)
     _sync_folder(path.parent)
 
 
@@ -184,7 +185,12 @@ def _mark(data: bytes) -> str:
 
 @contextmanager
 def _temp_beside(
-    path: Path, data: bytes, *, mode: int | None = None, like: os.stat_result | None = None, durable: bool = True
+    path: Path,
+    data: bytes | Iterable[bytes],
+    *,
+    mode: int | None = None,
+    like: os.stat_result | None = None,
+    durable: bool = True,
 ) -> Iterator[Path]:
     temp = path.with_name(TEMP_PREFIX + os.urandom(8).hex())
     if mode is None and like:
@@ -197,7 +203,7 @@ def _temp_beside(
             if mode is not None:
                 with _where_supported():
                     os.fchmod(fd, mode)
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             if durable:
                 _sync(fd)

@@ -60,6 +60,25 @@ def folder_names(settings: Settings) -> list[str]:
         return sorted(entry.name for entry in entries if is_slug(entry.name) and entry.is_dir())
 
 
+class Away(OSError):
+    """The folder of engagements is not there, which says nothing about the engagements."""
+
+
+class Root:
+    """Tells an engagement that was removed from one whose disk is not mounted."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._known = _mark(f"{settings.engagements}/")[:2]
+
+    def check(self, settings: Settings) -> None:
+        """Raises `Away` if the folder has gone, or an empty one such as a mount point has taken its place."""
+        found = _mark(f"{settings.engagements}/")[:2]
+        if self._known and found != self._known and not (found and folder_names(settings)):
+            cause = "an empty folder has taken its place" if found else "it is not there"
+            raise Away(errno.ENOENT, cause, str(settings.engagements))
+        self._known = found
+
+
 def unknown_engagement(settings: Settings, slug: str) -> NotFound:
     try:
         cure = suggestion(slug, (name for name in folder_names(settings) if name != slug), "engagements")

@@ -13,15 +13,17 @@ from gateway.core.signing import Signer
 from gateway.store.files import create_exclusive, lock_folder, make_dirs, write_atomic
 
 FORMAT = "hitl-state/1"
+FOLDER_MODE, FILE_MODE = 0o755, 0o644
+"""The umask of a shared engagements folder must not let the orchestrator's group write here."""
 PRIVATE = "signing.key"
 PUBLIC = "public_keys"
 """Every key that this gateway has signed with, one a line, for those who may not read the private key."""
 
 
 def prepare_state(state_dir: Path) -> None:
-    make_dirs(state_dir)
-    create_exclusive(state_dir / ".gitignore", b"*\n")
-    create_exclusive(state_dir / "format", f"{FORMAT}\n".encode())
+    make_dirs(state_dir, mode=FOLDER_MODE)
+    create_exclusive(state_dir / ".gitignore", b"*\n", mode=FILE_MODE)
+    create_exclusive(state_dir / "format", f"{FORMAT}\n".encode(), mode=FILE_MODE)
     if (found := (state_dir / "format").read_text(errors="replace").strip()) != FORMAT:
         raise HitlError(f"This state folder's format is `{found}`.", "Upgrade hitl-gateway.", file=str(state_dir))
 
@@ -76,4 +78,4 @@ def _publish(state_dir: Path, key: Signer) -> None:
     if key.public_key not in own_keys(state_dir):
         with lock_folder(state_dir):
             keys = dict.fromkeys((*own_keys(state_dir), key.public_key))
-            write_atomic(state_dir / PUBLIC, "".join(f"{one}\n" for one in keys).encode(), mode=0o644)
+            write_atomic(state_dir / PUBLIC, "".join(f"{one}\n" for one in keys).encode(), mode=FILE_MODE)

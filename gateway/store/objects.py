@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import BinaryIO
 
-from gateway.core import limits
 from gateway.core.errors import HitlError
 from gateway.core.request import Artifact
 from gateway.store.files import make_dirs, write_atomic
@@ -53,12 +54,17 @@ def store(folder: Folder, artifact: Artifact) -> None:
     """Raises `Changed` if the working file no longer has the artifact's hash."""
     if is_stored(folder, artifact):
         return
-    try:
-        data = folder.read(artifact.path, limits.ARTIFACT_BYTES)
-    except FileNotFoundError:
-        data = None
-    if data is None or hashlib.sha256(data).hexdigest() != artifact.sha256:
-        raise Changed(f"{artifact.path} changed while it was being stored.", "Try again.")
     objects = folder.own_folder("objects")
     make_dirs(objects)
-    write_atomic(objects / artifact.sha256, data)
+    write_atomic(objects / artifact.sha256, _checked_chunks(folder, artifact))
+
+
+def _checked_chunks(folder: Folder, artifact: Artifact) -> Iterator[bytes]:
+    digest, left = hashlib.sha256(), artifact.size + 1
+    with suppress(FileNotFoundError), folder.open(artifact.path) as file:
+        while chunk := file.read(min(left, 2**20)):
+            digest.update(chunk)
+            left -= len(chunk)
+            yield chunk
+    if digest.hexdigest() != artifact.sha256:
+        raise Changed(f"{artifact.path} changed while it was being stored.", "Try again.")

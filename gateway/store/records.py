@@ -12,15 +12,17 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from gateway.core.errors import Problem
+from gateway.core.errors import HitlError, Problem
 from gateway.core.gates import Filed
 from gateway.core.record import MAX_BYTES, NewerRecord, Record, RecordError, read_record
 from gateway.core.text import file_id, file_key
 from gateway.store.files import create_exclusive, make_dirs, write_atomic
 from gateway.store.folder import OWN, Folder
+from gateway.store.keys import FILE_MODE, FOLDER_MODE
 
 _TAKEN = re.compile(r"(.+)\.([0-9]{1,9})")
 _REMEDY = "A running gateway restores it from its own copy."
+NO_NEW_ROUND_BYTES = MAX_BYTES // 2
 _CACHE_BYTES = 4 * 2**20
 log = logging.getLogger(__name__)
 
@@ -119,8 +121,9 @@ class Records:
         return replace(filed, remembered=copy, restored=notice)
 
     def write(self, filed: Filed, record: Record) -> None:
-        """The commit point. Raises `OSError` only if the record on disk is as it was."""
+        """The commit point. Raises `OSError` or `HitlError` only if the record on disk is as it was."""
         data = record.render()
+        _check_room(filed, record, len(data))
         path = self.folder.own_folder() / f"{filed.name}.yaml"
         make_dirs(path.parent)
         if filed.problem:
@@ -141,8 +144,9 @@ class Records:
     def remember(self, filed: Filed, record: Record, data: bytes | None = None) -> None:
         """A copy that is behind does no harm and is caught up later, so this needs no fsync and may fail."""
         try:
-            self.memory.mkdir(parents=True, exist_ok=True)
-            write_atomic(self.memory / f"{filed.name}.yaml", data or record.render(), durable=False)
+            for folder in (self.memory.parent, self.memory):
+                folder.mkdir(FOLDER_MODE, exist_ok=True)
+            write_atomic(self.memory / f"{filed.name}.yaml", data or record.render(), mode=FILE_MODE, durable=False)
             if filed.restored:
                 (self.memory / f"{filed.name}.restored").unlink(missing_ok=True)
         except OSError as error:
@@ -150,8 +154,10 @@ class Records:
 
     def restore(self, filed: Filed, copy: Record, report: str) -> None:
         """Put the remembered record back. `report` shows as a notice until the gate's next event."""
-        self.write(filed, copy)
-        write_atomic(self.memory / f"{filed.name}.restored", report.encode(), durable=False)
+        # The report goes first, or a kill in between would hide that the record was tampered with.
+        with suppress(OSError):
+            write_atomic(self.memory / f"{filed.name}.restored", report.encode(), mode=FILE_MODE, durable=False)
+        self.write(replace(filed, restored=None), copy)
 
     def take(self, filed: Filed, number: int, taker: str = "") -> bool:
         """False if the round's decision was taken before."""
@@ -161,6 +167,14 @@ class Records:
 
     def taken_by(self, filed: Filed, number: int, taker: str) -> bool:
         return self.folder.read(f"{OWN}/taken/{filed.name}.{number}", 100).strip() == _mark_of(taker)
+
+
+def _check_room(filed: Filed, record: Record, size: int) -> None:
+    """A record that could not be read back would lose its decisions. An open round keeps room to be answered."""
+    new_round = filed.record is not None and record.last.number != filed.record.last.number
+    if size > (NO_NEW_ROUND_BYTES if new_round else MAX_BYTES):
+        message = f"The record has grown past {NO_NEW_ROUND_BYTES // 2**20} MiB."
+        raise HitlError(message, "Ask under a new gate id.", file=filed.path)
 
 
 def _mark_of(taker: str) -> bytes:

@@ -6,6 +6,7 @@ import heapq
 import threading
 import time
 from collections.abc import Iterable
+from itertools import chain
 
 
 class Agenda:
@@ -16,7 +17,8 @@ class Agenda:
         self._due: dict[str, float] = {}
         self._heap: list[tuple[float, str]] = []
         self._backlog: dict[str, None] = {}
-        self._busy: set[str] = set()
+        self._busy: dict[str, float] = {}
+        """Since when."""
         self._closed = False
 
     def soon(self, slug: str, delay: float = 0) -> None:
@@ -41,15 +43,26 @@ class Agenda:
         with self._changed:
             return list(self._due)
 
-    def take(self, *, backlog: bool) -> str | None:
-        """Blocks until there is work, which `done` ends. None once closed."""
+    def held_up(self, seconds: float) -> int:
+        """How many workers are busy, if each has been at one engagement for that long and others are waiting."""
+        with self._changed:
+            now = time.monotonic()
+            if now - max(self._busy.values(), default=now) < seconds:
+                return 0
+            waiting = chain(self._backlog, (slug for slug, when in self._due.items() if when <= now))
+            return len(self._busy) if any(slug not in self._busy for slug in waiting) else 0
+
+    def take(self, *, backlog: bool, wait: bool = True) -> str | None:
+        """The next piece of work, which `done` ends. None once closed."""
         with self._changed:
             while not self._closed:
                 if slug := self._next(backlog):
                     self._due.pop(slug, None)
                     self._backlog.pop(slug, None)
-                    self._busy.add(slug)
+                    self._busy[slug] = time.monotonic()
                     return slug
+                if not wait:
+                    break
                 self._changed.wait(min(self._heap[0][0] - time.monotonic(), 3600) if self._heap else None)
         return None
 
@@ -62,7 +75,7 @@ class Agenda:
 
     def done(self, slug: str) -> None:
         with self._changed:
-            self._busy.discard(slug)
+            del self._busy[slug]
             if slug in self._due:
                 self._push(slug)
             elif slug in self._backlog:

@@ -30,7 +30,7 @@ class FileEvents(events.FileSystemEventHandler):
 
     def __init__(self, root: Path, touched: Callable[[str], None]) -> None:
         self._root = os.path.realpath(root)
-        self._inode = os.stat(self._root).st_ino
+        self._watched = os.stat(self._root)
         self._touched = touched
         self._lost = False
         self._observer = Observer()
@@ -54,7 +54,8 @@ class FileEvents(events.FileSystemEventHandler):
         """After an overflow an observer can stay blind, so one that lost events is replaced."""
         threads = (self._observer, *self._observer.emitters)
         with suppress(OSError):
-            return not self._lost and root.stat().st_ino == self._inode and all(t.is_alive() for t in threads)
+            same = os.path.samestat(root.stat(), self._watched)
+            return same and not self._lost and all(thread.is_alive() for thread in threads)
         return False
 
     def stop(self) -> None:

@@ -18,6 +18,7 @@ from gateway.watcher.events import FileEvents
 
 TICK = 0.25
 RESTLESS_FOR = 2.0
+MOST_WORKERS = 8
 SCAN_SHARE = 0.015
 """The part of a core that scanning may use; a big folder is scanned less often."""
 AFTER_SLEEP = timedelta(seconds=60)
@@ -33,7 +34,7 @@ class Watcher:
         self._restless: dict[str, tuple[int, float]] = {}
         self._unread: set[str] = set()
         self._events: FileEvents | None = None
-        self._stop = threading.Event()
+        self._stop, self._scan_now = threading.Event(), threading.Event()
         jobs: dict[str, Callable[[], None]] = {
             # One worker never takes the backlog, so a live change does not wait behind a first scan.
             "reconcile-live": lambda: self._work(backlog=False),
@@ -51,6 +52,7 @@ class Watcher:
 
     def stop(self) -> None:
         self._stop.set()
+        self._scan_now.set()
         self._agenda.close()
         deadline = time.monotonic() + 0.5
         for thread in filter(threading.Thread.is_alive, self._threads):
@@ -65,8 +67,8 @@ class Watcher:
         self._agenda.sometime(summary.slug for summary in self._overview.all() if summary.open_gates)
         self._agenda.sometime(list(self._stamps))
 
-    def _work(self, *, backlog: bool) -> None:
-        while slug := self._agenda.take(backlog=backlog):
+    def _work(self, *, backlog: bool, wait: bool = True) -> None:
+        while slug := self._agenda.take(backlog=backlog, wait=wait):
             try:
                 look = self._look(slug)
                 self._count_read(slug)
@@ -79,7 +81,7 @@ class Watcher:
         asked, since = self._restless.pop(slug, (None, time.monotonic()))
         steady = asked if time.monotonic() - since >= RESTLESS_FOR else None
         try:
-            look = reconcile(self._gateway, slug, sweep=slug not in self._stamps, steady=steady)
+            look = reconcile(self._gateway, slug, sweep=not self._stamps.get(slug), steady=steady)
         except Exception as error:
             # One bad engagement must not stop the others.
             cause = error.strerror if isinstance(error, OSError) else f"{type(error).__name__} in the gateway"
@@ -102,25 +104,26 @@ class Watcher:
                 self._overview.touch()
 
     def _keep_scanning(self) -> None:
-        pause = 0.0
-        while not self._stop.wait(pause):
+        while not self._stop.is_set():
             started = time.thread_time()
             self._scan()
-            pause = max(
-                self._gateway.settings.scan_interval.total_seconds(), (time.thread_time() - started) / SCAN_SHARE
-            )
+            affordable = (time.thread_time() - started) / SCAN_SHARE
+            self._scan_now.wait(max(self._gateway.settings.scan_interval.total_seconds(), affordable))
+            self._scan_now.clear()
 
     def _scan(self) -> None:
         root = self._gateway.settings.engagements
         try:
             names = folder_names(self._gateway.settings)
+            self._gateway.root.check(self._gateway.settings)
         except OSError as error:
             text = f"The folder {root} cannot be read: {error.strerror}. Nothing is withdrawn; it is tried again."
             if self._overview.alert("root", text):
                 log.warning(text)
             self._overview.progress = None
             return
-        self._overview.alert("root", None)
+        if self._overview.alert("root", None):
+            log.info("The folder %s is back.", root)
         new = [name for name in names if name not in self._stamps]
         if self._overview.progress == (0, 0):
             self._unread = set(names)
@@ -142,32 +145,42 @@ class Watcher:
         while not self._stop.wait(TICK):
             now = self._gateway.now()
             # Timers count in monotonic time, which stands still while a laptop sleeps.
-            if abs((now - wall).total_seconds() - (time.monotonic() - steady)) > 2:
+            if abs(jump := (now - wall).total_seconds() - (time.monotonic() - steady)) > 2:
                 self._gateway.expire_from = now + AFTER_SLEEP if self._gateway.settings.channels else now
                 self._agenda.sometime(self._agenda.timed())
+                log.info("The machine slept, or its clock jumped, by %d seconds.", jump)
             wall, steady = now, time.monotonic()
+            if 0 < self._agenda.held_up(TICK) < MOST_WORKERS:
+                # A huge engagement must not make the others wait.
+                relief = {"backlog": True, "wait": False}
+                threading.Thread(target=self._work, kwargs=relief, name="reconcile-relief", daemon=True).start()
             try:
                 self._each_tick()
             except Exception:
                 log.exception("Could not check the settings file.")
 
     def _keep_listening(self) -> None:
-        pause, backoff = 0.0, 1.0
+        pause, backoff = 0.0, 0.5
         while not self._stop.wait(pause):
             settings, pause = self._gateway.settings, 1.0
             if self._events and not (settings.file_events and self._events.working(settings.engagements)):
                 self._events.stop()
                 self._events = None
+                self._scan_now.set()
                 pause = backoff = min(backoff * 2, 600)
             elif self._events is None and settings.file_events and settings.engagements.is_dir():
                 try:
                     self._events = FileEvents(settings.engagements, self._touched)
                     self._overview.alert("events", None)
+                    # For what changed while nothing was listening.
+                    self._scan_now.set()
                 except OSError as error:
                     text = f"File events are off ({error.strerror}), so changes are found by scanning, a little later."
                     if self._overview.alert("events", text):
                         log.warning(text)
                     pause = backoff = min(backoff * 8, 600)
+            elif self._events:
+                backoff = max(backoff * 0.98, 0.5)
         if self._events:
             self._events.stop()
 

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 from gateway.logs import log_event
 from gateway.services.links import LinkRefused
 from gateway.web import board, health, hooks, inbox, review
-from gateway.web.guards import Guards
+from gateway.web.guards import NO_SUCH_PAGE, Guards
 from gateway.web.site import Site
 from gateway.web.templating import static_router
 
@@ -37,8 +37,9 @@ def build_app(
         return pages.message(error.status, error.problem.message.rstrip("."), error.problem.cure)
 
     @app.exception_handler(HTTPException)
-    async def http_error(_: Request, error: HTTPException) -> Response:
+    async def http_error(request: Request, error: HTTPException) -> Response:
         if error.status_code == 404:
+            request.scope[NO_SUCH_PAGE] = True
             return pages.message(404, "There is no such page", "Check that the address was copied whole.")
         response = pages.message(error.status_code, "That did not work", error.detail)
         response.headers.update(error.headers or {})

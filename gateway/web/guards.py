@@ -14,6 +14,8 @@ from gateway.web.site import Site
 
 FORM_BYTES = 2 * 2**20
 WRONG_TOKENS_PER_MINUTE = 30
+NO_SUCH_PAGE = "hitl.no_such_page"
+"""Set in the scope when a 404 is about something other than the token."""
 _TOKEN_ROUTES = ("/r/", "/inbox/", "/signin/")
 _TOO_BIG = f"The request is larger than {FORM_BYTES // 2**20} MiB. Nothing was recorded; shorten it and try again."
 
@@ -64,6 +66,7 @@ class Guards:
         async def counted(message: Message) -> None:
             nonlocal replaced
             wrong = message["type"] == "http.response.start" and message["status"] == (401 if is_api else 404)
+            wrong = wrong and not scope.get(NO_SUCH_PAGE)
             if wrong and self._too_many(scope):
                 replaced = True
                 title, text = "Too many wrong links or tokens", "Wait a minute, and check that yours was copied whole."

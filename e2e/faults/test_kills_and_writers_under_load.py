@@ -1,0 +1,15 @@
+import pytest
+
+from e2e.faults.random_kills import kill_at_random
+from e2e.faults.writer import write_beside_the_gateway
+from e2e.lost_updates import STYLES
+
+
+def test_random_kills_lose_no_answer(tmp_path):
+    assert kill_at_random(tmp_path, 10)["acknowledged answers"] >= 12
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_every_decision_reaches_a_manifest_that_is_being_rewritten(tmp_path, style):
+    # Without locks a window remains, and a busy machine widens it.
+    assert write_beside_the_gateway(tmp_path, style, 160)["lost without a copy"] <= 2

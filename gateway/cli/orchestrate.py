@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.check import OneGate, finish
+from gateway.cli.check import OneGate
 from gateway.cli.common import AsJson, Config, Folder, GateId, Slug, complain, load, print_json, say
+from gateway.cli.poll import finish
 from gateway.core.errors import HitlError, Json
 from gateway.core.halting import Ask
 from gateway.core.times import parse_duration
@@ -75,9 +76,18 @@ def _ref(text: str) -> tuple[str, str]:
     return name, value
 
 
-def resume(slug: Slug, gate: GateId, as_json: AsJson = False, config: Config = None, folder: Folder = None) -> None:
+def resume(
+    slug: Slug,
+    gate: GateId,
+    key: Annotated[
+        str, typer.Option(metavar="ID", help="Your run's id: a repeat with it exits 0 again.", show_default=False)
+    ] = "",
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
     """End a gate's halt and take its decision. Exits 0 once for an approval, 14 on a repeat, else as check."""
-    finish(slug, lambda: service.resume(load(config, folder), slug, gate), as_json)
+    finish(slug, lambda: service.resume(load(config, folder), slug, gate, taker=key), as_json)
 
 
 def wait(

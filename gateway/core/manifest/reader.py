@@ -12,7 +12,7 @@ from gateway.core.manifest.details import merge_details, read_details
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import COUNCIL, Gate, KeyPath, Manifest, Phase, Place, Section
 from gateway.core.manifest.words import State, classify
-from gateway.core.text import humanize, keyword
+from gateway.core.text import humanize, keyword, suggestion
 from gateway.core.yamldoc import Document, Map, Node, Scalar, Seq, to_data
 
 _NO_HALT = frozenset({"", "none", "null", "no", "false"})
@@ -273,10 +273,10 @@ class _Reader:
         if all(name in phases for name in phase.depends_on):
             return phase
         names = [self._phase_id(name, phases) for name in phase.depends_on]
-        self.notices.extend(
+        self.problems.extend(
             Problem(
                 f"Phase `{phase.id}` depends on `{name}`, which is not a phase.",
-                "Correct `depends_on`.",
+                suggestion(name, phases, "phases"),
                 line=phase.place.line,
                 phase=phase.id,
             )

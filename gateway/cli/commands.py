@@ -1,0 +1,67 @@
+"""The table of commands. Only the one that runs is imported."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from gateway.version import VERSION
+
+_COMMANDS = {
+    "Run the gateway": {"demo": "demo", "init": "init", "serve": "serve", "doctor": "doctor", "signin": "serve"},
+    "For the orchestrator": {
+        "check": "check",
+        "request": "orchestrate",
+        "resume": "orchestrate",
+        "wait": "orchestrate",
+        "status": "status",
+        "explain": "explain",
+        "repair": "repair",
+    },
+    "For reviewers and operators": {
+        "decide": "decide",
+        "remind": "operate",
+        "reassign": "operate",
+        "revoke": "operate",
+        "dismiss": "operate",
+        "reopen": "operate",
+        "adopt": "adopt",
+    },
+    "Proof and safekeeping": {
+        "verify": "proof",
+        "export": "proof",
+        "keys": "keys",
+        "backup": "backup",
+        "restore": "backup",
+    },
+    "Integrations": {"install": "install", "mcp": "mcp", "token": "token", "schema": "schema"},
+}
+"""By heading, each command with the module that has a function or a group of that name."""
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"hitl-gateway {VERSION}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Signed human approvals for agent workflows. Start with `hitl demo`."""
+
+
+def build(wanted: str) -> typer.Typer:
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(_top)
+    every = not any(wanted in commands for commands in _COMMANDS.values())
+    for heading, commands in _COMMANDS.items():
+        for name in commands if every else commands.keys() & {wanted}:
+            command = getattr(import_module(f"gateway.cli.{commands[name]}"), name)
+            if isinstance(command, typer.Typer):
+                app.add_typer(command, name=name, rich_help_panel=heading)
+            else:
+                app.command(name, rich_help_panel=heading)(command)
+    return app

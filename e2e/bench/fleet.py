@@ -111,7 +111,7 @@ class Fleet(Served):
             for event in self._record.events
         ]
         signer = keys.signer(self.root / ".hitl")
-        record = append(None, drafts, engagement=slug, gate=gate, now=self.world.time, signer=signer)
+        record = append(None, drafts, engagement=slug, gate=gate, now=self._record.last.decided_at, signer=signer)
         manifest = self._model["manifest.yaml"].decode().replace(request.digest, digest).replace("model", slug)
         # Moved in whole, so that a running gateway meets no half-made engagement.
         files = {**self._model, f"hitl/{gate}.yaml": (data := record.render()), "manifest.yaml": manifest}

@@ -140,6 +140,7 @@ class Gates:
     ) -> None:
         """`filed` is by `file_key`."""
         self.slug, self.manifest, self.filed, self.files, self.settings = slug, manifest, filed, files, settings
+        self._states: dict[str, GateState] = {}
 
     def in_play(self) -> dict[str, GateState]:
         """The gates that are halted, have or should have a record, or are said to be passed."""
@@ -180,6 +181,11 @@ class Gates:
             states[state.id] = state if state.halt else replace(state, halt="run" if state.live else "run_alone")
 
     def state(self, gate_id: str) -> GateState:
+        if gate_id not in self._states:
+            self._states[gate_id] = self._work_out(gate_id)
+        return self._states[gate_id]
+
+    def _work_out(self, gate_id: str) -> GateState:
         gate = self.manifest.gate(gate_id) if self.manifest else Gate(id=gate_id)
         filed = self.filed.get(file_key(gate_id)) or Filed(name=file_id(gate_id))
         if (owner := filed.record or filed.remembered) and owner.gate != gate_id:

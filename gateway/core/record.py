@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -40,6 +40,15 @@ class Draft:
     data: Mapping[str, Json]
 
 
+@dataclass(frozen=True, slots=True)
+class _Past:
+    """The rounds before a record's last. They never change, so `append` hands on what was derived from them."""
+
+    events: int = 0
+    rounds: tuple[Round, ...] = ()
+    text: bytes = b""
+
+
 @dataclass(frozen=True)
 class Record:
     """Only `append` and `read_record` make one, so it always verifies and has at least one event."""
@@ -49,10 +58,11 @@ class Record:
     events: tuple[Event, ...]
     head: str
     """The hash of the newest event."""
+    _past: _Past = field(default=_Past(), compare=False, repr=False)
 
     @cached_property
     def rounds(self) -> list[Round]:
-        return rounds_of(self.events)
+        return [*self._past.rounds, *rounds_of(self.events[self._past.events :])]
 
     @property
     def last(self) -> Round:
@@ -102,7 +112,18 @@ class Record:
         }
 
     def render(self) -> bytes:
-        return emit({**self.header(), "history": [dict(event) for event in self.events]}).encode()
+        recent = _history(self.events[self._past.events :])
+        return b"".join((emit(self.header()).encode(), b"history:\n", self._past.text, recent))
+
+    def _continued(self, events: tuple[Event, ...], head: str) -> Record:
+        count = len(self.events) - len(self.last.events)
+        text = self._past.text + _history(self.events[self._past.events : count])
+        return Record(self.engagement, self.gate, events, head, _Past(count, tuple(self.rounds[:-1]), text))
+
+
+def _history(events: Sequence[Event]) -> bytes:
+    """As the items of `history`."""
+    return emit({"history": [dict(event) for event in events]}).encode().partition(b"\n")[2]
 
 
 def append(
@@ -128,7 +149,7 @@ def append(
         events.append(event)
     if head is None:
         raise ValueError("a record needs an event")
-    return Record(engagement, gate, tuple(events), head)
+    return record._continued(tuple(events), head) if record else Record(engagement, gate, tuple(events), head)
 
 
 def read_record(data: bytes, trusted: Collection[str], *, engagement: str | None = None) -> Record:

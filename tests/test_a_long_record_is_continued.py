@@ -1,0 +1,20 @@
+"""An append reuses what was derived from earlier rounds, and must give what reading the whole record gives."""
+
+from gateway.core.record import read_record
+from gateway.core.yamldoc import emit
+from gateway.store.keys import trusted_keys
+
+
+def test_it_equals_the_record_read_afresh(world):
+    world.add()
+    for version in range(7):
+        world.write("acme", "assets/plan.md", f"Version {version}\n")
+        world.sync()
+        if version % 3:
+            world.answer(decision="request_changes", comment=f"Not version {version}:\nhistory:\n  - again")
+        data = world.path("acme", "hitl/design-signoff.yaml").read_bytes()
+        continued = world.gateway.survey("acme").state("design-signoff").record
+        afresh = read_record(data, trusted_keys(world.gateway.settings))
+        assert len(afresh.rounds) == version + 1
+        assert continued.rounds == afresh.rounds
+        assert data == afresh.render() == emit({**afresh.header(), "history": [*afresh.events]}).encode()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from e2e.browser import DESKTOP, PHONE, launch
+from e2e.browser import PHONE, launch
 from e2e.demo import demo
 
 
@@ -19,7 +19,7 @@ def main(folder):
                 page = browser.new_page(**PHONE, color_scheme=scheme)
                 page.goto(running.link(words))
                 page.screenshot(path=folder / f"{name}.png")
-            page = browser.new_page(**DESKTOP)
+            page = browser.new_page(viewport={"width": 1180, "height": 1000})
             page.goto(re.search(r"\S+/signin/\w+", running.output)[0])
             expect(page.locator("#connection")).to_have_attribute("data-state", "live")
             page.screenshot(path=folder / "board.png")

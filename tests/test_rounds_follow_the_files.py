@@ -409,3 +409,15 @@ def test_a_symlinked_hitl_folder_is_not_written_through(world, tmp_path):
     world.sync()
     assert list((tmp_path / "elsewhere").iterdir()) == []
     assert world.code() == 13
+
+
+def test_a_misspelt_dependency_is_not_dropped_in_silence(world):
+    world.add(manifest="phases:\n  design: running\n  build: {status: pending, depends_on: desing}\n")
+    report = world.check()
+    assert (report.exit_code, report.data["run_next"]) == (13, [])
+    assert "Did you mean `design`?" in report.data["problems"][0]
+
+
+def test_only_the_taker_gets_0_again_by_its_key(approved):
+    codes = [approved.hitl("resume", "acme", GATE, "--key", key).returncode for key in ("run-1", "run-2", "run-1")]
+    assert codes == [0, 14, 0]

@@ -101,6 +101,7 @@ class Server:
         )
         self._http = uvicorn.Server(config)
         _tune_process()
+        logging.getLogger("uvicorn.error").addFilter(_is_news)
         with self._resources:
             self._http.run([self._socket])
 
@@ -144,6 +145,11 @@ class Server:
         self.watcher.look_at_all()
         self.overview.touch()
         self.gateway.links.revoke_all_but(self._everyone(settings))
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """A request that a stop cuts off needs no traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _tune_process() -> None:

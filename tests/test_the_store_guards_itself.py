@@ -1,8 +1,10 @@
 import os
+import shutil
 import stat
 
 import pytest
 
+from gateway.services.survey import Survey
 from gateway.store import objects, records
 from gateway.store.files import TEMP_PREFIX
 
@@ -38,3 +40,15 @@ def test_only_the_gateway_may_write_its_state_under_a_shared_umask(world):
     state = world.root / ".hitl"
     assert (state / "records/acme/design-signoff.yaml").exists()
     assert [path for path in (state, *state.rglob("*")) if path.stat().st_mode & stat.S_IWGRP] == []
+
+
+@pytest.mark.parametrize("first_to_go", ["hitl", "hitl/objects"])
+def test_nothing_is_put_back_while_a_folder_is_being_removed(world, monkeypatch, first_to_go):
+    world.sync(world.add())
+    world.gateway.settle = 60
+    monkeypatch.setattr(Survey, "quiet_for", lambda _: 3600)
+    shutil.rmtree(world.path("acme", first_to_go))
+    assert world.sync().again_at and not world.path("acme", first_to_go).exists()
+    world.gateway.settle = 0
+    world.sync()
+    assert len(list(world.path("acme", "hitl/objects").iterdir())) == 2 and world.code() == 10

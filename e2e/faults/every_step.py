@@ -101,7 +101,7 @@ def kill_at_every_step(folder, work):
                 break
             until(lambda slug=slug: _noted_as_over(rig, slug))
             if work is starting:
-                shutil.rmtree(rig.path(slug).parent)
+                rig.path(slug).parent.rename(rig.root / slug)
         assert "Traceback" not in rig.log
         return Counter(re.findall(r"killed at: (.+)", rig.log))
 

@@ -18,6 +18,7 @@ from gateway.cli.common import load
 from gateway.services.check import check
 from gateway.services.survey import Survey
 from gateway.store.files import TEMP_PREFIX, lock_folder
+from tests.standins.server import Reply
 from tests.standins.twilio import Twilio
 from tests.world import FILES, MANIFESTS, Project
 
@@ -42,6 +43,8 @@ class _Phones(Twilio):
         """By engagement and number, the link token of each text."""
 
     def _create(self, form):
+        if not {"To", "From", "Body"} <= form.keys():  # A kill cut the request off.
+            return Reply(400)
         with self.lock:
             reply = super()._create(form)
             text = self.messages[-1]

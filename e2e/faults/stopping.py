@@ -1,4 +1,4 @@
-"""SIGTERM while boards are open, an answer is half sent and the provider hangs."""
+"""SIGTERM while boards are open, answers are half sent and the provider hangs."""
 
 import socket
 import time
@@ -30,7 +30,8 @@ def stop_with_open_streams(folder, count):
         link = rig.link(rig.ask())
         open_streams(rig, stack, count)
         form = "Content-Type: application/x-www-form-urlencoded\r\nContent-Length: 99\r\n\r\ndecision=approve"
-        send_raw(rig, stack, f"POST {link} HTTP/1.1\r\nHost: gateway\r\n{form}")
+        halves = [send_raw(rig, stack, f"POST {link} HTTP/1.1\r\nHost: gateway\r\n{form}") for _ in range(2)]
+        halves[0].close()
         rig.twilio.hang()
         rig.ask("second")
         until(lambda: len(rig.twilio.calls()) == 2)

@@ -21,7 +21,7 @@ from gateway.services.editing import save_edits
 from gateway.services.survey import Survey
 from gateway.store import objects
 from gateway.store.files import Busy, sweep_temps
-from gateway.store.folder import Away, Stamps
+from gateway.store.folder import OWN, Away, Stamps
 
 RETRY = timedelta(seconds=5)
 log = logging.getLogger(__name__)
@@ -67,7 +67,7 @@ def changed(gateway: Gateway, slug: str) -> None:
 
 
 def _reconcile(gateway: Gateway, survey: Survey, steady: int | None) -> Look:
-    rest = gateway.settle - survey.quiet_for()
+    rest = gateway.settle - min(survey.quiet_for(), _since_loss(survey))
     if rest > 0:
         asked = hash(tuple((state.id, state.halt, state.request.digest) for state in survey.gates.values()))
         if asked != steady or survey.manifest is None:
@@ -91,6 +91,15 @@ def _reconcile(gateway: Gateway, survey: Survey, steady: int | None) -> Look:
     if not _tell(gateway, survey.slug, survey):
         times.append(gateway.now() + RETRY)
     return Look(survey.folder.stamps(), min(filter(None, times), default=None))
+
+
+def _since_loss(survey: Survey) -> float:
+    """Putting files back into a folder that is being removed would make `rm -r` fail."""
+    folder, lasts = survey.folder, (state.last for state in survey.gates.values())
+    stored = (objects.object_path(one) for last in lasts if last for one in last.request.artifacts if one.sha256)
+    if any(filed.problem and filed.remembered for filed in survey.filed.values()) or not all(map(folder.note, stored)):
+        return folder.quiet_for([*filter(folder.note, (".", OWN, f"{OWN}/objects"))])
+    return float("inf")
 
 
 def _advance_all(gateway: Gateway, survey: Survey, times: list[datetime | None], troubles: list[Problem]) -> Survey:

@@ -9,6 +9,7 @@ from contextlib import AbstractAsyncContextManager
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from gateway.logs import log_event
@@ -46,7 +47,8 @@ def build_app(
         return response
 
     @app.exception_handler(RequestValidationError)
-    async def malformed(_: Request, error: RequestValidationError) -> Response:
+    @app.exception_handler(ClientDisconnect)
+    async def malformed(_: Request, error: Exception) -> Response:
         return pages.message(422, "That did not work", "The address or the form was incomplete. Go back and try again.")
 
     @app.exception_handler(OSError)

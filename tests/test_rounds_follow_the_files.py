@@ -421,3 +421,9 @@ def test_a_misspelt_dependency_is_not_dropped_in_silence(world):
 def test_only_the_taker_gets_0_again_by_its_key(approved):
     codes = [approved.hitl("resume", "acme", GATE, "--key", key).returncode for key in ("run-1", "run-2", "run-1")]
     assert codes == [0, 14, 0]
+
+
+def test_a_request_that_would_share_a_file_is_refused(asked):
+    before = snapshot(asked)
+    done = asked.hitl("request", "acme", GATE.upper())
+    assert (done.returncode, "would share a record file" in done.stderr, snapshot(asked)) == (1, True, before)

@@ -11,6 +11,7 @@ from gateway.core.errors import HitlError
 from gateway.core.halting import Ask, Editor
 from gateway.core.manifest import read_manifest
 from gateway.core.settings import Settings
+from gateway.core.text import file_key
 from gateway.core.verdict import Next
 from gateway.core.yamldoc import Edit, Map, parse, splice
 from gateway.services.check import Report, check, report_of
@@ -81,6 +82,8 @@ def _refuse_damage(survey: Survey, ask: Ask, data: bytes) -> None:
     if problem := next(iter(after.gate(ask.gate).details.problems), None):
         raise HitlError(problem.message, problem.cure)
     for gate, state in survey.gates.items():
+        if gate != ask.gate and file_key(gate) == file_key(ask.gate):
+            raise HitlError(f"`{ask.gate}` would share a record file with the gate `{gate}`.", "Choose another id.")
         if state.record and state.gate.phases and not after.gate(gate).phases:
             cure = f"Ask at `{gate}`, or leave the phase out to make `{ask.gate}` a gate of its own."
             raise HitlError(f"Phase `{ask.phase}` was already asked about as the gate `{gate}`.", cure)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from urllib.parse import urlencode, urlsplit
 
-from e2e.harness import PATIENCE
+from e2e.harness import PATIENCE, until
 from tests.standins.twilio import Twilio
 
 now = time.perf_counter
@@ -67,7 +67,7 @@ class Board:
         self._browser = Browser(browser.port, browser.cookie)
         self._stream = browser.stream()
         self._wanted, self._fetched = threading.Event(), threading.Condition()
-        self.waiting, self._since, self._closed = None, 0.0, False
+        self.waiting, self._since, self._turn, self._closed = None, 0.0, 0, False
         for job in (self._listen, self._refresh):
             threading.Thread(target=job, daemon=True).start()
 
@@ -78,7 +78,6 @@ class Board:
                     self._wanted.set()
 
     def _refresh(self):
-        turn = 0
         with suppress(OSError, HTTPException):
             while self._wanted.wait() and not self._closed:
                 self._wanted.clear()
@@ -88,8 +87,8 @@ class Board:
                     if waiting != self.waiting:
                         self.waiting, self._since = waiting, now()
                         self._fetched.notify_all()
-                time.sleep(0.015 if turn < 3 else 0.3)
-                turn = turn + 1 if self._wanted.is_set() else 0
+                time.sleep(0.015 if self._turn < 3 else 0.3)
+                self._turn = self._turn + 1 if self._wanted.is_set() else 0
 
     def shows(self, waiting):
         """When the first page with that many waiting gates had been read."""
@@ -97,6 +96,9 @@ class Board:
             shown = self._fetched.wait_for(lambda: self.waiting == waiting, PATIENCE)
             assert shown, f"the board shows {self.waiting} waiting gates, not {waiting}"
             return self._since
+
+    def wait_for_rest(self):
+        until(lambda: self._turn == 0, "the end of a burst")
 
     def close(self):
         self._closed = True

@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -148,7 +149,8 @@ class Fleet(Served):
         self._stack.callback(self.board.close)
 
     def wait_for_scan(self):
-        until(lambda: not json.loads(self.reviewer.get("/healthz"))["scanning"], "the first scan", 10 * 60)
+        while json.loads(self.reviewer.get("/healthz"))["scanning"]:
+            time.sleep(0.25)
 
     def wait_for_calm(self):
         """Until the gateway has asked the provider about each of its texts, which it does 2 s after sending."""

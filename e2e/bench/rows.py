@@ -115,6 +115,7 @@ class Bench(ExitStack):
                 times[fleet, "board"].append(fleet.board.shows(fleet.halted + number + 1) - saved)
                 links[fleet].append(link)
                 time.sleep(PACE)
+                fleet.board.wait_for_rest()
         for fleet in fleets:
             fleet.wait_for_calm()
         time.sleep(0.4)

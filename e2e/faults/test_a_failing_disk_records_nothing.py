@@ -66,6 +66,8 @@ def test_the_reviewer_is_told_and_a_later_try_works(small, failing):
     rig.ask()
     rig.ask("later", "client: Acme Corp\nphases: {design: running}\n")
     rig.write("later", "saving", rig.path("acme").read_text().replace("Client-acme", "Client-later"))
+    # So that replacing the manifest frees no space.
+    os.link(rig.path("later"), rig.path("later", "earlier"))
     rig.start(obey_modes=True)
     link = rig.link()
     until(lambda: rig.in_ledger("acme", "state IN ('sent', 'delivered')"))
@@ -87,6 +89,18 @@ def test_the_reviewer_is_told_and_a_later_try_works(small, failing):
     rig.approve("later")
     assert rig.doubled() == 0
     until(lambda: not rig.temp_files())
+
+
+def test_a_request_is_sent_once_the_ledger_can_be_written_again(rig):
+    rig.start().approve(rig.ask("first"))
+    # Enough for a record, but the database's log is longer already.
+    rig.do("limit", {"RLIMIT_FSIZE": 16_000})
+    rig.ask()
+    until(lambda: "News of acme is held up" in rig.log)
+    assert rig.events() == ["opened"] and not rig.texts()
+    rig.do("limit", {"RLIMIT_FSIZE": None})
+    rig.approve()
+    assert rig.doubled() == 0
 
 
 def test_a_decision_stands_while_only_the_manifest_cannot_be_written(rig):

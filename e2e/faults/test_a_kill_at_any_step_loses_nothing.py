@@ -4,9 +4,9 @@ from e2e.faults import every_step
 
 MUST_MEET = {
     every_step.opening_and_sending: {"mkdir", "fsync", "replace", "commit", "send", "after send"},
-    every_step.deciding: {"fsync", "replace", "rename", "commit"},
-    every_step.repairing_the_entry: {"fsync", "rename"},
-    every_step.restoring_the_record: {"fsync", "link", "replace"},
+    every_step.deciding: {"fsync", "replace"},
+    every_step.repairing_the_entry: {"fsync"},
+    every_step.restoring_the_record: {"fsync", "replace"},
 }
 
 

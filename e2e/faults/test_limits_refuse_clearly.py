@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md, passed through a real server whose memory and processor time are capped."""
+"""The limits of docs/limits.md, passed through a real server whose memory and processor time are capped."""
 
 import os
 import sys
@@ -48,6 +48,7 @@ FIELDS = ", ".join(f"{{id: f{n}, type: text}}" for n in range(limits.FIELDS_PER_
 PAST = {
     "size": (lambda *at: sparse(*at, "manifest.yaml", MAX_BYTES + 1), None, "limit of 32 MiB"),
     "nesting": (None, "[" * 1_000_000, "deeper than 100"),
+    "values": (None, "[" + "1," * 2_000_001 + "]", "more than 2,000,000"),
     "aliases": (None, LAUGHS, "repeat more than 1,000,000"),
     "artifact": (lambda *at: sparse(*at, "big", limits.ARTIFACT_BYTES + 1), halt("artifact: big"), "than 256 MiB"),
     "artifacts": (lambda *at: many(*at, limits.ARTIFACTS_PER_GATE + 1), halt("artifact: many"), "2,000 files"),
@@ -72,6 +73,10 @@ def test_an_engagement_past_a_limit_asks_nobody_and_says_why(capped, slug):
         capped.save(slug, manifest)
     until(lambda: words in capped.board(f"/e/{slug}"), f"the board to say: {words}")
     assert not capped.path(slug, "hitl").exists()
+    if slug not in ("values", "total"):  # These take seconds.
+        done = capped.hitl("check", slug)
+        assert done.returncode == (1 if slug in ("size", "nesting", "aliases", "halts") else 13)
+        assert words in " ".join((done.stdout + done.stderr).split())
     capped.path(slug).parent.rename(capped.root / slug)
 
 
@@ -121,7 +126,7 @@ def test_the_api_refuses_what_is_too_large_and_writes_nothing(capped):
     assert not capped.path("remote").parent.exists()
 
 
-def test_wrong_tokens_are_refused_faster_and_right_ones_never(capped):
+def test_wrong_tokens_are_limited_and_right_ones_never(capped):
     link = capped.link(capped.ask("guessed"))
     # Enough for one whole allowance even if the minute turns in between.
     tries = range(2 * WRONG_TOKENS_PER_MINUTE + 1)

@@ -6,6 +6,7 @@ Start-up, recovery from a crash and everyday work are all this one function; eve
 from __future__ import annotations
 
 import logging
+import sqlite3
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -195,8 +196,9 @@ def _tell(gateway: Gateway, slug: str, survey: Survey | None) -> bool:
     for listener in gateway.listeners:
         try:
             listener(slug, survey)
-        except Exception:
+        except Exception as error:
             # The board must still follow when the ledger fails, and the other way round.
-            log.exception("Could not pass on news of %s; trying again soon.", slug)
+            cause = str(error) if isinstance(error, OSError | sqlite3.Error) else None
+            log.error("News of %s is held up (%s); trying again soon.", slug, cause or "a bug", exc_info=not cause)
             heard = False
     return heard

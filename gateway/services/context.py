@@ -14,6 +14,7 @@ from gateway.core.settings import Settings
 from gateway.core.steps import Watch
 from gateway.core.times import stamp
 from gateway.logs import log_event
+from gateway.services.right_of_way import RightOfWay
 from gateway.services.survey import Survey
 from gateway.store import keys, objects
 from gateway.store.database import Database
@@ -43,6 +44,7 @@ class Gateway:
         """Told after each reconcile, under the engagement's lock. None means that the engagement is gone."""
         self.poke: Callable[[str], None] | None = None
         """How a running server is asked to reconcile an engagement at once."""
+        self.right_of_way = RightOfWay()
         self.expire_from = datetime.min.replace(tzinfo=UTC)
         self.watches: dict[str, dict[str, Watch]] = {}
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 from gateway.core.errors import HitlError
@@ -16,10 +17,15 @@ from gateway.services.survey import Survey
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
-def decide(gateway: Gateway, answer: Answer) -> Outcome:
-    """Blocks on the disk. When it says `accepted`, the vote is durable; the manifest entry follows."""
+def decide(gateway: Gateway, answer: Answer, objection: Callable[[Survey], Outcome | None] = lambda _: None) -> Outcome:
+    """Blocks on the disk. When it says `accepted`, the vote is durable; the manifest entry follows.
+
+    `objection` is the channel's own check, made on the same reading under the same lock.
+    """
     try:
-        with gateway.locked(answer.engagement) as survey:
+        with gateway.right_of_way.taken(), gateway.locked(answer.engagement) as survey:
+            if refusal := objection(survey):
+                return refusal
             outcome = _decide(gateway, _up_to_date(gateway, survey, answer.gate), answer)
     except (OSError, HitlError) as error:
         log_event("answer not recorded", warning=True, engagement=answer.engagement, gate=answer.gate, cause=str(error))

@@ -92,7 +92,7 @@ def hash_file(file: BinaryIO) -> str:
     if known := _hashes.get(_mark_of(found)):
         return known
     digest = hashlib.sha256()
-    while chunk := file.read(2**18):
+    while chunk := file.read(min(found.st_size + 1, 2**18)):
         digest.update(chunk)
     sha256 = digest.hexdigest()
     # Nobody can set a ctime, but a second write within one tick of the clock would leave it unchanged.
@@ -111,6 +111,8 @@ class Folder:
         self.path = settings.engagements / slug
         if not is_slug(slug) or not self.path.is_dir():
             raise unknown_engagement(settings, slug)
+        self._top = str(self.path)
+        """Paths are joined as text here: with pathlib, that was a fifth of a reading's time."""
         self._pattern = settings.layout.file
         self._seen: dict[str, tuple[int, ...]] = {}
         self._listings: dict[str, Sequence[str] | Problem] = {}
@@ -127,10 +129,12 @@ class Folder:
 
     def note(self, path: str) -> bool:
         """Whether it is there. A later change to it will show in `stamps`."""
-        return bool(self._seen.setdefault(path, _mark(f"{self.path}/{path}")))
+        if path not in self._seen:
+            self._seen[path] = _mark(f"{self._top}/{path}")
+        return bool(self._seen[path])
 
     def is_folder(self, path: str) -> bool:
-        return (self.path / path).is_dir() and not (self.path / path).is_symlink()
+        return os.path.isdir(whole := f"{self._top}/{path}") and not os.path.islink(whole)
 
     def stamps(self) -> Stamps:
         return Stamps(tuple(map(sys.intern, self._seen)), hash(tuple(self._seen.values())))
@@ -157,7 +161,7 @@ class Folder:
 
     def _open(self, path: str, flags: int = 0) -> int:
         *folders, name = path.split("/")
-        fd = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
+        fd = os.open(self._top, os.O_RDONLY | os.O_DIRECTORY)
         try:
             for step in folders:
                 deeper = os.open(step, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=fd)
@@ -204,7 +208,7 @@ class Folder:
 
     def _resolve(self, typed: str) -> str:
         path = typed.replace("\\", "/").removeprefix("./")
-        roots = (str(self.path), f"engagements/{self.slug}", f"{self.path.parent.name}/{self.slug}")
+        roots = (self._top, f"engagements/{self.slug}", "/".join(self.path.parts[-2:]))
         for root in (*roots, os.path.realpath(self.path)) if path.startswith("/") else roots:
             if f"{path}/".startswith(f"{root}/"):
                 path = path[len(root) + 1 :]
@@ -223,7 +227,7 @@ class Folder:
             if self._is_ours("/".join(steps)):
                 raise HitlError(f"{typed} is a file that the gateway writes.", "List a copy of it instead.")
             try:
-                mode = os.lstat(self.path.joinpath(*steps)).st_mode
+                mode = os.lstat("/".join((self._top, *steps))).st_mode
             except (FileNotFoundError, NotADirectoryError):
                 self.note("/".join(steps))
                 raise HitlError(f"{typed} is missing.", "Write the file, or correct the path.") from None
@@ -240,7 +244,7 @@ class Folder:
         while pending:
             path = pending.pop()
             self.note(path)
-            mode = os.lstat(self.path / path).st_mode
+            mode = os.lstat(f"{self._top}/{path}").st_mode
             if stat.S_ISLNK(mode):
                 raise _symlink(path)
             if path != clean(path) or "\n" in path:

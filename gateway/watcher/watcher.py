@@ -70,12 +70,16 @@ class Watcher:
     def _work(self, *, backlog: bool, wait: bool = True) -> None:
         while slug := self._agenda.take(backlog=backlog, wait=wait):
             try:
+                self._gateway.right_of_way.give()
                 look = self._look(slug)
                 self._count_read(slug)
                 if look.again_at:
                     self._agenda.soon(slug, (look.again_at - self._gateway.now()).total_seconds())
             finally:
                 self._agenda.done(slug)
+            # Relief that stayed for a whole backlog would only take turns at the interpreter, and slow it down.
+            if not wait and not self._agenda.held_up(TICK):
+                return
 
     def _look(self, slug: str) -> Look:
         asked, since = self._restless.pop(slug, (None, time.monotonic()))

@@ -15,6 +15,7 @@ from gateway.core.voting import Answer, Kind, Outcome, outcome_words, seats, why
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
 from gateway.services.links import LinkRefused, check_unexpired, holder
+from gateway.services.survey import Survey
 from gateway.store.links import Link
 from gateway.web.review_form import Typed, read_form
 from gateway.web.review_shown import READ, Shown, file_routes
@@ -49,7 +50,7 @@ def routes(site: Site) -> APIRouter:
 
     @router.post("/r/{token}")
     def answer(token: str, typed: Annotated[Typed, Depends(read_form)]) -> Response:
-        outcome = _answer(gateway, _visit(gateway, token), typed)
+        outcome = _answer(gateway, *_holder(gateway, token), typed)
         if outcome.recorded:
             return site.pages.redirect("r", token)
         return _page(site, _visit(gateway, token), typed, outcome)
@@ -61,12 +62,20 @@ def routes(site: Site) -> APIRouter:
     return router
 
 
+def _holder(gateway: Gateway, token: str) -> tuple[Link, Person]:
+    return holder(gateway, gateway.links.by_token(token), "review")
+
+
 def _visit(gateway: Gateway, token: str) -> _Visit:
-    link, person = holder(gateway, gateway.links.by_token(token), "review")
+    link, person = _holder(gateway, token)
     try:
         survey = gateway.survey(link.engagement)
     except NotFound:
         raise LinkRefused(410, "This request is no longer here.", "It needs nothing from you.") from None
+    return _admit(gateway, link, person, survey)
+
+
+def _admit(gateway: Gateway, link: Link, person: Person, survey: Survey) -> _Visit:
     state = survey.state(link.gate)
     # A damaged record is restored from the remembered one before any answer is judged.
     record = state.record or (state.filed.remembered if not state.filed.hands_off else None)
@@ -81,7 +90,7 @@ def _visit(gateway: Gateway, token: str) -> _Visit:
     voted = any(earlier.vote_of(person.id) for earlier in record.rounds if earlier.number <= round_.number)
     if not voted and not _is_party(gateway, link, round_):
         raise LinkRefused(403, "This request is no longer yours to decide.", "It needs nothing from you.")
-    shown = Shown(survey=survey, record=record, round=round_, segments=("r", token), person=person.id)
+    shown = Shown(survey=survey, record=record, round=round_, segments=("r", link.token), person=person.id)
     return _Visit(link, person, state, shown)
 
 
@@ -95,25 +104,32 @@ def _is_party(gateway: Gateway, link: Link, round_: Round) -> bool:
     return link.round == round_.number and not regrouped
 
 
-def _answer(gateway: Gateway, visit: _Visit, typed: Typed) -> Outcome:
-    link, round_ = visit.link, visit.shown.round
+def _answer(gateway: Gateway, link: Link, person: Person, typed: Typed) -> Outcome:
     if typed.round is None or not typed.digest:
         return Outcome("invalid", "Nothing was recorded: the form was incomplete. Please answer again.")
-    if not link.round <= typed.round <= round_.number:
-        return Outcome("changed", "This link is for another round of the request. This answer was not recorded.")
     answer = Answer(
         engagement=link.engagement,
         gate=link.gate,
         round=typed.round,
         digest=typed.digest,
-        person=visit.person.id,
+        person=person.id,
         channel="web",
         decision=typed.decision,
         comment=typed.comment,
         values=typed.values,
         notes=typed.notes,
     )
-    return decide(gateway, answer)
+
+    def objection(survey: Survey) -> Outcome | None:
+        try:
+            latest = _admit(gateway, link, person, survey).shown.round.number
+        except LinkRefused as refusal:
+            return Outcome("forbidden", refusal.problem.message)
+        if link.round <= answer.round <= latest:
+            return None
+        return Outcome("changed", "This link is for another round of the request. This answer was not recorded.")
+
+    return decide(gateway, answer, objection)
 
 
 def _standing(gateway: Gateway, visit: _Visit) -> str:

@@ -1,6 +1,7 @@
 """The measurements. Where two things are compared, their samples take turns, so that noise falls on both."""
 
 import os
+import random
 import subprocess
 import sys
 import time
@@ -63,21 +64,22 @@ class Bench(ExitStack):
 
     @cached_property
     def small(self):
-        return self._fleet("small", FEW, 0)
+        return self._start(self.enter_context(Fleet(self.scratch / "small")), FEW, 0)
 
     @cached_property
     def large(self):
         # A first start compiles the sources, which installing does for a user.
         self.small.board.shows(0)
-        return self._fleet("large", self.size.engagements, self.size.engagements // 10)
+        count = self.size.engagements
+        return self._start(self.enter_context(Fleet(self.scratch / "large")), count, count // 10)
 
-    def _fleet(self, name, count, halted):
-        fleet = self.enter_context(Fleet(self.scratch / name))
+    def _start(self, fleet, count, halted):
         fleet.fresh, fleet.halted = [], halted
-        for number in range(count - FEW):
-            fleet.add_engagement(slug := f"client-{number:05}")
-            if number % 9 == 0 and number // 9 < halted:
-                fleet.halt(slug)
+        slugs = [f"client-{number:05}" for number in range(count - FEW)]
+        for slug in slugs:
+            fleet.add_engagement(slug)
+        for slug in random.Random(0).sample(slugs, halted):
+            fleet.halt(slug)
         self._renew(fleet)
         os.sync()
         started = now()
@@ -87,8 +89,7 @@ class Bench(ExitStack):
         fleet.open_board()
         fleet.wait_for_scan()
         fleet.read_in = now() - started
-        for _ in range(halted):
-            fleet.provider.next_text()
+        fleet.links = [fleet.provider.next_text()[1] for _ in range(halted)]
         fleet.board.shows(halted)
         fleet.wait_for_calm()
         return fleet
@@ -131,7 +132,7 @@ class Bench(ExitStack):
             if batch % 2:
                 for who, own in posts.items():
                     time.sleep(0.4)
-                    times[who, "back to back"] += [browser.post(url, form) for browser, url, form in own]
+                    times[who, "ten back to back"] += [browser.post(url, form) for browser, url, form in own]
             else:
                 for number in range(FEW):
                     for who, own in posts.items():
@@ -145,18 +146,33 @@ class Bench(ExitStack):
 
     def answers(self):
         times = self._cycles(small := self.small)
-        for pace in ("paced", "back to back"):
+        for pace in ("paced", "ten back to back"):
             yield against(f"Decision POST, {pace}", times[small, pace], "bare FastAPI", times["floor", pace], 2.5)
+        yield from self._flood(50 * self.size.batches)
         for key, what in (("sms", "SMS at the provider"), ("board", "board changed")):
             samples = times[small, key]
             yield Figure(f"Manifest saved → {what}", milliseconds(samples), "", "≤ 150 ms", median(samples) <= 0.15)
+
+    def _flood(self, count):
+        """Long enough for the manifest entries and the board to compete with the answers that follow."""
+        with Fleet(self.scratch / "flooded") as fleet:
+            self._start(fleet, count + FEW, count)
+            forms = [(link, fleet.reviewer.fill(link)) for link in fleet.links]
+            bare = [self.floor.post("/answer", _FORM) for _ in range(count // 2)]
+            started = now()
+            ours = [fleet.reviewer.post(link, form) for link, form in forms]
+            each = (fleet.board.shows(0) - started) / count
+            time.sleep(1)
+            bare += [self.floor.post("/answer", _FORM) for _ in range(count // 2)]
+        yield against(f"Decision POST, {count} back to back", ours, "bare FastAPI", bare, 2.5)
+        yield Figure(f"Those {count}, until the board shows the last", f"{each * 1000:.1f} ms each")
 
     def scale(self):
         small, large = self.small, self.large
         times, at = self._cycles(small, large), f"At {self.size.engagements:,}:"
         for key, what in (
             ("paced", "decision POST, paced"),
-            ("back to back", "decision POST, back to back"),
+            ("ten back to back", "decision POST, ten back to back"),
             ("sms", "manifest saved → SMS"),
             ("board", "manifest saved → board"),
         ):

@@ -141,8 +141,10 @@ class Watcher:
                 del self._stamps[slug]
             if slug not in present or stamps is None or stamps.differ(f"{root}/{slug}"):
                 self._agenda.sometime([slug])
-            if count % 64 == 63 and self._stop.wait(0.0005):
-                return
+            if count % 64 == 63:
+                self._gateway.right_of_way.give()
+                if self._stop.wait(0.0005):
+                    return
 
     def _keep_time(self) -> None:
         wall, steady = self._gateway.now(), time.monotonic()

@@ -115,7 +115,7 @@ class Server:
     def _mark(self) -> tuple[int, ...]:
         try:
             found = file.stat() if (file := self._source.file()) else None
-        except OSError:
+        except (OSError, HitlError):
             found = None
         return (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns) if found else ()
 
@@ -127,8 +127,6 @@ class Server:
         running, first = self.gateway.settings, self._as_read
         try:
             read = self._adjust(self._source.load())
-            if mark and not mark[1]:
-                raise HitlError("The file is empty.", "Save it again.", file=str(read.file))
             fixed = ("engagements", "state_dir", "host", "port")
             settings = replace(read, **{name: getattr(running, name) for name in fixed})
             self.courier.configure(settings)

@@ -1,11 +1,13 @@
+import json
 import os
 import shutil
 
 import pytest
 
 from gateway.core.errors import HitlError
+from gateway.core.halting import Ask
 from gateway.services import operate
-from gateway.services.orchestrate import resume
+from gateway.services.orchestrate import request, resume
 
 GATE = "design-signoff"
 HALT, DONE = "status: awaiting_approval", "status: done"
@@ -427,3 +429,95 @@ def test_a_request_that_would_share_a_file_is_refused(asked):
     before = snapshot(asked)
     done = asked.hitl("request", "acme", GATE.upper())
     assert (done.returncode, "would share a record file" in done.stderr, snapshot(asked)) == (1, True, before)
+
+
+def test_a_dismissal_after_the_halt_was_lifted_does_not_swallow_the_next(asked):
+    asked.edit("acme", HALT, "status: running")
+    act(asked, operate.dismiss)
+    asked.edit("acme", "status: running", HALT)
+    assert asked.code() == 10
+
+
+@pytest.mark.parametrize("ended_first", [False, True])
+def test_deleting_the_mark_does_not_free_a_taken_approval(approved, ended_first):
+    if ended_first:
+        approved.edit("acme", HALT, DONE)
+        approved.later()
+    assert resume(approved.gateway.settings, "acme", GATE, taker="a").exit_code == 0
+    approved.sync()
+    shutil.rmtree(approved.path("acme", "hitl"))
+    approved.sync()
+    assert resume(approved.gateway.settings, "acme", GATE, taker="a").exit_code == 14
+
+
+def test_a_change_in_any_place_of_a_gate_asks_again(world):
+    world.add(manifest="phases: {d: {status: running, gate: g, summary: Old}}\nhitl_gates: {g: {status: pending}}\n")
+    for price in ("90k", "200k"):
+        world.hitl("request", "acme", "g", "--summary", price)
+        world.sync()
+    assert (world.round(gate="g").number, world.round(gate="g").request.summary) == (2, "Old\n\n200k")
+
+
+def test_a_top_level_halt_has_the_artifacts_of_a_phase_that_is_not_listed(world):
+    world.add(manifest="status: halted\ncurrent_phase: Design\nartifacts: {design: [assets/plan.md]}\n")
+    world.later(seconds=30)
+    world.answer(gate="Design")
+    assert resume(world.gateway.settings, "acme", "Design").exit_code == world.code() == 0
+    world.write("acme", "assets/plan.md", "Swapped.")
+    assert world.status(gate="Design") == "stale"
+
+
+def test_resume_completes_no_phase_that_has_not_started(world):
+    phases = "phases: {build: complete, launch: {status: pending, gate: go}}"
+    world.add(manifest=f"status: halted\ncurrent_phase: build\n{phases}\nhitl_approvals: {{go: halted}}\n")
+    world.sync()
+    world.answer(gate="go")
+    assert resume(world.gateway.settings, "acme", "go").data["run_next"] == ["launch"]
+
+
+def test_resume_lifts_a_top_level_halt_that_came_after_the_round_opened(world):
+    world.add(manifest="status: running\ncurrent_phase: d\nphases: {d: done, e: halted}\n")
+    world.sync()
+    world.edit("acme", "status: running\ncurrent_phase: d", "status: halted\ncurrent_phase: e")
+    world.answer(gate="e")
+    resume(world.gateway.settings, "acme", "e")
+    world.later(minutes=1)
+    assert (world.code(), world.round(gate="e").number) == (0, 1)
+
+
+@pytest.mark.parametrize("listed", [["b.md"], ["a.md", "b.md"]])
+@pytest.mark.parametrize("resumed", [False, True])
+def test_a_gate_stays_stale_when_its_inputs_are_approved_anew_as_other_files(world, listed, resumed):
+    def pass_gate(gate, artifacts, take=True):
+        request(world.gateway.settings, "acme", Ask(gate=gate, artifacts=artifacts))
+        world.sync()
+        world.answer(gate=gate)
+        if take:
+            resume(world.gateway.settings, "acme", gate)
+
+    world.add(manifest="phases: {d: running, e: pending}\n", files=dict.fromkeys(["a.md", "b.md", "e.md"], "Text."))
+    pass_gate("d", ["a.md"], take=resumed)
+    pass_gate("e", ["e.md"])
+    assert world.code() == 0
+    pass_gate("d", listed)
+    assert (world.status(gate="d"), world.status(gate="e")) == ("approved", "stale")
+
+
+@pytest.mark.parametrize(
+    "entry", ["._g: halted", "g: {status: halted, artifcats: [a]}", "g: {status: halted, feilds: []}"]
+)
+def test_a_slip_that_would_ask_the_wrong_thing_blocks_the_gate(world, entry):
+    world.add(manifest=f"hitl_gates:\n  {entry}\n")
+    world.later()
+    assert (world.code(), world.path("acme", "hitl").exists()) == (13, False)
+
+
+def test_the_orchestrator_s_own_keys_do_not(world):
+    own = "artifact_dir: x, artifacts_ok: y, files: z, requested_on: a, requester: b, finals: c"
+    world.add(manifest=f"hitl_gates: {{g: {{status: ａｗａｉｔｉｎｇ＿ａｐｐｒｏｖａｌ, {own}}}}}")
+    assert world.code() == 10
+
+
+def test_a_command_inside_an_engagement_finds_the_project(asked):
+    done = asked.hitl("request", "acme", "second", "--json", cwd=asked.path("acme", "assets"))
+    assert json.loads(done.stdout)["client"] == "Acme Corp"

@@ -71,6 +71,9 @@ def test_however_they_are_saved_they_read_the_same(tmp_path, monkeypatch, saved)
         ("listen: localhost", "Write a host and a port"),
         ("trusted_keys: [abc]", "not a public key"),
         ("version: 2", "Upgrade"),
+        ("```yaml\nversion: 1\n```", "line 1: The file holds a Markdown code fence"),
+        ("version:\xa01\nlisten: 1", "line 1: A no-break space"),
+        ("channels:\n  telegram: {bot_token: ${X}}", "line 2: A `${NAME}` stands bare"),
         ("listen: 1\nlisten: 2", "line 2"),
         (FULL, "line 8: `auth_token` reads the environment variable SAMPLE_TOKEN"),
     ],
@@ -120,3 +123,10 @@ def test_check_says_when_it_cannot_tell(world):
         assert says in done.stderr
     assert world.hitl("check").returncode == 2
     assert world.hitl("--config", world.root / "hitl.yaml", "check", "acme", cwd="/").returncode == 10
+
+
+@pytest.mark.parametrize(("name", "text", "says"), [("hitl.yml", FULL, "Rename it"), ("hitl.yaml", "", "is empty")])
+def test_settings_that_would_be_missed_do_not_make_this_account_the_approver(tmp_path, name, text, says):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(SettingsError, match=says):
+        load(None, tmp_path)

@@ -94,8 +94,7 @@ class Carry:
 
     @property
     def taken(self) -> bool:
-        ended = (event["why"] for event in self.round.events if event["event"] == "ended")
-        return self.round.number in self.state.filed.taken or "taken" in ended
+        return self.round.taken or self.round.number in self.state.filed.taken
 
     @property
     def deciders(self) -> dict[str, str]:
@@ -121,7 +120,7 @@ class Carry:
         request = replace(round_.request, engagement=state.request.engagement)
         undecided = round_.status == "pending"
         optional: dict[str, Json] = {
-            "inputs": {**round_.inputs},
+            "inputs": {gate: {**hashes} for gate, hashes in round_.inputs.items()},
             "policy": round_.policy.to_json(),
             "comment": round_.comment,
             "values": {**round_.signed_values} if round_.status == "approved" else None,

@@ -83,7 +83,7 @@ class GateState:
 
     @property
     def taken(self) -> bool:
-        return self.last is not None and self.last.number in self.filed.taken
+        return self.last is not None and (self.last.taken or self.last.number in self.filed.taken)
 
     @property
     def live(self) -> Round | None:
@@ -163,7 +163,7 @@ class Gates:
         for gates in sharing.values():
             for gate in gates if len(gates) > 1 else ():
                 if not states[gate].record:
-                    message = f"The gates {listing(f'`{one}`' for one in gates)} would share one record file."
+                    message = f"The gates {listing(f'`{one}`' for one in gates[:3])} would share one record file."
                     problem = Problem(message, f"Rename `{gate}`.", line=states[gate].gate.line)
                     states[gate] = replace(states[gate], clash=problem)
         return states
@@ -261,7 +261,7 @@ def _details_of(request: Request) -> Details:
 
 def _unusable_id(gate: Gate) -> Problem | None:
     name = file_id(gate.id)
-    if name and len(name.encode()) <= limits.GATE_ID_BYTES and not name.startswith(".hitl"):
+    if name and len(name.encode()) <= limits.GATE_ID_BYTES and not name.startswith((".hitl", "._")):
         return None
-    cure = f"Use 1 to {limits.GATE_ID_BYTES} bytes that do not start with `.hitl`."
+    cure = f"Use 1 to {limits.GATE_ID_BYTES} bytes that do not start with `.hitl` or `._`."
     return Problem("Its id cannot be a file name.", cure, line=gate.line)

@@ -142,24 +142,28 @@ class Editor:
             return []
         approved = state.last.status == "approved"
         outcome = State.COMPLETE if approved else State.RUNNING
-        edits = [edit for place in self._to_move(state, approved) for edit in self.move(place, outcome)]
+        edits = [edit for place in self._to_move(state, approved, self.manifest) for edit in self.move(place, outcome)]
         run = self.manifest.run
         # Lifting the top-level halt would withdraw a round that nothing else holds open.
-        held = any(other.halt == "run" and other.open_round for other in others)
-        if run and run.halted and not held and state.last.context.current_phase == self.manifest.current_phase:
+        held = any(other.halt == "run_alone" or (other.halt == "run" and other.open_round) for other in others)
+        own = state.halt or state.last.context.current_phase == self.manifest.current_phase
+        if run and run.halted and own and not held:
             edits += self.move(run, State.RUNNING)
         return edits + entry_edits(self.doc, self.manifest, state)
 
     @staticmethod
-    def _to_move(state: GateState, approved: bool) -> Iterator[Place]:
+    def _to_move(state: GateState, approved: bool, manifest: Manifest) -> Iterator[Place]:
+        current = manifest.phases.get(manifest.current_phase)
         for place in state.gate.places:
             if place.section == "hitl_approvals":
                 continue
             if place.halted:
                 yield place
             elif place.section == "phases" and approved:
-                under_way = place.state in (State.RUNNING, State.UNKNOWN) or state.halt == "run"
-                yield from [place] if under_way and place.state is not State.COMPLETE else []
+                # A phase that has not started is only let through by its gate, and is still to be done.
+                is_current = current is not None and place is current.place
+                if place.state is State.RUNNING or (is_current and place.state is State.UNKNOWN):
+                    yield place
             elif not approved and place.state is State.COMPLETE and not state.gate.halts:
                 yield place
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
@@ -149,13 +150,22 @@ class _Planner:
     def _complete(self, phase: Phase) -> Standing:
         """A phase with no approval of its own is held to that of any other gate which covers its files."""
         own = self.verdicts.get(phase.gate)
-        for gate, verdict in self.verdicts.items() if not (own and own.status == "approved") else ():
-            last = self.states[gate].last
-            if last and verdict.status == "stale" and not (verdict.excused or verdict.inputs_only):
-                for path in sorted(self._existing(phase) & last.request.hashes.keys()):
-                    if self.files.artifact(path) not in last.request.artifacts:
-                        return Standing("stale", f"{path} is not as gate `{gate}` approved it.", yields=False)
+        unapproved = self._spoiled and not (own and own.status == "approved")
+        if unapproved and (path := min(self._existing(phase) & self._spoiled.keys(), default=None)):
+            return Standing("stale", f"{path} is not as gate `{self._spoiled[path]}` approved it.", yields=False)
         return Standing("reusable")
+
+    @cached_property
+    def _spoiled(self) -> dict[str, str]:
+        """By path, the stale gate that approved other bytes."""
+        return {
+            artifact.path: gate
+            for gate, verdict in self.verdicts.items()
+            if verdict.status == "stale" and not (verdict.excused or verdict.inputs_only)
+            if (last := self.states[gate].last)
+            for artifact in last.request.artifacts
+            if self.files.artifact(artifact.path) != artifact
+        }
 
     def _faults(self, phase: Phase) -> Iterator[Problem]:
         for ref in phase.artifacts:

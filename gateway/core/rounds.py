@@ -71,14 +71,16 @@ class Round:
     request: Request
     context: Context
     policy: Policy
-    inputs: Mapping[str, str]
-    """The hash of each file of the phases that this work was built on."""
+    inputs: Mapping[str, Mapping[str, str]]
+    """By the gate of each phase that this work was built on, the hash of each of its files."""
     opened_at: datetime
     stage_since: datetime
     status: Status = "pending"
     """A round that the next one replaced while undecided is `withdrawn` and `replaced`."""
     replaced: bool = False
     ended: bool = False
+    taken: bool = False
+    """The gateway has seen `hitl resume`'s mark, so deleting the mark does not free the decision."""
     votes: list[Vote] = field(default_factory=list)
     decided_by: tuple[str, ...] = ()
     decided_at: datetime | None = None
@@ -176,7 +178,7 @@ class Round:
                 self.adopted, self.carried = _act(event), event
                 self._settle(event["status"], at, comment=event.get("comment") or event["why"])
             case "ended":
-                self.ended = True
+                self.ended, self.taken = True, self.taken or event["why"] == "taken"
                 if self.status == "pending":
                     self._settle("withdrawn", at)
 

@@ -76,19 +76,21 @@ def opening(state: GateState, manifest: Manifest, files: Files, reopened: Act | 
 
 
 def _inputs(state: GateState, manifest: Manifest, files: Files) -> dict[str, Json]:
-    """The files of the complete phases that the gate's phases depend on, however far back."""
+    """The files of the finished phases that the gate's phases depend on, however far back, by each one's gate."""
     reached = dict.fromkeys(phase.id for phase in state.gate.phases)
     queue = list(reached)
     inputs: dict[str, Json] = {}
-    own = state.request.hashes
     while queue:
         for name in manifest.phases[queue.pop()].depends_on:
-            if name not in reached:
-                reached[name] = None
-                queue.append(name)
-                if manifest.phases[name].state is State.COMPLETE:
-                    artifacts, _ = gather(manifest.phases[name].artifacts, files)
-                    inputs |= {one.path: one.sha256 for one in artifacts if one.sha256 and one.path not in own}
+            if name in reached:
+                continue
+            reached[name] = None
+            queue.append(name)
+            phase = manifest.phases[name]
+            gate = manifest.gate(phase.gate)
+            finished = phase.state is State.COMPLETE or any(place.claims_approval for place in gate.places)
+            if finished and gate.id != state.id and (artifacts := gather(gate.details.artifacts, files)[0]):
+                inputs[gate.id] = {artifact.path: artifact.sha256 for artifact in artifacts}
     return inputs
 
 
@@ -111,11 +113,10 @@ def steps_for(
         if current and current.status == "pending":
             _tend(current, state, steps, now, expire_from)
         return steps
-    if last and not last.ended:
-        if state.taken:
-            steps.drafts.append(about(last, "ended", {"why": "taken"}))
-        elif not state.halt and steps.lasted(f"gone {last.number}", GONE_FOR, watch, now):
-            steps.drafts.append(about(last, "ended", {"why": "halt_gone"}))
+    if last and state.taken and not last.taken:
+        steps.drafts.append(about(last, "ended", {"why": "taken"}))
+    elif last and not (last.ended or state.halt) and steps.lasted(f"gone {last.number}", GONE_FOR, watch, now):
+        steps.drafts.append(about(last, "ended", {"why": "halt_gone"}))
 
     if current and current.status != "pending":
         return steps

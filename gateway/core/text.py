@@ -10,8 +10,8 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def keyword(text: str) -> str:
-    """Compare words ignoring case, with space and hyphen read as underscore."""
-    return "_".join(text.casefold().replace("-", " ").split())
+    """Compare words ignoring case and width, with space and hyphen read as underscore."""
+    return "_".join(unicodedata.normalize("NFKC", text).casefold().replace("-", " ").split())
 
 
 def file_id(gate: str) -> str:
@@ -39,10 +39,10 @@ def listing(names: Iterable[str], joiner: str = "and") -> str:
     return f"{', '.join(first)} {joiner} {last}" if first else last
 
 
-def nearest(word: str, known: Iterable[str]) -> str | None:
+def nearest(word: str, known: Iterable[str], *, cutoff: float = 0.5) -> str | None:
     import difflib  # Only errors need it, and `hitl check` has to start fast.
 
-    matches = difflib.get_close_matches(word, list(known), n=1, cutoff=0.5)
+    matches = difflib.get_close_matches(word, list(known), n=1, cutoff=cutoff)
     return matches[0] if matches else None
 
 

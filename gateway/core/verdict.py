@@ -152,7 +152,7 @@ class Judge:
     def _freshness(self, state: GateState, approval: Round) -> Verdict:
         then, now = approval.request.hashes, state.request.hashes
         changed = {path for path in now if now[path] != then.get(path)}
-        inputs = {path for path, sha256 in approval.inputs.items() if self._hash(path) != sha256}
+        inputs = {path for gate, hashes in approval.inputs.items() for path in self._moved(gate, hashes)} - then.keys()
         covered = self._covered_later(state, approval) if changed or inputs else set()
         cure = "Put back what was approved, or ask again with `hitl request`."
         if differing := (changed - covered) | (then.keys() - now.keys()):
@@ -166,6 +166,12 @@ class Judge:
             said = f"{_some(changed)} changed after gate `{state.id}` was approved; a later gate covers that."
             return Verdict("stale", notices=(Problem(said),), excused=True)
         return Verdict("approved")
+
+    def _moved(self, gate: str, then: Mapping[str, str]) -> set[str]:
+        """Where no gate fixes a phase's list of files, later work may add to it, as to a shared folder."""
+        state = self.states.get(gate)
+        relisted = then.keys() ^ state.request.hashes.keys() if state and state.record else set()
+        return relisted | {path for path, sha256 in then.items() if sha256 and self._hash(path) != sha256}
 
     def _hash(self, path: str) -> str:
         artifact = self.files.artifact(path)

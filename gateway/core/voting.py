@@ -115,6 +115,8 @@ def outcome_words(round_: Round) -> str:
     if round_.status == "withdrawn":
         return "This request was withdrawn."
     tally = round_.tally
+    if tally.needed == 1:
+        return "This request is waiting for an answer."
     return f"This request has {len(tally.counted)} of the {tally.needed} approvals that it needs."
 
 

@@ -66,11 +66,14 @@ def open_round(state: GateState) -> Round:
 def dismiss(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, guard: Guard | None = None) -> Record:
     def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
         manifest = survey.readable()
-        if last := state.current if state.halt else state.last:
-            return [] if last.dismissed else [about(last, "dismissed", act_json(act))]
-        first = starting("dismissed", state, manifest, survey.folder, act_json(act))
-        # With no halt to outlast, it must not swallow the next one.
-        return [first] if state.halt else [first, replace(first, event="ended", data={"why": "halt_gone"})]
+        last = state.current if state.halt else state.last
+        if last and last.dismissed:
+            return []
+        data = act_json(act)
+        event = about(last, "dismissed", data) if last else starting("dismissed", state, manifest, survey.folder, data)
+        # Unless a halt stands in the manifest, the round ends here, so that it cannot swallow the next one.
+        over = state.halt in (None, "reopened") and not (last and last.ended)
+        return [event, replace(event, event="ended", data={"why": "halt_gone"})] if over else [event]
 
     return record_act(gateway, slug, gate, by, reason, drafts, guard)
 

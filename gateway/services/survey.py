@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import errno
+import threading
+from contextlib import nullcontext
 from functools import cached_property, lru_cache
 
 from gateway.core.errors import HitlError, NotFound, Problem
@@ -32,6 +34,7 @@ def _understand(data: bytes, layout: Layout) -> _Reading:
 # A manifest is read several times around one answer. A parsed one takes many times its size.
 _understand_small = lru_cache(maxsize=64)(_understand)
 _understand_large = lru_cache(maxsize=1)(_understand)
+_one_huge_at_a_time = threading.Lock()
 
 
 class Survey:
@@ -67,7 +70,8 @@ class Survey:
         except OSError as error:
             cause = "it is a symlink" if error.errno == errno.ELOOP else error.strerror
             return None, None, Problem(f"The manifest cannot be read: {cause}.", "Make it a readable, regular file.")
-        return (_understand_small if len(data) < 2**15 else _understand_large)(data, self.settings.layout)
+        with _one_huge_at_a_time if len(data) > 2**22 else nullcontext():
+            return (_understand_small if len(data) < 2**15 else _understand_large)(data, self.settings.layout)
 
     def placed(self, problem: Problem) -> Problem:
         """With its file named from the engagements folder down. A line with no file is the manifest's."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import getpass
 import os
+import stat
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -32,11 +33,18 @@ class Source:
         if named := self.config or os.environ.get("HITL_CONFIG"):
             return _absolute(named)
         near = [self._defaults()[1].parent] if self.folder else []
-        return next((path for folder in (*near, Path.cwd()) if (path := folder / FILE_NAME).is_file()), None)
+        for folder in (*near, Path.cwd() if self.folder else _project_around(Path.cwd())):
+            if (folder / FILE_NAME).is_file():
+                return folder / FILE_NAME
+            if (folder / "hitl.yml").is_file():
+                raise SettingsError(
+                    "This file is not read.", f"Rename it to {FILE_NAME}.", file=str(folder / "hitl.yml")
+                )
+        return None
 
     def _defaults(self) -> tuple[Path, Path]:
         """The engagements and the state folder when no settings name them."""
-        folder = _absolute(self.folder or ".")
+        folder = _absolute(self.folder) if self.folder else _project_around(Path.cwd())
         if (folder / "engagements").is_dir():
             return folder / "engagements", folder / ".hitl"
         if folder.name == "engagements":
@@ -55,6 +63,8 @@ class Source:
         try:
             with file.open("rb") as opened:
                 doc = parse(opened.read(MAX_BYTES + 1), max_bytes=MAX_BYTES)
+            if not doc.data:
+                raise SettingsError("The file is empty.", "Save it again, or remove it.")
             settings = read_settings(doc, settings, os.environ, channels=self.channels, serving=self.serving)
         except OSError as error:
             cure = "Check the path, or write settings with `hitl init`."
@@ -64,6 +74,17 @@ class Source:
         if self.folder and _absolute(self.folder) != file.parent:
             return replace(settings, engagements=self._defaults()[0])
         return settings
+
+
+def _project_around(here: Path) -> Path:
+    """Agents work inside an engagement's folder, where a new project would be one that no gateway watches."""
+    for folder in (here, *here.parents):
+        holds = (folder / "engagements").is_dir() and (folder == here or here.is_relative_to(folder / "engagements"))
+        marked = holds or (folder / FILE_NAME).is_file() or (folder / ".hitl").is_dir()
+        # Someone else's settings, as in a shared /tmp, must not choose the approvers.
+        if marked and (folder == here or not folder.stat().st_mode & stat.S_IWOTH):
+            return folder
+    return here
 
 
 def _absolute(path: Path | str) -> Path:

@@ -166,7 +166,8 @@ class Records:
         return create_exclusive(marks / f"{filed.name}.{number}", _mark_of(taker))
 
     def taken_by(self, filed: Filed, number: int, taker: str) -> bool:
-        return self.folder.read(f"{OWN}/taken/{filed.name}.{number}", 100).strip() == _mark_of(taker)
+        mark = f"{OWN}/taken/{filed.name}.{number}"
+        return number in filed.taken and self.folder.read(mark, 100).strip() == _mark_of(taker)
 
 
 def _check_room(filed: Filed, record: Record, size: int) -> None:

@@ -59,7 +59,8 @@ def _all(record: Record) -> Iterator[Announcement]:
         votes = [event for event in round_.events if event["event"] == "vote"]
         for index, event in enumerate(round_.events):
             name = event["event"]
-            if name in ("opened", "ended"):
+            # A round that has ended says so again when its decision is taken later.
+            if name in ("opened", "ended") and all(other["event"] != name for other in round_.events[:index]):
                 yield Announcement(name, round_, event)
             elif name in ("expired", "dismissed", "adopted") or (
                 votes and event is votes[-1] and rounds_of(round_.events[: index + 1])[0].status != "pending"

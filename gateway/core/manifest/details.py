@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from functools import lru_cache
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, Problem
@@ -11,9 +11,11 @@ from gateway.core.fields import Field, read_fields
 from gateway.core.keys import Keys, prose_of, text_of
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import NO_DETAILS, ArtifactRef, Details
+from gateway.core.text import keyword, nearest
 from gateway.core.yamldoc import Map, Node, Scalar, Seq
 
-T = TypeVar("T")
+_VITAL = ("artifacts", "fields", "requested_by")
+_HARMLESS = ("requested_at", "requested_on", "requested_to")
 
 
 def artifact_refs(node: Node | None) -> Iterator[ArtifactRef]:
@@ -37,7 +39,7 @@ def artifact_refs(node: Node | None) -> Iterator[ArtifactRef]:
 def read_details(node: Node, keys: Keys, layout: Layout, more_artifacts: Node | None = None) -> Details:
     if not isinstance(node, Map) and more_artifacts is None:
         return NO_DETAILS
-    problems: list[Problem] = []
+    problems = list(_misspelt(node, keys, layout)) if isinstance(node, Map) else []
 
     def bounded(names: Sequence[str], most: int) -> str:
         text = prose_of(keys.node(*names))
@@ -74,24 +76,46 @@ def read_details(node: Node, keys: Keys, layout: Layout, more_artifacts: Node | 
 
 
 def merge_details(parts: Sequence[Details]) -> Details:
-    """Artifacts add up; for the rest, the first place that says something is heard."""
+    """All that any place says is asked, so that a change in one cannot hide behind another."""
     if len(parts) == 1:
         return parts[0]
 
-    def first(values: Iterator[T], empty: T) -> T:
-        return next(filter(None, values), empty)
+    def joined(name: str, between: str) -> str:
+        return between.join(dict.fromkeys(filter(None, (getattr(part, name) for part in parts))))
 
+    problems = [problem for part in parts for problem in part.problems]
+    fields: dict[str, Field] = {}
+    for field in (field for part in parts for field in part.fields):
+        if fields.setdefault(field.id, field) != field:
+            problems.append(Problem(f"The field `{field.id}` is described in two ways.", "Keep one."))
     return Details(
-        title=first((part.title for part in parts), ""),
-        summary=first((part.summary for part in parts), ""),
-        reason=first((part.reason for part in parts), ""),
-        # A new value in any place asks again, so none may hide behind another.
+        title=joined("title", " / "),
+        summary=joined("summary", "\n\n"),
+        reason=joined("reason", "\n\n"),
         attempt=", ".join(part.attempt for part in parts if part.attempt),
-        requested_at=", ".join(part.requested_at for part in parts if part.requested_at),
-        requested_by=first((part.requested_by for part in parts), ""),
-        validation_score=first((part.validation_score for part in parts), ""),
-        refs={key: value for part in reversed(parts) for key, value in part.refs.items()},
-        fields=first((part.fields for part in parts), ()),
+        requested_at=joined("requested_at", ", "),
+        requested_by=joined("requested_by", ", "),
+        validation_score=joined("validation_score", ", "),
+        refs={key: value for part in parts for key, value in part.refs.items()},
+        fields=tuple(fields.values()),
         artifacts=tuple(ref for part in parts for ref in part.artifacts),
-        problems=tuple(problem for part in parts for problem in part.problems),
+        problems=tuple(problems),
     )
+
+
+def _misspelt(node: Map, keys: Keys, layout: Layout) -> Iterator[Problem]:
+    """Other keys are the orchestrator's own, but a slip in one of these would have people approve the wrong thing."""
+    known = (*layout.keys("artifacts"), *_HARMLESS)
+    for key, line in node.key_lines.items():
+        word = keyword(key)
+        if word not in known and (meant := _meant(word)) and keys.key(meant) is None:
+            yield Problem(f"The key `{key}` is not read.", f"Did you mean `{meant}`?", line=line)
+
+
+@lru_cache(maxsize=1024)
+def _meant(word: str) -> str | None:
+    for name in _VITAL:
+        alike = word != name and word[:1] == name[0] and abs(len(word) - len(name)) <= 1
+        if alike and nearest(word, [name], cutoff=0.8):
+            return name
+    return None

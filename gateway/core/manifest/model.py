@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gateway.core.errors import Json, Problem
 from gateway.core.fields import Field
 from gateway.core.manifest.words import State
+from gateway.core.text import keyword
 
 COUNCIL = "meta-council"
 KeyPath = tuple[str | int, ...]
@@ -106,6 +107,8 @@ class Manifest:
     phases: Mapping[str, Phase]
     gates: Mapping[str, Gate]
     """Has the gate of every phase, named or not."""
+    loose_artifacts: Mapping[str, tuple[ArtifactRef, ...]]
+    """By keyword, the top-level `artifacts` of ids that are no phase, such as a `current_phase` that is not listed."""
     run: Place | None
     """The top-level status."""
     blockers: tuple[str, ...]
@@ -128,4 +131,7 @@ class Manifest:
         return phase.gate if phase else self.current_phase or "run"
 
     def gate(self, gate_id: str) -> Gate:
-        return self.gates.get(gate_id) or Gate(id=gate_id)
+        gate = self.gates.get(gate_id) or Gate(id=gate_id)
+        if loose := self.loose_artifacts.get(keyword(gate_id)):
+            return replace(gate, details=replace(gate.details, artifacts=(*gate.details.artifacts, *loose)))
+        return gate

@@ -8,7 +8,7 @@ from dataclasses import replace
 from gateway.core import limits
 from gateway.core.errors import HitlError, Json, Problem
 from gateway.core.keys import Keys, flag_of, items_of, present, prose_of, text_of
-from gateway.core.manifest.details import merge_details, read_details
+from gateway.core.manifest.details import artifact_refs, merge_details, read_details
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import COUNCIL, Gate, KeyPath, Manifest, Phase, Place, Section
 from gateway.core.manifest.words import State, classify
@@ -53,6 +53,13 @@ class _Reader:
         self.places: dict[str, list[Place]] = {}
         self.problems: list[Problem] = []
         self.notices: list[Problem] = []
+        listed = self._top("artifacts")
+        self.listed: dict[str, list[Node]] = {}
+        """The top-level `artifacts` that no phase has claimed yet, by keyword."""
+        for key, node in listed.entries.items() if isinstance(listed, Map) else ():
+            self.listed.setdefault(keyword(key), []).append(node)
+        self.spellings: dict[str, str] = {}
+        """Each phase's id, by the keywords of its id and its name."""
 
     def read(self) -> Manifest:
         phases = self._phases()
@@ -88,6 +95,7 @@ class _Reader:
                 )
                 for gate, places in self.places.items()
             },
+            loose_artifacts={word: tuple(artifact_refs(Seq(nodes, 0))) for word, nodes in self.listed.items()},
             run=run,
             blockers=tuple(self._blockers()),
             council_halt=council_halt,
@@ -136,15 +144,17 @@ class _Reader:
             self.problems.append(Problem(f"`{section}` is not a map or a list.", "Make it one.", line=node.line))
 
     def _phases(self) -> dict[str, Phase]:
-        listed = self._top("artifacts")
-        by_phase = listed.entries if isinstance(listed, Map) else {}
         phases: dict[str, Phase] = {}
         before: tuple[str, ...] = ()
         for phase_id, node, path in self._members("phases", self.layout.keys("id")):
             if phase_id in phases:
                 raise ManifestError(f"Two phases have the id `{phase_id}`.", "Rename one.", line=node.line)
             keys = Keys(node)
-            place = self._place("phases", f"phase `{phase_id}`", node, path, by_phase.get(phase_id))
+            name = keys.text(*self.layout.keys("name"))
+            words = [keyword(phase_id), *filter(None, [keyword(name)])]
+            self.spellings |= {word: phase_id for word in words if word not in self.spellings}
+            listed = [one for word in words for one in self.listed.pop(word, ())]
+            place = self._place("phases", f"phase `{phase_id}`", node, path, Seq(listed, node.line) if listed else None)
             named = keys.node(*self.layout.keys("gate"))
             gate, names_gate = self._gate_of(phase_id, named)
             self.places.setdefault(gate, []).append(place)
@@ -153,9 +163,7 @@ class _Reader:
             declared = keys.node(*self.layout.keys("depends_on"))
             phases[phase_id] = Phase(
                 id=phase_id,
-                name=keys.text(*self.layout.keys("name"))
-                or (f"Phase {phase_id}" if phase_id.isdigit() else "")
-                or humanize(phase_id),
+                name=name or (f"Phase {phase_id}" if phase_id.isdigit() else humanize(phase_id)),
                 gate=gate,
                 names_gate=names_gate,
                 depends_on=before if declared is None else tuple(map(text_of, items_of(declared))),
@@ -237,6 +245,9 @@ class _Reader:
     def _council(self) -> str | None:
         node = self._top("active_halt", ("meta_council", "active_halt"))
         if node is None or not _says_halt(node):
+            if node and Keys(node).key("reason"):
+                cure = "Give it a reason to halt, or write `active_halt: null`."
+                self.notices.append(Problem("`active_halt` has no reason, so it is no halt.", cure, line=node.line))
             return None
         details = read_details(node, Keys(node), self.layout)
         reason = details.reason or ("" if flag_of(node) else prose_of(node))
@@ -262,12 +273,13 @@ class _Reader:
         else:
             yield from (Keys(item).text(*wording) or prose_of(item) for item in items_of(node) if _says_halt(item))
 
-    @staticmethod
-    def _phase_id(typed: str, phases: dict[str, Phase]) -> str:
-        if not typed or typed in phases:
-            return typed
+    def _phase_id(self, typed: str, phases: dict[str, Phase]) -> str:
         word = keyword(typed)
-        return next((phase.id for phase in phases.values() if word in (keyword(phase.id), keyword(phase.name))), typed)
+        return (
+            typed
+            if typed in phases
+            else self.spellings.get(word) or self.spellings.get(word.removeprefix("phase_"), typed)
+        )
 
     def _with_known_dependencies(self, phase: Phase, phases: dict[str, Phase]) -> Phase:
         if all(name in phases for name in phase.depends_on):
@@ -276,7 +288,7 @@ class _Reader:
         self.problems.extend(
             Problem(
                 f"Phase `{phase.id}` depends on `{name}`, which is not a phase.",
-                suggestion(name, phases, "phases"),
+                suggestion(name, phases, "phases") if len(self.problems) < 20 else "Correct it.",
                 line=phase.place.line,
                 phase=phase.id,
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from enum import StrEnum
 
@@ -42,5 +43,7 @@ def classify(status: str, extra: Mapping[str, State]) -> State:
         return State.QUEUED
     if state := extra.get(word) or _STATES.get(word):
         return state
-    parts = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", status).casefold())
+    parts = re.findall(
+        r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", status)).casefold()
+    )
     return State.SUSPECT if any(map(_SUSPECT.match, parts)) else State.UNKNOWN

@@ -134,5 +134,5 @@ class Settings:
             operators = tuple(person.id for person in self.people.values() if person.operator)
             # Someone who works alone has nobody else to ask.
             policy = Policy(stages=(Stage(operators),), allow_self_approval=len(operators) == 1)
-        asker = requested_by.casefold()
-        return policy.barring([p.id for p in self.people.values() if asker in (p.id.casefold(), p.name.casefold())])
+        askers = {requested_by.casefold(), *requested_by.casefold().split(", ")}
+        return policy.barring([p.id for p in self.people.values() if askers & {p.id.casefold(), p.name.casefold()}])

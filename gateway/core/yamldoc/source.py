@@ -85,6 +85,12 @@ def explain(error: MarkedYAMLError | ReaderError | UnicodeDecodeError, text: str
         return too_deep(line)
     if "tab character" in said or text[at : at + 1] == "\t":
         return YamlError("A tab is used for indentation, which YAML does not allow.", "Use spaces.", line=line)
+    if text[at : at + 3] == "```":
+        return YamlError("The file holds a Markdown code fence.", "Delete the lines of backticks.", line=line)
+    if (space := text.find(":\xa0")) >= 0:
+        return YamlError("A no-break space follows a colon.", "Type a plain space.", line=_line_at(text, space))
+    if "flow" in said and re.search(r"[:,\[] *\$\{", text[at:].partition("\n")[0]):
+        return YamlError("A `${NAME}` stands bare inside brackets.", "Put it in double quotes.", line=line)
     cure = next((cure for words, cure in _CURES.items() if words in said), "Check the indentation and the quotes.")
     return YamlError(f"This is not valid YAML: {said}.", cure, line=line)
 

@@ -143,4 +143,4 @@ except ImportError as error:
     print(error)
 """
     said = run([sys.executable, "-c", script], project.root)
-    assert "hitl-gateway[mcp]" in said and "hitl-gateway[langgraph]" in said
+    assert 'uv tool install ".[mcp]"' in said and 'pip install ".[langgraph]"' in said

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from notifiers.base import Channel
 
-__all__ = ["CHANNELS", "MissingExtra", "load"]
+__all__ = ["CHANNELS", "MissingExtra", "how_to_get", "load"]
 
 CHANNELS: dict[str, str] = {
     "console": "notifiers.console:Console",
@@ -28,6 +28,11 @@ class MissingExtra(ImportError):
     """A channel's SDK is not installed. The text names the extra that brings it."""
 
 
+def how_to_get(extra: str) -> str:
+    """The cure for a missing extra. The gateway is on no package index, so its name alone would not do."""
+    return f'Install the gateway again from its checkout or git URL, with that extra: uv tool install ".[{extra}]"'
+
+
 def load(name: str) -> type[Channel]:
     """The class of the channel that the settings call `name`. Raises `LookupError` or `MissingExtra`."""
     if name not in CHANNELS:
@@ -39,7 +44,5 @@ def load(name: str) -> type[Channel]:
         extra = _EXTRA_OF_SDK.get((error.name or "").partition(".")[0])
         if extra is None:
             raise
-        raise MissingExtra(
-            f"The {name} channel needs the {extra!r} extra. Install the gateway again as 'hitl-gateway[{extra}]'."
-        ) from None
+        raise MissingExtra(f"The {name} channel needs the `{extra}` extra. {how_to_get(extra)}") from None
     return channel

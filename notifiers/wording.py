@@ -51,7 +51,8 @@ def headline(message: Message, *, title_limit: int = 200, name_limit: int = 80) 
     requester, title = name(message.requester), shorten(line(message.title), title_limit)
     words = f"{requester} asks {whom}" if requester else f"{whom} {'are' if whom == 'you' else 'is'} asked"
     what = f'"{title}"' if title else "a request"
-    words += f" to review a revision (round {message.round}) of {what}" if message.round > 1 else f" to review {what}"
+    # A later round may be a reopening, with nothing revised.
+    words += f" to review round {message.round} of {what}" if message.round > 1 else f" to review {what}"
     if client := name(message.client):
         words += f" for {client}"
     if absent := name(message.on_behalf_of):
@@ -62,9 +63,9 @@ def headline(message: Message, *, title_limit: int = 200, name_limit: int = 80) 
 def subject(message: Message) -> str:
     if not is_request(message):
         return _SUBJECTS.get(message.kind, "News from the approval gateway")
-    revision = " (revision)" if message.round > 1 else ""
+    again = f" (round {message.round})" if message.round > 1 else ""
     client = f" ({shorten(line(message.client), 40)})" if line(message.client) else ""
-    return f"{_LEADS[message.kind]}{revision}: {shorten(line(message.title), 80) or 'a request'}{client}"
+    return f"{_LEADS[message.kind]}{again}: {shorten(line(message.title), 80) or 'a request'}{client}"
 
 
 def opening(message: Message, limit: int = 2000) -> str:

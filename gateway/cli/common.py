@@ -12,6 +12,8 @@ from gateway.cli.plain import load as load
 from gateway.cli.plain import print_json as print_json
 from gateway.cli.plain import say as say
 from gateway.cli.plain import source as source
+from gateway.core.errors import HitlError
+from gateway.core.settings import Settings
 
 Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The engagement's folder name.")]
 GateId = Annotated[str, typer.Argument(metavar="GATE", help="The gate's id.")]
@@ -22,3 +24,11 @@ Folder = Annotated[Path | None, typer.Option("--dir", metavar="DIR", help="The f
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It goes into the signed record.")]
 Operator = Annotated[str | None, typer.Option("--as", metavar="PERSON", help="Which operator you are.")]
+
+
+def load_existing(config: Path | None, folder: Path | None) -> Settings:
+    """For a command that would otherwise leave a state folder wherever it is run."""
+    settings = load(config, folder)
+    if not (settings.file or settings.engagements.is_dir()):
+        raise HitlError("There is no gateway here.", "Run from the project's folder, or pass --dir or --config.")
+    return settings

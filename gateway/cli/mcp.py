@@ -12,11 +12,12 @@ import typer
 import gateway
 from gateway.cli.common import Config, Folder
 from gateway.core.errors import HitlError
+from notifiers import how_to_get
 
 Url = Annotated[
     str | None, typer.Option("--url", metavar="URL", help="A gateway on another machine. The token is in HITL_TOKEN.")
 ]
-GET_EXTRA = "Install the `mcp` extra: uv tool install 'hitl-gateway[mcp]'."
+GET_EXTRA = f"It needs the `mcp` extra. {how_to_get('mcp')}"
 
 
 def one_place(url: str | None, config: Path | None, folder: Path | None) -> None:

@@ -13,6 +13,9 @@ from gateway.core.record import Record
 from gateway.core.settings import Person
 from gateway.services import operate
 from gateway.services.context import Gateway
+from gateway.store.claim import running_at
+
+_NOT_RUNNING = "No gateway is running, so the reminder is sent when `hitl serve` next starts."
 
 
 def _run(
@@ -77,9 +80,10 @@ def remind(
     folder: Folder = None,
 ) -> None:
     """Message those whom a gate waits for again."""
+    running = running_at(load(config, folder).state_dir)
     _run(
         lambda gateway, by: operate.remind(gateway, slug, gate, person=person, by=by, reason=reason),
-        "The running gateway sends the reminder.",
+        "The running gateway sends the reminder." if running else _NOT_RUNNING,
         who,
         as_json,
         config,

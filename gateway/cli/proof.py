@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,11 +14,13 @@ import typer
 from gateway.cli.common import AsJson, Config, Folder, Slug, complain, load, print_json, say
 from gateway.core.errors import HitlError, Problem
 from gateway.core.proof import Proof
+from gateway.core.settings import Settings
 from gateway.core.signing import is_public_key
 from gateway.core.verdict import Next
 from gateway.services import bundle
 from gateway.services import verify as service
 from gateway.services.context import real_time
+from gateway.services.summary import deciders
 from gateway.store.keys import trusted_keys
 from gateway.web.wording import plural
 
@@ -30,6 +33,8 @@ class _Findings:
     proofs: Sequence[Proof]
     notices: Sequence[Problem] = ()
     seal: bundle.Seal | None = None
+    names: Mapping[str, str] = field(default_factory=dict)
+    """From the settings, for those whom a delegate answered for."""
 
     @property
     def problems(self) -> list[Problem]:
@@ -91,10 +96,16 @@ def _find(target: str | None, given: frozenset[str], config: Path | None, folder
     settings = load(config, folder)
     trusted = given or trusted_keys(settings)
     if target is None:
-        return _Findings(*service.verify_all(settings, trusted))
-    if not (settings.engagements / target).is_dir() and (is_file or target.casefold().endswith(".zip")):
-        return _of_bundle(target, trusted)
-    return _Findings([service.verify(settings, target, trusted)])
+        found = _Findings(*service.verify_all(settings, trusted))
+    elif not (settings.engagements / target).is_dir() and (is_file or target.casefold().endswith(".zip")):
+        found = _of_bundle(target, trusted)
+    else:
+        found = _Findings([service.verify(settings, target, trusted)])
+    return replace(found, names=_names(settings))
+
+
+def _names(settings: Settings) -> dict[str, str]:
+    return {person.id: person.name for person in settings.people.values()}
 
 
 def _of_bundle(file: str, trusted: frozenset[str]) -> _Findings:
@@ -126,7 +137,7 @@ def _tell(found: _Findings, whence: str) -> None:
             say(f"  Problem: {problem}")
         for record in () if proof.problems else proof.records.values():
             last = record.last
-            names = [vote.name for person in last.decided_by if (vote := last.vote_of(person))]
+            names = deciders(last, lambda person: found.names.get(person, person))
             who = f", adopted by {last.adopted.name}" if last.adopted else f" by {', '.join(names)}" if names else ""
             say(f"  {record.gate}: round {last.number}, {last.status.replace('_', ' ')}{who}")
     if not found.proofs:
@@ -156,8 +167,10 @@ def export(
 
     now = real_time()
     path = output or Path(f"{slug}-{now:%Y%m%d-%H%M%S}.zip")
+    settings = load(config, folder)
+    report = partial(render_report, names=_names(settings))
     try:
-        proof, seal = bundle.export(load(config, folder), slug, path, now=now, report=render_report, overwrite=force)
+        proof, seal = bundle.export(settings, slug, path, now=now, report=report, overwrite=force)
     except bundle.Unproven as error:
         for problem in (*error.proof.problems, error.problem):
             complain(str(problem))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,13 +10,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gateway import logs
-from gateway.cli.common import Config, Folder, Operator, load, say, source
+from gateway.cli.common import Config, Folder, Operator, load_existing, say, source
 from gateway.core.settings import Settings
 from gateway.core.settings.reader import parse_listen, parse_url
 from gateway.core.times import span
 from gateway.services.context import Gateway
 from gateway.services.links import SIGNIN_LIFETIME, signin_url
 from gateway.services.operate import operator
+from gateway.store.claim import running_at
 
 if TYPE_CHECKING:
     from gateway.server import Server
@@ -38,6 +40,7 @@ def serve(
 ) -> None:
     """Run the gateway: watch the engagements, ask reviewers, and show the board."""
     from gateway.server import Server
+    from gateway.services.problem_log import ProblemLog
 
     address = listen_address(listen) if listen else None
     url = parse_url(public_url, bare=True) if public_url else ""
@@ -50,6 +53,7 @@ def serve(
 
     logs.configure(as_json=log_json)
     server = Server(source(config, folder, serving=True), adjust=adjust)
+    ProblemLog(server.overview)
     server.run(lambda: _announce(server))
 
 
@@ -66,6 +70,10 @@ def _announce(server: Server) -> None:
 
 def signin(who: Operator = None, config: Config = None, folder: Folder = None) -> None:
     """Print a new link that signs an operator in to the board."""
-    gateway = Gateway(load(config, folder))
+    settings = load_existing(config, folder)
+    running = running_at(settings.state_dir)
+    gateway = Gateway(replace(settings, public_url=running or settings.public_url))
     person = operator(gateway.settings, who)
     say(f"Board sign-in for {person.name}, good for {span(SIGNIN_LIFETIME)}: {signin_url(gateway, person)}")
+    if not running:
+        say("No gateway is running. The link works once `hitl serve` runs at that address.", file=sys.stderr)

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.common import AsJson, Config, Folder, load, print_json, say
+from gateway.cli.common import AsJson, Config, Folder, load_existing, print_json, say
 from gateway.core.errors import HitlError
 from gateway.core.times import stamp
 from gateway.services import tokens
@@ -23,9 +23,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="What uses it, such as
 
 @contextmanager
 def _gateway(config: Path | None, folder: Path | None) -> Iterator[Gateway]:
-    gateway = Gateway(load(config, folder))
-    if not (gateway.settings.file or gateway.settings.engagements.is_dir()):
-        raise HitlError("There is no gateway here.", "Run from the project's folder, or pass --dir or --config.")
+    gateway = Gateway(load_existing(config, folder))
     try:
         with closing(gateway.database):
             yield gateway

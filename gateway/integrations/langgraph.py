@@ -21,7 +21,10 @@ from gateway.store.files import Busy, lock_folder
 try:
     from langgraph.types import Command, Interrupt, StateSnapshot
 except ModuleNotFoundError as error:
-    raise ModuleNotFoundError("This needs the `langgraph` extra: pip install 'hitl-gateway[langgraph]'.") from error
+    raise ModuleNotFoundError(
+        "This needs the `langgraph` extra, in the orchestrator's own environment. "
+        'Install the gateway again from its checkout or git URL, with that extra: pip install ".[langgraph]"'
+    ) from error
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import takewhile
 
@@ -22,6 +23,8 @@ class Overview:
         """Engagements read and found, during the first scan."""
         self.alerts: dict[str, str] = {}
         """What is wrong with the gateway itself, by topic."""
+        self.listeners: list[Callable[[str | None], None]] = []
+        """Told of every change, with the engagement if it is about one."""
         self._gateway = gateway
         self._lock = threading.Lock()
         self._summaries: dict[str, Summary] = {}
@@ -61,6 +64,8 @@ class Overview:
         if wake:
             with suppress(RuntimeError):  # The loop has closed.
                 wake[0].call_soon_threadsafe(wake[1].set)
+        for listener in self.listeners:
+            listener(slug)
 
     def get(self, slug: str) -> Summary | None:
         return self._summaries.get(slug)

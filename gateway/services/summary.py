@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
 from gateway.core.gates import GateState
 from gateway.core.rounds import Round
@@ -33,6 +34,8 @@ class GateBrief:
     """When the open round opened."""
     seats: tuple[Seat, ...]
     """Who can answer now."""
+    cut_off: tuple[str, ...]
+    """Those of them whose link was revoked."""
     approvals: int
     needed: int
     stage: str
@@ -43,6 +46,11 @@ class GateBrief:
     """Also after a decision, until the orchestrator takes it."""
     refs: Mapping[str, str]
 
+    @property
+    def stranded(self) -> bool:
+        """Whether nobody who is asked has a link."""
+        return bool(self.cut_off) and all(seat.covered or seat.person in self.cut_off for seat in self.seats)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class DecisionBrief:
@@ -51,7 +59,7 @@ class DecisionBrief:
     round: int
     status: str
     by: tuple[str, ...]
-    """Names, as signed."""
+    """Names, as signed, each with whom a delegate answered for."""
     at: datetime
     comment: str
 
@@ -113,7 +121,7 @@ class Summary:
 def summarize(survey: Survey, now: datetime) -> Summary:
     manifest, plan = survey.manifest, survey.plan
     decisions = [
-        _decision(round_, round_.decided_at)
+        _decision(round_, round_.decided_at, survey.settings)
         for state in survey.gates.values()
         for round_ in (state.record.rounds[-RECENT * 4 :] if state.record else ())
         if round_.decided_at and not round_.replaced
@@ -160,6 +168,7 @@ def _gate(survey: Survey, state: GateState, now: datetime) -> GateBrief:
     undecided = state.halt is not None and (current is None or current.status == "pending")
     round_ = current if state.halt else state.last
     tally = round_.tally if round_ else None
+    asked = seats(state.open_round, survey.settings, now) if state.open_round else {}
     return GateBrief(
         id=state.id,
         heading=round_.context.heading if round_ else state.heading,
@@ -167,7 +176,8 @@ def _gate(survey: Survey, state: GateState, now: datetime) -> GateBrief:
         open=undecided,
         round=round_.number if round_ else None,
         since=round_.opened_at if round_ and undecided else None,
-        seats=tuple(seats(state.open_round, survey.settings, now).values()) if state.open_round else (),
+        seats=tuple(asked.values()),
+        cut_off=tuple(person for person in asked if round_ and is_cut_off(round_, person)),
         approvals=len(tally.counted) if tally else 0,
         needed=tally.needed if tally else 0,
         stage=tally.stages[tally.stage].name if tally and tally.stage is not None else "",
@@ -178,15 +188,20 @@ def _gate(survey: Survey, state: GateState, now: datetime) -> GateBrief:
     )
 
 
-def _decision(round_: Round, at: datetime) -> DecisionBrief:
-    act = round_.dismissed or round_.adopted
+def deciders(round_: Round, name_of: Callable[[str], str]) -> tuple[str, ...]:
+    """Whose votes decided it, such as `Lee Tanaka for Kim Novak`."""
     votes = filter(None, map(round_.vote_of, round_.decided_by))
+    return tuple(f"{vote.name} for {name_of(vote.on_behalf_of)}" if vote.on_behalf_of else vote.name for vote in votes)
+
+
+def _decision(round_: Round, at: datetime, settings: Settings) -> DecisionBrief:
+    act = round_.dismissed or round_.adopted
     return DecisionBrief(
         gate=round_.request.gate,
         heading=round_.context.heading,
         round=round_.number,
         status="adopted" if round_.adopted and not round_.dismissed else round_.status,
-        by=(act.name,) if act else tuple(vote.name for vote in votes),
+        by=(act.name,) if act else deciders(round_, settings.name_of),
         at=at,
         comment=(round_.comment or "")[:300],
     )

@@ -44,8 +44,21 @@ def _lock(fd: int) -> bool:
 
 
 def sign_claim(note: Path, settings: Settings) -> None:
-    """Commands take the address from the note's last word."""
+    """`running_at` takes the address from the note's last word."""
     note.write_text(f"process {os.getpid()} on {socket.gethostname()}, at {settings.url}\n")
+
+
+def running_at(state_dir: Path) -> str | None:
+    """The address that the gateway which holds this state folder started with, if one runs."""
+    try:
+        with (state_dir / FILE_NAME).open(errors="replace") as note:
+            try:
+                fcntl.flock(note, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return note.read().strip().rpartition(" ")[2] or None
+    except FileNotFoundError:
+        pass
+    return None
 
 
 def _holder(fd: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from gateway.core.events_csv import signed_names
@@ -13,11 +14,21 @@ from gateway.version import VERSION
 from gateway.web.templating import Pages
 
 
-def render_report(proof: Proof, seal: Seal) -> str:
-    def in_order(names: list[str]) -> list[str]:
-        return sorted(names, key=lambda name: proof.every_record[name].rounds[0].opened_at)
+def render_report(proof: Proof, seal: Seal, *, names: Mapping[str, str]) -> str:
+    """`names` are from the settings. They stand in, with a mark, where the records have none."""
 
-    name_of = signed_names(proof.every_record.values())
+    def in_order(files: list[str]) -> list[str]:
+        return sorted(files, key=lambda name: proof.every_record[name].rounds[0].opened_at)
+
+    signed = signed_names(proof.every_record.values())
+    unsigned: dict[str, str] = {}
+
+    def name_of(person: str) -> str:
+        if signed(person) != person or names.get(person, person) == person:
+            return signed(person)
+        unsigned[person] = names[person]
+        return f"{names[person]}†"
+
     latest = max((record.last for record in proof.records.values()), key=lambda round_: round_.opened_at)
     return Pages(now=lambda: datetime.fromisoformat(seal.at)).render(
         "report/report.html",
@@ -27,6 +38,7 @@ def render_report(proof: Proof, seal: Seal) -> str:
         former=in_order([*proof.formers]),
         timelines={name: timeline(record, name_of) for name, record in proof.every_record.items()},
         name_of=name_of,
+        unsigned=unsigned,
         no_policy=Policy(),
         seal=seal,
         version=VERSION,

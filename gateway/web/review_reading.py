@@ -9,6 +9,7 @@ from typing import Literal
 from markupsafe import Markup
 
 from gateway.core.diff import Diff, compare
+from gateway.core.manifest import COUNCIL
 from gateway.core.rounds import Round
 from gateway.web.artifacts import File, Presenter, View, render_markdown
 
@@ -43,6 +44,10 @@ class Reading:
     @property
     def rest(self) -> tuple[Entry, ...]:
         return self.entries[_MOST_CARDS:]
+
+    @property
+    def is_council_halt(self) -> bool:
+        return self.round.request.gate == COUNCIL
 
     def count(self, change: Change) -> int:
         return sum(entry.change == change for entry in self.entries)
@@ -86,7 +91,7 @@ def _rewordings(old: Round, new: Round) -> Iterator[tuple[str, Diff]]:
         ("Questions", _questions(old), _questions(new)),
     ):
         if before != after:
-            yield name, compare(before, after, "words")
+            yield name, compare(before, after, "markdown" if name in ("Reason", "Summary") else "words")
 
 
 def _questions(round_: Round) -> str:

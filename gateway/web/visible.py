@@ -19,20 +19,36 @@ _JOINER = r"(?<![^\x00-\u024f\u200c\u200d])[\u200c\u200d]"
 _SELECTOR = rf"(?<![^\x00-\x7f{_SELECTORS}])[{_SELECTORS}](?!\u20e3)"
 _HIDDEN = re.compile(rf"(?:{_ALWAYS}|{_JOINER}|{_SELECTOR})+")
 _MOST_NAMED = 4
+_DIRECTION_MARKS = ("\u200e", "\u200f", "\u061c")
+_RIGHT_TO_LEFT = re.compile(r"[\u05d0-\u05f2\u0620-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_NEAR = 60
 
 
 def has_hidden(text: str) -> bool:
-    return _HIDDEN.search(text) is not None
+    return not all(map(_is_ordinary, _HIDDEN.finditer(text)))
 
 
 def visible(text: object) -> Markup:
     """`text`, escaped, with each hidden character replaced by a label."""
-    return Markup(_HIDDEN.sub(lambda run: f'<span class="unseen">{_name(run[0])}</span>', str(escape(text))))
+    return Markup(_labelled(str(escape(text)), '<span class="unseen">{}</span>'))
 
 
 def spelled_out(text: str) -> str:
     """The same for places that hold no markup."""
-    return _HIDDEN.sub(lambda run: f"[{_name(run[0])}]", text)
+    return _labelled(text, "[{}]")
+
+
+def _labelled(text: str, label: str) -> str:
+    return _HIDDEN.sub(lambda run: run[0] if _is_ordinary(run) else label.format(_name(run[0])), text)
+
+
+def _is_ordinary(run: re.Match[str]) -> bool:
+    """Hebrew and Arabic are written with single direction marks. One inside a number would reorder its digits."""
+    if run[0] not in _DIRECTION_MARKS:
+        return False
+    before = run.string[max(0, run.start() - _NEAR) : run.start()].rpartition("\n")[2]
+    after = run.string[run.end() : run.end() + _NEAR].partition("\n")[0]
+    return not (before[-1:].isdigit() and after[:1].isdigit()) and bool(_RIGHT_TO_LEFT.search(before + after))
 
 
 def _name(run: str) -> str:

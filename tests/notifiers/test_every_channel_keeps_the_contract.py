@@ -105,7 +105,7 @@ for name in ("slack", "apprise", "email"):
 """
     root = Path(notifiers.__file__).parents[1]
     said = subprocess.run([sys.executable, "-c", program], cwd=root, capture_output=True, text=True, check=True).stdout
-    assert re.findall(r"hitl-gateway\[(\w+)]", said) == ["slack", "apprise", "apprise"]
+    assert re.findall(r'uv tool install "\.\[(\w+)]"', said) == ["slack", "apprise", "apprise"]
     with pytest.raises(LookupError, match="telegram"):
         notifiers.load("fax")
 

@@ -29,7 +29,7 @@ def test_an_email_is_plain_text_to_one_person(mail):
     build("email", mail.settings).send(ask(DANA, title="<b>Łódź</b>\nBcc: sam@example.com", round=2))
     (got,) = mail.messages
     assert (got.to, got.link, got.parsed.get_content_type()) == (DANA, LINK, "text/plain")
-    assert got.subject == "Approval needed (revision): <b>Łódź</b> Bcc: sam@example.com (Acme Corp)"
+    assert got.subject == "Approval needed (round 2): <b>Łódź</b> Bcc: sam@example.com (Acme Corp)"
     assert got.parsed["from"] == "Sample Gateway <gateway@example.com>"
     assert "> Two regions.\n> One database." in got.text
 

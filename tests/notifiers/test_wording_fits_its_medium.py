@@ -71,7 +71,7 @@ def test_a_very_long_link_stays_whole():
 @pytest.mark.parametrize(
     ("facts", "words"),
     [
-        ({"round": 3}, 'Approval needed: Sam Okoro asks you to review a revision (round 3) of "Plan" for Acme Corp.'),
+        ({"round": 3}, 'Approval needed: Sam Okoro asks you to review round 3 of "Plan" for Acme Corp.'),
         ({"kind": "remind", "requester": ""}, 'Reminder: you are asked to review "Plan" for Acme Corp.'),
         ({"kind": "escalate", "client": "Acme Inc."}, 'Escalated: Sam Okoro asks you to review "Plan" for Acme Inc.'),
         (

@@ -16,7 +16,7 @@ _HEADING = re.compile(r"#{1,6} ")
 
 
 def text_diff(old: str, new: str, *, prose: bool, limit: int) -> Diff:
-    before, after = _lines(old), _lines(new)
+    before, after = lines_of(old), lines_of(new)
     budget = Budget()
     notes = _unseen_changes(old, new)
     rows: list[Row | Fold] = []
@@ -49,7 +49,7 @@ def text_diff(old: str, new: str, *, prose: bool, limit: int) -> Diff:
     return Diff(style="words" if prose else "lines", rows=tuple(rows), notes=tuple(dict.fromkeys(notes)), cut=cut)
 
 
-def _lines(text: str) -> list[str]:
+def lines_of(text: str) -> list[str]:
     return re.sub(r"\r\n?", "\n", text).removesuffix("\n").split("\n") if text else []
 
 

@@ -8,7 +8,8 @@ from typing import Literal, TypeAlias
 from gateway.core.yamldoc.nodes import Node
 
 Kind: TypeAlias = Literal["same", "added", "removed", "changed"]
-Style: TypeAlias = Literal["words", "keys", "lines"]
+Style: TypeAlias = Literal["markdown", "words", "keys", "lines"]
+Shape: TypeAlias = Literal["text", "heading", "bullet", "number", "quote", "code", "head", "rule", "row"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,35 @@ class Fold:
 
 
 @dataclass(frozen=True, slots=True)
+class Piece:
+    kind: Kind
+    text: str
+    style: str
+    """Any of `strong`, `em`, `code`, `link` and `address`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A block of a document, or a row of a table."""
+
+    kind: Kind
+    shape: Shape
+    cells: tuple[tuple[Piece, ...], ...]
+    depth: int
+    aligned: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    rows: tuple[Part | Fold, ...]
+    kind: Literal["grid"] = "grid"
+
+    @property
+    def width(self) -> int:
+        return max(len(row.cells) for row in self.rows if isinstance(row, Part))
+
+
+@dataclass(frozen=True, slots=True)
 class KeyChange:
     path: tuple[str, ...]
     before: Node | None
@@ -56,7 +86,16 @@ class Diff:
     rows: tuple[Row | Fold, ...] = ()
     """A diff by key has them too, since keys say nothing of layout."""
     keys: tuple[KeyChange, ...] = ()
+    document: tuple[Part | Grid | Fold, ...] = ()
+    """The changes, formatted. There are then rows only if they tell something more, such as spacing."""
     notes: tuple[str, ...] = ()
     """Changes that the rows don't show, or that are easy to miss in them."""
     cut: bool = False
     """More changed than fits."""
+
+    @property
+    def weight(self) -> int:
+        """About how much of a page it takes, in characters."""
+        parts = (row for part in self.document for row in (part.rows if isinstance(part, Grid) else (part,)))
+        texts = [piece.text for part in parts if isinstance(part, Part) for cell in part.cells for piece in cell]
+        return sum(len(text) + 20 for text in (*texts, *(row.text for row in self.rows if isinstance(row, Row))))

@@ -22,6 +22,7 @@ from gateway.services.delivery import identity
 from gateway.services.delivery.post import new_id
 from gateway.services.delivery.switchboard import CONSOLE, Route, Switchboard
 from gateway.services.survey import Survey
+from gateway.store.claim import running_at
 from gateway.store.config import Source
 from notifiers import transport
 from notifiers.base import Channel, Message, Receipt, SendError, Unknown
@@ -41,13 +42,15 @@ class Finding:
 def examine(source: Source, now: datetime, *, send: str | None, gate: tuple[str, str] | None) -> Iterator[Finding]:
     try:
         settings = source.load()
-        running = identity.running_at(settings.state_dir)
+        running = running_at(settings.state_dir)
         settings = replace(settings, public_url=settings.public_url or running or "")
         board = Switchboard(settings)
     except HitlError as error:
         yield Finding("settings", "failed", str(error))
         return
-    yield Finding("settings", "ok", f"{settings.file} is sound." if settings.file else "None: the defaults apply.")
+    defaults = f"There is no hitl.yaml, so you ({settings.login}) approve every gate. `hitl init` writes one."
+    yield Finding("settings", "ok", f"{settings.file} is sound." if settings.file else defaults)
+    yield from _approvers(settings)
     if not settings.engagements.is_dir():
         yield Finding("engagements", "failed", f"{settings.engagements} is missing. Create it, or set `engagements`.")
     yield from (Finding("settings", "warning", warning) for warning in board.warnings)
@@ -62,6 +65,17 @@ def examine(source: Source, now: datetime, *, send: str | None, gate: tuple[str,
         yield from _who_is_asked(board, *gate, now)
     if send is not None:
         yield from _send_tests(board, send)
+
+
+def _approvers(settings: Settings) -> Iterator[Finding]:
+    # No pattern but one that matches everything matches this name.
+    if can_be_met(settings.policy_for("\0", "\0").stages):
+        return
+    cure = "Give someone `operator: true`, or add a policy with `approvers` and no `match`."
+    if any(can_be_met(rule.policy.stages) for rule in settings.rules):
+        yield Finding("policies", "warning", f"Nobody may approve a gate that no policy matches. {cure}")
+    else:
+        yield Finding("policies", "failed", f"Nobody may approve, so every gate would be blocked. {cure}")
 
 
 def _ways(board: Switchboard, person_id: str, now: datetime) -> str:

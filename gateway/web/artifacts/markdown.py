@@ -86,7 +86,8 @@ def _aside(text: object) -> str:
 def _restyle(token: Token) -> None:
     if token.type in ("heading_open", "heading_close"):
         token.tag = f"h{min(int(token.tag[1]) + 2, 6)}"
-    if token.type in ("paragraph_open", "heading_open", "bullet_list_open", "ordered_list_open"):
+    # A browser skips what has a direction of its own when it looks for one, so only the outermost block asks.
+    if token.nesting == 1 and token.level == 0:
         token.attrs["dir"] = "auto"
     if alignment := token.attrs.pop("style", None):
         token.attrs["class"] = str(alignment).removeprefix("text-align:")
@@ -113,7 +114,7 @@ class _Renderer(RendererHTML):
         return f'<p class="muted small">{visible(line)}</p>\n'
 
     def table_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        return '<div class="scroll" tabindex="0"><table>'
+        return '<div class="scroll" dir="auto" tabindex="0"><table>'
 
     def table_close(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         return "</table></div>\n"

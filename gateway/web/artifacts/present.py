@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from gateway.core.diff import Diff, Row, Style, Tree, compare, read_tree
+from gateway.core.diff import LONGEST_FORMATTED, Diff, Style, Tree, compare, read_tree, with_table
 from gateway.core.errors import HitlError
 from gateway.web.artifacts.formats import Text, TextFormat, decode, media_type, text_format
 from gateway.web.artifacts.markdown import Rendered, Target, render_markdown
@@ -21,7 +21,7 @@ _LONGEST_MARKDOWN = 200_000
 _LINE_COST = 20
 _FILE_COST = 1_000
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
-_STYLES: dict[TextFormat, Style] = {"markdown": "words", "prose": "words", "data": "keys"}
+_STYLES: dict[TextFormat, Style] = {"markdown": "markdown", "prose": "words", "data": "keys"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -100,8 +100,11 @@ class Presenter:
         if before is None or after is None:
             return None
         diff = compare(before.text, after.text, _STYLES.get(text_format(new.path), "lines"), limit=self.each)
-        self.left -= _FILE_COST + (old.size + new.size) // 10
-        self.left -= sum(len(row.text) + _LINE_COST for row in diff.rows if isinstance(row, Row))
+        if text_format(new.path) == "table" and old.size + new.size <= LONGEST_FORMATTED:
+            was, now = (_table(new, one.text, _LARGEST_COMPARED) for one in (before, after))
+            if was and now and not (was.cut or now.cut):
+                diff = with_table(diff, [was.head, *was.rows], [now.head, *now.rows], now.numeric, limit=self.each)
+        self.left -= _FILE_COST + (old.size + new.size) // 10 + diff.weight
         if before.encoding != after.encoding:
             note = f"The text encoding changed from {before.encoding} to {after.encoding}."
             return replace(diff, notes=(*diff.notes, note))
@@ -121,12 +124,16 @@ class Presenter:
             return View("markdown", rendered, cut=start != text), len(rendered.html)
         if kind == "data" and (tree := read_tree(text)) and tree.weight <= self.each:
             return View("tree", tree), tree.weight
-        if kind == "table" and (table := read_table(text, tabs=file.path.lower().endswith(".tsv"), limit=self.each)):
+        if kind == "table" and (table := _table(file, text, self.each)):
             return View("table", table, cut=table.cut), table.weight
         start = _start(text, self.each)
         lines = re.sub(r"\r\n?", "\n", start).removesuffix("\n").split("\n")
         shown = lines[: self.each // _LINE_COST]
         return View("lines", shown, cut=start != text or shown != lines), len(start) + len(shown) * _LINE_COST
+
+
+def _table(file: File, text: str, limit: int) -> Table | None:
+    return read_table(text, tabs=file.path.lower().endswith(".tsv"), limit=limit)
 
 
 def _start(text: str, limit: int) -> str:

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from fastapi import APIRouter, Request, Response
 
+from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
 from gateway.core.gates import GateState
 from gateway.core.rounds import Round
@@ -92,6 +93,7 @@ def gate_page(
         problems=[*map(survey.placed, verdict.problems)] if verdict else survey.problems,
         notices=[*map(survey.placed, verdict.notices)] if verdict else [],
         seats=asked,
+        cut_off=[person for person in asked if round_ and is_cut_off(round_, person)],
         history=history[(page - 1) * _ROUNDS_A_PAGE : page * _ROUNDS_A_PAGE],
         page=page,
         pages=pages,

@@ -109,7 +109,7 @@ def test_the_report_and_the_csv_say_who_approved_what_and_keep_text_as_text(audi
     for fact in (
         "Dana Reyes",
         "by SMS",
-        "1 of Dana Reyes, lee",
+        "1 of Dana Reyes, Lee Tanaka†",
         "12.5",
         "Adopted by",
         record["artifacts"][1]["sha256"],

@@ -7,6 +7,7 @@ import resource
 import signal
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from e2e.bench.figures import table
@@ -48,9 +49,11 @@ def main():
         prepare_process(Path(scratch))
         with Bench(Path(scratch), QUICK if args.quick else FULL) as bench:
             for row in (row for row in ROWS if row in (args.rows or ROWS)):
-                print(f"Measuring {row}...", file=sys.stderr, flush=True)
-                figures += getattr(bench, row)()
-    print(f"{machine}, load {load:.1f} at the start. Times are medians.\n\n{table(figures)}")
+                print(f"{time.strftime('%H:%M:%S')} Measuring {row}...", file=sys.stderr, flush=True)
+                for figure in getattr(bench, row)():
+                    print(f"  {figure.what}: {figure.measured}  {figure.beside}", file=sys.stderr, flush=True)
+                    figures.append(figure)
+        print(f"{machine}, load {load:.1f} at the start. Times are medians.\n\n{table(figures)}", flush=True)
     return any(figure.met is False for figure in figures)
 
 

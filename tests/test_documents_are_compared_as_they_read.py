@@ -29,7 +29,8 @@ def test_a_table_is_compared_by_cell_under_its_header():
         ("changed", "row", "Total", "[-9][+12]"),
     ]
     last = diff.document[0].rows[-1]
-    assert ({piece.style for piece in last.cells[1]}, last.aligned, diff.rows) == ({"strong"}, ("", "right"), ())
+    assert ({piece.style for piece in last.cells[1]}, last.aligned) == ({"strong"}, ("", "right"))
+    assert diff.document_tells_all and diff.rows
 
 
 def test_a_long_table_folds_and_keeps_its_header():
@@ -76,7 +77,8 @@ def test_a_change_in_markup_alone_shows(old, new, shown):
 
 def test_what_formatting_cannot_show_keeps_its_lines():
     diff = compare(TABLE, TABLE.replace("| Build |", "|Build|").replace("3", "4"), "markdown")
-    assert diff.document and any(row.kind != "same" and "Build" in row.text for row in diff.rows)
+    assert diff.document and not diff.document_tells_all
+    assert any(row.kind != "same" and "Build" in row.text for row in diff.rows)
     padded = compare(TABLE, TABLE.replace("| Build |", "|  Build  |"), "markdown")
     assert padded.rows and not padded.document
 
@@ -97,4 +99,4 @@ def test_any_change_leaves_a_sign(start, old, new, end):
     diff = compare(start + old + end, start + new + end, "markdown")
     blocks = [row for row in told(diff) if not isinstance(row, int)]
     marked = any(row[0] in ("added", "removed") or "[+" in str(row) or "[-" in str(row) for row in blocks)
-    assert bool(marked or diff.rows or diff.notes) == (old != new)
+    assert bool(marked or (diff.rows and not diff.document_tells_all) or diff.notes) == (old != new)

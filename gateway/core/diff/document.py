@@ -28,7 +28,7 @@ class _Step(NamedTuple):
 
 
 def as_document(diff: Diff, old: Sequence[Block], new: Sequence[Block], *, limit: int) -> Diff:
-    """`diff` keeps its rows if they tell more, and stays as it is if the blocks tell nothing or don't fit."""
+    """`diff` with its document, or as it is if the blocks tell nothing or don't fit."""
     if sum(len(block.cells) for block in (*old, *new)) > _MOST_CELLS:
         return diff
     budget = Budget()
@@ -47,8 +47,7 @@ def as_document(diff: Diff, old: Sequence[Block], new: Sequence[Block], *, limit
     if weight > limit or all(step.kind == "same" for step in shown):
         return diff
     whole &= all(_tells_all(step) for step in shown if step.kind == "changed")
-    told = replace(diff, document=tuple(_laid_out(steps)))
-    return replace(told, rows=(), cut=False) if whole else told
+    return replace(diff, document=tuple(_laid_out(steps)), document_tells_all=whole)
 
 
 def _whole(kind: Kind, block: Block) -> _Step:

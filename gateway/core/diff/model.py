@@ -87,7 +87,9 @@ class Diff:
     """A diff by key has them too, since keys say nothing of layout."""
     keys: tuple[KeyChange, ...] = ()
     document: tuple[Part | Grid | Fold, ...] = ()
-    """The changes, formatted. There are then rows only if they tell something more, such as spacing."""
+    """The same changes, formatted."""
+    document_tells_all: bool = False
+    """Otherwise the rows have more, such as spacing."""
     notes: tuple[str, ...] = ()
     """Changes that the rows don't show, or that are easy to miss in them."""
     cut: bool = False

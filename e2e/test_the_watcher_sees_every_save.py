@@ -127,6 +127,12 @@ def test_settings_reload_and_a_bad_edit_keeps_the_last_good_ones(served):
     assert json.loads(served.hitl("check", "acme", "--json").stdout)["gates"][0]["waiting_on"] == ["lee"]
 
 
+def test_a_sign_in_follows_an_edited_public_url(served):
+    served.start()
+    served.write_settings(SETTINGS + "public_url: http://localhost:1/gates\n")
+    assert until(lambda: "http://localhost:1/gates/signin/" in served.hitl("signin").stdout)
+
+
 def test_with_no_settings_the_local_operator_is_asked(tmp_path):
     with Served(tmp_path, settings=None) as served:
         for name, content in {**FILES, "manifest.yaml": (MANIFESTS / "phase-map.yaml").read_text()}.items():

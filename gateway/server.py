@@ -57,10 +57,10 @@ class Server:
             cure = "Create it, name another with `hitl serve DIR`, or try `hitl demo`."
             raise HitlError("There is no such folder of engagements.", cure, file=str(settings.engagements))
         with ExitStack() as stack:
-            note = stack.enter_context(claim(settings))
+            self._note = stack.enter_context(claim(settings))
             self._socket = stack.enter_context(_listen(settings))
             settings = replace(settings, port=self._socket.getsockname()[1])
-            sign_claim(note, settings)
+            sign_claim(self._note, settings)
             sweep_temps(settings.state_dir)
             keys.signer(settings.state_dir)
             self.gateway = gateway = Gateway(settings, now=now)
@@ -143,6 +143,7 @@ class Server:
         self.watcher.look_at_all()
         self.overview.touch()
         self.gateway.links.revoke_all_but(self._everyone(settings))
+        sign_claim(self._note, settings)
 
 
 def _is_news(record: logging.LogRecord) -> bool:

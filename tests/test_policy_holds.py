@@ -202,6 +202,16 @@ def test_a_delegate_acts_on_behalf_and_counts_once(world):
     assert asked(world) == {"dana"}
 
 
+def test_a_removed_delegate_s_approval_stops_counting(world):
+    policy = "{approvers: [dana, lee], quorum: 2}"
+    ask(world, policy, people=PEOPLE.replace("Dana Reyes", "Dana Reyes, away_until: 2026-03-09, delegate: kim"))
+    world.answer("kim")
+    world.configure(PEOPLE.replace("kim:", "kit:") + f"policies: [{policy}]")
+    assert (kinds(world, "lee"), world.code()) == (["accepted"], 10)
+    world.answer("dana")
+    assert (world.record()["decided_by"], world.hitl("verify").returncode) == (["lee", "dana"], 0)
+
+
 def test_reassigning_moves_one_place(world):
     ask(world, "{approvers: [dana, sam], quorum: 2}")
     with pytest.raises(HitlError, match="too few people"):

@@ -11,6 +11,7 @@ import notifiers
 from gateway.core import fields
 from gateway.core.errors import HitlError
 from gateway.core.manifest.layout import PHASE_KEYS, TOP_KEYS
+from gateway.core.policy import DIRECT_CHANNELS
 from gateway.core.rounds import Note, Round
 from gateway.core.settings import people, reader
 from gateway.core.yamldoc import parse, to_data
@@ -150,7 +151,7 @@ def test_the_settings_schema_has_the_keys_of_the_reader():
     assert keys(parts["person"]) == {*people.PERSON_KEYS, *CHANNELS}
     assert keys(parts["policy"]) == set(people.POLICY_KEYS)
     assert keys(parts["stage"]) == set(people.STAGE_KEYS)
-    assert parts["policy"]["properties"]["decide_via"]["anyOf"][0]["enum"] == [*people.DIRECT_CHANNELS, *CHANNELS]
+    assert parts["policy"]["properties"]["decide_via"]["anyOf"][0]["enum"] == [*DIRECT_CHANNELS, *CHANNELS]
     assert parts["webhook"]["properties"]["events"]["anyOf"][0]["enum"] == list(reader.WEBHOOK_EVENTS)
     assert keys(parts["layout"]) == {"file", "phase_keys", "words", *TOP_KEYS}
     assert keys(parts["layout"]["properties"]["phase_keys"]) == set(PHASE_KEYS)

@@ -217,21 +217,26 @@ class Gates:
             state = replace(state, halt="reopened")
         if live and live.digest == request.digest:
             # `requested_by` is no part of the digest, so a later edit of it must not change who may answer.
-            state = replace(state, policy=self.settings.policy_for(self.slug, gate_id, live.request.requested_by))
+            policy = self.settings.policy_for(self.slug, gate_id, live.request.requested_by)
+            delegates = dict.fromkeys(vote.person for vote in live.votes if vote.on_behalf_of)
+            removed = tuple(person for person in delegates if person not in self.settings.people)
+            state = replace(state, policy=replace(policy, removed=removed))
         return replace(state, blocked=(*details.problems, *problems, *self._unmet_policy(state)))
 
     def _unmet_policy(self, state: GateState) -> list[Problem]:
-        live = state.live
+        live, formless = state.live, bool(state.request.fields) and state.policy.by_reply_only
         if live and live.digest == state.request.digest:
             round_ = replace(live, policy=state.policy)
             gone = {name for stage in round_.stages for name in stage.approvers if name not in self.settings.people}
-            if live.status != "pending" or round_.tally.can_finish(gone):
+            if live.status != "pending" or (round_.tally.can_finish(gone) and not formless):
                 return []
-        elif can_be_met(state.policy.stages):
+        elif can_be_met(state.policy.stages) and not formless:
             return []
         rule = self.settings.rule_for(self.slug, state.id)
         message, cure = "Nobody may approve it.", "Add a policy with `approvers`, or mark a person `operator: true`."
-        if state.policy.barred:
+        if formless:
+            message, cure = "It has fields, which no reply can fill in.", "Add `web` to its policy's `decide_via`."
+        elif state.policy.barred:
             message = f"Its policy cannot be met without {listing(state.policy.barred)}, who requested it."
             cure = "Add an approver, or set `allow_self_approval: true` in its policy."
         elif any(stage.approvers for stage in state.policy.stages):

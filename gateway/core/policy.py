@@ -9,6 +9,9 @@ from typing import Any
 
 from gateway.core.errors import Json
 
+DIRECT_CHANNELS = ("web", "cli")
+"""Those that show the request itself, and need no address."""
+
 
 @dataclass(frozen=True, slots=True)
 class Stage:
@@ -25,6 +28,8 @@ class Policy:
     allow_self_approval: bool = False
     barred: tuple[str, ...] = ()
     """Who asked for this round, and so has no say in it."""
+    removed: tuple[str, ...] = ()
+    """Delegates who approved in this round and have since left the settings."""
     remind_after: timedelta | None = None
     escalate_after: timedelta | None = None
     escalate_to: tuple[str, ...] = ()
@@ -32,6 +37,10 @@ class Policy:
 
     def allows(self, channel: str) -> bool:
         return not self.decide_via or channel in self.decide_via
+
+    @property
+    def by_reply_only(self) -> bool:
+        return not any(map(self.allows, DIRECT_CHANNELS))
 
     def barring(self, people: Collection[str]) -> Policy:
         if self.allow_self_approval or not people:
@@ -51,6 +60,7 @@ class Policy:
             "decide_via": [*self.decide_via],
             "allow_self_approval": self.allow_self_approval,
             "barred": [*self.barred],
+            "removed": [*self.removed],
             "escalate_to": [*self.escalate_to],
             "remind_after_ms": _millis(self.remind_after),
             "escalate_after_ms": _millis(self.escalate_after),
@@ -68,6 +78,7 @@ class Policy:
             decide_via=tuple(data.get("decide_via", ())),
             allow_self_approval=data.get("allow_self_approval", False),
             barred=tuple(data.get("barred", ())),
+            removed=tuple(data.get("removed", ())),
             escalate_to=tuple(data.get("escalate_to", ())),
             remind_after=duration("remind_after_ms"),
             escalate_after=duration("escalate_after_ms"),

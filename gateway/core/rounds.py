@@ -109,7 +109,7 @@ class Round:
 
     @property
     def approvals(self) -> list[Vote]:
-        return [vote for vote in self.votes if vote.decision == "approve"]
+        return [vote for vote in self.votes if vote.decision == "approve" and vote.person not in self.policy.removed]
 
     @property
     def tally(self) -> Tally:

@@ -71,7 +71,7 @@ def starting(event: str, state: GateState, manifest: Manifest, files: Files, dat
 
 
 def opening(state: GateState, manifest: Manifest, files: Files, reopened: Act | None = None) -> Draft:
-    data = {"policy": state.policy.to_json(), **(act_json(reopened) if reopened else {})}
+    data = {"policy": replace(state.policy, removed=()).to_json(), **(act_json(reopened) if reopened else {})}
     return starting("opened", state, manifest, files, data)
 
 

@@ -202,7 +202,8 @@ def _too_late(answer: Answer, round_: Round, state: GateState, now: datetime) ->
     vote = round_.vote_of(answer.person)
     stands = round_.status not in ("withdrawn", "dismissed", "expired")
     if vote and vote.decision == answer.decision and stands and _same_values(answer, round_, vote):
-        return Outcome("repeat", receipt_words(round_, vote), round_)
+        earlier = f"You gave that answer in round {round_.number}. It does not count for the round that followed."
+        return Outcome("repeat", receipt_words(round_, vote) if round_ is state.last else earlier, round_)
     if round_.status != "pending":
         kind: Kind = "changed" if round_.replaced else "decided" if round_.status in _DID else "ended"
         return Outcome(kind, f"{outcome_words(round_)} This answer was not recorded.", round_)

@@ -33,6 +33,14 @@ def write_atomic(path: Path, data: bytes | Iterable[bytes], *, mode: int | None 
         _sync_folder(path.parent)
 
 
+def write_together(folder: Path, files: Iterable[tuple[str, Iterable[bytes]]]) -> None:
+    """Like `write_atomic` for each, with one sync of the folder for all."""
+    for name, data in files:
+        with _temp_beside(folder / name, data, like=_regular_file(folder / name)) as temp:
+            os.replace(temp, folder / name)
+    _sync_folder(folder)
+
+
 def create_exclusive(path: Path, data: bytes, *, mode: int | None = None) -> bool:
     """Creates the file durably. False if the name is taken: of several who try at once, exactly one gets True."""
     if os.path.lexists(path):

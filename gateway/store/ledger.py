@@ -91,6 +91,9 @@ class Ledger:
         """The messages whose people still have a part in their rounds."""
         return self._effects("""engagement = ? AND kind != 'event' AND "over" = '' ORDER BY rowid""", engagement)
 
+    def standing_for(self, person: str) -> list[Effect]:
+        return self._effects("""person = ? AND engagement != '' AND "over" = '' ORDER BY rowid""", person)
+
     def announced(self, engagement: str) -> set[str]:
         return {
             r[0] for r in self._rows("SELECT id FROM deliveries WHERE engagement = ? AND kind = 'event'", engagement)

@@ -104,5 +104,9 @@ class Links:
         where = "person = ? AND (kind = 'inbox' OR engagement = ? AND gate = ?)"
         return self._revoke(where, person, engagement, gate)
 
+    def revoke_sent(self, person: str) -> None:
+        """All that messages carry; not their sign-ins."""
+        self._revoke("person = ? AND kind IN ('review', 'inbox')", person)
+
     def revoke_all_but(self, people: Collection[str]) -> None:
         self._revoke(f"person NOT IN ({', '.join('?' * len(people))})", *people)

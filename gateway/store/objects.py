@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from gateway.core.errors import HitlError
 from gateway.core.request import Artifact
-from gateway.store.files import make_dirs, write_atomic
+from gateway.store.files import make_dirs, write_together
 from gateway.store.folder import OWN, Folder, hash_file
 
 
@@ -50,13 +50,15 @@ def open_stored(folder: Folder, artifact: Artifact) -> BinaryIO:
     )
 
 
-def store(folder: Folder, artifact: Artifact) -> None:
-    """Raises `Changed` if the working file no longer has the artifact's hash."""
-    if is_stored(folder, artifact):
+def store(folder: Folder, *artifacts: Artifact) -> None:
+    """Raises `Changed` if a working file no longer has its artifact's hash."""
+    if not artifacts:
         return
     objects = folder.own_folder("objects")
     make_dirs(objects)
-    write_atomic(objects / artifact.sha256, _checked_chunks(folder, artifact))
+    # With none missing the folder is still synced, for those that an interrupted call left.
+    missing = (artifact for artifact in artifacts if not is_stored(folder, artifact))
+    write_together(objects, ((artifact.sha256, _checked_chunks(folder, artifact)) for artifact in missing))
 
 
 def _checked_chunks(folder: Folder, artifact: Artifact) -> Iterator[bytes]:

@@ -216,11 +216,11 @@ def test_a_message_follows_the_person_when_their_address_is_taken_away(office, t
     assert office.ledger() == [("sms", "cancelled"), ("console", "delivered")]
 
 
-def test_a_message_that_was_sent_is_not_repeated_when_the_address_is_taken_away(office):
+def test_a_link_that_went_to_an_address_since_taken_away_is_replaced_by_the_next_channel(office):
     office.halt()
     office.set(dana={})
     office.wait(minutes=1)
-    assert office.ledger() == [("sms", "sent")]
+    assert office.ledger() == [("sms", "sent"), ("console", "delivered")]
 
 
 @pytest.mark.parametrize("damage", [None, b"not a database" * 500])

@@ -112,11 +112,11 @@ def test_a_code_for_a_replaced_round_is_refused_with_the_new_link(office, twilio
     assert office.status() == "pending" and not office.round().votes
 
 
-def test_a_code_of_a_decided_round_neither_decides_nor_opens_a_later_one(office, code):
+def test_a_code_of_a_decided_round_decides_no_later_one_and_points_to_it(office, code):
     office.answer(decision="request_changes", comment="More")
     office.save("More")
     words = office.reply(f"APPROVE {code}")
-    assert "not recorded" in words and "/r/" not in words and office.status() == "pending"
+    assert "not recorded" in words and "The new version: http" in words and office.status() == "pending"
 
 
 def test_guessing_is_cut_off_for_a_while(office, code):

@@ -16,7 +16,8 @@ from gateway.core.settings import Settings
 from gateway.core.voting import Seat, outcome_words, seats
 
 GONE = "This request is no longer there."
-Why = Literal["not_yet_asked", "escalated", "reminded_by_operator", "no_answer"]
+REVOKED = "The operator revoked this message's link and code."
+Why = Literal["not_yet_asked", "escalated", "needs_code", "reminded_by_operator", "no_answer"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +100,10 @@ def _consider(round_: Round, seat: Seat, effects: Sequence[Effect], now: datetim
         owed = Owed(person, "remind", "reminded_by_operator")
     elif escalated > answered:
         owed = Owed(person, "escalate", "escalated")
+    elif round_.policy.by_reply_only and any(
+        event["event"] == "policy_changed" and event["seq"] > answered for event in round_.events
+    ):
+        owed = Owed(person, "remind", "needs_code")
     elif interval:
         # From the last message and not from the opening, so that time spent asleep earns one reminder only.
         moment = max(
@@ -128,7 +133,7 @@ def _last_words(round_: Round | None) -> str:
 
 def _part_done(effect: Effect, round_: Round, seat: Seat | None) -> str:
     if _revoked_at(round_, effect.person) > effect.seq:
-        return "The operator revoked this message's link and code."
+        return REVOKED
     if seat is None:
         approved = round_.vote_of(effect.person)
         return "You approved this request." if approved else "This request no longer waits for you."

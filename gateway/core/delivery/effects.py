@@ -45,7 +45,7 @@ class Effect:
     """The record's newest event when this was intended: it answers every event up to there."""
     person: str = ""
     by_hand: bool = False
-    """An operator asked for it, so the hourly limit does not apply."""
+    """The hourly limit does not apply, as when an operator asked for it."""
     state: State = "intended"
     reason: Reason = ""
     cause: str = ""

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from datetime import date, time, tzinfo
 
-from gateway.core.policy import Policy, Stage, can_be_met
+from gateway.core.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
 from gateway.core.settings.model import Person, Rule
 from gateway.core.settings.nodes import SettingsError, Table
-from gateway.core.text import keyword, suggestion
+from gateway.core.text import keyword, listing, suggestion
 
 PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate")
 STAGE_KEYS = ("name", "approvers", "quorum")
@@ -24,7 +25,6 @@ POLICY_KEYS = (
     "escalate",
     "expire_after",
 )
-DIRECT_CHANNELS = ("web", "cli")
 Groups = Mapping[str, tuple[str, ...]]
 
 
@@ -144,3 +144,12 @@ def read_rule(table: Table, groups: Groups, channels: Collection[str] | None) ->
             expire_after=table.duration("expire_after"),
         ),
     )
+
+
+def require_reachable(rule: Rule, people: Mapping[str, Person]) -> None:
+    policy = rule.policy
+    able = {person.id for person in people.values() if any(map(policy.allows, person.addresses))}
+    stages = [replace(stage, approvers=tuple(able.intersection(stage.approvers))) for stage in policy.stages]
+    if policy.by_reply_only and not can_be_met(stages):
+        message = f"Too few approvers have an address for {listing(policy.decide_via, 'or')}."
+        raise SettingsError(message, "Give them one, or add `web` to `decide_via`.", line=rule.line)

@@ -11,7 +11,7 @@ from gateway.core.manifest import Layout, State
 from gateway.core.manifest.layout import PHASE_KEYS, TOP_KEYS
 from gateway.core.settings.model import Endpoint, Section, Settings
 from gateway.core.settings.nodes import Environment, SettingsError, Table
-from gateway.core.settings.people import POLICY_KEYS, read_groups, read_people, read_rule
+from gateway.core.settings.people import POLICY_KEYS, read_groups, read_people, read_rule, require_reachable
 from gateway.core.signing import is_public_key
 from gateway.core.text import keyword
 from gateway.core.yamldoc import Document
@@ -58,6 +58,9 @@ def read_settings(
     }
     people = read_people(top.table("people"), channels) or defaults.people
     groups = read_groups(top.table("groups"), people)
+    rules = tuple(read_rule(table, groups, channels) for table in top.tables("policies", POLICY_KEYS))
+    for rule in rules if serving else ():
+        require_reachable(rule, people)
     host, port = _listen(top) or (defaults.host, defaults.port)
     wait = top.duration("run_halt_wait", zero=True)
     return replace(
@@ -76,7 +79,7 @@ def read_settings(
         people=people,
         channels=_channels(top.table("channels", channels)),
         webhooks=tuple(map(_endpoint, top.tables("webhooks", ("url", "secret", "events")))),
-        rules=tuple(read_rule(table, groups, channels) for table in top.tables("policies", POLICY_KEYS)),
+        rules=rules,
         layout=_layout(top.table("layout", ("file", "phase_keys", "words", *TOP_KEYS))),
     )
 

@@ -20,6 +20,7 @@ from gateway.services.delivery.dispatcher import Dispatcher
 from gateway.services.delivery.listening import Listener
 from gateway.services.delivery.planner import Planner
 from gateway.services.delivery.post import Post
+from gateway.services.delivery.reasking import follow_addresses
 from gateway.services.delivery.switchboard import Switchboard
 from gateway.services.delivery.webhooks import Announcer
 from gateway.services.overview import Overview
@@ -75,8 +76,9 @@ class Courier:
 
     def _note_settings(self) -> None:
         post = self._post
-        # A full disk must not keep the settings out. The dispatcher reports it, and both steps are taken again later.
+        # A full disk must not keep the settings out. The dispatcher reports it, and these steps are taken again later.
         with suppress(OSError, sqlite3.Error):
+            follow_addresses(post)
             self._announcer.enrol(post.gateway.now())
             post.ledger.release_quiet(post.gateway.now())
         post.stirred.set()

@@ -116,10 +116,9 @@ class Desk:
             given_at=given_at,
         )
         outcome = decide(gateway, answer)
-        needs_page = outcome.kind in ("changed", "forbidden") or "decision" in outcome.errors
-        if needs_page and (
-            page := link_to_open_round(gateway, link.person, link.engagement, link.gate, after=link.round)
-        ):
+        outdated = record is not None and link.round != record.last.number
+        needs_page = outdated or outcome.kind in ("changed", "forbidden") or "decision" in outcome.errors
+        if needs_page and (page := link_to_open_round(gateway, link.person, link.engagement, link.gate)):
             lead = "The new version" if page.round != link.round else "The page"
             return Outcome(outcome.kind, f"{outcome.words} {lead}: {url_of(gateway, page)}")
         return outcome

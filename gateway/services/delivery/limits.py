@@ -31,7 +31,7 @@ def kept_back(post: Post, effect: Effect, now: datetime) -> Effect:
     if post.ledger.messages_since(person.id, now - HOUR) < settings.max_messages_per_hour:
         return effect
     _plan_digest(post, effect, now)
-    cause = f"Left to a digest, since {person.name} has had {settings.max_messages_per_hour} messages within the hour."
+    cause = f"Left to a digest, since {person.name} has reached the limit of {settings.max_messages_per_hour} an hour."
     return effects.cancelled(effect, cause, now, "in_digest")
 
 

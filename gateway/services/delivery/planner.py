@@ -6,11 +6,12 @@ import threading
 from datetime import datetime, timedelta
 
 from gateway.core.delivery import effects
-from gateway.core.delivery.due import GONE, Due, Owed, due, replaced_before
+from gateway.core.delivery.due import GONE, REVOKED, Due, Owed, due, replaced_before
 from gateway.core.delivery.effects import Effect
 from gateway.core.delivery.pacing import revision_pause
 from gateway.core.record import Record
 from gateway.services.delivery.post import Post, new_id
+from gateway.services.delivery.reasking import ask_again
 from gateway.services.delivery.switchboard import CONSOLE
 from gateway.services.links import review_link
 from gateway.services.survey import Survey
@@ -73,6 +74,9 @@ class Planner:
         post, now = self._post, self._post.gateway.now()
         for effect, words in plan.over:
             post.ledger.save(effects.finished(effect, words, now, editable=post.board.edits(effect.channel)))
+        for person in {effect.person for effect, words in plan.over if words == REVOKED}:
+            # Their inbox link went too, and it was the only way to these.
+            ask_again(post, (one for one in post.ledger.standing_for(person) if one.reason == "in_digest"))
         for effect in plan.resumed:
             post.ledger.save(effects.held(effect, "", "", now, now))
         if record:
@@ -96,7 +100,8 @@ class Planner:
             round=round_.number,
             seq=len(record.events),
             person=owed.person,
-            by_hand=owed.why == "reminded_by_operator",
+            # A digest has no codes, so it cannot stand in for a request that only a reply may decide.
+            by_hand=owed.why == "reminded_by_operator" or round_.policy.by_reply_only,
             token=link.token,
         )
         if owed.why == "not_yet_asked" and (earlier := replaced_before(record)):

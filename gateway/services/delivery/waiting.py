@@ -36,16 +36,12 @@ def waiting_on(overview: Overview, person: str) -> list[Waiting]:
     return sorted(found, key=lambda one: (one.since, one.slug))
 
 
-def link_to_open_round(gateway: Gateway, person: str, slug: str, gate: str, *, after: int | None = None) -> Link | None:
-    """None unless the person may answer and has not had their link revoked.
-
-    With `after`, only if a link to that round leads to the open one.
-    """
+def link_to_open_round(gateway: Gateway, person: str, slug: str, gate: str) -> Link | None:
+    """None unless the person may answer and has not had their link revoked."""
     try:
         with gateway.locked(slug, timeout=1.0) as survey:
-            state = survey.state(gate)
-            round_ = state.open_round
-            if round_ is None or (after and state.record and state.record.follow(after) is not round_):
+            round_ = survey.state(gate).open_round
+            if round_ is None:
                 return None
             if person not in seats(round_, survey.settings, gateway.now()) or is_cut_off(round_, person):
                 return None

@@ -1,0 +1,72 @@
+import pytest
+
+from gateway.core.settings import SettingsError
+from gateway.services import operate
+from tests.delivery.kit import DANA, LEE, SMALL
+
+
+def works(office, link):
+    return not office.gateway.links.by_token(link.rpartition("/")[2]).revoked
+
+
+@pytest.mark.parametrize("while_off", [False, True])
+def test_a_corrected_number_gets_a_new_link_and_the_stranger_s_stops_working(office, twilio, while_off):
+    office.halt()
+    office.set(dana={"sms": "+1 (202) 555-0142"})
+    office.run("acme")
+    [wrong] = twilio.sent_to(DANA)
+    assert works(office, wrong.link)
+    if while_off:
+        office.write_settings((office.root / "hitl.yaml").read_text().replace("+1 (202) 555-0142", LEE))
+        office.restart()
+    else:
+        office.set(dana={"sms": LEE})
+    office.run("acme")
+    [right] = twilio.sent_to(LEE)
+    assert (works(office, wrong.link), works(office, right.link)) == (False, True)
+
+
+def test_a_first_address_gets_what_had_gone_to_the_console(office):
+    office.set(dana={})
+    office.halt()
+    office.set()
+    office.run("acme")
+    assert office.texts() == ["Approval needed"]
+
+
+def test_revoking_one_gate_does_not_strand_those_in_the_digest(office, twilio):
+    office.set(max_messages_per_hour=1)
+    office.halt()
+    office.halt("other", SMALL.format("other"))
+    office.wait(10, step=1)
+    office.operate(operate.revoke, person="dana")
+    office.wait(hours=1, seconds=10, step=600)
+    _, old, new = (text.link for text in twilio.sent_to(DANA))
+    assert (works(office, old), works(office, new)) == (False, True)
+
+
+def test_a_request_that_only_a_reply_may_decide_always_brings_its_code(office, twilio):
+    office.set(policy={"decide_via": ["web"]}, max_messages_per_hour=1)
+    office.halt()
+    office.set(policy={"decide_via": ["sms"]}, max_messages_per_hour=1)
+    office.run("acme")
+    office.wait(10, step=1)
+    assert [bool(text.code) for text in twilio.sent_to(DANA)] == [False, True]
+
+
+def test_a_policy_that_no_reply_can_meet_is_an_error(office):
+    office.set(policy={"decide_via": ["sms"]})
+    office.halt(manifest="hitl_gates: {order: {status: halted, fields: [{id: seats}]}}")
+    assert "no reply can fill in" in office.check().data["problems"][0]
+    with pytest.raises(SettingsError, match="Too few approvers have an address for sms"):
+        office.set(dana={}, policy={"decide_via": ["sms"]})
+
+
+def test_a_code_from_before_a_reopening_is_not_confirmed_as_the_answer(office, twilio):
+    office.halt()
+    office.answer()
+    office.operate(operate.reopen)
+    old, new = twilio.sent_to(DANA)
+    words = office.reply(f"APPROVE {old.code}")
+    assert "does not count" in words and words.endswith(new.link)
+    assert office.code() == 10

@@ -89,9 +89,7 @@ class Gateway:
         signer = keys.signer(self.settings.state_dir)
         record = append(state.record, drafts, engagement=survey.slug, gate=state.id, now=self.now(), signer=signer)
         if state.last is None or record.last.number != state.last.number:
-            for artifact in record.last.request.artifacts:
-                if artifact.sha256:
-                    objects.store(survey.folder, artifact)
+            objects.store(survey.folder, *(one for one in record.last.request.artifacts if one.sha256))
         survey.records.write(state.filed, record)
         for draft in drafts:
             said: dict[str, Any] = {key: draft.data[key] for key in _LOGGED if key in draft.data}

@@ -125,8 +125,8 @@ def _advance_all(gateway: Gateway, survey: Survey, times: list[datetime | None],
         except (OSError, HitlError) as error:
             troubles.append(replace(_trouble(f"Gate `{state.id}` could not be recorded", error), gate=state.id))
     if wrote:
-        # New events bring new timers, which the next pass finds.
-        times.append(gateway.now())
+        # New events bring new timers, which the next pass finds. The messages leave first.
+        times.append(gateway.now() + timedelta(seconds=gateway.settle))
     return gateway.survey(survey.slug) if wrote else survey
 
 
@@ -152,15 +152,15 @@ def advance(gateway: Gateway, survey: Survey, state: GateState, expire_from: dat
 
 
 def _keep_copies(survey: Survey, state: GateState) -> None:
-    record, copy = state.record, state.filed.remembered
+    folder, record, copy = survey.folder, state.record, state.filed.remembered
     if record is None:
         return
     if copy is None or copy.head != record.head:
         survey.records.remember(state.filed, record)
     for artifact in record.last.request.artifacts:
-        lost = artifact.sha256 and (state.open_round or not survey.folder.note(objects.object_path(artifact)))
-        if lost and survey.folder.artifact(artifact.path) == artifact:
-            objects.store(survey.folder, artifact)
+        needed = artifact.sha256 and (state.open_round or not folder.note(objects.object_path(artifact)))
+        if needed and folder.artifact(artifact.path) == artifact and not objects.is_stored(folder, artifact):
+            objects.store(folder, artifact)
 
 
 def _mend_entries(survey: Survey) -> bool:

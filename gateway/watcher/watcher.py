@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 
 from gateway.services.context import Gateway
@@ -34,6 +34,7 @@ class Watcher:
         self._restless: dict[str, tuple[int, float]] = {}
         self._unread: set[str] = set()
         self._events: FileEvents | None = None
+        self._clocks, self._clocks_lock = (gateway.now(), time.monotonic()), threading.Lock()
         self._stop, self._scan_now = threading.Event(), threading.Event()
         jobs: dict[str, Callable[[], None]] = {
             # One worker never takes the backlog, so a live change does not wait behind a first scan.
@@ -71,6 +72,7 @@ class Watcher:
         while slug := self._agenda.take(backlog=backlog, wait=wait):
             try:
                 self._gateway.right_of_way.give()
+                self._notice_jump()
                 look = self._look(slug)
                 self._count_read(slug)
                 if look.again_at:
@@ -108,14 +110,21 @@ class Watcher:
                 self._overview.touch()
 
     def _keep_scanning(self) -> None:
+        hurried = True
         while not self._stop.is_set():
-            started = time.thread_time()
-            self._scan()
-            affordable = (time.thread_time() - started) / SCAN_SHARE
-            self._scan_now.wait(max(self._gateway.settings.scan_interval.total_seconds(), affordable))
+            started, spent = time.monotonic(), time.thread_time()
+            for _ in self._scan():
+                if self._stop.is_set():
+                    return
+                self._gateway.right_of_way.give()
+                self._scan_now.wait(0.0005 if hurried else (time.thread_time() - spent) / SCAN_SHARE)
+                spent = time.thread_time()
+            left = self._gateway.settings.scan_interval.total_seconds() - (time.monotonic() - started)
+            hurried = self._scan_now.wait(max(left, (time.thread_time() - spent) / SCAN_SHARE))
             self._scan_now.clear()
 
-    def _scan(self) -> None:
+    def _scan(self) -> Iterator[None]:
+        """It yields where it can rest, so that a big folder is scanned at an even pace and not in bursts."""
         root = self._gateway.settings.engagements
         try:
             names = folder_names(self._gateway.settings)
@@ -136,26 +145,27 @@ class Watcher:
             new = names
         self._agenda.sometime(new)
         present = set(names)
-        for count, (slug, stamps) in enumerate(list(self._stamps.items())):
-            if slug not in present:
-                del self._stamps[slug]
+        for count, slug in enumerate(list(self._stamps), 1):
+            stamps = self._stamps[slug] if slug in present else self._stamps.pop(slug)
             if slug not in present or stamps is None or stamps.differ(f"{root}/{slug}"):
                 self._agenda.sometime([slug])
-            if count % 64 == 63:
-                self._gateway.right_of_way.give()
-                if self._stop.wait(0.0005):
-                    return
+            if count % 64 == 0:
+                yield
 
-    def _keep_time(self) -> None:
-        wall, steady = self._gateway.now(), time.monotonic()
-        while not self._stop.wait(TICK):
-            now = self._gateway.now()
+    def _notice_jump(self) -> None:
+        """Also before each look, or one just after waking would expire a round with no wait for late answers."""
+        with self._clocks_lock:
+            wall, steady = self._clocks
+            now, _ = self._clocks = self._gateway.now(), time.monotonic()
             # Timers count in monotonic time, which stands still while a laptop sleeps.
             if abs(jump := (now - wall).total_seconds() - (time.monotonic() - steady)) > 2:
                 self._gateway.expire_from = now + AFTER_SLEEP if self._gateway.settings.channels else now
                 self._agenda.sometime(self._agenda.timed())
                 log.info("The machine slept, or its clock jumped, by %d seconds.", jump)
-            wall, steady = now, time.monotonic()
+
+    def _keep_time(self) -> None:
+        while not self._stop.wait(TICK):
+            self._notice_jump()
             if 0 < self._agenda.held_up(TICK) < MOST_WORKERS:
                 # A huge engagement must not make the others wait.
                 relief = {"backlog": True, "wait": False}

@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-LULL = 0.003
-"""Seconds after an answer in which its page leaves."""
-TURN = 0.1
+LULL = 0.008
+"""Seconds after an answer in which its page leaves, and the next of a run arrives."""
+TURN = 0.2
 """Answers that never let up go first for this long, and then share the interpreter for as long."""
 
 
@@ -40,4 +40,4 @@ class RightOfWay:
         now = time.monotonic()
         end_of_turn = now + TURN - (now - self._since) % (2 * TURN)
         while self._is_taken() and time.monotonic() < end_of_turn:
-            time.sleep(LULL)
+            time.sleep(LULL if self._holders else max(0, self._until - time.monotonic()))

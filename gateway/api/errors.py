@@ -90,7 +90,8 @@ def handle_errors(api: FastAPI, gateway: Gateway) -> None:
             # The usual cure lists the other engagements.
             return answer(404, f"There is no engagement `{slug}`.", "Check the name; a first request creates it.")
         kinds = {NotFound: 404, Conflict: 409, TooLarge: 413, Busy: 503}
-        status = kinds.get(type(error), 422 if request.scope["path"].endswith("/request") else 409)
+        usual = 422 if request.scope["path"].endswith("/request") else 409
+        status = next((kinds[kind] for kind in type(error).__mro__ if kind in kinds), usual)
         message = f"{problem.place}: {problem.message}" if problem.place else problem.message
         return answer(status, *_without_paths(gateway.settings, [message, problem.cure]))
 

@@ -15,7 +15,7 @@ from gateway.core.settings import Settings
 from gateway.core.text import humanize, listing, suggestion
 from gateway.core.verdict import Judge, Next, Verdict
 from gateway.core.yamldoc import MAX_BYTES, Document, parse
-from gateway.store.folder import OWN, Folder, unknown_engagement
+from gateway.store.folder import OWN, Folder, UnknownEngagement
 from gateway.store.keys import trusted_keys
 from gateway.store.records import Records
 
@@ -46,7 +46,7 @@ class Survey:
         names = self.folder.manifest_names
         self.manifest_name = names[0] if names else settings.layout.file
         if not names and not may_be_new and not (self._near_miss() or self.folder.note(OWN)):
-            raise unknown_engagement(settings, slug)
+            raise UnknownEngagement(settings, slug)
         self.doc, self.manifest, problem = self._read_manifest()
         self.unreadable = self.placed(problem) if problem else None
         self.records = Records(self.folder, settings.state_dir, trusted_keys(settings))

@@ -12,7 +12,7 @@ from gateway.core.lineage import read_on_its_word
 from gateway.core.proof import Proof, Shelf
 from gateway.core.settings import Settings
 from gateway.store.aside import read_own, record_files
-from gateway.store.folder import OWN, Folder, folder_names, unknown_engagement
+from gateway.store.folder import OWN, Folder, UnknownEngagement, folder_names
 from gateway.store.objects import is_stored
 from gateway.store.records import Records
 
@@ -38,7 +38,7 @@ def verify(settings: Settings, slug: str, trusted: frozenset[str]) -> Proof:
         return Proof(engagement=slug, problems=[_gone(settings, slug)])
     folder = Folder(settings, slug)
     if not (remembered or _is_engagement(folder)):
-        raise unknown_engagement(settings, slug)
+        raise UnknownEngagement(settings, slug)
     return _verify(settings, folder, trusted)
 
 

@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -79,12 +80,21 @@ class Root:
         self._known = found
 
 
-def unknown_engagement(settings: Settings, slug: str) -> NotFound:
-    try:
-        cure = suggestion(slug, (name for name in folder_names(settings) if name != slug), "engagements")
-    except OSError:
-        cure = "That folder cannot be read: run from the project's folder, or pass --dir or --config."
-    return NotFound(f"There is no engagement `{slug}` in {settings.engagements}.", cure)
+class UnknownEngagement(NotFound):
+    """Its cure compares the name with every other, so that is left until someone reads it. The watcher never does."""
+
+    def __init__(self, settings: Settings, slug: str) -> None:
+        self.args = (slug,)
+        self._settings, self._slug = settings, slug
+
+    @cached_property
+    def problem(self) -> Problem:  # type: ignore[override]
+        settings, slug = self._settings, self._slug
+        try:
+            cure = suggestion(slug, (name for name in folder_names(settings) if name != slug), "engagements")
+        except OSError:
+            cure = "That folder cannot be read: run from the project's folder, or pass --dir or --config."
+        return Problem(f"There is no engagement `{slug}` in {settings.engagements}.", cure)
 
 
 def hash_file(file: BinaryIO) -> str:
@@ -110,7 +120,7 @@ class Folder:
         self.slug = slug
         self.path = settings.engagements / slug
         if not is_slug(slug) or not self.path.is_dir():
-            raise unknown_engagement(settings, slug)
+            raise UnknownEngagement(settings, slug)
         self._top = str(self.path)
         """Paths are joined as text here: with pathlib, that was a fifth of a reading's time."""
         self._pattern = settings.layout.file

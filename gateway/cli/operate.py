@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -18,11 +17,12 @@ from gateway.store.claim import running_at
 _NOT_RUNNING = "No gateway is running, so the reminder is sent when `hitl serve` next starts."
 
 
-def _run(
-    act: Callable[[Gateway, Person], Record], done: str, who: str | None, as_json: bool, *where: Path | None
-) -> None:
-    gateway = Gateway(load(*where))
-    record = act(gateway, operate.operator(gateway.settings, who))
+def _acting(who: str | None, config: Path | None, folder: Path | None) -> tuple[Gateway, Person]:
+    gateway = Gateway(load(config, folder))
+    return gateway, operate.operator(gateway.settings, who)
+
+
+def _report(record: Record, done: str, as_json: bool) -> None:
     if as_json:
         print_json(record.header())
     else:
@@ -39,14 +39,9 @@ def dismiss(
     folder: Folder = None,
 ) -> None:
     """Record that a gate no longer applies. It then blocks nothing, and is no approval."""
-    _run(
-        lambda gateway, by: operate.dismiss(gateway, slug, gate, by=by, reason=reason),
-        "Dismissed.",
-        who,
-        as_json,
-        config,
-        folder,
-    )
+    gateway, by = _acting(who, config, folder)
+    record = operate.dismiss(gateway, slug, gate, by=by, reason=reason)
+    _report(record, "Dismissed.", as_json)
 
 
 def reopen(
@@ -59,14 +54,9 @@ def reopen(
     folder: Folder = None,
 ) -> None:
     """Ask again about a decided gate, in a new round."""
-    _run(
-        lambda gateway, by: operate.reopen(gateway, slug, gate, by=by, reason=reason),
-        "Reopened.",
-        who,
-        as_json,
-        config,
-        folder,
-    )
+    gateway, by = _acting(who, config, folder)
+    record = operate.reopen(gateway, slug, gate, by=by, reason=reason)
+    _report(record, "Reopened.", as_json)
 
 
 def remind(
@@ -80,15 +70,10 @@ def remind(
     folder: Folder = None,
 ) -> None:
     """Message those whom a gate waits for again."""
-    running = running_at(load(config, folder).state_dir)
-    _run(
-        lambda gateway, by: operate.remind(gateway, slug, gate, person=person, by=by, reason=reason),
-        "The running gateway sends the reminder." if running else _NOT_RUNNING,
-        who,
-        as_json,
-        config,
-        folder,
-    )
+    gateway, by = _acting(who, config, folder)
+    record = operate.remind(gateway, slug, gate, person=person, by=by, reason=reason)
+    running = running_at(gateway.settings.state_dir)
+    _report(record, "The running gateway sends the reminder." if running else _NOT_RUNNING, as_json)
 
 
 def reassign(
@@ -105,14 +90,9 @@ def reassign(
     folder: Folder = None,
 ) -> None:
     """Give an approver's place in the open round to someone else."""
-    _run(
-        lambda gateway, by: operate.reassign(gateway, slug, gate, old=old, new=new, by=by, reason=reason),
-        f"Reassigned to {new}.",
-        who,
-        as_json,
-        config,
-        folder,
-    )
+    gateway, by = _acting(who, config, folder)
+    record = operate.reassign(gateway, slug, gate, old=old, new=new, by=by, reason=reason)
+    _report(record, f"Reassigned to {new}.", as_json)
 
 
 def revoke(
@@ -126,11 +106,6 @@ def revoke(
     folder: Folder = None,
 ) -> None:
     """End a person's link and reply code for a gate."""
-    _run(
-        lambda gateway, by: operate.revoke(gateway, slug, gate, person=person, by=by, reason=reason),
-        "Revoked. `hitl remind` sends a new link.",
-        who,
-        as_json,
-        config,
-        folder,
-    )
+    gateway, by = _acting(who, config, folder)
+    record = operate.revoke(gateway, slug, gate, person=person, by=by, reason=reason)
+    _report(record, "Revoked. `hitl remind` sends a new link.", as_json)

@@ -15,6 +15,7 @@ from gateway.cli.common import AsJson, Config, Folder, load, print_json, say
 from gateway.core.cells import csv_text, markdown_text
 from gateway.core.text import clean
 from gateway.core.times import span
+from gateway.core.voting import not_covered
 from gateway.services.summary import GateBrief, Summary, summaries
 
 _HEADINGS = ("Engagement", "Client", "Phase", "Next", "Open gates")
@@ -65,7 +66,7 @@ def _line(text: str) -> str:
 
 
 def _asked(gate: GateBrief) -> list[str]:
-    return [seat.person for seat in gate.seats if not seat.covered]
+    return not_covered(gate.seats)
 
 
 def _open_gate(gate: GateBrief, now: datetime) -> str:

@@ -96,9 +96,19 @@ class GateState:
         return self.live if self.halt and self.live and self.live.digest == self.request.digest else None
 
     @property
+    def in_view(self) -> Round | None:
+        """The round that speaks for the gate: under a halt, never the answer to an earlier one."""
+        return self.current if self.halt else self.last
+
+    @property
+    def pending_round(self) -> Round | None:
+        """The current round while it is undecided, even if the gate is blocked."""
+        return self.current if self.current and self.current.status == "pending" else None
+
+    @property
     def open_round(self) -> Round | None:
         """The round that people can answer now."""
-        return self.current if self.current and self.current.status == "pending" and not self.blocked else None
+        return None if self.blocked else self.pending_round
 
     @property
     def heading(self) -> str:

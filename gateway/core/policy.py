@@ -143,6 +143,12 @@ class Tally:
         return tuple(name for name in approvers if name not in self.counted)
 
     @property
+    def outstanding(self) -> tuple[str, ...]:
+        """The approvers of the current and all later stages who have filled no place."""
+        names = dict.fromkeys(name for stage in self.stages[self.stage :] for name in stage.approvers)
+        return tuple(name for name in names if name not in self.counted)
+
+    @property
     def needed(self) -> int:
         return sum(stage.quorum for stage in self.stages)
 

@@ -110,8 +110,8 @@ def steps_for(
         return steps
     last, current = state.last, state.current
     if manifest is None:
-        if current and current.status == "pending":
-            _tend(current, state, steps, now, expire_from)
+        if state.pending_round:
+            _tend(state.pending_round, state, steps, now, expire_from)
         return steps
     if last and state.taken and not last.taken:
         steps.drafts.append(about(last, "ended", {"why": "taken"}))

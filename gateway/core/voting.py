@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
@@ -85,6 +85,11 @@ def seats(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
         elif delegate in found and len(tally.filled[tally.stage]) + 1 == tally.stages[tally.stage].quorum:
             found[name] = Seat(name, covered=True)
     return found
+
+
+def not_covered(places: Iterable[Seat]) -> list[str]:
+    """The people who are waited for: not those whose delegate is asked instead."""
+    return [seat.person for seat in places if not seat.covered]
 
 
 def _stand_in(person_id: str, settings: Settings, now: datetime) -> str:

@@ -11,7 +11,7 @@ from gateway.core.gates import GateState
 from gateway.core.manifest import Phase, Place, State
 from gateway.core.settings import Settings
 from gateway.core.times import span
-from gateway.core.voting import outcome_words, seats
+from gateway.core.voting import not_covered, outcome_words, seats
 from gateway.services.survey import Survey
 
 _MEANINGS = {State.QUEUED: "not started", State.SUSPECT: "unknown, and perhaps a halt"}
@@ -83,7 +83,7 @@ def _gate(survey: Survey, state: GateState, now: datetime) -> dict[str, Any]:
         "digest": state.request.digest,
         "record": record,
         "policy": _policy(survey, state),
-        "waiting_on": [seat.person for seat in asked if not seat.covered],
+        "waiting_on": not_covered(asked),
     }
 
 

@@ -13,7 +13,7 @@ from gateway.core.rounds import Act, Round
 from gateway.core.settings import Person, Settings
 from gateway.core.steps import about, act_json, opening, starting
 from gateway.core.text import clean, listing, suggestion
-from gateway.core.voting import seats
+from gateway.core.voting import not_covered, seats
 from gateway.services.context import Gateway
 from gateway.services.reconcile import changed
 from gateway.services.survey import Survey
@@ -57,16 +57,16 @@ def record_act(
     return record
 
 
-def open_round(state: GateState) -> Round:
-    if state.current is None or state.current.status != "pending":
+def _pending_round(state: GateState) -> Round:
+    if state.pending_round is None:
         raise HitlError(f"Gate `{state.id}` is not waiting for an answer.", "See `hitl check` for where it stands.")
-    return state.current
+    return state.pending_round
 
 
 def dismiss(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, guard: Guard | None = None) -> Record:
     def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
         manifest = survey.readable()
-        last = state.current if state.halt else state.last
+        last = state.in_view
         if last and last.dismissed:
             return []
         data = act_json(act)
@@ -85,7 +85,7 @@ def reopen(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, g
         manifest = survey.readable()
         if state.last is None:
             raise HitlError(f"Gate `{gate}` has no decision to reopen.", "Ask at it with `hitl request`.")
-        if state.current and state.current.status == "pending":
+        if state.pending_round:
             raise HitlError(f"Gate `{gate}` is open already.", "Wait for its answer, or dismiss it.")
         policy = survey.settings.policy_for(slug, gate, state.request.requested_by)
         if problem := next(iter(state.blocked), None):
@@ -109,10 +109,8 @@ def reassign(
     """Give one approver's place in the open round to someone else. `old` may be left out if only one is asked."""
 
     def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
-        round_, people = open_round(state), survey.settings.people
-        tally = round_.tally
-        waiting = [name for stage in tally.stages[tally.stage :] for name in stage.approvers]
-        waiting = [name for name in dict.fromkeys(waiting) if name not in tally.counted]
+        round_, people = _pending_round(state), survey.settings.people
+        waiting = round_.tally.outstanding
         leaving = old or (waiting[0] if len(waiting) == 1 else "")
         if leaving not in waiting:
             raise HitlError("Say whose place to give away.", f"Still to answer: {listing(waiting)}.")
@@ -134,8 +132,8 @@ def remind(
     """Have a running gateway message one person again, or everyone who can answer now."""
 
     def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
-        round_ = open_round(state)
-        asked = [seat.person for seat in seats(round_, survey.settings, act.at).values() if not seat.covered]
+        round_ = _pending_round(state)
+        asked = not_covered(seats(round_, survey.settings, act.at).values())
         to = [person] if person else asked
         if not to or not set(asked) >= set(to):
             raise HitlError(f"Gate `{gate}` is not waiting for them.", f"It waits for {listing(asked) or 'nobody'}.")

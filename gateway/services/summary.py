@@ -14,7 +14,7 @@ from gateway.core.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.text import humanize
 from gateway.core.times import stamp
-from gateway.core.voting import Seat, seats
+from gateway.core.voting import Seat, not_covered, seats
 from gateway.services.survey import Survey
 from gateway.store.folder import folder_names
 
@@ -105,7 +105,7 @@ class Summary:
                     "status": gate.status,
                     "round": gate.round,
                     "since": stamp(gate.since) if gate.since else None,
-                    "waiting_on": [seat.person for seat in gate.seats if not seat.covered],
+                    "waiting_on": not_covered(gate.seats),
                     "halted": gate.halted,
                     "refs": dict(gate.refs),
                 }
@@ -166,7 +166,7 @@ def summaries(settings: Settings, now: datetime) -> Iterator[Summary]:
 def _gate(survey: Survey, state: GateState, now: datetime) -> GateBrief:
     current, verdict = state.current, survey.verdicts.get(state.id)
     undecided = state.halt is not None and (current is None or current.status == "pending")
-    round_ = current if state.halt else state.last
+    round_ = state.in_view
     tally = round_.tally if round_ else None
     asked = seats(state.open_round, survey.settings, now) if state.open_round else {}
     return GateBrief(

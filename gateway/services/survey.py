@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import threading
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from gateway.core.errors import HitlError, NotFound, Problem
@@ -79,7 +80,7 @@ class Survey:
         if file is None or file.startswith("/") or file == "hitl.yaml":
             return problem
         top = f"{self.settings.engagements.name}/{self.slug}"
-        return Problem(problem.message, problem.cure, f"{top}/{file}", problem.line, problem.gate, problem.phase)
+        return replace(problem, file=f"{top}/{file}")
 
     def readable(self) -> Manifest:
         """The manifest, or `HitlError` with why there is none."""

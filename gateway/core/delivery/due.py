@@ -16,6 +16,7 @@ from gateway.core.settings import Settings
 from gateway.core.voting import Seat, outcome_words, seats
 
 GONE = "This request is no longer there."
+SUPERSEDED = "A newer message took its place."
 REVOKED = "The operator revoked this message's link and code."
 Why = Literal["not_yet_asked", "escalated", "needs_code", "reminded_by_operator", "no_answer"]
 
@@ -120,7 +121,7 @@ def _consider(round_: Round, seat: Seat, effects: Sequence[Effect], now: datetim
         found.resumed += [effect for effect in waiting if effect.reason == "not_open"]
         return
     found.owed.append(owed)
-    found.over += [(effect, "A newer message took its place.") for effect in waiting]
+    found.over += [(effect, SUPERSEDED) for effect in waiting]
     if interval:
         found.wake(now + interval)
 

@@ -97,8 +97,7 @@ class Desk:
         except LinkRefused:
             return Outcome("forbidden", "Nothing was recorded: that code was revoked. Ask the gateway's operator.")
         except NotFound:
-            gone = gateway.settings.engagements.is_dir()
-            return Outcome("ended", f"Nothing was recorded. {GONE}") if gone else Outcome("unavailable", _UNAVAILABLE)
+            return Outcome("ended", f"Nothing was recorded. {GONE}")
         except OSError:
             return Outcome("unavailable", _UNAVAILABLE)
         record = filed.record or filed.remembered

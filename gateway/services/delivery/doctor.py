@@ -17,7 +17,7 @@ from gateway.core.policy import Policy, can_be_met
 from gateway.core.settings import Settings
 from gateway.core.text import listing, suggestion
 from gateway.core.times import span
-from gateway.core.voting import seats
+from gateway.core.voting import not_covered, seats
 from gateway.services.delivery import identity
 from gateway.services.delivery.post import new_id
 from gateway.services.delivery.switchboard import CONSOLE, Route, Switchboard
@@ -137,7 +137,7 @@ def _who_is_asked(board: Switchboard, slug: str, gate: str, now: datetime) -> It
     yield Finding(topic, "ok", f"{origin}: {_in_words(policy, settings)}.")
     if state and state.open_round:
         places = seats(state.open_round, settings, now).values()
-        lead, people = "Is asked now", [seat.person for seat in places if not seat.covered]
+        lead, people = "Is asked now", not_covered(places)
     else:
         lead, people = "Comes first", list(policy.stages[0].approvers)
     for person in people:

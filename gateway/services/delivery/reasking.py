@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable
 
 from gateway.core.delivery import effects
+from gateway.core.delivery.due import SUPERSEDED
 from gateway.core.delivery.effects import Effect
 from gateway.services.delivery.post import Post
 from gateway.services.delivery.switchboard import CONSOLE
@@ -17,9 +18,7 @@ _PLACE = "addresses"
 def ask_again(post: Post, sent: Iterable[Effect]) -> None:
     """The planner finds these people not yet asked. Call it inside a transaction."""
     for effect in sent:
-        post.ledger.save(
-            effects.finished(effect, "A newer message took its place.", post.gateway.now(), editable=False)
-        )
+        post.ledger.save(effects.finished(effect, SUPERSEDED, post.gateway.now(), editable=False))
         post.poke(effect.engagement)
 
 

@@ -10,9 +10,8 @@ from fastapi import APIRouter, Request, Response
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
 from gateway.core.gates import GateState
-from gateway.core.rounds import Round
 from gateway.core.timeline import timeline
-from gateway.core.voting import outcome_words, seats
+from gateway.core.voting import not_covered, outcome_words, seats
 from gateway.services.summary import summarize
 from gateway.services.survey import Survey
 from gateway.web.board.frame import GATE, READ, Frame, gate_id, gate_segments
@@ -40,21 +39,14 @@ def seen_mark(state: GateState) -> str:
     return f"{last.number if last else 0} {last.status if last else 'new'} {state.request.digest}"
 
 
-def _round_in_view(state: GateState) -> Round | None:
-    return state.current if state.halt else state.last
-
-
 def _choices(survey: Survey, state: GateState, asked: list[str]) -> dict[str, list[str]]:
     """The acts that make sense now, each with the people whom it can be about."""
-    round_, last, people = _round_in_view(state), state.last, survey.settings.people
-    pending = state.current if state.current and state.current.status == "pending" else None
+    round_, last, people = state.in_view, state.last, survey.settings.people
     choices: dict[str, list[str]] = {}
     if asked:
         choices["remind"] = asked
-    if pending:
-        tally = pending.tally
-        names = dict.fromkeys(name for stage in tally.stages[tally.stage :] for name in stage.approvers)
-        choices["reassign"] = [name for name in names if name not in tally.counted]
+    if state.pending_round:
+        choices["reassign"] = [*state.pending_round.tally.outstanding]
     elif last and last.status != "pending" and survey.manifest:
         choices["reopen"] = []
     if last:
@@ -71,7 +63,7 @@ def gate_page(
     version, gateway = frame.version(), frame.site.gateway
     survey = gateway.survey(slug)
     state, settings = survey.known_state(gate), survey.settings
-    round_, record = _round_in_view(state), state.record
+    round_, record = state.in_view, state.record
     verdict = survey.verdict(gate) if survey.manifest else None
     asked = seats(state.open_round, settings, gateway.now()) if state.open_round else {}
     moments = timeline(record, settings.name_of) if record else []
@@ -99,7 +91,7 @@ def gate_page(
         pages=pages,
         deliveries=deliveries[:_DELIVERIES],
         older_deliveries=len(deliveries[_DELIVERIES:]),
-        choices=_choices(survey, state, [seat.person for seat in asked.values() if not seat.covered]),
+        choices=_choices(survey, state, not_covered(asked.values())),
         seen=seen_mark(state),
         typed=typed,
         done=request.query_params.get("done", ""),

@@ -21,7 +21,7 @@ from watchdog.observers import Observer
 
 from gateway.cli import main
 from gateway.core.delivery import effects
-from gateway.services import context
+from gateway.services import context, pulse
 from gateway.services.delivery.dispatcher import Dispatcher
 from gateway.store import swap
 from gateway.watcher import watcher
@@ -166,6 +166,17 @@ def no_watches(_):
 def end_thread(part):
     owner, name = {"watcher": (Agenda, "done"), "sender": (Dispatcher, "_pass")}[part]
     setattr(owner, name, lambda *_: sys.exit())
+
+
+@fault
+def hang(part):
+    owner, name = {"watcher": (watcher, "reconcile"), "sender": (Sms, "send")}[part]
+    setattr(owner, name, lambda *_, **__: threading.Event().wait())
+
+
+@fault
+def set_hung_after(seconds):
+    pulse.HUNG_AFTER = seconds
 
 
 @fault

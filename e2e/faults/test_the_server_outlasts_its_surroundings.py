@@ -99,3 +99,13 @@ def test_the_health_check_fails_when_a_part_has_died(rig, part):
     rig.ask()
     until(lambda: rig.health().status_code == 503)
     assert [name for name, alive in rig.health().json()["parts"].items() if not alive] == [part]
+
+
+@pytest.mark.parametrize("part", ["watcher", "sender"])
+def test_the_health_check_fails_when_a_part_hangs(rig, part):
+    rig.start().do("hang", part)
+    rig.add()
+    assert rig.health().status_code == 200
+    rig.do("set_hung_after", 1)
+    until(lambda: [name for name, alive in rig.health().json()["parts"].items() if not alive] == [part])
+    assert rig.health().status_code == 503

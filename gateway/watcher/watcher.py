@@ -10,6 +10,7 @@ from datetime import timedelta
 
 from gateway.services.context import Gateway
 from gateway.services.overview import Overview
+from gateway.services.pulse import Pulse
 from gateway.services.reconcile import RETRY, Look, reconcile
 from gateway.services.summary import trouble
 from gateway.store.folder import Stamps, folder_names
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 class Watcher:
     def __init__(self, gateway: Gateway, overview: Overview, *, each_tick: Callable[[], None] = lambda: None) -> None:
         self._gateway, self._overview, self._each_tick = gateway, overview, each_tick
-        self._agenda = Agenda()
+        self._agenda, self._pulse = Agenda(), Pulse()
         self._stamps: dict[str, Stamps | None] = {}
         self._restless: dict[str, tuple[int, float]] = {}
         self._unread: set[str] = set()
@@ -61,7 +62,7 @@ class Watcher:
 
     @property
     def alive(self) -> bool:
-        return all(thread.is_alive() for thread in self._threads)
+        return self._pulse.steady and all(thread.is_alive() for thread in self._threads)
 
     def look_at_all(self) -> None:
         """After a change that no file shows, such as new settings. Open gates go first."""
@@ -73,7 +74,8 @@ class Watcher:
             try:
                 self._gateway.right_of_way.give()
                 self._notice_jump()
-                look = self._look(slug)
+                with self._pulse.beat():
+                    look = self._look(slug)
                 self._count_read(slug)
                 if look.again_at:
                     self._agenda.soon(slug, (look.again_at - self._gateway.now()).total_seconds())
@@ -113,7 +115,8 @@ class Watcher:
         hurried = True
         while not self._stop.is_set():
             started, spent = time.monotonic(), time.thread_time()
-            for _ in self._scan():
+            scan = self._scan()
+            while self._step(scan):
                 if self._stop.is_set():
                     return
                 self._gateway.right_of_way.give()
@@ -123,7 +126,11 @@ class Watcher:
             hurried = self._scan_now.wait(max(left, (time.thread_time() - spent) / SCAN_SHARE))
             self._scan_now.clear()
 
-    def _scan(self) -> Iterator[None]:
+    def _step(self, scan: Iterator[bool]) -> bool:
+        with self._pulse.beat():
+            return next(scan, False)
+
+    def _scan(self) -> Iterator[bool]:
         """It yields where it can rest, so that a big folder is scanned at an even pace and not in bursts."""
         root = self._gateway.settings.engagements
         try:
@@ -150,7 +157,7 @@ class Watcher:
             if slug not in present or stamps is None or stamps.differ(f"{root}/{slug}"):
                 self._agenda.sometime([slug])
             if count % 64 == 0:
-                yield
+                yield True
 
     def _notice_jump(self) -> None:
         """Also before each look, or one just after waking would expire a round with no wait for late answers."""
@@ -171,7 +178,8 @@ class Watcher:
                 relief = {"backlog": True, "wait": False}
                 threading.Thread(target=self._work, kwargs=relief, name="reconcile-relief", daemon=True).start()
             try:
-                self._each_tick()
+                with self._pulse.beat():
+                    self._each_tick()
             except Exception:
                 log.exception("Could not check the settings file.")
 

@@ -65,7 +65,7 @@ class Courier:
 
     @property
     def alive(self) -> bool:
-        return self._dispatcher.thread.is_alive()
+        return self._dispatcher.pulse.steady and self._dispatcher.thread.is_alive()
 
     def configure(self, settings: Settings) -> None:
         """Take new settings just before they come into force, or raise `SettingsError` and change nothing."""

@@ -14,6 +14,7 @@ from gateway.services.delivery.planner import Planner
 from gateway.services.delivery.post import Post
 from gateway.services.delivery.sender import Sender
 from gateway.services.delivery.switchboard import CONSOLE, WEBHOOK
+from gateway.services.pulse import Pulse
 
 TICK = 1.0
 """Waits are no longer, since they count in a time that stands still while a laptop sleeps."""
@@ -38,6 +39,7 @@ class Dispatcher:
         self._pruned: datetime | None = None
         self._complained: datetime | None = None
         self._stop = threading.Event()
+        self.pulse = Pulse()
         self.thread = threading.Thread(target=self._run, name="dispatch", daemon=True)
 
     def stop(self, patience: float) -> None:
@@ -59,7 +61,8 @@ class Dispatcher:
             self._post.stirred.clear()
             started, pause = time.monotonic(), TICK
             try:
-                pause = self._pass(self._spawn)
+                with self.pulse.beat():
+                    pause = self._pass(self._spawn)
             except Exception as error:
                 self._complain(error)
             self._post.stirred.wait(pause - (time.monotonic() - started))
@@ -99,7 +102,8 @@ class Dispatcher:
     def _tend(self, effect_id: str) -> None:
         try:
             if not self._stop.is_set():
-                self._sender.tend(effect_id)
+                with self.pulse.beat():
+                    self._sender.tend(effect_id)
         except Exception as error:
             self._complain(error)
             with self._lock:

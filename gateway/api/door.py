@@ -12,6 +12,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gateway.api.errors import Refusal, answer, storage_failed
+from gateway.asgi import bearer, declares_more, limited
 from gateway.core.errors import HitlError
 from gateway.services import uploads
 from gateway.services.context import Gateway
@@ -48,29 +49,21 @@ class Door:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         headers = Headers(scope=scope)
-        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        secret = bearer(headers)
         try:
-            token = await run_in_threadpool(authenticate, self._gateway, secret) if scheme.lower() == "bearer" else None
+            token = await run_in_threadpool(authenticate, self._gateway, secret) if secret else None
         except (OSError, sqlite3.Error, HitlError) as error:
             return await storage_failed(error)(scope, receive, send)
         if token is None:
             cure = "Send `Authorization: Bearer TOKEN`. An operator makes one with `hitl token create`."
             return await answer(401, "The token is missing, wrong or revoked.", cure)(scope, receive, send)
-        if (length := headers.get("content-length", "")).isdigit() and int(length) > BODY_BYTES:
+        if declares_more(headers, BODY_BYTES):
             return await answer(*_TOO_LARGE)(scope, receive, send)
-        size = 0
-
-        async def limited() -> Message:
-            nonlocal size
-            message = await receive()
-            size += len(message.get("body", b""))
-            if size > BODY_BYTES:
-                raise Refusal(*_TOO_LARGE)
-            return message
+        receive = limited(receive, BODY_BYTES, Refusal(*_TOO_LARGE))
 
         async def uncached(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message)["Cache-Control"] = "no-store"
             await send(message)
 
-        return await self._app({**scope, "hitl.caller": Caller(token, secret)}, limited, uncached)
+        return await self._app({**scope, "hitl.caller": Caller(token, secret)}, receive, uncached)

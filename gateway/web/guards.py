@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from gateway.asgi import declares_more, limited
 from gateway.web.site import Site
 
 FORM_BYTES = 2 * 2**20
@@ -39,7 +40,7 @@ class Guards:
         if scope["method"] not in ("GET", "HEAD") and not is_api:
             if refusal := self._refusal(Headers(scope=scope)):
                 return await refusal(scope, receive, send)
-            receive = _limited(receive)
+            receive = limited(receive, FORM_BYTES, HTTPException(413, _TOO_BIG))
         if is_api or scope["path"].startswith(_TOKEN_ROUTES):
             send = self._counting(scope, receive, send, is_api)
         return await self._app(scope, receive, send)
@@ -48,10 +49,7 @@ class Guards:
         pages = self._site.pages
         if self._is_cross_site(headers):
             return pages.message(403, "That came from another site", "Nothing was recorded. Open the page itself.")
-        length = headers.get("content-length", "0")
-        return (
-            pages.message(413, "That is too long", _TOO_BIG) if length.isdigit() and int(length) > FORM_BYTES else None
-        )
+        return pages.message(413, "That is too long", _TOO_BIG) if declares_more(headers, FORM_BYTES) else None
 
     def _is_cross_site(self, headers: Headers) -> bool:
         if site := headers.get("sec-fetch-site"):
@@ -89,17 +87,3 @@ class Guards:
         client = (scope.get("client") or ("",))[0]
         self._wrong[client] += 1
         return self._wrong[client] > WRONG_TOKENS_PER_MINUTE
-
-
-def _limited(receive: Receive) -> Receive:
-    size = 0
-
-    async def limited() -> Message:
-        nonlocal size
-        message = await receive()
-        size += len(message.get("body", b""))
-        if size > FORM_BYTES:
-            raise HTTPException(413, _TOO_BIG)
-        return message
-
-    return limited

@@ -11,6 +11,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.registry import Collector
 
+from gateway.asgi import bearer
 from gateway.services.tokens import authenticate
 from gateway.web.site import Site
 
@@ -53,8 +54,7 @@ def routes(site: Site, *, signed_in: Callable[[Request], bool]) -> APIRouter:
 
     @router.api_route("/metrics", methods=["GET", "HEAD"])
     def metrics(request: Request) -> Response:
-        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-        token = authenticate(site.gateway, secret.strip()) if scheme.lower() == "bearer" else None
+        token = authenticate(site.gateway, secret) if (secret := bearer(request.headers)) else None
         if (token and token.metrics) or signed_in(request):
             return Response(generate_latest(_Figures(site)), headers=_NO_STORE, media_type=CONTENT_TYPE_PLAIN_0_0_4)
         words = "This needs a board sign-in, or a bearer token made with `hitl token create NAME --metrics`.\n"

@@ -125,9 +125,10 @@ def outcome_words(round_: Round) -> str:
     return f"This request has {len(tally.counted)} of the {tally.needed} approvals that it needs."
 
 
-def receipt_words(round_: Round, vote: Vote) -> str:
+def receipt_words(round_: Round, vote: Vote, settings: Settings) -> str:
     """What to tell the person whose vote is in the record."""
-    what = f'Recorded: you {_DID[DECISIONS[vote.decision]]} "{round_.context.heading}" for {round_.context.client}.'
+    what = f'Recorded: you {_DID[DECISIONS[vote.decision]]} "{round_.context.heading}" for {round_.context.client}'
+    what += f", on behalf of {settings.name_of(vote.on_behalf_of)}." if vote.on_behalf_of else "."
     if round_.status == DECISIONS[vote.decision]:
         return f"{what} The orchestrator will take this up on its next run."
     return f"{what} {outcome_words(round_)}"
@@ -161,7 +162,7 @@ def judge_answer(answer: Answer, state: GateState, settings: Settings, now: date
         return Outcome("changed", "This is not the request that is on record. Nothing was recorded.", round_)
     if answer.decision not in DECISIONS:
         return _invalid(round_, {"decision": "Choose approve, request changes or reject."})
-    if refusal := _too_late(answer, round_, state, now):
+    if refusal := _too_late(answer, round_, state, settings, now):
         return refusal
     if reason := why_not(round_, answer.person, answer.channel, settings, now):
         return Outcome("forbidden", reason, round_)
@@ -203,12 +204,12 @@ def judge_answer(answer: Answer, state: GateState, settings: Settings, now: date
     return about(round_, "vote", vote | {key: value for key, value in optional.items() if value})
 
 
-def _too_late(answer: Answer, round_: Round, state: GateState, now: datetime) -> Outcome | None:
+def _too_late(answer: Answer, round_: Round, state: GateState, settings: Settings, now: datetime) -> Outcome | None:
     vote = round_.vote_of(answer.person)
     stands = round_.status not in ("withdrawn", "dismissed", "expired")
     if vote and vote.decision == answer.decision and stands and _same_values(answer, round_, vote):
         earlier = f"You gave that answer in round {round_.number}. It does not count for the round that followed."
-        return Outcome("repeat", receipt_words(round_, vote) if round_ is state.last else earlier, round_)
+        return Outcome("repeat", receipt_words(round_, vote, settings) if round_ is state.last else earlier, round_)
     if round_.status != "pending":
         kind: Kind = "changed" if round_.replaced else "decided" if round_.status in _DID else "ended"
         return Outcome(kind, f"{outcome_words(round_)} This answer was not recorded.", round_)

@@ -53,4 +53,4 @@ def _decide(gateway: Gateway, survey: Survey, answer: Answer) -> Outcome:
     if isinstance(verdict, Outcome):
         return verdict
     round_ = gateway.commit(survey, state, [verdict]).last
-    return Outcome("accepted", receipt_words(round_, round_.votes[-1]), round_)
+    return Outcome("accepted", receipt_words(round_, round_.votes[-1], survey.settings), round_)

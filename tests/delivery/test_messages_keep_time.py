@@ -120,7 +120,7 @@ def test_a_delegate_is_asked_until_the_person_is_back(office, twilio):
     office.halt()
     office.halt("globex")
     assert office.texts() == [] and "on behalf of Dana Reyes" in twilio.messages[0].body
-    office.reply(f"APPROVE {twilio.messages[0].code}", LEE)
+    assert "on behalf of Dana Reyes." in office.reply(f"APPROVE {twilio.messages[0].code}", LEE)
     assert office.round().votes[0].on_behalf_of == "dana"
     office.wait(hours=35)
     assert office.texts() == []

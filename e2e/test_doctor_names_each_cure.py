@@ -2,7 +2,7 @@ import json
 
 import httpx
 
-from e2e.harness import Served
+from e2e.harness import Served, until
 from gateway.core.request import canonical
 from gateway.core.signing import signature_holds
 from tests.delivery.kit import DANA, settings
@@ -61,8 +61,16 @@ def test_the_public_address_must_lead_to_this_very_gateway(served, tmp_path):
     with Served(tmp_path / "other") as other, Receiver() as stranger:
         for url, words in ((other.start().url, "another gateway"), (stranger.url, "not as a gateway")):
             served.write_settings(settings(dana={}, public_url=url))
+            until(lambda url=url: url in (served.root / ".hitl/server.lock").read_text())
             found = doctor(served)
             assert words in found["public_url"] and not found["ok"]
+
+
+def test_it_tries_the_address_that_the_running_gateway_was_given(served):
+    with Receiver() as named, Receiver() as given:
+        served.write_settings(settings(dana={}, public_url=named.url))
+        served.start("--public-url", given.url)
+        assert doctor(served)["public_url"].startswith(f"failed: {given.url} answers")
 
 
 def test_the_proof_signs_nothing_that_could_pass_for_an_event(served):

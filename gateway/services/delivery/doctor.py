@@ -43,7 +43,8 @@ def examine(source: Source, now: datetime, *, send: str | None, gate: tuple[str,
     try:
         settings = source.load()
         running = running_at(settings.state_dir)
-        settings = replace(settings, public_url=settings.public_url or running or "")
+        # `hitl serve --public-url` wins over the settings.
+        settings = replace(settings, public_url=running or settings.public_url)
         board = Switchboard(settings)
     except HitlError as error:
         yield Finding("settings", "failed", str(error))

@@ -43,3 +43,9 @@ def test_it_imports_nothing_heavy(world):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 10 and "yaml" in imported
     assert not imported & {"typer", "pydantic", "fastapi", "rich", "twilio", "httpx", "sqlite3", "asyncio"}
+
+
+@pytest.mark.parametrize("line", ["--help", "check --help", "token create --help"])
+def test_help_offers_no_value_for_a_flag(world, line):
+    shown = world.hitl(*line.split()).stdout
+    assert "--help" in shown and "<bool>" not in shown

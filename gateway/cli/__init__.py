@@ -25,9 +25,9 @@ def main() -> None:
             from gateway.cli.poll import run_if_plain
 
             run_if_plain(args[1:])
-        from gateway.cli.commands import build
+        from gateway.cli.commands import run
 
-        build(args[0] if args else "")(args, prog_name="hitl")
+        run(args)
     except KeyboardInterrupt:
         sys.exit(130)
     except HitlError as error:

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Annotated
 
 import typer
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from gateway.version import VERSION
 
@@ -53,6 +54,15 @@ def _top(
     """Signed human approvals for agent workflows. Start with `hitl demo`."""
 
 
+def _untype_flags(command: TyperCommand | TyperGroup) -> None:
+    """Typer's help puts `<bool>` after a flag, as if it took a value."""
+    for param in command.get_params(typer.Context(command)):
+        if isinstance(param, TyperOption) and param.is_flag:
+            param.metavar = ""
+    for inner in getattr(command, "commands", {}).values():
+        _untype_flags(inner)
+
+
 def build(wanted: str) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_top)
@@ -65,3 +75,9 @@ def build(wanted: str) -> typer.Typer:
             else:
                 app.command(name, rich_help_panel=heading)(command)
     return app
+
+
+def run(args: list[str]) -> None:
+    group = typer.main.get_group(build(args[0] if args else ""))
+    _untype_flags(group)
+    group(args, prog_name="hitl")

@@ -42,11 +42,13 @@ class Draft:
 
 @dataclass(frozen=True, slots=True)
 class _Past:
-    """The rounds before a record's last. They never change, so `append` hands on what was derived from them."""
+    """What `append` hands on, since it never changes."""
 
     events: int = 0
     rounds: tuple[Round, ...] = ()
+    """Those before the last, which hold the first `events` events."""
     text: bytes = b""
+    """The whole history, as it is written."""
 
 
 @dataclass(frozen=True)
@@ -112,12 +114,15 @@ class Record:
         }
 
     def render(self) -> bytes:
-        recent = _history(self.events[self._past.events :])
-        return b"".join((emit(self.header()).encode(), b"history:\n", self._past.text, recent))
+        return b"".join((emit(self.header()).encode(), b"history:\n", self._text))
+
+    @property
+    def _text(self) -> bytes:
+        return self._past.text or _history(self.events)
 
     def _continued(self, events: tuple[Event, ...], head: str) -> Record:
         count = len(self.events) - len(self.last.events)
-        text = self._past.text + _history(self.events[self._past.events : count])
+        text = self._text + _history(events[len(self.events) :])
         return Record(self.engagement, self.gate, events, head, _Past(count, tuple(self.rounds[:-1]), text))
 
 
@@ -149,7 +154,9 @@ def append(
         events.append(event)
     if head is None:
         raise ValueError("a record needs an event")
-    return record._continued(tuple(events), head) if record else Record(engagement, gate, tuple(events), head)
+    if record:
+        return record._continued(tuple(events), head)
+    return Record(engagement, gate, tuple(events), head, _Past(text=_history(events)))
 
 
 def read_record(data: bytes, trusted: Collection[str], *, engagement: str | None = None) -> Record:

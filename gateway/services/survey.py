@@ -6,7 +6,7 @@ import errno
 import threading
 from contextlib import nullcontext
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from gateway.core.errors import HitlError, NotFound, Problem
 from gateway.core.gates import Gates, GateState
@@ -18,6 +18,7 @@ from gateway.core.verdict import Judge, Next, Verdict
 from gateway.core.yamldoc import MAX_BYTES, Document, parse
 from gateway.store.folder import OWN, Folder, UnknownEngagement
 from gateway.store.keys import trusted_keys
+from gateway.store.recent import Recent
 from gateway.store.records import Records
 
 _Reading = tuple[Document | None, Manifest | None, Problem | None]
@@ -32,10 +33,15 @@ def _understand(data: bytes, layout: Layout) -> _Reading:
         return doc, None, error.problem
 
 
-# A manifest is read several times around one answer. A parsed one takes many times its size.
-_understand_small = lru_cache(maxsize=64)(_understand)
-_understand_large = lru_cache(maxsize=1)(_understand)
+# A manifest is read several times around one answer. A parsed one takes about twenty times its size.
+_small, _large = Recent[_Reading](2**19), Recent[_Reading](0)
 _one_huge_at_a_time = threading.Lock()
+
+
+def _understood(data: bytes, layout: Layout) -> _Reading:
+    recent = _small if len(data) < 2**15 else _large
+    with _one_huge_at_a_time if len(data) > 2**22 else nullcontext():
+        return recent.get(data, layout) or recent.add(data, layout, _understand(data, layout))
 
 
 class Survey:
@@ -71,8 +77,7 @@ class Survey:
         except OSError as error:
             cause = "it is a symlink" if error.errno == errno.ELOOP else error.strerror
             return None, None, Problem(f"The manifest cannot be read: {cause}.", "Make it a readable, regular file.")
-        with _one_huge_at_a_time if len(data) > 2**22 else nullcontext():
-            return (_understand_small if len(data) < 2**15 else _understand_large)(data, self.settings.layout)
+        return _understood(data, self.settings.layout)
 
     def placed(self, problem: Problem) -> Problem:
         """With its file named from the engagements folder down. A line with no file is the manifest's."""

@@ -6,8 +6,6 @@ import hashlib
 import logging
 import os
 import re
-import threading
-from collections import OrderedDict
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,40 +17,14 @@ from gateway.core.text import file_id, file_key
 from gateway.store.files import create_exclusive, make_dirs, write_atomic
 from gateway.store.folder import OWN, Folder
 from gateway.store.keys import FILE_MODE, FOLDER_MODE
+from gateway.store.recent import Recent
 
 _TAKEN = re.compile(r"(.+)\.([0-9]{1,9})")
 _REMEDY = "A running gateway restores it from its own copy."
 NO_NEW_ROUND_BYTES = MAX_BYTES // 2
-_CACHE_BYTES = 4 * 2**20
 log = logging.getLogger(__name__)
-
-
-class _Verified:
-    """Recent records by their bytes, since checking a long chain again for every answer would be slow."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._records: OrderedDict[tuple[bytes, frozenset[str]], Record] = OrderedDict()
-        self._size = 0
-
-    def read(self, data: bytes, trusted: frozenset[str], slug: str) -> Record:
-        with self._lock:
-            if (record := self._records.get((data, trusted))) and record.engagement == slug:
-                self._records.move_to_end((data, trusted))
-                return record
-        return self.add(data, trusted, read_record(data, trusted, engagement=slug))
-
-    def add(self, data: bytes, trusted: frozenset[str], record: Record) -> Record:
-        with self._lock:
-            if (data, trusted) not in self._records:
-                self._size += len(data)
-            self._records[data, trusted] = record
-            while self._size > _CACHE_BYTES and len(self._records) > 4:
-                self._size -= len(self._records.popitem(last=False)[0][0])
-        return record
-
-
-_verified = _Verified()
+_verified = Recent[Record](4 * 2**20, least=4)
+"""Checking a long chain again for every answer would be slow."""
 
 
 class Records:
@@ -80,7 +52,9 @@ class Records:
         return filed
 
     def _read(self, data: bytes, name: str) -> Record:
-        record = _verified.read(data, self.trusted, self.folder.slug)
+        record = _verified.get(data, self.trusted)
+        if record is None or record.engagement != self.folder.slug:
+            record = _verified.add(data, self.trusted, read_record(data, self.trusted, engagement=self.folder.slug))
         if file_key(record.gate) != file_key(name):
             raise RecordError(f"This is the record of gate `{record.gate}`.", "Remove this copy of it.")
         return record

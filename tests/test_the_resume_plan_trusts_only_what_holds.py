@@ -1,4 +1,5 @@
 import hashlib
+import os
 
 import pytest
 
@@ -191,3 +192,18 @@ def test_it_carries_comments_values_attempts_and_budgets(world):
     assert (gate["comment"], gate["values"], gate["attempts"]) == ("Good", {"seats": 12}, 2)
     assert [one["comment"] for one in gate["earlier_comments"]] == ["Fewer seats"]
     assert (data["budget"], phase["usage"], phase["attempt"]) == ({"usd": 50}, {"tokens": 1200}, "2")
+
+
+@pytest.mark.parametrize("redone", [True, False])
+def test_ungated_work_that_is_older_than_its_new_inputs_gets_a_notice(world, redone):
+    world.add(manifest=FORK)
+    approve(world, "a")
+    for name in (TWO, PLAN):
+        os.utime(world.path("acme", name), (1000, 1000))
+    world.write("acme", ONE, "scope: another\n" if redone else FILES[ONE])
+    approve(world, "a")
+    notices = world.check().data["notices"]
+    assert ["phase `b` are older than the changes that gate `a`" in notice for notice in notices] == [True] * redone
+    assert (plan(world)[0]["b"], world.code()) == ("reusable", 0)
+    world.write("acme", TWO, FILES[TWO])
+    assert world.check().data["notices"] == []

@@ -28,6 +28,9 @@ class Files(Protocol):
 
     def artifact(self, path: str) -> Artifact | Problem: ...
 
+    def modified(self, path: str) -> float:
+        """In seconds since 1970, or 0. Copies and checkouts change it, so it is only ever a hint."""
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filed:

@@ -61,6 +61,7 @@ class _Planner:
                 reason = f"It depends on `{spoiled[0]}`, which is {standings[spoiled[0]].state}."
                 standings[name] = Standing("blocked", reason)
         self.plan.phases = standings
+        self.plan.notices += self._left_behind(order, standings)
         # Nothing says which work a halt outside the phases guards, so it holds all of it.
         held = any(verdict.next and not self.states[gate].gate.phases for gate, verdict in self.verdicts.items())
         if not (held or self.manifest.problems or self._run_is_held()):
@@ -81,6 +82,30 @@ class _Planner:
                 elif standings[name].runnable:
                     ready.add(name)
         return [name for name in standings if name in ready]
+
+    def _left_behind(self, order: list[str], standings: Mapping[str, Standing]) -> Iterator[Problem]:
+        """Only an approval records what a phase was built on. For a phase with none, the files' times are a hint."""
+        newest: dict[str, tuple[float, str]] = {}
+        for phase in (self.manifest.phases[name] for name in order):
+            state = self.states.get(phase.gate)
+            when, gate = behind = max((newest[dep] for dep in phase.depends_on), default=(0, ""))
+            newest[phase.id] = max(behind, (self._redone_at(state), state.id)) if state else behind
+            unrecorded = when and phase.state is State.COMPLETE and not (state and state.record)
+            if not unrecorded or standings[phase.id].state != "reusable":
+                continue
+            if max(map(self.files.modified, self._existing(phase)), default=when) < when:
+                message = f"The files of phase `{phase.id}` are older than the changes that gate `{gate}` approved."
+                cure = "Run the phase again, or save one of its files if they still hold."
+                yield Problem(message, cure, line=phase.place.line, phase=phase.id)
+
+    def _redone_at(self, state: GateState) -> float:
+        """When files that the gate had approved were replaced by those that it approved last, or 0."""
+        approvals = [one for one in state.record.rounds if one.status == "approved"] if state.record else []
+        if len(approvals) < 2:
+            return 0
+        last = approvals[-1].request.hashes
+        changed = {path for one in approvals for path in last if one.request.hashes.get(path) != last[path]}
+        return min(max(map(self.files.modified, changed), default=0), approvals[-1].opened_at.timestamp())
 
     def _order(self, standings: dict[str, Standing]) -> list[str]:
         """The phases with their dependencies first. Those that a cycle keeps out are marked in `standings`."""

@@ -143,6 +143,9 @@ class Folder:
             self._seen[path] = _mark(f"{self._top}/{path}")
         return bool(self._seen[path])
 
+    def modified(self, path: str) -> float:
+        return self._seen[path][-2] / 1e9 if self.note(path) else 0
+
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(whole := f"{self._top}/{path}") and not os.path.islink(whole)
 

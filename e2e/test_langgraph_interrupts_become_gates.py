@@ -1,4 +1,5 @@
 import asyncio
+import hashlib
 import operator
 import subprocess
 import sys
@@ -182,6 +183,30 @@ def test_an_approval_of_bytes_that_changed_is_not_delivered(project, slug, drive
     assert not go().done
     project.answer(slug, "g", "reject")
     assert heard(go()) == [("g", "rejected")]
+
+
+def test_an_approval_of_an_edited_file_is_no_approval_of_the_graphs_own(project, slug, driver):
+    def review(state):
+        return {"heard": [*interrupt({"gate": "g", "files": {"a.md": "the graph's"}})["artifacts"].items()]}
+
+    go = driver(parallel(review=review))
+    go()
+    project.write(slug, "a.md", "somebody else's")
+    project.answer(slug, "g")
+    assert not go().done
+    assert project.path(slug, "a.md").read_text() == "the graph's"
+    project.answer(slug, "g")
+    assert heard(go()) == [("a.md", hashlib.sha256(b"the graph's").hexdigest())]
+
+
+def test_an_approval_that_another_caller_took_is_asked_for_again(project, slug, driver):
+    go = driver(parallel(a=asking("g")))
+    go()
+    project.answer(slug, "g")
+    assert Client.local(project.root).resume(slug, "g")
+    assert not go().done
+    assert project.answer(slug, "g") == 2
+    assert heard(go()) == [("g", "approved")]
 
 
 def test_other_interrupts_are_left_alone_and_unknown_keys_refused(driver):

@@ -49,6 +49,8 @@ class Decision(TypedDict):
     gate: str
     round: int | None
     digest: str
+    artifacts: dict[str, str]
+    """The SHA-256 of each file that the round was about, by path."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,17 +141,26 @@ class _Thread:
         decisions: dict[str, Decision] = {}
         waiting = []
         for gate, interrupts in by_gate.items():
-            result = self._ask(gate, interrupts)
-            if _is_for(result.gate, interrupts) and result.gate.status in _TO_TAKE:
-                # Taken earlier is as good as taken now: only the checkpoint knows whether the graph has heard.
-                result = self.client.resume(self.engagement, gate)
-            if _is_for(result.gate, interrupts) and result.gate.status in _FINAL:
+            result, heard = self._take(self._ask(gate, interrupts), interrupts)
+            if heard:
                 decisions[result.gate.refs["interrupt_id"]] = _decision(result.gate)
             else:
                 waiting.append(result)
         if decisions:
             return Command(resume=decisions)
         return Progress(done=not state.tasks, values=state.values, waiting=tuple(waiting), interrupts=tuple(others))
+
+    def _take(self, result: Result, interrupts: list[Interrupt]) -> tuple[Result, bool]:
+        """The gate as it stands afterwards, and whether that is a decision for the graph."""
+        if (asking := _asker(result.gate, interrupts)) is None:
+            return result, False
+        if result.gate.status in _TO_TAKE and not _approves_other_bytes(result.gate, asking):
+            # The key gets it again after a crash: only the checkpoint knows whether the graph has heard.
+            result = self.client.resume(self.engagement, result.gate.gate, key=f"langgraph-{asking.id}")
+        if result.next == "already_taken" or _approves_other_bytes(result.gate, asking):
+            return self._request(result.gate.gate, asking, result.gate.round or 0), False
+        final = result.next == "proceed" if result.gate.status == "approved" else result.gate.status in _FINAL
+        return result, final and _asker(result.gate, interrupts) is asking
 
     def _ask(self, gate: str, interrupts: list[Interrupt]) -> Result:
         """A gate asks one thing at a time, so interrupts that share one take turns."""
@@ -162,10 +173,12 @@ class _Thread:
         else:
             now = result.gate
             in_use = now.halted and not now.taken and now.status in ("pending", *_TO_TAKE)
-            if _is_for(now, interrupts) or (in_use and now.refs.get("thread_id", self.id) != self.id):
+            if _asker(now, interrupts) or (in_use and now.refs.get("thread_id", self.id) != self.id):
                 return result
             last_round = now.round or 0
-        asking = interrupts[0]
+        return self._request(gate, interrupts[0], last_round)
+
+    def _request(self, gate: str, asking: Interrupt, last_round: int) -> Result:
         if unknown := next((key for key in asking.value if key not in _KEYS), None):
             message = f"The interrupt for gate `{gate}` has the key `{unknown}`, which no reviewer would see."
             raise GatewayError(message, suggestion(str(unknown), _KEYS, "keys"))
@@ -176,9 +189,20 @@ class _Thread:
         return self.client.request(self.engagement, **ask, attempt=f"{last_round + 1}-{asking.id[:12]}")
 
 
-def _is_for(gate: Gate, interrupts: list[Interrupt]) -> bool:
+def _asker(gate: Gate, interrupts: list[Interrupt]) -> Interrupt | None:
     # A halt that was lifted before anyone was asked leaves its refs behind.
-    return (gate.asked or gate.halted) and any(gate.refs.get("interrupt_id") == one.id for one in interrupts)
+    asked = gate.refs.get("interrupt_id") if gate.asked or gate.halted else None
+    return next((one for one in interrupts if one.id == asked), None)
+
+
+def _approves_other_bytes(gate: Gate, asking: Interrupt) -> bool:
+    """As when someone edited a file in the engagement, while the graph still holds its own text."""
+    approved = {artifact.path: artifact.sha256 for artifact in gate.artifacts}
+    return gate.status == "approved" and any(
+        approved.get(path) != hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()
+        for path, content in (asking.value.get("files") or {}).items()
+        if isinstance(content, str | bytes)
+    )
 
 
 def _decision(gate: Gate) -> Decision:
@@ -192,4 +216,5 @@ def _decision(gate: Gate) -> Decision:
         gate=gate.gate,
         round=gate.round,
         digest=gate.digest,
+        artifacts={artifact.path: artifact.sha256 for artifact in gate.artifacts},
     )

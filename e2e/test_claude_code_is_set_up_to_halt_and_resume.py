@@ -102,6 +102,7 @@ def test_the_installed_server_serves_the_sdks_client(tmp_path, remote):
             assert {tool.name for tool in tools} == {"request", "check", "resume", "status"}
             at = {"engagement": "acme", "gate": "g"}
             assert "no engagement `acme`" in await call("check", **at)
+            assert "Did you mean `artifacts`" in await call("request", **at, artifact=["plan.md"])
             for path in ("../outside.md", "link.md", str(tmp_path / "outside.md")):
                 assert "working folder" in await call("request", **at, upload=[path])
             assert (await call("request", **at, upload=["./plan.md"], refs={"run": "1"}))["next"] == "wait"
@@ -110,7 +111,7 @@ def test_the_installed_server_serves_the_sdks_client(tmp_path, remote):
             project.answer("acme", "g", comment="Fine.")
             assert "Comment: Fine." in hook_output(home, **variables)
             assert (await call("check", engagement="acme"))["gates"][0]["artifacts"][0]["path"] == "plan.md"
-            assert [(await call("resume", **at))["next"] for _ in range(2)] == ["proceed", "already_taken"]
+            assert [(await call("resume", **at, key=k))["next"] for k in "aab"] == ["proceed"] * 2 + ["already_taken"]
 
     with Reviewed(tmp_path / "project") as project:
         project.start()

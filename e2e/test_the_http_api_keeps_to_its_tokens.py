@@ -150,6 +150,12 @@ def test_a_bad_body_gets_a_cure(project, api, body, key):
     assert not project.path("own-bad").parent.exists()
 
 
+def test_a_misspelt_query_is_refused_rather_than_widened(api):
+    response = api.get("engagements/acme/check", params={"gates": "g"})
+    assert (response.status_code, response.json()["cure"]) == (422, "Did you mean `gate`?")
+    assert api.get("events", params={"slug": "acme"}).status_code == 422
+
+
 def test_a_body_without_a_length_is_bounded_too(api):
     chunks = (b" " * 2**20 for _ in range(BODY_BYTES // 2**20 + 1))
     assert api.post("engagements/own-big/request", content=chunks).status_code == 413

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Path, Query
+from fastapi import APIRouter, Depends, Header, Path, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 from sse_starlette import EventSourceResponse
 
@@ -12,6 +12,7 @@ from gateway.api.door import Who
 from gateway.api.errors import Refusal, discreet, documented
 from gateway.api.events import events
 from gateway.core.errors import HitlError
+from gateway.core.text import suggestion
 from gateway.logs import log_event
 from gateway.services import orchestrate
 from gateway.services.check import Report, check
@@ -40,8 +41,16 @@ class Taking(BaseModel):
     gate: str = Field(min_length=1, examples=["design-signoff"])
 
 
+async def _known_query(request: Request) -> None:
+    """Left unread, a misspelt `gate` would get the answer for the whole engagement."""
+    known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
+    for name in request.query_params:
+        if name not in known:
+            raise Refusal(422, f"There is no query parameter `{name[:100]}`.", suggestion(name, known, "parameters"))
+
+
 def routes(gateway: Gateway, overview: Overview) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(dependencies=[Depends(_known_query)])
 
     def present(report: Report) -> Result:
         return result_of(Report(report.exit_code, discreet(gateway.settings, report.data)))
@@ -103,7 +112,7 @@ def routes(gateway: Gateway, overview: Overview) -> APIRouter:
         own = sorted((one for one in overview.all() if who.token.covers(one.slug)), key=lambda one: one.slug)
         return Status(tuple(read_engagement(discreet(gateway.settings, one.to_json())) for one in own))
 
-    @router.get("/status", responses=documented())
+    @router.get("/status", responses=documented(422))
     async def status(who: Who) -> Status:
         """The token's engagements, as the gateway last saw them."""
         await scanned()

@@ -49,7 +49,7 @@ def nearest(word: str, known: Iterable[str], *, cutoff: float = 0.5) -> str | No
 def suggestion(word: str, known: Iterable[str], what: str) -> str:
     """The cure for a name that is not one of `known`."""
     names = list(known)
-    if close := nearest(word, names):
+    if close := nearest(word, names, cutoff=0.6):
         return f"Did you mean `{close}`?"
     more = ", ..." if len(names) > 20 else ""
     return f"Known {what}: {', '.join(names[:20])}{more}." if names else f"There are no {what}."

@@ -56,7 +56,7 @@ class Client:
         title: str | None = None,
         summary: str | None = None,
         files: Mapping[str, _Content] | None = None,
-        artifacts: Sequence[str] | None = None,
+        artifacts: Sequence[_Path] | None = None,
         fields: Sequence[Mapping[str, Any]] | None = None,
         refs: Mapping[str, str] | None = None,
         requested_by: str | None = None,
@@ -67,6 +67,8 @@ class Client:
         `files` are written into the engagement and reviewed: each is text, bytes, or a `Path` to read.
         `artifacts` are there already. With an `attempt`, a repeat changes nothing however late it comes.
         """
+        if isinstance(artifacts, list | tuple):
+            artifacts = [os.fspath(one) if isinstance(one, os.PathLike) else one for one in artifacts]
         wording = {"phase": phase, "title": title, "summary": summary, "artifacts": artifacts, "fields": fields}
         about = {"refs": refs, "requested_by": requested_by, "attempt": attempt}
         with translated():

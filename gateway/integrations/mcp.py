@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
+from gateway.core.text import suggestion
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError
 from gateway.services.results import Result, Status
@@ -43,8 +45,23 @@ def _local_files(paths: list[str]) -> dict[str, Path]:
     return {Path(path).as_posix(): Path(path) for path in paths}
 
 
+class _Server(MCPServer[Any]):
+    """The SDK drops arguments that it does not know, and a misspelt `artifacts` would ask about no files."""
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        for tool in await self.list_tools():
+            known = tool.input_schema.get("properties", {})
+            if tool.name == name and (unknown := [key for key in arguments if key not in known]):
+                raise ToolError(
+                    f"`{name}` has no argument `{unknown[0]}`. {suggestion(unknown[0], known, 'arguments')}"
+                )
+        return await super().call_tool(name, arguments, context)
+
+
 def build_server(client: Client) -> MCPServer[Any]:
-    server: MCPServer[Any] = MCPServer("hitl", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
+    server = _Server("hitl", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=False))
     def request(
@@ -95,10 +112,16 @@ def build_server(client: Client) -> MCPServer[Any]:
             return client.check(engagement, gate)
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False))
-    def resume(engagement: Slug, gate: GateId) -> Result:
+    def resume(
+        engagement: Slug,
+        gate: GateId,
+        key: Annotated[
+            str | None, Field(description="Your run's id. A repeat with the same key says `proceed` again.")
+        ] = None,
+    ) -> Result:
         """End a gate's halt and take the decision that people made. It says `proceed` once for each approval."""
         with _explained():
-            return client.resume(engagement, gate)
+            return client.resume(engagement, gate, key=key)
 
     @server.tool(annotations=_READS)
     def status() -> Status:

@@ -118,7 +118,7 @@ class GateState:
         if self.request.title or self.id == COUNCIL:
             return " ".join(self.request.title.split()) or "Let the work continue after a council halt"
         phase = next(iter(self.gate.phases), None)
-        if phase and (not phase.names_gate or any(character.isdigit() for character in self.id)):
+        if phase and (self.id == phase.id or any(character.isdigit() for character in self.id)):
             return f"{phase.name} sign-off"
         return humanize(self.id) or self.id
 
@@ -223,18 +223,29 @@ class Gates:
         )
         policy = self.settings.policy_for(self.slug, gate_id, request.requested_by)
         state = GateState(gate=gate, filed=filed, request=request, policy=policy, clash=_unusable_id(gate))
+        state = self._with_run_reason(state)
         live = state.live
         if gate.halts or (self.manifest is None and live):
             state = replace(state, halt="direct")
         elif live and live.reopened and live.status == "pending":
             state = replace(state, halt="reopened")
-        if live and live.digest == request.digest:
+        if live and live.digest == state.request.digest:
             # `requested_by` is no part of the digest, so a later edit of it must not change who may answer.
             policy = self.settings.policy_for(self.slug, gate_id, live.request.requested_by)
             delegates = dict.fromkeys(vote.person for vote in live.votes if vote.on_behalf_of)
             removed = tuple(person for person in delegates if person not in self.settings.people)
             state = replace(state, policy=replace(policy, removed=removed))
         return replace(state, blocked=(*details.problems, *problems, *self._unmet_policy(state)))
+
+    def _with_run_reason(self, state: GateState) -> GateState:
+        """A top-level halt gives its reason where it alone asks. An open round stays as it was asked."""
+        manifest, request = self.manifest, state.request
+        if not (manifest and manifest.run_reason and state.id == manifest.current_gate):
+            return state
+        fuller = replace(request, reason=f"{request.reason}\n\n{manifest.run_reason}".strip())
+        asked = state.live.digest if state.live else None
+        alone = not state.gate.halts and asked != request.digest
+        return replace(state, request=fuller) if alone or asked == fuller.digest else state
 
     def _unmet_policy(self, state: GateState) -> list[Problem]:
         live, formless = state.live, bool(state.request.fields) and state.policy.by_reply_only

@@ -10,8 +10,9 @@ from gateway.core.entry import entry_edits, node_at
 from gateway.core.errors import HitlError, Json
 from gateway.core.gates import GateState
 from gateway.core.keys import Keys
-from gateway.core.manifest import Layout, Manifest, Place, State
-from gateway.core.yamldoc import Append, Document, Edit, Map, Seq, Set, to_data
+from gateway.core.manifest import KeyPath, Layout, Manifest, Place, State
+from gateway.core.manifest.details import artifact_refs
+from gateway.core.yamldoc import Append, Document, Edit, Map, Node, Seq, Set, to_data
 
 _USUAL = {
     State.WAITING: "awaiting_approval",
@@ -76,7 +77,12 @@ class Editor:
             values["attempt"] = highest + 1 if last else highest
         if place is None:
             return self._create(ask, values)
-        return self._set(place, values if place.halted else {"status": self._word(State.WAITING, place), **values})
+        if place.halted:
+            return self._set(place, values)
+        # Only a phase that names its gate is held to it if the halt is overwritten before a gateway sees it.
+        if any(phase.place is place and not phase.names_gate for phase in state.gate.phases):
+            values["gate"] = ask.gate
+        return self._set(place, {"status": self._word(State.WAITING, place), **values})
 
     def _target(self, ask: Ask, state: GateState) -> Place | None:
         if ask.phase is None:
@@ -97,7 +103,7 @@ class Editor:
         path = sections.get(section) or self.layout.paths.get(section, (section,))
         own_keys = self.layout.phase_keys if path == self.layout.paths.get(section, path) else {}
         word = self.layout.word_for(State.WAITING, _USUAL[State.WAITING], own_keys.get("status", "status"))
-        named: dict[str, Json] = {"gate": ask.gate} if ask.phase and ask.phase != ask.gate else {}
+        named: dict[str, Json] = {"gate": ask.gate} if ask.phase else {}
         entry: dict[str, Json] = {own_keys.get(k, k): v for k, v in {"status": word, **named, **values}.items()}
         edits: list[Edit] = []
         if ask.phase and "current_phase" not in sections:
@@ -121,7 +127,9 @@ class Editor:
         for name, value in values.items():
             spellings = self.layout.keys(name) if name in ("gate", "artifacts", "title", "summary") else (name,)
             key = str(place.status_path[-1]) if name == "status" else keys.key(*spellings) or name
-            if key not in node.entries or to_data(node.entries[key]) != value:
+            if name == "artifacts" and key in node.entries and isinstance(value, list):
+                edits += _relist((*place.path, key), node.entries[key], value)
+            elif key not in node.entries or to_data(node.entries[key]) != value:
                 edits.append(Set((*place.path, key), value))
         return edits
 
@@ -172,6 +180,15 @@ class Editor:
         if place.section == "meta_council":
             return [Set(place.path, None)]
         return self._set(place, {"status": self._word(state, place)})
+
+
+def _relist(path: KeyPath, node: Node, wanted: list[Json]) -> list[Edit]:
+    """Paths that stay keep their names, hashes and comments."""
+    listed = [ref.path for ref in artifact_refs(node)]
+    added = [one for one in wanted if one not in listed]
+    if any(one not in wanted for one in listed) or (added and not isinstance(node, Seq)):
+        return [Set(path, wanted)]
+    return [Append(path, one) for one in added]
 
 
 def _rewords(ask: Ask, state: GateState) -> bool:

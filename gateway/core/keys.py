@@ -10,6 +10,7 @@ from gateway.core.yamldoc import Map, Node, Scalar, Seq, YamlError
 _keyword = lru_cache(maxsize=4096)(keyword)
 YES = frozenset({"true", "yes", "on", "y"})
 NO = frozenset({"false", "no", "off", "n"})
+_UNSET = frozenset({"", "none", "null", "no", "false"})
 
 
 def present(node: Node | None) -> Node | None:
@@ -44,6 +45,15 @@ def items_of(node: Node | None) -> list[Node]:
 def flag_of(node: Node | None) -> bool | None:
     word = text_of(node).casefold()
     return True if word in YES else False if word in NO else None
+
+
+def is_set(node: Node | None) -> bool:
+    """Whether it holds anything but the usual ways to say "nothing"."""
+    if isinstance(node, Map):
+        return any(map(is_set, node.entries.values()))
+    if isinstance(node, Seq):
+        return any(map(is_set, node.items))
+    return text_of(node).casefold() not in _UNSET
 
 
 class Keys:

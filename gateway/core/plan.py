@@ -131,8 +131,10 @@ class _Planner:
         self.plan.problems += faults
         if faults:
             return Standing("stale", faults[0].message, runnable=True, yields=False)
-        if phase.gate in self.verdicts and (standing := self._by_gate(phase)):
-            return standing
+        self.plan.notices += self._unchecked(phase)
+        for gate in (phase.gate, *self._former_gates.get(phase.id, ())):
+            if gate in self.verdicts and (standing := self._by_gate(phase, gate)):
+                return standing
         match phase.state:
             case State.COMPLETE:
                 return self._complete(phase)
@@ -148,9 +150,29 @@ class _Planner:
                 return Standing("running", f"Its gate `{phase.gate}` was dismissed: set its status.", runnable=True)
         return Standing("indeterminate", f"Its status `{phase.place.status}` is unknown.")
 
-    def _by_gate(self, phase: Phase) -> Standing | None:
-        state, verdict = self.states[phase.gate], self.verdicts[phase.gate]
-        gate = f"Its gate `{phase.gate}` is {verdict.status.replace('changes_requested', 'asking for changes')}."
+    @cached_property
+    def _former_gates(self) -> dict[str, list[str]]:
+        """By phase. Taking the `gate` off a phase does not undo what people said there."""
+        former: dict[str, list[str]] = {}
+        for gate, state in self.states.items():
+            for phase in state.last.context.phases if state.last and not state.gate.phases else ():
+                former.setdefault(phase, []).append(gate)
+        return former
+
+    def _unchecked(self, phase: Phase) -> Iterator[Problem]:
+        """What a finished phase got past without anyone's looking."""
+        if phase.state is State.COMPLETE:
+            yield from (replace(problem, phase=phase.id) for problem in phase.place.details.problems)
+        if phase.gate in self.states or phase.state not in (State.COMPLETE, State.SKIPPED):
+            return
+        if phase.names_gate or any(place.section == "hitl_gates" for place in self.manifest.gate(phase.gate).places):
+            message = f"Phase `{phase.id}` is {phase.state.value}, and nobody was asked at its gate `{phase.gate}`."
+            cure = "If it needs an approval, ask with `hitl request`."
+            yield Problem(message, cure, line=phase.place.line, phase=phase.id)
+
+    def _by_gate(self, phase: Phase, gate_id: str) -> Standing | None:
+        state, verdict = self.states[gate_id], self.verdicts[gate_id]
+        gate = f"Its gate `{gate_id}` is {verdict.status.replace('changes_requested', 'asking for changes')}."
         if verdict.status == "approved" and state.halt:
             return Standing("waiting", f"{gate} Take the decision with `hitl resume`.")
         if verdict.excused or verdict.next is Next.PROCEED:

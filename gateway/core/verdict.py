@@ -8,7 +8,7 @@ from enum import IntEnum
 
 from gateway.core.errors import Problem
 from gateway.core.gates import Files, GateState
-from gateway.core.manifest import Manifest, State
+from gateway.core.manifest import COUNCIL, Manifest, State
 from gateway.core.record import Record
 from gateway.core.request import Artifact
 from gateway.core.rounds import Round
@@ -49,15 +49,17 @@ class Verdict:
     """It holds nothing up, and yet is no approval."""
     inputs_only: bool = False
     """Stale for what it was built on, while its own bytes are as approved."""
+    doubts: tuple[Problem, ...] = ()
+    """The manifest's problems that might be a halt of this very gate."""
 
     @property
     def alone(self) -> Next:
         """The answer to `--gate`."""
-        return _NEXT.get(self.status, Next.REPAIR)
+        return Next.REPAIR if self.doubts else _NEXT.get(self.status, Next.REPAIR)
 
     @property
     def next(self) -> Next:
-        return Next.PROCEED if self.excused else self.alone
+        return Next.PROCEED if self.excused else _NEXT.get(self.status, Next.REPAIR)
 
 
 def echoed(record: Record) -> Round | None:
@@ -80,6 +82,14 @@ def _being_revised(state: GateState) -> bool:
     return bool(state.last.reopened and not state.taken) or (reworking and state.last.status == "changes_requested")
 
 
+def _reworded(state: GateState, approval: Round) -> tuple[Problem, ...]:
+    then, now = approval.request, state.request
+    if state.taken or (now.title in ("", then.title) and now.summary in ("", then.summary)):
+        return ()
+    said = f"The title or summary of gate `{state.id}` is not the one that round {approval.number} approved."
+    return (Problem(said, "To ask about the new wording, use `hitl request`.", line=state.gate.line),)
+
+
 def _some(paths: Iterable[str]) -> str:
     names = sorted(paths)
     return listing([*names[:3], f"{len(names) - 3} more"] if len(names) > 4 else names)
@@ -93,8 +103,10 @@ class Judge:
     def verdict(self, state: GateState) -> Verdict:
         verdict = self._verdict(state)
         notices = (*verdict.notices, *self._false_hashes(state), *filter(None, [state.filed.restored]))
+        run = self.manifest.run if state.id == self.manifest.current_gate else None
         return replace(
             verdict,
+            doubts=tuple(doubt for place in filter(None, (*state.gate.places, run)) for doubt in place.doubts),
             problems=tuple(replace(problem, gate=state.id) for problem in verdict.problems),
             notices=tuple(replace(notice, gate=state.id) for notice in notices),
         )
@@ -136,8 +148,10 @@ class Judge:
         approval = echoed(state.record) if state.record else None
         if approval:
             verdict = self._freshness(state, approval)
-            if approval is last or verdict.status != "approved":
+            if verdict.status != "approved":
                 return verdict
+            if approval is last:
+                return replace(verdict, notices=_reworded(state, approval))
             said = f"Gate `{state.id}` halted again on what round {approval.number} approved, and then stopped asking."
             return Verdict("withdrawn", notices=(Problem(said, "That approval still stands."),), excused=True)
         passed = [phase for phase in state.gate.phases if phase.state is State.COMPLETE]
@@ -147,7 +161,12 @@ class Judge:
             return Verdict("bypassed", (Problem(message, cure, line=passed[0].place.line, phase=passed[0].id),))
         if last is None:
             return Verdict("not_reached", excused=True)
-        return Verdict("withdrawn" if last.status == "pending" else last.status)
+        status = "withdrawn" if last.status == "pending" else last.status
+        if state.id == COUNCIL or any(place.section != "hitl_approvals" for place in state.gate.places):
+            return Verdict(status)
+        said = f"Gate `{state.id}` holds the run, although no phase or entry of `hitl_gates` has it."
+        cure = "Ask again with `hitl request`, or have an operator `hitl dismiss` it."
+        return Verdict(status, notices=(Problem(said, cure),))
 
     def _freshness(self, state: GateState, approval: Round) -> Verdict:
         then, now = approval.request.hashes, state.request.hashes
@@ -155,8 +174,11 @@ class Judge:
         inputs = {path for gate, hashes in approval.inputs.items() for path in self._moved(gate, hashes)} - then.keys()
         covered = self._covered_later(state, approval) if changed or inputs else set()
         cure = "Put back what was approved, or ask again with `hitl request`."
-        if differing := (changed - covered) | (then.keys() - now.keys()):
+        if differing := changed - covered:
             message = f"Gate `{state.id}` is stale: {_some(differing)} changed after round {approval.number}."
+            return Verdict("stale", (Problem(message, cure, line=state.gate.line),))
+        if gone := then.keys() - now.keys():
+            message = f"Gate `{state.id}` is stale: it no longer has {_some(gone)}, as round {approval.number} did."
             return Verdict("stale", (Problem(message, cure, line=state.gate.line),))
         if differing := inputs - covered:
             message = f"Gate `{state.id}` is stale: it was approved on {_some(differing)}, which changed since."

@@ -52,6 +52,10 @@ def _gate(slug: str, gate: Mapping[str, Any]) -> Iterator[str]:
     for note in gate["artifact_comments"]:
         where = f' at "{note["quote"]}"' if note["quote"] else ""
         yield f"  On {note['artifact']}{where}: {note['comment']}"
+    if status in ("pending", "withdrawn"):
+        for earlier in gate["earlier_comments"][-1:]:
+            if earlier["status"] == "changes_requested" and earlier["comment"]:
+                yield f"  Round {earlier['round']} asked for: {earlier['comment']}"
     if gate["values"]:
         yield f"  Values: {json.dumps(gate['values'], ensure_ascii=False)}"
     if status in ("approved", "changes_requested") and gate["halted"] and not gate["taken"]:

@@ -41,7 +41,8 @@ def report_of(survey: Survey, gate: str | None = None) -> Report:
     else:
         state, verdict = survey.known_state(gate), survey.verdict(gate)
         next_, gates = verdict.alone, [_gate(state, verdict)]
-        problems, notices = [*map(survey.placed, verdict.problems)], [*map(survey.placed, verdict.notices)]
+        problems = [*map(survey.placed, (*verdict.doubts, *verdict.problems))]
+        notices = [*map(survey.placed, verdict.notices)]
     data = {
         "engagement": survey.slug,
         "client": survey.client,

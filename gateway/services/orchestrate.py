@@ -54,13 +54,20 @@ def request(settings: Settings, slug: str, ask: Ask, *, prepare: Callable[[Surve
             with suppress(OSError):  # Someone else has put files there.
                 path.rmdir()
         raise
+    return after_request(settings, slug, ask, changed=changed)
+
+
+def after_request(settings: Settings, slug: str, ask: Ask, *, changed: bool) -> Report:
     report = check(settings, slug, ask.gate)
-    return Report(report.exit_code, {**report.data, "changed": changed})
+    notices = report.data["notices"]
+    if ask.attempt is not None and not changed and report.exit_code in (Next.REVISE, Next.STOP):
+        notices = [*notices, f"Attempt `{ask.attempt}` was asked before. To ask again, give a new `attempt`, or none."]
+    return Report(report.exit_code, {**report.data, "notices": notices, "changed": changed})
 
 
 def _edits(survey: Survey, ask: Ask) -> list[Edit]:
     doc = survey.doc
-    if not survey.folder.manifest_names and not survey.filed and not set("*?[") & set(survey.manifest_name):
+    if not survey.folder.manifest_names and not survey.filed:
         doc = parse(b"")
     if doc is None or not isinstance(doc.root, Map | None):
         raise HitlError.of(survey.problems[0])
@@ -81,6 +88,8 @@ def _refuse_damage(survey: Survey, ask: Ask, data: bytes) -> None:
     after = read_manifest(parse(data), survey.settings.layout)
     if problem := next(iter(after.gate(ask.gate).details.problems), None):
         raise HitlError(problem.message, problem.cure)
+    if not after.gate(ask.gate).halts:
+        raise HitlError(f"The manifest would not halt at `{ask.gate}`.", "Choose another id, such as design-signoff.")
     for gate, state in survey.gates.items():
         if gate != ask.gate and file_key(gate) == file_key(ask.gate):
             raise HitlError(f"`{ask.gate}` would share a record file with the gate `{gate}`.", "Choose another id.")
@@ -110,7 +119,7 @@ def _resume(survey: Survey, gate: str, taker: str) -> int | None:
         mine = taker and survey.records.taken_by(state.filed, last.number, taker)
         return ALREADY_TAKEN if repeat and not (mine and verdict.alone is Next.PROCEED) else verdict.alone
     answered = last and (state.current or not state.halt) and verdict.status in ("approved", "changes_requested")
-    if not (last and answered and survey.doc):
+    if not (last and answered and survey.doc) or verdict.doubts:
         return verdict.alone
     others = [other for other in survey.gates.values() if other.id != gate]
     if not save_edits(survey, Editor(survey.doc, manifest, survey.settings.layout).resume(state, others)):

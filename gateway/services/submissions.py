@@ -140,7 +140,7 @@ def submit(settings: Settings, slug: str, submission: Submission) -> Report:
     try:
         report = orchestrate.request(settings, slug, ask, prepare=prepare)
     except _Repeat:
-        return check(settings, slug, ask.gate)
+        return orchestrate.after_request(settings, slug, ask, changed=False)
     return Report(report.exit_code, {**report.data, "changed": wrote or report.data["changed"]})
 
 
@@ -165,12 +165,16 @@ def _was_asked(state: GateState, ask: Ask, files: Mapping[str, bytes]) -> bool:
         return ask.attempt in (request.attempt, *request.attempt.split(", "))
 
     asked = [one.request for one in (state.record.rounds if state.record else ()) if is_this_attempt(one.request)]
-    if not asked or (state.live and state.live.status == "pending" and is_this_attempt(state.request)):
-        return False
-    hashes = {path: hashlib.sha256(data).hexdigest() for path, data in files.items()}
-    for request in asked:
+    hashes = {path: hashlib.sha256(data).hexdigest() for path, data in files.items()} if asked else {}
+
+    def is_the_same(request: Request) -> bool:
         same_words = ask.title in (None, request.title) and ask.summary in (None, request.summary)
-        if same_words and hashes.items() <= request.hashes.items():
-            return True
+        return same_words and hashes.items() <= request.hashes.items()
+
+    repeats = any(map(is_the_same, asked))
+    if state.live and state.live.status == "pending" and is_this_attempt(state.request):
+        return repeats and not (is_the_same(state.live.request) or is_the_same(state.request))
+    if repeats or not asked:
+        return repeats
     message = f"Attempt `{ask.attempt}` at gate `{ask.gate}` already asked about something else."
     raise Conflict(message, "Give a new `attempt`, or none.")

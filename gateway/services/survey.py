@@ -51,7 +51,7 @@ class Survey:
         self.settings, self.slug = settings, slug
         self.folder = Folder(settings, slug)
         names = self.folder.manifest_names
-        self.manifest_name = names[0] if names else settings.layout.file
+        self.manifest_name = names[0] if names else settings.layout.new_file
         if not names and not may_be_new and not (self._near_miss() or self.folder.note(OWN)):
             raise UnknownEngagement(settings, slug)
         self.doc, self.manifest, problem = self._read_manifest()
@@ -71,7 +71,8 @@ class Survey:
             cure = f"Rename {near} to it." if (near := self._near_miss()) else "Restore it."
             return None, None, Problem("The manifest is missing.", cure)
         if len(names) > 1:
-            return None, None, Problem(f"{listing(names)} all match `layout.file`.", "Keep one, or narrow the pattern.")
+            cure = "Move the others away, or narrow `layout.file` in the settings."
+            return None, None, Problem(f"{listing(names)} could each be the manifest.", cure)
         try:
             data = self.folder.read(names[0], MAX_BYTES)
         except OSError as error:

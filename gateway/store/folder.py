@@ -132,10 +132,7 @@ class Folder:
     def _find_manifest(self) -> list[str]:
         if self._pattern == "manifest.yaml" and self.note("manifest.yaml"):
             return ["manifest.yaml"]
-        names = self.names(".")
-        return [name for name in names if fnmatchcase(name, self._pattern)] or [
-            n for n in names if n == "manifest.yaml"
-        ]
+        return [name for name in self.names(".") if name == "manifest.yaml" or fnmatchcase(name, self._pattern)]
 
     def note(self, path: str) -> bool:
         """Whether it is there. A later change to it will show in `stamps`."""

@@ -31,6 +31,11 @@ class Layout:
     words: Mapping[str, State] = field(default_factory=dict)
     """Extra status words, as `keyword` spells them."""
 
+    @property
+    def new_file(self) -> str:
+        """The name for a manifest that is not there yet."""
+        return "manifest.yaml" if set("*?[") & set(self.file) else self.file
+
     def keys(self, role: str) -> tuple[str, ...]:
         own = self.phase_keys.get(role)
         return (own, *PHASE_KEYS[role]) if own else PHASE_KEYS[role]

@@ -58,6 +58,8 @@ class Place:
     state: State
     halted: bool
     claims_approval: bool = False
+    doubts: tuple[Problem, ...] = ()
+    """Why it might be a halt after all."""
     details: Details = NO_DETAILS
 
 
@@ -111,6 +113,8 @@ class Manifest:
     """By keyword, the top-level `artifacts` of ids that are no phase, such as a `current_phase` that is not listed."""
     run: Place | None
     """The top-level status."""
+    run_reason: str
+    """The top-level `reason`, while that status is a halt."""
     blockers: tuple[str, ...]
     council_halt: str | None
     sections: Mapping[str, KeyPath]

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, Json, Problem
-from gateway.core.keys import Keys, flag_of, items_of, present, prose_of, text_of
+from gateway.core.keys import Keys, flag_of, is_set, items_of, present, prose_of, text_of
+from gateway.core.manifest import strays
 from gateway.core.manifest.details import artifact_refs, merge_details, read_details
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import COUNCIL, Gate, KeyPath, Manifest, Phase, Place, Section
@@ -15,7 +16,6 @@ from gateway.core.manifest.words import State, classify
 from gateway.core.text import humanize, keyword, suggestion
 from gateway.core.yamldoc import Document, Map, Node, Scalar, Seq, to_data
 
-_NO_HALT = frozenset({"", "none", "null", "no", "false"})
 _ENTRY_ID = ("gate", "gate_id", "id")
 _USUAL = Layout()
 
@@ -35,14 +35,6 @@ def read_manifest(doc: Document, layout: Layout = _USUAL) -> Manifest:
 
 def _data(node: Node | None) -> Json:
     return None if node is None else to_data(node)
-
-
-def _says_halt(node: Node | None) -> bool:
-    if isinstance(node, Map):
-        return any(map(_says_halt, node.entries.values()))
-    if isinstance(node, Seq):
-        return any(map(_says_halt, node.items))
-    return text_of(node).casefold() not in _NO_HALT
 
 
 class _Reader:
@@ -69,7 +61,8 @@ class _Reader:
         council_halt = self._council()
         status = self._top("status")
         run = self._place("status", "the run", status, self.sections["status"]) if status else None
-        if not self.places and not (run and run.halted):
+        run_halted = run is not None and run.halted
+        if not self.places and not run_halted:
             raise ManifestError(
                 "No phases or gates were found.",
                 "Add `phases:` or `hitl_gates:`, or describe this file under `layout` in the settings.",
@@ -78,6 +71,9 @@ class _Reader:
         if len(halts) > limits.HALTED_GATES:
             message, line = f"There are more than {limits.HALTED_GATES} halts.", halts[limits.HALTED_GATES].line
             raise ManifestError(message, "Ask about several artifacts at one gate.", line=line)
+        if not (halts or run_halted):
+            read = {path[0] for name, path in self.sections.items() if name != "active_halt"}
+            self.notices += strays.in_unread_sections(self.root, read, self.layout)
         by_gate: dict[str, list[Phase]] = {}
         for phase in phases.values():
             by_gate.setdefault(phase.gate, []).append(phase)
@@ -97,6 +93,7 @@ class _Reader:
             },
             loose_artifacts={word: tuple(artifact_refs(Seq(nodes, 0))) for word, nodes in self.listed.items()},
             run=run,
+            run_reason=prose_of(Keys(self.root).node("reason"))[: limits.SUMMARY_CHARS] if run_halted else "",
             blockers=tuple(self._blockers()),
             council_halt=council_halt,
             usage=_data(self._top("usage")),
@@ -140,7 +137,7 @@ class _Reader:
                 elif present(item):
                     cure = f"Give it `{id_keys[0]}:`."
                     self.problems.append(Problem(f"An item of `{section}` has no id.", cure, line=item.line))
-        elif node is not None and _says_halt(node):
+        elif node is not None and is_set(node):
             self.problems.append(Problem(f"`{section}` is not a map or a list.", "Make it one.", line=node.line))
 
     def _phases(self) -> dict[str, Phase]:
@@ -155,6 +152,8 @@ class _Reader:
             self.spellings |= {word: phase_id for word in words if word not in self.spellings}
             listed = [one for word in words for one in self.listed.pop(word, ())]
             place = self._place("phases", f"phase `{phase_id}`", node, path, Seq(listed, node.line) if listed else None)
+            if place.state is State.COMPLETE and is_set(keys.node("approved_by")):
+                place = replace(place, claims_approval=True)
             named = keys.node(*self.layout.keys("gate"))
             gate, names_gate = self._gate_of(phase_id, named)
             self.places.setdefault(gate, []).append(place)
@@ -190,7 +189,7 @@ class _Reader:
         keys = Keys(node)
         # Without a status, `approved: true` or an approver's name is the agent's way to claim one.
         claimed = flag_of(node) or (
-            not place.status and (flag_of(keys.node("approved")) or _says_halt(keys.node("approved_by")))
+            not place.status and (flag_of(keys.node("approved")) or is_set(keys.node("approved_by")))
         )
         requested = keyword(place.status) == "pending" and bool(place.details.requested_at)
         self.places.setdefault(gate, []).append(
@@ -213,17 +212,19 @@ class _Reader:
         status = text_of(found)
         state = classify(status, self.layout.words)
         mapping = "or give its meaning under `layout.words` in the settings."
+        doubts: list[Problem] = []
         if isinstance(found, Map | Seq):
             state = State.SUSPECT
-            self.problems.append(Problem(f"The status of {what} is not a word.", "Write one word.", line=line))
+            doubts.append(Problem(f"The status of {what} is not a word.", "Write one word.", line=line))
         elif state is State.SUSPECT:
             cure = f"Write `awaiting_approval` for a halt or `in_progress` for none, {mapping}"
-            self.problems.append(Problem(f"The status `{status}` of {what} might be a halt.", cure, line=line))
+            doubts.append(Problem(f"The status `{status}` of {what} might be a halt.", cure, line=line))
         elif state is State.UNKNOWN and flag_of(found) is None:
             cure = f"It is not read as a halt. Use a known word, {mapping}"
             self.notices.append(Problem(f"The status `{status}` of {what} is unknown.", cure, line=line))
         elif found is None and isinstance(node, Map):
-            self._look_for_stray_halt(what, node)
+            doubts += strays.under_another_key(what, node, self.layout)
+        self.problems += doubts
         return Place(
             section=section,
             path=path,
@@ -232,19 +233,13 @@ class _Reader:
             status_path=status_path,
             state=state,
             halted=state is State.WAITING,
+            doubts=tuple(doubts),
             details=read_details(node, keys, self.layout, artifacts),
         )
 
-    def _look_for_stray_halt(self, what: str, node: Map) -> None:
-        for key, value in node.entries.items():
-            if classify(text_of(value)[:100], self.layout.words) is State.WAITING and keyword(key) != "title":
-                message = f"There is no `status` for {what}, but `{key}: {text_of(value)}` might be a halt."
-                cure = "Rename the key to `status`, or name it under `layout.phase_keys` in the settings."
-                self.problems.append(Problem(message, cure, line=value.line))
-
     def _council(self) -> str | None:
         node = self._top("active_halt", ("meta_council", "active_halt"))
-        if node is None or not _says_halt(node):
+        if node is None or not is_set(node):
             if node and Keys(node).key("reason"):
                 cure = "Give it a reason to halt, or write `active_halt: null`."
                 self.notices.append(Problem("`active_halt` has no reason, so it is no halt.", cure, line=node.line))
@@ -271,7 +266,7 @@ class _Reader:
         if isinstance(node, Map) and not Keys(node).text(*wording):
             yield from (f"{key}: {Keys(item).text(*wording) or prose_of(item)}" for key, item in node.entries.items())
         else:
-            yield from (Keys(item).text(*wording) or prose_of(item) for item in items_of(node) if _says_halt(item))
+            yield from (Keys(item).text(*wording) or prose_of(item) for item in items_of(node) if is_set(item))
 
     def _phase_id(self, typed: str, phases: dict[str, Phase]) -> str:
         word = keyword(typed)

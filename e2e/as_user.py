@@ -12,11 +12,11 @@ from unittest import mock
 from gateway.cli import main
 
 LATE = (
-    "gateway.cli.orchestrate gateway.cli.proof gateway.cli.keys gateway.cli.operate "
+    "gateway.cli.orchestrator.orchestrate gateway.cli.audit.proof gateway.cli.audit.keys gateway.cli.people.operate "
     "encodings.utf_16_be encodings.utf_8_sig difflib pwd"
 )
 LATE_IN_A_SERVER = (
-    "gateway.cli.serve gateway.server notifiers.console anyio._backends._asyncio uvicorn.lifespan.on "
+    "gateway.cli.running.serve gateway.server notifiers.console anyio._backends._asyncio uvicorn.lifespan.on "
     "uvicorn.loops.auto uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto concurrent.futures.thread "
     "encodings.idna"
 )

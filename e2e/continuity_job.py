@@ -10,9 +10,9 @@ import signal
 import sys
 from pathlib import Path
 
-from gateway.cli.common import load
+from gateway.cli.options import load
 from gateway.demo.orchestrator import Orchestrator, Work
-from gateway.services.orchestrate import wait
+from gateway.services.orchestrator.orchestrate import wait
 
 SLUG = "acme"
 COUNTS = {"discovery": 12, "design": 20, "build": 30, "review": 8, "release": 1}

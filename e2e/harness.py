@@ -9,9 +9,9 @@ import time
 
 import httpx
 
-from gateway.cli.common import load
+from gateway.cli.options import load
+from gateway.services.access.links import review_link
 from gateway.services.context import Gateway
-from gateway.services.links import review_link
 from tests.world import Project
 
 PATIENCE = 60

@@ -8,9 +8,9 @@ from contextlib import closing
 from pathlib import Path
 
 from e2e.harness import Served, until
-from gateway.cli.common import load
-from gateway.core.voting import Answer
-from gateway.services import tokens
+from gateway.cli.options import load
+from gateway.core.gate.voting import Answer
+from gateway.services.access import tokens
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
 

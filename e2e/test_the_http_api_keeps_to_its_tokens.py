@@ -9,7 +9,7 @@ import pytest
 
 from e2e.harness import PATIENCE, until
 from e2e.integrations import Reviewed, examples, run
-from gateway.api.door import BODY_BYTES
+from gateway.api.authentication import BODY_BYTES
 from tests.world import SETTINGS
 
 ROUTES = ["GET status", "GET events", "GET openapi.json", "GET nothing", "POST engagements/acme/request"]

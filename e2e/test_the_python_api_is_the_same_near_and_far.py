@@ -15,8 +15,8 @@ import gateway
 from e2e.harness import until
 from e2e.integrations import Reviewed, examples, run, snapshot
 from gateway import Client, GatewayError
-from gateway.core.rounds import Note
-from gateway.services import uploads
+from gateway.core.record.rounds import Note
+from gateway.services.orchestrator import uploads
 
 PLAN = {"assets/plan.md": "# Plan\n"}
 

@@ -20,8 +20,8 @@ HALTS = {
 }
 ANSWER = """
 import sys
-from gateway.cli.common import load
-from gateway.core.voting import Answer
+from gateway.cli.options import load
+from gateway.core.gate.voting import Answer
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
 gateway = Gateway(load(None, None))

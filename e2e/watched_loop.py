@@ -35,7 +35,7 @@ def audit(event, args):
 
 
 if __name__ == "__main__":
-    from gateway.store.database import Database
+    from gateway.store.state.database import Database
     from gateway.web.artifacts import present
 
     for owner, name in ((os, "fsync"), (hashlib, "sha256"), (present, "compare"), (Database, "read")):

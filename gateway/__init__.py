@@ -20,7 +20,7 @@ __all__ = [
 if TYPE_CHECKING:
     from gateway.integrations.client import Client
     from gateway.integrations.errors import GatewayError
-    from gateway.services.results import (
+    from gateway.services.orchestrator.results import (
         Artifact,
         ArtifactComment,
         EarlierRound,
@@ -39,7 +39,7 @@ else:
         from importlib import import_module
 
         homes = {"Client": "integrations.client", "GatewayError": "integrations.errors"}
-        return getattr(import_module(f"gateway.{homes.get(name, 'services.results')}"), name)
+        return getattr(import_module(f"gateway.{homes.get(name, 'services.orchestrator.results')}"), name)
 
     def __dir__():
         return __all__

@@ -23,11 +23,11 @@ from gateway.core.settings import Settings
 from gateway.logs import log_event
 from gateway.services.context import SETTLE, Gateway, real_time
 from gateway.services.delivery import Courier
-from gateway.services.overview import Overview
-from gateway.store import keys
-from gateway.store.claim import claim, sign_claim
-from gateway.store.config import Source
+from gateway.services.monitoring.live_summaries import Overview
 from gateway.store.files import sweep_temps
+from gateway.store.settings_file import Source
+from gateway.store.state import signing_keys
+from gateway.store.state.server_lock import claim, sign_claim
 from gateway.watcher import Watcher
 from gateway.web.app import build_app
 from gateway.web.site import Site
@@ -62,7 +62,7 @@ class Server:
             settings = replace(settings, port=self._socket.getsockname()[1])
             sign_claim(self._note, settings)
             sweep_temps(settings.state_dir)
-            keys.signer(settings.state_dir)
+            signing_keys.signer(settings.state_dir)
             self.gateway = gateway = Gateway(settings, now=now)
             stack.callback(gateway.database.close)
             try:

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 from unittest import mock
 
 from gateway.cli import main
-from gateway.core.rounds import Note
+from gateway.core.record.rounds import Note
 from gateway.services import operate
-from gateway.services.adopt import adopt
-from gateway.store import keys
+from gateway.services.audit.adopt import adopt
+from gateway.store.state import signing_keys
 from tests.world import PEOPLE
 
 GATE = "design-signoff"
@@ -48,7 +48,7 @@ def hitl(folder, *args):
 
 
 def key_of(world):
-    return keys.signer(world.root / ".hitl").public_key
+    return signing_keys.signer(world.root / ".hitl").public_key
 
 
 def approved(world, **answer):

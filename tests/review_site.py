@@ -7,9 +7,9 @@ from html.parser import HTMLParser
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
+from gateway.services.access.links import review_link
 from gateway.services.delivery import Courier
-from gateway.services.links import review_link
-from gateway.services.overview import Overview
+from gateway.services.monitoring.live_summaries import Overview
 from gateway.web.app import build_app
 from gateway.web.site import Site
 from gateway.web.templating import Pages

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from gateway.services import operate
-from gateway.services.links import review_link
+from gateway.services.access.links import review_link
 from tests.proof_kit import GATE, RECORD, approved, hitl, key_of
 
 

@@ -5,7 +5,7 @@ import pytest
 from fastapi import APIRouter
 
 from gateway.services import operate
-from gateway.web.review_shown import Shown, round_routes
+from gateway.web.review.round_files import Shown, round_routes
 from tests.review_site import FORM_GATE, TWO_STAGES, Inputs, Reviewer, words
 from tests.world import PEOPLE, SETTINGS
 

@@ -3,10 +3,10 @@ import zipfile
 
 import pytest
 
-from gateway.core.rounds import Note
+from gateway.core.record.rounds import Note
 from gateway.services import operate
-from gateway.services.orchestrate import resume
-from gateway.store import keys
+from gateway.services.orchestrator.orchestrate import resume
+from gateway.store.state import signing_keys
 from tests.proof_kit import CLAIMED, GATE, RECORD, approved, hitl, key_of
 
 
@@ -202,7 +202,7 @@ def test_a_later_answer_under_a_key_not_yet_trusted_is_not_passed_over(world):
     approved(world)
     hitl(world.root, "keys", "trust")
     world.write("acme", f"{RECORD}.unverified-0", world.path("acme", RECORD).read_bytes())
-    later = keys.rotate(world.root / ".hitl").public_key
+    later = signing_keys.rotate(world.root / ".hitl").public_key
     operate.reopen(world.gateway, "acme", GATE, by=world.gateway.settings.people["sam"], reason="Again.")
     world.answer("dana", "reject")
     shutil.rmtree(world.root / ".hitl")
@@ -217,7 +217,7 @@ def test_a_later_answer_under_a_key_not_yet_trusted_is_not_passed_over(world):
 def test_a_stolen_key_can_be_dropped(world):
     approved(world)
     take(world, "acme")
-    (world.root / ".hitl" / keys.PUBLIC).write_text(keys.rotate(world.root / ".hitl").public_key)
+    (world.root / ".hitl" / signing_keys.PUBLIC).write_text(signing_keys.rotate(world.root / ".hitl").public_key)
     assert (world.status(), adopt(world, "acme", GATE).code) == ("unverified", 1)
     world.path("acme", RECORD).rename(world.root / "old.yaml")
     assert (adopt(world, "acme", GATE).code, world.status(), world.round().number) == (0, "approved", 2)

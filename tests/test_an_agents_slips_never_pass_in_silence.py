@@ -2,9 +2,9 @@ import pytest
 
 from gateway import Client
 from gateway.core.errors import HitlError
-from gateway.core.halting import Ask
-from gateway.services.brief import brief
-from gateway.services.orchestrate import request, resume
+from gateway.core.manifest.halt_edits import Ask
+from gateway.presentation.check_text import brief
+from gateway.services.orchestrator.orchestrate import request, resume
 from tests.world import SETTINGS
 
 GATE = "design-signoff"

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 import pytest
 
 from gateway.core.errors import HitlError
+from gateway.presentation.hidden_characters import visible
 from gateway.web.artifacts import File, Presenter, file_response, render_markdown
 from gateway.web.templating import Pages
-from gateway.web.visible import visible
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
 

@@ -9,10 +9,10 @@ import zipfile
 
 import pytest
 
-from gateway.core.record import Record, read_record
-from gateway.core.request import canonical, hash_of
-from gateway.core.signing import Signer
-from gateway.store import keys
+from gateway.core.gate.request import canonical, hash_of
+from gateway.core.record.chain import Record, read_record
+from gateway.core.record.signing import Signer
+from gateway.store.state import signing_keys
 from tests.proof_kit import RECORD, approved, hitl, key_of, with_every_event
 
 
@@ -137,7 +137,7 @@ def test_what_does_not_verify_is_not_exported_and_nothing_is_overwritten(world):
 
 def test_after_a_rotation_the_auditor_is_told_both_keys(world):
     approved(world)
-    old, new = key_of(world), keys.rotate(world.root / ".hitl").public_key
+    old, new = key_of(world), signing_keys.rotate(world.root / ".hitl").public_key
     command = hitl(world.root, "export", "acme").out.splitlines()[-1].split()[1:]
     assert command[2:] == ["--key", old, "--key", new]
     assert hitl(world.root, *command).code == 0

@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from gateway.core.errors import HitlError
 from gateway.services import operate
-from gateway.services.orchestrate import resume
+from gateway.services.orchestrator.orchestrate import resume
 from tests.world import PEOPLE, World
 
 GATE = "design"

@@ -9,7 +9,7 @@ from fastapi.routing import iter_route_contexts
 from fastapi.testclient import TestClient
 
 from gateway.api import build_api
-from gateway.services import links, tokens
+from gateway.services.access import links, tokens
 from gateway.web.app import API_PREFIX, build_app
 from tests.review_site import Reviewer
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from gateway.services.explain import explain
-from gateway.services.orchestrate import resume
+from gateway.services.orchestrator.explain import explain
+from gateway.services.orchestrator.orchestrate import resume
 from tests.world import MANIFESTS, PEOPLE
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from gateway.store import swap
+from gateway.store import atomic_swap
 from gateway.store.files import (
     TEMP_PREFIX,
     Busy,
@@ -53,14 +53,14 @@ def save_by_rename(path, data):
 
 def before_exchanges(monkeypatch, *actions):
     """Lets the other writer in at the worst moments: one action just before each exchange."""
-    waiting, exchange = list(actions), swap.exchange
+    waiting, exchange = list(actions), atomic_swap.exchange
 
     def interrupted(one, other):
         if waiting:
             waiting.pop(0)()
         return exchange(one, other)
 
-    monkeypatch.setattr(swap, "exchange", interrupted)
+    monkeypatch.setattr(atomic_swap, "exchange", interrupted)
 
 
 def test_a_write_keeps_the_mode_unless_given_one_and_new_files_follow_the_umask(path):
@@ -134,8 +134,8 @@ def test_the_lock_excludes_processes_and_is_freed_by_a_kill(tmp_path):
 @pytest.mark.parametrize("can_exchange", [True, False])
 def test_only_an_unchanged_file_is_replaced(path, monkeypatch, can_exchange):
     if not can_exchange:
-        monkeypatch.setattr(swap, "exchange", lambda *_: False)
-        monkeypatch.setattr(swap, "take_lease", lambda _: None)
+        monkeypatch.setattr(atomic_swap, "exchange", lambda *_: False)
+        monkeypatch.setattr(atomic_swap, "take_lease", lambda _: None)
     path.chmod(0o640)
     if os.geteuid() == 0:
         os.chown(path, 1234, 5678)
@@ -159,7 +159,7 @@ def test_a_symlinked_file_stays_a_symlink(path):
 
 @pytest.mark.parametrize("save", [save_by_rename, Path.write_bytes])
 def test_a_save_after_the_last_check_goes_back(path, monkeypatch, save):
-    monkeypatch.setattr(swap, "take_lease", lambda _: None)
+    monkeypatch.setattr(atomic_swap, "take_lease", lambda _: None)
     before_exchanges(monkeypatch, lambda: save(path, b"theirs"))
     assert not replace(path)
     assert (path.read_bytes(), temps(path)) == (b"theirs", [])

@@ -3,11 +3,11 @@ import stat
 
 import yaml
 
-from gateway.cli.common import load
+from gateway.cli.options import load
 from gateway.core.settings.people import PERSON_KEYS, POLICY_KEYS
 from gateway.core.settings.reader import KEYS
-from gateway.services.delivery.switchboard import Switchboard
-from gateway.store import keys
+from gateway.services.delivery.configured_channels import Switchboard
+from gateway.store.state import signing_keys
 from tests.proof_kit import hitl
 from tests.world import World
 
@@ -18,8 +18,8 @@ def test_the_settings_work_as_written(tmp_path):
     assert (tmp_path / "engagements").is_dir()
     world = World(tmp_path, settings=None)
     settings = world.gateway.settings
-    assert settings.trusted_keys == (keys.signer(settings.state_dir).public_key,)
-    assert stat.S_IMODE((settings.state_dir / keys.PRIVATE).stat().st_mode) == 0o600
+    assert settings.trusted_keys == (signing_keys.signer(settings.state_dir).public_key,)
+    assert stat.S_IMODE((settings.state_dir / signing_keys.PRIVATE).stat().st_mode) == 0o600
     world.add()
     world.sync()
     assert world.answer(settings.login).round.votes[0].name == name
@@ -49,7 +49,7 @@ def test_every_key_has_an_example_that_is_valid_once_uncommented(tmp_path, monke
 def test_it_keeps_what_is_there(world):
     world.add()
     world.sync()
-    file, key = world.root / "hitl.yaml", keys.own_keys(world.root / ".hitl")
+    file, key = world.root / "hitl.yaml", signing_keys.own_keys(world.root / ".hitl")
     before = file.read_bytes()
     assert (hitl(world.root, "init").code, file.read_bytes()) == (1, before)
     file.unlink()

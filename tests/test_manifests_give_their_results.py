@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from gateway.core.errors import HitlError
-from gateway.services.orchestrate import resume
+from gateway.services.orchestrator.orchestrate import resume
 from tests.world import MANIFESTS, SETTINGS
 
 SAVED_AS = {

@@ -1,7 +1,7 @@
 import pytest
 
-from gateway.core.timeline import timeline
-from gateway.services.links import review_link
+from gateway.presentation.timeline import timeline
+from gateway.services.access.links import review_link
 from tests.board_site import GATE, Board, Page
 
 

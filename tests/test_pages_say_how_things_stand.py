@@ -3,11 +3,11 @@ import zipfile
 
 import pytest
 
+from gateway.presentation.hidden_characters import has_hidden, visible
 from gateway.services import operate
-from gateway.services.problem_log import ProblemLog
-from gateway.services.summary import trouble
+from gateway.services.monitoring.problem_log import ProblemLog
+from gateway.services.monitoring.summary import trouble
 from gateway.web.artifacts import render_markdown
-from gateway.web.visible import has_hidden, visible
 from tests.board_site import GATE, Board
 from tests.review_site import Reviewer, words
 from tests.world import PEOPLE

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 
 from gateway.core.errors import HitlError
-from gateway.core.rounds import Note
-from gateway.core.voting import seats
+from gateway.core.gate.voting import seats
+from gateway.core.record.rounds import Note
 from gateway.services import operate
 from tests.world import PEOPLE
 

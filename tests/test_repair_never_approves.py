@@ -6,9 +6,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.core.repair import meant_halt
-from gateway.services.orchestrate import resume
-from gateway.services.repair import repair
+from gateway.core.check.repair import meant_halt
+from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.repair import repair
 from tests.world import FILES, MANIFESTS, World
 
 ONE, TWO, PLAN = FILES

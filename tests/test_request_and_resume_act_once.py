@@ -8,10 +8,10 @@ import threading
 import pytest
 
 from gateway.core.errors import HitlError
-from gateway.core.halting import Ask
-from gateway.services.orchestrate import request, resume, wait
-from gateway.store import keys
+from gateway.core.manifest.halt_edits import Ask
+from gateway.services.orchestrator.orchestrate import request, resume, wait
 from gateway.store.files import write_atomic
+from gateway.store.state import signing_keys
 from tests.world import MANIFESTS, SETTINGS, Project
 
 GATE = "design-signoff"
@@ -156,7 +156,7 @@ def test_request_needs_no_settings_key_or_state_and_keeps_text_as_text(tmp_path)
 def test_resume_works_in_a_clone_with_no_state_folder(world, tmp_path):
     world.sync(world.add())
     world.answer()
-    public = keys.signer(world.gateway.settings.state_dir).public_key
+    public = signing_keys.signer(world.gateway.settings.state_dir).public_key
     clone = Project(tmp_path / "clone", f"{SETTINGS}trusted_keys: ['{public}']\n")
     shutil.copytree(world.path("acme", ""), clone.path("acme", ""))
     assert [clone.hitl("resume", "acme", GATE).returncode for _ in range(2)] == [0, 14]

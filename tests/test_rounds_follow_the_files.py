@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from gateway.core.errors import HitlError
-from gateway.core.halting import Ask
+from gateway.core.manifest.halt_edits import Ask
 from gateway.services import operate
-from gateway.services.orchestrate import request, resume
+from gateway.services.orchestrator.orchestrate import request, resume
 
 GATE = "design-signoff"
 HALT, DONE = "status: awaiting_approval", "status: done"

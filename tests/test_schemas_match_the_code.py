@@ -8,16 +8,16 @@ from jsonschema import Draft202012Validator
 
 import gateway
 import notifiers
-from gateway.core import fields
 from gateway.core.errors import HitlError
+from gateway.core.gate import fields
+from gateway.core.gate.policy import DIRECT_CHANNELS
 from gateway.core.manifest.layout import PHASE_KEYS, TOP_KEYS
-from gateway.core.policy import DIRECT_CHANNELS
-from gateway.core.rounds import Note, Round
+from gateway.core.record.rounds import Note, Round
 from gateway.core.settings import people, reader
 from gateway.core.yamldoc import parse, to_data
 from gateway.demo.project import prepare
 from gateway.services import operate
-from gateway.services.orchestrate import resume
+from gateway.services.orchestrator.orchestrate import resume
 from tests.world import MANIFESTS, PEOPLE
 
 PACKAGE = Path(gateway.__file__).parent

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from gateway.cli.common import load
+from gateway.cli.options import load
 from gateway.core.settings import SettingsError
 from tests.world import Project
 

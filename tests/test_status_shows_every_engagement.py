@@ -6,7 +6,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from gateway.core.cells import csv_text
+from gateway.presentation.escaping import csv_text
 from tests.world import MANIFESTS
 
 ODD = "=1+1 | <b>x</b> **bold** [a](http://example.com) `c` &amp; \\"

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from gateway.services import tokens
-from gateway.services.links import review_link, signin_url
+from gateway.services.access import tokens
+from gateway.services.access.links import review_link, signin_url
 from tests.board_site import GATE, Board
 from tests.world import SETTINGS, World
 

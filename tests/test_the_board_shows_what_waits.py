@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from gateway.services.summary import PhaseBrief
+from gateway.services.monitoring.summary import PhaseBrief
 from gateway.web.board.index import Index
 from tests.board_site import GATE, Board
 from tests.world import PEOPLE

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gateway.cli.common import load
+from gateway.cli.options import load
 from gateway.core.manifest import read_manifest
 from gateway.core.settings import reader
 from gateway.core.settings.people import PERSON_KEYS, POLICY_KEYS

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from gateway.cli.commands import build
-from gateway.cli.poll import run_if_plain
+from gateway.cli.orchestrator.fast_check import run_if_plain
 
 
 @pytest.mark.parametrize(

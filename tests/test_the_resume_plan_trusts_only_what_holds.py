@@ -3,9 +3,9 @@ import os
 
 import pytest
 
-from gateway.core.halting import Ask
+from gateway.core.manifest.halt_edits import Ask
 from gateway.services.operate import dismiss
-from gateway.services.orchestrate import request, resume
+from gateway.services.orchestrator.orchestrate import request, resume
 from tests.world import FILES
 
 ONE, TWO, PLAN = FILES

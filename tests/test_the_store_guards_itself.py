@@ -4,8 +4,8 @@ import stat
 
 import pytest
 
-from gateway.services.survey import Survey
-from gateway.store import objects, records
+from gateway.services.snapshot import Survey
+from gateway.store.engagement import objects, records
 from gateway.store.files import TEMP_PREFIX
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from gateway.core.record import Draft, append
-from gateway.core.signing import Signer
+from gateway.core.record.chain import Draft, append
+from gateway.core.record.signing import Signer
 from gateway.core.yamldoc import emit
-from gateway.services.verify import verify
-from gateway.store import keys
+from gateway.services.audit.verify import verify
+from gateway.store.state import signing_keys
 from tests.proof_kit import GATE, RECORD, approved, hitl, key_of, with_every_event
 
 KINDS = "opened vote policy_changed escalated reassigned reminded link_revoked expired dismissed adopted ended"
@@ -188,7 +188,7 @@ def test_a_rotated_key_signs_at_once_and_both_stay_trusted(world):
     old = key_of(world)
     assert hitl(world.root, "keys", "rotate").code == 0
     world.answer()
-    new = keys.own_keys(world.root / ".hitl")[-1]
+    new = signing_keys.own_keys(world.root / ".hitl")[-1]
     assert [event["key"] for event in world.record()["history"]] == [old, new] != [old, old]
     assert (world.root / "hitl.yaml").read_text().startswith(before)
     assert hitl(world.root, "keys", "show", "--json").json()["current"] == new

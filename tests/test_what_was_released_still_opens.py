@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import gateway
-from gateway.services import tokens
+from gateway.services.access import tokens
 from tests.review_site import Reviewer
 from tests.world import Project, World
 

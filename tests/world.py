@@ -9,11 +9,11 @@ from pathlib import Path
 
 import yaml
 
-from gateway.cli.common import source
-from gateway.core.voting import Answer
-from gateway.services.check import check
+from gateway.cli.options import source
+from gateway.core.gate.voting import Answer
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
+from gateway.services.orchestrator.check import check
 from gateway.services.reconcile import reconcile
 
 MANIFESTS = Path(__file__).parent / "manifests"

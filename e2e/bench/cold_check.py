@@ -8,8 +8,8 @@ import time
 import tracemalloc
 from pathlib import Path
 
-from gateway.cli.common import load
-from gateway.services.check import check
+from gateway.cli.options import load
+from gateway.services.orchestrator.check import check
 
 if __name__ == "__main__":
     project, slug, what = sys.argv[1:]

@@ -13,8 +13,8 @@ import psutil
 
 from e2e.bench.clients import Board, Browser, Provider, now
 from e2e.harness import Served, until
-from gateway.core.record import Draft, append
-from gateway.store import keys
+from gateway.core.record.chain import Draft, append
+from gateway.store.state import signing_keys
 from tests.world import World
 
 GATE = "design-signoff"
@@ -111,7 +111,7 @@ class Fleet(Served):
             Draft(event["event"], 1, digest, {key: value for key, value in event.items() if key not in _ENVELOPE})
             for event in self._record.events
         ]
-        signer = keys.signer(self.root / ".hitl")
+        signer = signing_keys.signer(self.root / ".hitl")
         record = append(None, drafts, engagement=slug, gate=gate, now=self._record.last.decided_at, signer=signer)
         manifest = self._model["manifest.yaml"].decode().replace(request.digest, digest).replace("model", slug)
         # Moved in whole, so that a running gateway meets no half-made engagement.

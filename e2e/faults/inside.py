@@ -21,14 +21,15 @@ from watchdog.observers import Observer
 
 from gateway.cli import main
 from gateway.core.delivery import effects
-from gateway.services import context, pulse
+from gateway.services import context
 from gateway.services.delivery.dispatcher import Dispatcher
-from gateway.store import swap
+from gateway.services.monitoring import heartbeat
+from gateway.store import atomic_swap
 from gateway.watcher import watcher
-from gateway.watcher.agenda import Agenda
+from gateway.watcher.schedule import Agenda
 from notifiers.sms import Sms
 
-_IMPORTED_LATE = """gateway.server gateway.cli.serve twilio.rest.api.v2010.account.message httpcore
+_IMPORTED_LATE = """gateway.server gateway.cli.running.serve twilio.rest.api.v2010.account.message httpcore
     anyio._backends._asyncio uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto uvicorn.lifespan.on"""
 for _module in _IMPORTED_LATE.split():
     import_module(_module)
@@ -96,7 +97,7 @@ def _count_steps():
 
     for name in _DURABLE:
         counted(os, name)
-    counted(swap, "exchange")
+    counted(atomic_swap, "exchange")
     counted(Sms, "send", also_after=True)
 
     class Connection(sqlite3.Connection):
@@ -176,7 +177,7 @@ def hang(part):
 
 @fault
 def set_hung_after(seconds):
-    pulse.HUNG_AFTER = seconds
+    heartbeat.HUNG_AFTER = seconds
 
 
 @fault

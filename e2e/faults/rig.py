@@ -14,9 +14,9 @@ import httpx
 import yaml
 
 from e2e.harness import PATIENCE, until
-from gateway.cli.common import load
-from gateway.services.check import check
-from gateway.services.survey import Survey
+from gateway.cli.options import load
+from gateway.services.orchestrator.check import check
+from gateway.services.snapshot import Survey
 from gateway.store.files import TEMP_PREFIX, lock_folder
 from tests.standins.server import Reply
 from tests.standins.twilio import Twilio

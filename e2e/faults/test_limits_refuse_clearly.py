@@ -9,12 +9,13 @@ import pytest
 from e2e.faults.rig import MANIFEST, RECORD, rig_in
 from e2e.faults.stopping import send_raw
 from e2e.harness import until
-from gateway.api.door import BODY_BYTES
+from gateway.api.authentication import BODY_BYTES
 from gateway.core import limits
 from gateway.core.yamldoc import MAX_BYTES
-from gateway.services import tokens, uploads
+from gateway.services.access import tokens
 from gateway.services.context import Gateway
-from gateway.store import config
+from gateway.services.orchestrator import uploads
+from gateway.store import settings_file
 from gateway.web.guards import FORM_BYTES, WRONG_TOKENS_PER_MINUTE
 
 CAPS = {"RLIMIT_CPU": 120, **({"RLIMIT_DATA": 1024 * 2**20} if sys.platform == "linux" else {})}
@@ -136,7 +137,7 @@ def test_wrong_tokens_are_limited_and_right_ones_never(capped):
 
 
 def test_huge_settings_are_refused_and_the_last_good_ones_stay(capped):
-    os.truncate(capped.root / "hitl.yaml", config.MAX_BYTES + 1)
+    os.truncate(capped.root / "hitl.yaml", settings_file.MAX_BYTES + 1)
     until(lambda: "limit of 4 MiB" in capped.log)
     capped.approve(capped.ask("meanwhile"))
     capped.configure()

@@ -5,11 +5,11 @@ from __future__ import annotations
 from fastapi import FastAPI
 from fastapi.responses import JSONResponse
 
-from gateway.api.door import Door
+from gateway.api.authentication import Door
 from gateway.api.errors import handle_errors
 from gateway.api.routes import routes
 from gateway.services.context import Gateway
-from gateway.services.overview import Overview
+from gateway.services.monitoring.live_summaries import Overview
 from gateway.version import VERSION
 
 _ABOUT = "Ask people for approvals and take their decisions. A token is limited to engagements and cannot approve."

@@ -8,19 +8,19 @@ from fastapi import APIRouter, Depends, Header, Path, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 from sse_starlette import EventSourceResponse
 
-from gateway.api.door import Who
+from gateway.api.authentication import Who
 from gateway.api.errors import Refusal, discreet, documented
-from gateway.api.events import events
+from gateway.api.stream import events
 from gateway.core.errors import HitlError
 from gateway.core.text import suggestion
 from gateway.logs import log_event
-from gateway.services import orchestrate
-from gateway.services.check import Report, check
 from gateway.services.context import Gateway
-from gateway.services.overview import Overview
-from gateway.services.results import Result, Status, read_engagement, result_of
-from gateway.services.submissions import KEY, Submission, submit, submit_once
-from gateway.services.summary import summarize
+from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.summary import summarize
+from gateway.services.orchestrator import orchestrate
+from gateway.services.orchestrator.check import Report, check
+from gateway.services.orchestrator.results import Result, Status, read_engagement, result_of
+from gateway.services.orchestrator.submissions import KEY, Submission, submit, submit_once
 
 FIRST_SCAN = 10.0
 """Seconds that a roll-up waits for a gateway that has just started."""

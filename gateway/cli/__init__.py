@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from gateway.cli.plain import complain
+from gateway.cli.console import complain
 from gateway.core.errors import HitlError
 
 
@@ -22,7 +22,7 @@ def main() -> None:
     args = _command_first(sys.argv[1:])
     try:
         if args[:1] == ["check"]:
-            from gateway.cli.poll import run_if_plain
+            from gateway.cli.orchestrator.fast_check import run_if_plain
 
             run_if_plain(args[1:])
         from gateway.cli.commands import run

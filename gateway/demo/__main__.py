@@ -6,7 +6,7 @@ from pathlib import Path
 from gateway.core.errors import HitlError
 from gateway.demo.orchestrator import Orchestrator
 from gateway.demo.sample import Sample
-from gateway.store.config import Source
+from gateway.store.settings_file import Source
 
 
 def main(config: str, slug: str) -> int:

@@ -6,17 +6,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from gateway.core.check.verdict import Next
 from gateway.core.errors import Json
-from gateway.core.halting import Ask, Editor
 from gateway.core.manifest import COUNCIL, State
+from gateway.core.manifest.halt_edits import Ask, Editor
 from gateway.core.settings import Settings
 from gateway.core.text import listing
-from gateway.core.verdict import Next
 from gateway.core.yamldoc import Edit, Set
-from gateway.services.check import check
-from gateway.services.editing import save_edits, until_saved
-from gateway.services.orchestrate import request, resume
-from gateway.services.survey import Survey
+from gateway.services.manifest_edits import save_edits, until_saved
+from gateway.services.orchestrator.check import check
+from gateway.services.orchestrator.orchestrate import request, resume
+from gateway.services.snapshot import Survey
 from gateway.store.files import make_dirs, write_atomic
 
 Report = Mapping[str, Any]

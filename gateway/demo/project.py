@@ -8,14 +8,14 @@ from datetime import timedelta
 from pathlib import Path
 
 from gateway.core.errors import HitlError
+from gateway.core.gate.voting import Answer
 from gateway.core.settings import Settings
-from gateway.core.voting import Answer
 from gateway.demo.orchestrator import Orchestrator
 from gateway.demo.sample import SAMPLES, Sample
 from gateway.services.context import Gateway, real_time
 from gateway.services.decide import decide
 from gateway.services.reconcile import reconcile
-from gateway.store.config import FILE_NAME, Source
+from gateway.store.settings_file import FILE_NAME, Source
 
 LIVE = ("harbor-books", "juniper-foods", "northgate-clinic", "kestrel-freight")
 """In the order in which they are shown."""

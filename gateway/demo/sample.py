@@ -15,11 +15,11 @@ from typing import Any
 import jinja2
 import yaml
 
-from gateway.core.cells import markdown_text
 from gateway.core.manifest import COUNCIL
 from gateway.core.text import listing
 from gateway.demo.chart import timeline
 from gateway.demo.orchestrator import Report, Work
+from gateway.presentation.escaping import markdown_text
 
 SAMPLES = Path(__file__).parent / "samples"
 _WORDS = "one two three four five six seven eight nine ten eleven twelve"

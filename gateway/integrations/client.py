@@ -13,9 +13,9 @@ from pydantic import ValidationError
 
 from gateway.integrations.errors import GatewayError, translated
 from gateway.integrations.local import Local
-from gateway.services import uploads
-from gateway.services.results import Engagement, Result
-from gateway.services.submissions import KEY, Submission, malformed
+from gateway.services.orchestrator import uploads
+from gateway.services.orchestrator.results import Engagement, Result
+from gateway.services.orchestrator.submissions import KEY, Submission, malformed
 
 if TYPE_CHECKING:
     from gateway.integrations.remote import Remote

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 from gateway.core.text import suggestion
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError, translated
-from gateway.services.results import Gate, Result
+from gateway.services.orchestrator.results import Gate, Result
 from gateway.store.files import Busy, lock_folder
 
 try:

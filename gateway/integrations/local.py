@@ -7,13 +7,13 @@ from datetime import timedelta
 from pathlib import Path
 
 from gateway.core.settings import Settings
-from gateway.services import orchestrate
-from gateway.services.check import check
 from gateway.services.context import real_time
-from gateway.services.results import Engagement, Result, read_engagement, result_of
-from gateway.services.submissions import Submission, submit
-from gateway.services.summary import summaries
-from gateway.store.config import Source
+from gateway.services.monitoring.summary import summaries
+from gateway.services.orchestrator import orchestrate
+from gateway.services.orchestrator.check import check
+from gateway.services.orchestrator.results import Engagement, Result, read_engagement, result_of
+from gateway.services.orchestrator.submissions import Submission, submit
+from gateway.store.settings_file import Source
 
 
 class Local:

@@ -15,7 +15,7 @@ from pydantic import Field
 from gateway.core.text import suggestion
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError
-from gateway.services.results import Result, Status
+from gateway.services.orchestrator.results import Result, Status
 from gateway.version import VERSION
 
 _INSTRUCTIONS = """\

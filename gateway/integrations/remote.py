@@ -13,9 +13,9 @@ from urllib.parse import quote
 import httpx
 
 from gateway.integrations.errors import GatewayError, Kind
-from gateway.services.results import Engagement, Result, read_result, read_status
-from gateway.services.submissions import KEY, Submission
-from gateway.store.folder import is_slug
+from gateway.services.orchestrator.results import Engagement, Result, read_result, read_status
+from gateway.services.orchestrator.submissions import KEY, Submission
+from gateway.store.engagement.folder import is_slug
 
 T = TypeVar("T")
 PAUSES = (0.25, 1.0)

@@ -8,19 +8,20 @@ from datetime import UTC, datetime
 from typing import Any
 
 from gateway.core.errors import HitlError, NotFound
-from gateway.core.gates import GateState
-from gateway.core.record import Draft, Record, append
+from gateway.core.gate.missing_events import Watch
+from gateway.core.gate.state import GateState
+from gateway.core.record.chain import Draft, Record, append
 from gateway.core.settings import Settings
-from gateway.core.steps import Watch
 from gateway.core.times import stamp
 from gateway.logs import log_event
 from gateway.services.right_of_way import RightOfWay
-from gateway.services.survey import Survey
-from gateway.store import keys, objects
-from gateway.store.database import Database
+from gateway.services.snapshot import Survey
+from gateway.store.engagement import objects
+from gateway.store.engagement.folder import Folder, Root
 from gateway.store.files import lock_folder
-from gateway.store.folder import Folder, Root
-from gateway.store.links import Links
+from gateway.store.state import signing_keys
+from gateway.store.state.database import Database
+from gateway.store.state.links import Links
 
 SETTLE = 0.1
 """Seconds for which a file must be left alone before it is believed, since half-written files parse."""
@@ -86,7 +87,7 @@ class Gateway:
         """Sign events and write them durably. `survey` comes from `locked`, and is out of date afterwards."""
         if problem := state.clash or (state.filed.problem if state.filed.hands_off else None):
             raise HitlError.of(survey.placed(problem))
-        signer = keys.signer(self.settings.state_dir)
+        signer = signing_keys.signer(self.settings.state_dir)
         record = append(state.record, drafts, engagement=survey.slug, gate=state.id, now=self.now(), signer=signer)
         if state.last is None or record.last.number != state.last.number:
             objects.store(survey.folder, *(one for one in record.last.request.artifacts if one.sha256))

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from gateway.core.errors import HitlError
-from gateway.core.voting import Answer, Outcome, judge_answer, receipt_words
+from gateway.core.gate.voting import Answer, Outcome, judge_answer, receipt_words
 from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.reconcile import advance, changed
-from gateway.services.survey import Survey
+from gateway.services.snapshot import Survey
 
 # An answer that was given in time beats the timeout, so expiry is left to `judge_answer` and to reconcile.
 _NEVER = datetime.max.replace(tzinfo=UTC)

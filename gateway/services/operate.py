@@ -7,16 +7,16 @@ from dataclasses import replace
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, NotFound
-from gateway.core.gates import GateState
-from gateway.core.record import Draft, Record
-from gateway.core.rounds import Act, Round
+from gateway.core.gate.missing_events import about, act_json, opening, starting
+from gateway.core.gate.state import GateState
+from gateway.core.gate.voting import not_covered, seats
+from gateway.core.record.chain import Draft, Record
+from gateway.core.record.rounds import Act, Round
 from gateway.core.settings import Person, Settings
-from gateway.core.steps import about, act_json, opening, starting
 from gateway.core.text import clean, listing, suggestion
-from gateway.core.voting import not_covered, seats
 from gateway.services.context import Gateway
 from gateway.services.reconcile import changed
-from gateway.services.survey import Survey
+from gateway.services.snapshot import Survey
 
 Guard = Callable[[GateState], None]
 """Sees the gate under the lock, and raises if it is no longer what the operator was looking at."""

@@ -12,17 +12,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from gateway.core.entry import entry_edits
 from gateway.core.errors import HitlError, NotFound, Problem
-from gateway.core.gates import GateState
-from gateway.core.steps import Steps, steps_for
+from gateway.core.gate.missing_events import Steps, steps_for
+from gateway.core.gate.state import GateState
+from gateway.core.manifest.approvals_entry import entry_edits
 from gateway.core.yamldoc import SpliceError
 from gateway.services.context import Gateway
-from gateway.services.editing import save_edits
-from gateway.services.survey import Survey
-from gateway.store import objects
+from gateway.services.manifest_edits import save_edits
+from gateway.services.snapshot import Survey
+from gateway.store.engagement import objects
+from gateway.store.engagement.folder import OWN, Away, Stamps
 from gateway.store.files import Busy, sweep_temps
-from gateway.store.folder import OWN, Away, Stamps
 
 RETRY = timedelta(seconds=5)
 log = logging.getLogger(__name__)

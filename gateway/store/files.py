@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from gateway.core.errors import HitlError
-from gateway.store import swap
+from gateway.store import atomic_swap
 
 TEMP_PREFIX = ".hitl-tmp-"
 _SWAP_PREFIX = TEMP_PREFIX + "swap-"
@@ -121,26 +121,26 @@ def replace_if_unchanged(path: Path, expected: bytes, data: bytes, *, keep: Path
     with _temp_beside(path, data, like=like) as temp, ExitStack() as stack:
         # Network disks refuse every lease as if a writer were there, so try one on a file that has none.
         with _opened(temp) as probe:
-            has_leases = swap.take_lease(probe)
+            has_leases = atomic_swap.take_lease(probe)
         # The name tells a sweep which two contents are safe to delete.
         spare = temp.with_name(f"{_SWAP_PREFIX}{_mark(expected)}-{_mark(data)}-{os.urandom(4).hex()}")
         try:
             fd = stack.enter_context(_opened(path))
         except FileNotFoundError:
             return False
-        leased = swap.take_lease(fd) if has_leases else None
+        leased = atomic_swap.take_lease(fd) if has_leases else None
         if leased is False:
             return False
 
         def untouched(at: Path) -> bool:
-            return _read(fd) == expected and _is_at(fd, at) and not (leased and swap.writer_is_waiting(fd))
+            return _read(fd) == expected and _is_at(fd, at) and not (leased and atomic_swap.writer_is_waiting(fd))
 
         os.rename(temp, spare)
         swapped = False
         try:
             if not untouched(path):
                 return False
-            swapped = swap.exchange(spare, path)
+            swapped = atomic_swap.exchange(spare, path)
             if not swapped:
                 if not untouched(path):
                     return False
@@ -169,7 +169,7 @@ def _put_back(spare: Path, path: Path, *, ours: bytes, expected: bytes, keep: Pa
         going = spare.read_bytes()
         displaced.append(going)
         try:
-            swap.exchange(spare, path)
+            atomic_swap.exchange(spare, path)
         except FileNotFoundError:
             break
         if spare.read_bytes() == placed:

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 
 from gateway.services.context import Gateway
-from gateway.services.overview import Overview
-from gateway.services.pulse import Pulse
+from gateway.services.monitoring.heartbeat import Pulse
+from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.summary import trouble
 from gateway.services.reconcile import RETRY, Look, reconcile
-from gateway.services.summary import trouble
-from gateway.store.folder import Stamps, folder_names
-from gateway.watcher.agenda import Agenda
-from gateway.watcher.events import FileEvents
+from gateway.store.engagement.folder import Stamps, folder_names
+from gateway.watcher.file_events import FileEvents
+from gateway.watcher.schedule import Agenda
 
 TICK = 0.25
 RESTLESS_FOR = 2.0

@@ -13,9 +13,11 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from gateway.logs import log_event
-from gateway.services.links import LinkRefused
-from gateway.web import board, health, hooks, inbox, review
+from gateway.services.access.links import LinkRefused
+from gateway.web import board, health, hooks
 from gateway.web.guards import NO_SUCH_PAGE, Guards
+from gateway.web.review import inbox
+from gateway.web.review import routes as review
 from gateway.web.site import Site
 from gateway.web.templating import static_router
 

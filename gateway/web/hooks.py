@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from gateway.logs import log_event
-from gateway.services.delivery import identity
+from gateway.services.monitoring import address_proof
 from gateway.web.site import Site
 from notifiers.base import BadSignature
 
@@ -41,10 +41,10 @@ def routes(site: Site) -> APIRouter:
             return refuse("There is no `sms` under `channels` to check it with.")
         return Response(answer[1], media_type=answer[0], headers=_NO_STORE)
 
-    @router.get(identity.PATH)
+    @router.get(address_proof.PATH)
     def proof(nonce: str = "") -> Response:
-        if not identity.NONCE.fullmatch(nonce):
+        if not address_proof.NONCE.fullmatch(nonce):
             return JSONResponse({"error": "The nonce must be 32 hexadecimal digits."}, 422)
-        return JSONResponse({"proof": identity.prove(site.gateway.settings.state_dir, nonce)}, headers=_NO_STORE)
+        return JSONResponse({"proof": address_proof.prove(site.gateway.settings.state_dir, nonce)}, headers=_NO_STORE)
 
     return router

@@ -12,7 +12,7 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4, generate_late
 from prometheus_client.registry import Collector
 
 from gateway.asgi import bearer
-from gateway.services.tokens import authenticate
+from gateway.services.access.tokens import authenticate
 from gateway.web.site import Site
 
 _NO_STORE = {"Cache-Control": "no-store"}

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from datetime import datetime
 
-from gateway.core.events_csv import signed_names
-from gateway.core.policy import Policy
-from gateway.core.proof import Proof
-from gateway.core.timeline import timeline
-from gateway.services.bundle import Seal
+from gateway.core.gate.policy import Policy
+from gateway.core.record.proof import Proof
+from gateway.presentation.events_csv import signed_names
+from gateway.presentation.timeline import timeline
+from gateway.services.audit.bundle import Seal
 from gateway.version import VERSION
 from gateway.web.templating import Pages
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gateway.services.context import Gateway
 from gateway.services.delivery import Courier
-from gateway.services.overview import Overview
+from gateway.services.monitoring.live_summaries import Overview
 from gateway.web.templating import Pages
 
 

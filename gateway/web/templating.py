@@ -16,8 +16,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from gateway.core.text import humanize, listing
 from gateway.core.times import stamp
-from gateway.web import wording
-from gateway.web.visible import spelled_out, visible
+from gateway.presentation import wording
+from gateway.presentation.hidden_characters import spelled_out, visible
 
 PAGE_HEADERS = {
     "Content-Security-Policy": (

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime, timedelta
 
 from gateway.services.delivery import Courier
-from gateway.services.overview import Overview
+from gateway.services.monitoring.live_summaries import Overview
 from gateway.services.reconcile import reconcile
 from notifiers.base import Inbound
 from tests.world import World

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from gateway.cli.common import load
+from gateway.cli.options import load
 from gateway.core.settings import SettingsError
-from gateway.services.delivery.switchboard import Switchboard
+from gateway.services.delivery.configured_channels import Switchboard
 from tests.standins.receiver import SECRET
 
 DOCS = Path(__file__).parents[2] / "docs"

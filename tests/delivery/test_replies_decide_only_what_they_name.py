@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from e2e.fuzz import reply as fuzz
 from gateway.core.delivery.replies import Reply, parse_reply
-from gateway.services.delivery.desk import HINT
+from gateway.services.delivery.inbound_replies import HINT
 from tests.delivery.kit import DANA, SAM
 
 

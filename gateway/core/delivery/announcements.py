@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from gateway.core.record import Record
-from gateway.core.rounds import Event, Round, rounds_of
+from gateway.core.record.chain import Record
+from gateway.core.record.rounds import Event, Round, rounds_of
 from gateway.core.times import stamp
 
 SCHEMA = "hitl-webhook/1"

@@ -9,11 +9,11 @@ from typing import Literal
 
 from gateway.core.delivery.effects import Effect, Kind
 from gateway.core.delivery.pacing import HOUR, back_at
-from gateway.core.gates import GateState
-from gateway.core.record import Record
-from gateway.core.rounds import Round
+from gateway.core.gate.state import GateState
+from gateway.core.gate.voting import Seat, outcome_words, seats
+from gateway.core.record.chain import Record
+from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
-from gateway.core.voting import Seat, outcome_words, seats
 
 GONE = "This request is no longer there."
 SUPERSEDED = "A newer message took its place."

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gateway.core.diff.blocks import Block, read_blocks
+from gateway.core.diff.by_key import key_changes
 from gateway.core.diff.document import as_document
-from gateway.core.diff.keys import key_changes
 from gateway.core.diff.lines import lines_of, text_diff
 from gateway.core.diff.model import Diff, Fold, KeyChange, Row, Span, Style
 from gateway.core.diff.tree import Tree, read_tree

@@ -3,7 +3,7 @@
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import COUNCIL, ArtifactRef, Details, Gate, KeyPath, Manifest, Phase, Place
 from gateway.core.manifest.reader import ManifestError, read_manifest
-from gateway.core.manifest.words import State
+from gateway.core.manifest.status_words import State
 
 __all__ = [
     "COUNCIL",

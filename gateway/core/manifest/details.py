@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, Problem
-from gateway.core.fields import Field, read_fields
-from gateway.core.keys import Keys, prose_of, text_of
+from gateway.core.gate.fields import Field, read_fields
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import NO_DETAILS, ArtifactRef, Details
 from gateway.core.text import keyword, nearest
 from gateway.core.yamldoc import Map, Node, Scalar, Seq
+from gateway.core.yamldoc.lookup import Keys, prose_of, text_of
 
 _VITAL = ("artifacts", "fields", "requested_by")
 _HARMLESS = ("requested_at", "requested_on", "requested_to")

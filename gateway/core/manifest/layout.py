@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from gateway.core.manifest.words import State
+from gateway.core.manifest.status_words import State
 
 TOP_KEYS = ("client", "current_phase", "phases", "status", "blockers", "artifacts", "hitl_gates")
 PHASE_KEYS: Mapping[str, tuple[str, ...]] = {

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from gateway.core.errors import Json, Problem
-from gateway.core.fields import Field
-from gateway.core.manifest.words import State
+from gateway.core.gate.fields import Field
+from gateway.core.manifest.status_words import State
 from gateway.core.text import keyword
 
 COUNCIL = "meta-council"

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, Json, Problem
-from gateway.core.keys import Keys, flag_of, is_set, items_of, present, prose_of, text_of
-from gateway.core.manifest import strays
+from gateway.core.manifest import unread_halts
 from gateway.core.manifest.details import artifact_refs, merge_details, read_details
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import COUNCIL, Gate, KeyPath, Manifest, Phase, Place, Section
-from gateway.core.manifest.words import State, classify
+from gateway.core.manifest.status_words import State, classify
 from gateway.core.text import humanize, keyword, suggestion
 from gateway.core.yamldoc import Document, Map, Node, Scalar, Seq, to_data
+from gateway.core.yamldoc.lookup import Keys, flag_of, is_set, items_of, present, prose_of, text_of
 
 _ENTRY_ID = ("gate", "gate_id", "id")
 _USUAL = Layout()
@@ -73,7 +73,7 @@ class _Reader:
             raise ManifestError(message, "Ask about several artifacts at one gate.", line=line)
         if not (halts or run_halted):
             read = {path[0] for name, path in self.sections.items() if name != "active_halt"}
-            self.notices += strays.in_unread_sections(self.root, read, self.layout)
+            self.notices += unread_halts.in_unread_sections(self.root, read, self.layout)
         by_gate: dict[str, list[Phase]] = {}
         for phase in phases.values():
             by_gate.setdefault(phase.gate, []).append(phase)
@@ -223,7 +223,7 @@ class _Reader:
             cure = f"It is not read as a halt. Use a known word, {mapping}"
             self.notices.append(Problem(f"The status `{status}` of {what} is unknown.", cure, line=line))
         elif found is None and isinstance(node, Map):
-            doubts += strays.under_another_key(what, node, self.layout)
+            doubts += unread_halts.under_another_key(what, node, self.layout)
         self.problems += doubts
         return Place(
             section=section,

@@ -10,8 +10,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from gateway.core.gate.policy import Policy, Stage
 from gateway.core.manifest import Layout
-from gateway.core.policy import Policy, Stage
 
 
 @dataclass(frozen=True, slots=True)

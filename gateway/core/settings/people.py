@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date, time, tzinfo
 
-from gateway.core.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
+from gateway.core.gate.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
 from gateway.core.settings.model import Person, Rule
-from gateway.core.settings.nodes import SettingsError, Table
+from gateway.core.settings.strict_map import SettingsError, Table
 from gateway.core.text import keyword, listing, suggestion
 
 PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate")

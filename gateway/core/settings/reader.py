@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 from gateway.core.manifest import Layout, State
 from gateway.core.manifest.layout import PHASE_KEYS, TOP_KEYS
+from gateway.core.record.signing import is_public_key
 from gateway.core.settings.model import Endpoint, Section, Settings
-from gateway.core.settings.nodes import Environment, SettingsError, Table
 from gateway.core.settings.people import POLICY_KEYS, read_groups, read_people, read_rule, require_reachable
-from gateway.core.signing import is_public_key
+from gateway.core.settings.strict_map import Environment, SettingsError, Table
 from gateway.core.text import keyword
 from gateway.core.yamldoc import Document
 

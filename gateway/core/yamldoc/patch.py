@@ -6,8 +6,8 @@ import re
 
 from gateway.core.errors import Json
 from gateway.core.yamldoc.emitter import block_lines, flow, flow_pair, inline
-from gateway.core.yamldoc.layout import BREAKS, Entry, Layout, Span
 from gateway.core.yamldoc.nodes import Map, Scalar
+from gateway.core.yamldoc.positions import BREAKS, Entry, Layout, Span
 
 _SPACES = re.compile(r"[ \t]*")
 

@@ -11,9 +11,9 @@ from itertools import accumulate
 from gateway.core.errors import Json
 from gateway.core.yamldoc.edits import Edit, EditedSeq, Remove, SpliceError, apply, same
 from gateway.core.yamldoc.emitter import Indents, Verbatim
-from gateway.core.yamldoc.layout import BREAKS, LINE_BREAK, Entry, Layout, Span, indents_of
 from gateway.core.yamldoc.nodes import Map, Node, Scalar, Seq
 from gateway.core.yamldoc.patch import Patch
+from gateway.core.yamldoc.positions import BREAKS, LINE_BREAK, Entry, Layout, Span, indents_of
 from gateway.core.yamldoc.reader import MAX_BYTES, Document, merged_maps, parse
 from gateway.core.yamldoc.source import YamlError, decode
 

@@ -10,11 +10,11 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from gateway.core.errors import HitlError
+from gateway.services.delivery.configured_channels import CONSOLE, WEBHOOK
+from gateway.services.delivery.outbox import Post
 from gateway.services.delivery.planner import Planner
-from gateway.services.delivery.post import Post
 from gateway.services.delivery.sender import Sender
-from gateway.services.delivery.switchboard import CONSOLE, WEBHOOK
-from gateway.services.pulse import Pulse
+from gateway.services.monitoring.heartbeat import Pulse
 
 TICK = 1.0
 """Waits are no longer, since they count in a time that stands still while a laptop sleeps."""

@@ -7,7 +7,7 @@ import threading
 import time
 
 from gateway.core.delivery.pacing import backoff
-from gateway.services.overview import Overview
+from gateway.services.monitoring.live_summaries import Overview
 from notifiers.base import Channel, Desk, Permanent, SendError
 
 STEADY = 30.0

@@ -8,11 +8,11 @@ from dataclasses import asdict, replace
 from gateway.core.delivery.due import asked
 from gateway.core.delivery.effects import Effect
 from gateway.core.errors import NotFound
-from gateway.services.delivery.post import Post
-from gateway.services.delivery.switchboard import CONSOLE, Route
+from gateway.services.access.links import issue, url_of
+from gateway.services.delivery.configured_channels import CONSOLE, Route
+from gateway.services.delivery.outbox import Post
 from gateway.services.delivery.waiting import waiting_on
-from gateway.services.links import issue, url_of
-from gateway.store.links import Link
+from gateway.store.state.links import Link
 from notifiers.base import Message
 
 _SUMMARY_CHARS = 6000

@@ -9,12 +9,12 @@ from gateway.core.delivery import effects
 from gateway.core.delivery.due import GONE, REVOKED, Due, Owed, due, replaced_before
 from gateway.core.delivery.effects import Effect
 from gateway.core.delivery.pacing import revision_pause
-from gateway.core.record import Record
-from gateway.services.delivery.post import Post, new_id
+from gateway.core.record.chain import Record
+from gateway.services.access.links import review_link
+from gateway.services.delivery.configured_channels import CONSOLE
+from gateway.services.delivery.outbox import Post, new_id
 from gateway.services.delivery.reasking import ask_again
-from gateway.services.delivery.switchboard import CONSOLE
-from gateway.services.links import review_link
-from gateway.services.survey import Survey
+from gateway.services.snapshot import Survey
 
 
 class Planner:

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from gateway.core.delivery import effects
 from gateway.core.delivery.due import SUPERSEDED
 from gateway.core.delivery.effects import Effect
-from gateway.services.delivery.post import Post
-from gateway.services.delivery.switchboard import CONSOLE
+from gateway.services.delivery.configured_channels import CONSOLE
+from gateway.services.delivery.outbox import Post
 
 _PLACE = "addresses"
 

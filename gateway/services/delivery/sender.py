@@ -10,10 +10,10 @@ from datetime import datetime
 
 from gateway.core.delivery import effects
 from gateway.core.delivery.effects import Effect
-from gateway.services.delivery.limits import LONGEST_GATHER, kept_back
+from gateway.services.delivery.configured_channels import Route
 from gateway.services.delivery.messages import compose, from_body, repeats_freely, to_body
-from gateway.services.delivery.post import Change, Post
-from gateway.services.delivery.switchboard import Route
+from gateway.services.delivery.outbox import Change, Post
+from gateway.services.delivery.throttling import LONGEST_GATHER, kept_back
 from notifiers.base import Message, Passing, Permanent, Receipt, SendError, Unknown
 
 log = logging.getLogger(__name__)

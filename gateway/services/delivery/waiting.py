@@ -7,12 +7,12 @@ from datetime import datetime
 
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import HitlError
-from gateway.core.voting import Seat, seats
+from gateway.core.gate.voting import Seat, seats
+from gateway.services.access.links import review_link
 from gateway.services.context import Gateway
-from gateway.services.links import review_link
-from gateway.services.overview import Overview
-from gateway.services.summary import GateBrief
-from gateway.store.links import Link
+from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.summary import GateBrief
+from gateway.store.state.links import Link
 
 
 @dataclass(frozen=True, slots=True)

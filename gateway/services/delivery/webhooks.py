@@ -10,9 +10,9 @@ from itertools import product
 from gateway.core.delivery.announcements import Announcement, announcements
 from gateway.core.delivery.effects import Effect
 from gateway.core.times import stamp
-from gateway.services.delivery.post import Post
-from gateway.services.delivery.switchboard import WEBHOOK
-from gateway.services.survey import Survey
+from gateway.services.delivery.configured_channels import WEBHOOK
+from gateway.services.delivery.outbox import Post
+from gateway.services.snapshot import Survey
 
 OLDEST = timedelta(days=30)
 """Less than the ledger keeps, so that nothing is announced again once it has been forgotten."""

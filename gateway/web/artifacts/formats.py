@@ -12,8 +12,8 @@ from urllib.parse import quote
 
 from fastapi.responses import Response, StreamingResponse
 
+from gateway.presentation.hidden_characters import spelled_out
 from gateway.web.templating import PAGE_HEADERS
-from gateway.web.visible import spelled_out
 
 TextFormat: TypeAlias = Literal["markdown", "data", "table", "prose", "markup", "code"]
 

@@ -17,7 +17,7 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup
 
-from gateway.web.visible import visible
+from gateway.presentation.hidden_characters import visible
 
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---(?:\n|\Z)")
 _EXTERNAL = re.compile(r"https?://|mailto:", re.IGNORECASE)

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Request, Response
 
 from gateway.core.errors import HitlError
-from gateway.core.gates import GateState
+from gateway.core.gate.state import GateState
+from gateway.core.gate.voting import seats
 from gateway.core.settings import Person
-from gateway.core.voting import seats
 from gateway.services import operate
+from gateway.services.access.links import review_link
 from gateway.services.context import Gateway
-from gateway.services.links import review_link
 from gateway.store.files import Busy
 from gateway.web.board.details import Typed, gate_page, seen_mark
 from gateway.web.board.frame import GATE, Frame, gate_id, gate_segments

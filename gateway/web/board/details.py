@@ -9,14 +9,14 @@ from fastapi import APIRouter, Request, Response
 
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
-from gateway.core.gates import GateState
-from gateway.core.timeline import timeline
-from gateway.core.voting import not_covered, outcome_words, seats
-from gateway.services.summary import summarize
-from gateway.services.survey import Survey
+from gateway.core.gate.state import GateState
+from gateway.core.gate.voting import not_covered, outcome_words, seats
+from gateway.presentation.timeline import timeline
+from gateway.services.monitoring.summary import summarize
+from gateway.services.snapshot import Survey
 from gateway.web.board.frame import GATE, READ, Frame, gate_id, gate_segments
 from gateway.web.board.index import standing
-from gateway.web.review_shown import Shown, round_routes
+from gateway.web.review.round_files import Shown, round_routes
 
 _ROUNDS_A_PAGE = 10
 _DELIVERIES = 30

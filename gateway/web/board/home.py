@@ -12,7 +12,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from gateway.services.delivery import Delivery
-from gateway.services.summary import GateBrief
+from gateway.services.monitoring.summary import GateBrief
 from gateway.web.board.frame import READ, Frame
 from gateway.web.board.index import Index, Item
 

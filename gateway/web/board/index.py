@@ -14,8 +14,8 @@ from typing import Any, Generic, TypeVar
 
 from gateway.core.settings import Settings
 from gateway.services.context import Gateway
-from gateway.services.overview import Overview
-from gateway.services.summary import DecisionBrief, GateBrief, Summary
+from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.summary import DecisionBrief, GateBrief, Summary
 
 T = TypeVar("T")
 _KEY = attrgetter("key")

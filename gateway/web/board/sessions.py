@@ -10,8 +10,8 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from gateway.core.settings import Person
-from gateway.services.links import LinkRefused, holder, issue
-from gateway.store.links import Link
+from gateway.services.access.links import LinkRefused, holder, issue
+from gateway.store.state.links import Link
 from gateway.web.site import Site
 
 SESSION_LIFETIME = timedelta(days=14)

@@ -1,0 +1,54 @@
+"""The event stream. It carries states, not changes, so a slow reader skips ahead and nothing queues up for it."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+
+from sse_starlette import ServerSentEvent
+from starlette.concurrency import run_in_threadpool
+
+from gateway.api.authentication import Caller
+from gateway.api.errors import discreet
+from gateway.services.access.tokens import authenticate
+from gateway.services.context import Gateway
+from gateway.services.monitoring.live_summaries import Overview
+
+RECHECK = 1.0
+"""Seconds between looks at an idle stream's token, which another process may revoke."""
+
+
+async def events(
+    gateway: Gateway, overview: Overview, caller: Caller, wanted: Callable[[str], bool]
+) -> AsyncIterator[ServerSentEvent]:
+    sent: dict[str, int] = {}
+    version = overview.version
+    slugs = sorted(filter(wanted, (summary.slug for summary in overview.all())))
+    ready = False
+
+    async def revoked() -> bool:
+        return await run_in_threadpool(authenticate, gateway, caller.secret) is None
+
+    while not await revoked():
+        if slugs:
+            # The token is looked at before each, since a reader may stall for long in the middle of a batch.
+            slug = slugs.pop(0)
+            if summary := overview.get(slug):
+                data = json.dumps(discreet(gateway.settings, summary.to_json()))
+                if sent.get(slug) != hash(data):
+                    sent[slug] = hash(data)
+                    yield ServerSentEvent(data, event="engagement")
+            elif sent.pop(slug, None) is not None:
+                yield ServerSentEvent(json.dumps({"slug": slug}), event="removed")
+        elif not ready:
+            ready = True
+            yield ServerSentEvent("{}", event="ready")
+        else:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(RECHECK):
+                    while not slugs:
+                        before, version = version, await overview.wait(version)
+                        slugs = [*filter(wanted, reversed(overview.changed_since(before)))]
+    yield ServerSentEvent("{}", event="revoked")

@@ -1,0 +1,42 @@
+"""`hitl backup` and `hitl restore`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gateway.cli.audit.proof import Force
+from gateway.cli.options import Config, Folder, load, say, source
+from gateway.cli.running.init import settings_file
+from gateway.presentation.wording import plural
+from gateway.services.audit import backup as saving
+from gateway.services.audit import restore as restoring
+from gateway.services.context import real_time
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup, a zip file.")]
+
+
+def backup(file: File, force: Force = False, config: Config = None, folder: Folder = None) -> None:
+    """Save the settings, the state folder and every record in one file. The gateway may be running."""
+    slugs = saving.backup(load(config, folder), file, now=real_time(), overwrite=force)
+    say(f"Wrote {file}, with the records of {plural(len(slugs), 'engagement')}.")
+    say("It holds the signing key and live links, so keep it secret. Manifests and working files are not in it.")
+
+
+def restore(
+    file: File,
+    replace_database: Annotated[
+        bool, typer.Option("--replace-database", help="Use the backup's links and ledger although there are some.")
+    ] = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Put back what a backup has and this project lacks. It never rolls a record back."""
+    found = source(config, folder)
+    target = found.file() or settings_file(config, folder)
+    done = restoring.restore(file, found, target, replace_database=replace_database)
+    for note in done.notes:
+        say(note)
+    say(f"Restored {plural(done.written, 'file')} from the backup of {done.made_at}. Next: `hitl verify`.")

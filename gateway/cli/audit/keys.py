@@ -1,0 +1,73 @@
+"""`hitl keys`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from gateway.cli.options import AsJson, Config, Folder, load, print_json, say
+from gateway.core.errors import HitlError
+from gateway.core.settings import Settings
+from gateway.services.audit import trusted_keys as service
+from gateway.store.state import signing_keys as store
+
+keys = typer.Typer(no_args_is_help=True, help="Show, rotate and trust signing keys.")
+
+
+def _in_use(settings: Settings) -> str | None:
+    """The newest published key, so that the private one need not be readable."""
+    own = store.own_keys(settings.state_dir)
+    return own[-1] if own else None
+
+
+@keys.command()
+def show(as_json: AsJson = False, config: Config = None, folder: Folder = None) -> None:
+    """List the public keys: the one in use, the others that are trusted, and unknown ones that records name."""
+    settings = load(config, folder)
+    current, unknown = _in_use(settings), service.unknown_keys(settings)
+    trusted = [*dict.fromkeys((*reversed(store.own_keys(settings.state_dir)), *settings.trusted_keys))]
+    unlisted = [key for key in trusted if key not in settings.trusted_keys]
+    if as_json:
+        print_json({"current": current, "trusted": trusted, "not_in_settings": unlisted, "unknown": unknown})
+        return
+    for key in trusted:
+        say(f"{key}  {'in use' if key == current else 'trusted'}{', not in trusted_keys' if key in unlisted else ''}")
+    for key, files in unknown.items():
+        say(f"{key}  NOT trusted, named by {files[0]}{f' and {len(files) - 1} more' if files[1:] else ''}")
+    if current is None:
+        say("There is no signing key here yet. `hitl init` or `hitl serve` makes one.")
+    if unlisted:
+        say("Without the state folder, only `trusted_keys` count. Add the rest with `hitl keys trust`.")
+    if unknown:
+        say("Anyone can put a key in a record. Trust one only if you know it for yours: `hitl keys trust KEY`.")
+
+
+@keys.command()
+def rotate(config: Config = None, folder: Folder = None) -> None:
+    """Sign with a new key from now on. What the old one signed stays trusted."""
+    settings = load(config, folder)
+    say(f"{store.rotate(settings.state_dir).public_key}  is now in use, also by a running gateway.")
+    if settings.file:
+        try:
+            service.trust(settings, store.own_keys(settings.state_dir))
+        except OSError as error:
+            message = f"The new key could not be added to `trusted_keys`: {error.strerror}."
+            raise HitlError(message, "Run `hitl keys trust` as this file's owner.", file=str(settings.file)) from None
+        say(f"It is in `trusted_keys` of {settings.file}. Give it to your auditors, and make a new backup.")
+
+
+@keys.command()
+def trust(
+    key: Annotated[str | None, typer.Argument(metavar="[KEY]", help="A public key; else this gateway's own.")] = None,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Add a public key to `trusted_keys`. Whatever it has signed then counts."""
+    settings = load(config, folder)
+    wanted = store.own_keys(settings.state_dir) if key is None else [key.strip()]
+    if not wanted:
+        raise HitlError("This gateway has no key of its own yet.", "Name the key to trust.")
+    added = service.trust(settings, wanted)
+    for one in wanted:
+        say(f"{one}  {'is now' if one in added else 'was already'} in `trusted_keys` of {settings.file}.")

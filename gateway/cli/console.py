@@ -1,0 +1,40 @@
+"""Settings and output for commands, without typer."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import TextIO
+
+import notifiers
+from gateway.core.settings import Settings
+from gateway.store.settings_file import Source
+
+# What would move the cursor, recolour or reorder a terminal's text.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def source(config: Path | None, folder: Path | None, *, serving: bool = False) -> Source:
+    people_have = [name for name in notifiers.CHANNELS if name != "webhook"]
+    return Source(config=config, folder=folder, channels=people_have, serving=serving)
+
+
+def load(config: Path | None, folder: Path | None, *, serving: bool = False) -> Settings:
+    return source(config, folder, serving=serving).load()
+
+
+def say(text: str = "", *, file: TextIO | None = None) -> None:
+    """Print text that may come from a manifest or a reviewer."""
+    file = file or sys.stdout
+    encoding = file.encoding or "utf-8"
+    print(_UNSAFE.sub("\ufffd", text).encode(encoding, "replace").decode(encoding), file=file, flush=True)
+
+
+def complain(text: str) -> None:
+    say(f"hitl: {text}", file=sys.stderr)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2))

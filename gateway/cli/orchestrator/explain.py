@@ -1,0 +1,85 @@
+"""`hitl explain`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+import typer
+
+from gateway.cli.options import AsJson, Config, Folder, Slug, load, print_json, say
+from gateway.core.text import listing
+from gateway.services.orchestrator import explain as service
+
+
+def explain(
+    slug: Slug,
+    gate: Annotated[str | None, typer.Option("--gate", metavar="ID", help="Only this gate.")] = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Say what the gateway read, from which line, why each gate is or is not open, and who is asked."""
+    data = service.explain(load(config, folder), slug, gate, datetime.now(UTC))
+    if as_json:
+        print_json(data)
+    else:
+        # A line break in a name or a comment must not start what looks like a line of ours.
+        say("\n".join("\n        ".join(line.splitlines()) for line in _lines(data)))
+    raise typer.Exit(0 if data["readable"] else 1)
+
+
+def _lines(data: Mapping[str, Any]) -> Iterator[str]:
+    yield f"{data['engagement']}: `hitl check` says {data['next']}"
+    yield f"  Manifest  {data['manifest']}"
+    yield f"  Settings  {data['settings'] or 'none, so the local operator approves'}"
+    if data["current_phase"]:
+        yield f"  Phase     {data['current_phase']}"
+    if data["run"]:
+        yield f"  Run       {_place(data['run'])}"
+    if data["phases"]:
+        yield from ("", "Phases")
+    for phase in data["phases"]:
+        after = f", after {listing(phase['depends_on'])}" if phase["depends_on"] else ""
+        yield f"  {phase['id']}: {phase['state']}{after}. {phase['reason'] or ''}".rstrip()
+        yield f"    {_place(phase)}"
+    for gate in data["gates"]:
+        yield from (
+            "",
+            f"Gate {gate['gate']}: {gate['status'].replace('_', ' ')}, {'' if gate['open'] else 'not '}open",
+        )
+        yield from (f"  {label:10}{text}" for label, text in _gate(gate))
+    for heading in ("problems", "notices"):
+        if data[heading]:
+            yield from ("", heading.title(), *(f"  {text}" for text in data[heading]))
+
+
+def _place(place: Mapping[str, Any]) -> str:
+    status = f"says `{place['status']}`" if place["status"] else "has no status"
+    return f"line {place['line']}: {place['key']} {status}, read as {place['read_as']}"
+
+
+def _gate(gate: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "Why", gate["why"]
+    yield "Title", gate["title"]
+    yield from (("Read", _place(place)) for place in gate["places"])
+    for one in gate["artifacts"]:
+        facts = one["problem"] or f"{one['path']} ({one['size']:,} bytes, sha256 {one['sha256'][:12]})"
+        yield "Artifact", f"line {one['line']}: {facts}"
+    if record := gate["record"]:
+        yield "Record", f"{record['file']}, round {record['round']}, {record['status'].replace('_', ' ')}"
+    policy = gate["policy"]
+    yield (
+        "Policy",
+        f"line {policy['line']} of the settings" if policy["line"] else "none matches, so the operators approve",
+    )
+    for index, stage in enumerate(policy["stages"]):
+        who = f"{stage['quorum']} of {', '.join(stage['approvers'])}" if stage["approvers"] else "nobody"
+        yield "Then" if index else "Asks", f"{who} ({stage['name']})" if stage["name"] else who
+    if policy["barred"]:
+        yield "Not", f"{listing(policy['barred'])}, who requested it"
+    if policy["decide_via"]:
+        yield "Only by", listing(policy["decide_via"], "or")
+    if gate["waiting_on"]:
+        yield "Waits on", listing(gate["waiting_on"])

@@ -1,0 +1,106 @@
+"""`hitl request`, `hitl resume` and `hitl wait`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from gateway.cli.options import AsJson, Config, Folder, GateId, Slug, complain, load, print_json, say
+from gateway.cli.orchestrator.check import OneGate
+from gateway.cli.orchestrator.fast_check import finish
+from gateway.core.errors import HitlError, Json
+from gateway.core.manifest.halt_edits import Ask
+from gateway.core.times import parse_duration
+from gateway.core.yamldoc import parse, to_data
+from gateway.services.orchestrator import orchestrate as service
+
+
+def request(
+    slug: Slug,
+    gate: GateId,
+    phase: Annotated[str | None, typer.Option(metavar="ID", help="The phase that halts here.")] = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="What is asked, in a line.")] = None,
+    summary: Annotated[str | None, typer.Option(metavar="TEXT", help="Markdown for the reviewer.")] = None,
+    artifact: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="From the engagement's folder. Repeat for more.")
+    ] = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="YAML", help="A value to ask for: '{id: seats, type: number}'.")
+    ] = None,
+    ref: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="An id of yours to carry along.")] = None,
+    requested_by: Annotated[str | None, typer.Option(metavar="PERSON", help="Who asks; they cannot approve.")] = None,
+    attempt: Annotated[
+        str | None, typer.Option(metavar="N", help="Ask once for this attempt, and never again.")
+    ] = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Halt at a gate by editing the manifest. A repeat changes nothing."""
+    ask = Ask(
+        gate=gate,
+        phase=phase,
+        title=title,
+        summary=summary,
+        artifacts=artifact or None,
+        fields=[_field(text) for text in field] if field else None,
+        refs=dict(map(_ref, ref)) if ref else None,
+        requested_by=requested_by,
+        attempt=attempt,
+    )
+    data = service.request(load(config, folder), slug, ask).data
+    if as_json:
+        print_json(data)
+    else:
+        did = "Halted" if data["changed"] else "Nothing changed: already asked"
+        say(f"{did} at gate {gate} of {slug}. It is {data['gates'][0]['status'].replace('_', ' ')}.")
+    for problem in data["problems"]:
+        complain(problem)
+
+
+def _field(text: str) -> dict[str, Json]:
+    try:
+        root = parse(text.encode(errors="replace")).root
+    except HitlError as error:
+        raise typer.BadParameter(error.problem.message, param_hint="--field") from None
+    if not isinstance(data := to_data(root) if root else None, dict):
+        raise typer.BadParameter("Write a map, such as '{id: seats, type: number}'.", param_hint="--field")
+    return data
+
+
+def _ref(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise typer.BadParameter("Write NAME=VALUE, such as run_id=r-42.", param_hint="--ref")
+    return name, value
+
+
+def resume(
+    slug: Slug,
+    gate: GateId,
+    key: Annotated[
+        str, typer.Option(metavar="ID", help="Your run's id: a repeat with it exits 0 again.", show_default=False)
+    ] = "",
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """End a gate's halt and take its decision. Exits 0 once for an approval, 14 on a repeat, else as check."""
+    finish(slug, lambda: service.resume(load(config, folder), slug, gate, taker=key), as_json)
+
+
+def wait(
+    slug: Slug,
+    named: Annotated[str | None, typer.Argument(metavar="[GATE]", help="The same as --gate.")] = None,
+    gate: OneGate = None,
+    timeout: Annotated[str | None, typer.Option(metavar="DURATION", help="Such as 90s or 2h; seconds if bare.")] = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Block while check says wait, then exit as it does. Exits 10 at the timeout."""
+    limit = parse_duration(timeout) or parse_duration(f"{timeout}s") if timeout else None
+    if timeout and limit is None:
+        raise typer.BadParameter("Write a duration such as 90s, 15m or 2h.", param_hint="--timeout")
+    finish(slug, lambda: service.wait(load(config, folder), slug, gate or named, limit), as_json)

@@ -1,0 +1,119 @@
+"""`hitl status`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+from rich.cells import cell_len
+
+from gateway.cli.options import AsJson, Config, Folder, load, print_json, say
+from gateway.core.gate.voting import not_covered
+from gateway.core.text import clean
+from gateway.core.times import span
+from gateway.presentation.escaping import csv_text, markdown_text
+from gateway.services.monitoring.summary import GateBrief, Summary, summaries
+
+_HEADINGS = ("Engagement", "Client", "Phase", "Next", "Open gates")
+_COLUMNS = (
+    "slug",
+    "client",
+    "current_phase",
+    "next",
+    "open_gates",
+    "waiting_on",
+    "blockers",
+    "active_halt",
+    "problems",
+    "notices",
+)
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    MARKDOWN = "markdown"
+    CSV = "csv"
+
+
+def status(
+    as_json: AsJson = False,
+    form: Annotated[Format | None, typer.Option("--format", case_sensitive=False, help="A table unless told.")] = None,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Show every engagement: its phase, what waits on whom, and what is wrong."""
+    if as_json and form not in (None, Format.JSON):
+        raise typer.BadParameter("Choose one of --json and --format.", param_hint="--format")
+    settings, now = load(config, folder), datetime.now(UTC)
+    found = list(summaries(settings, now))
+    if as_json or form is Format.JSON:
+        print_json({"engagements": [summary.to_json() for summary in found]})
+    elif form is Format.CSV:
+        sys.stdout.buffer.write(csv_text([_COLUMNS, *map(_csv_row, found)]).encode())
+    elif form is Format.MARKDOWN:
+        say("\n".join(_markdown(found, now)))
+    else:
+        say("\n".join(_table(found, now)) if found else f"There are no engagements in {settings.engagements}.")
+
+
+def _line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def _asked(gate: GateBrief) -> list[str]:
+    return not_covered(gate.seats)
+
+
+def _open_gate(gate: GateBrief, now: datetime) -> str:
+    if gate.status != "pending":
+        return f"{gate.id} ({gate.status.replace('_', ' ')})"
+    if gate.since is None:
+        return f"{gate.id} (nobody asked yet)"
+    return f"{gate.id} ({', '.join([*_asked(gate), span(now - gate.since)])})"
+
+
+def _row(summary: Summary, now: datetime) -> list[str]:
+    gates = "; ".join(_open_gate(gate, now) for gate in summary.open_gates)
+    return [_line(cell) or "-" for cell in (summary.slug, summary.client, summary.current_phase, summary.next, gates)]
+
+
+def _remarks(found: Sequence[Summary]) -> Iterator[tuple[str, list[str]]]:
+    sections = {
+        "Council halts": [(one.slug, one.active_halt) for one in found if one.active_halt],
+        "Blockers": [(one.slug, text) for one in found for text in one.blockers],
+        "Problems": [(one.slug, text) for one in found for text in one.problems],
+        "Notices": [(one.slug, text) for one in found for text in one.notices],
+    }
+    for heading, items in sections.items():
+        if items:
+            yield heading, [_line(f"{slug}: {text}") for slug, text in items]
+
+
+def _table(found: Sequence[Summary], now: datetime) -> Iterator[str]:
+    rows = [list(_HEADINGS), *(_row(summary, now) for summary in found)]
+    # One very long name pushes its own row out, and no other.
+    widths = [min(40, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+    for heading, items in _remarks(found):
+        yield from ("", heading, *(f"  {item}" for item in items))
+
+
+def _markdown(found: Sequence[Summary], now: datetime) -> Iterator[str]:
+    for row in (_HEADINGS, ["---"] * len(_HEADINGS), *(map(markdown_text, _row(one, now)) for one in found)):
+        yield f"| {' | '.join(row)} |"
+    for heading, items in _remarks(found):
+        yield from ("", f"## {heading}", "")
+        yield from (f"- {markdown_text(item)}" for item in items)
+
+
+def _csv_row(summary: Summary) -> list[str]:
+    waiting_on = dict.fromkeys(person for gate in summary.open_gates for person in _asked(gate))
+    data = {**summary.to_json(), "waiting_on": list(waiting_on)}
+    cells = (data[column] for column in _COLUMNS)
+    return ["\n".join(map(_line, cell)) if isinstance(cell, list) else _line(cell or "") for cell in cells]

@@ -1,0 +1,63 @@
+"""`hitl adopt`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from gateway.cli.options import AsJson, Config, Folder, Operator, Slug, complain, load, print_json, say
+from gateway.core.errors import HitlError
+from gateway.services.audit import adopt as service
+from gateway.services.context import Gateway
+from gateway.services.operate import operator
+
+
+def adopt(
+    slug: Slug,
+    gate: Annotated[str | None, typer.Argument(metavar="[GATE]", help="One gate; else list them.")] = None,
+    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why. It goes into the signed record.")] = None,
+    every: Annotated[bool, typer.Option("--all", help="Adopt every gate that is listed.")] = False,
+    copy: Annotated[bool, typer.Option("--copy", help="Carry records over although their folder exists.")] = False,
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Accept approvals made before the gateway, or the records of a renamed folder, as signed `adopted` events."""
+    if gate and every:
+        raise typer.BadParameter("Name a gate or pass --all, not both.", param_hint="--all")
+    if (gate or every) and reason is None:
+        raise typer.BadParameter("Say why; it goes into the signed record.", param_hint="--reason")
+    gateway = Gateway(load(config, folder))
+    offers = [] if gate else service.offers(gateway.survey(slug), copy=copy)
+    ready = {offer.gate: offer.what for offer in offers if not offer.refusal}
+    refused = {offer.gate: f"{offer.what}. {offer.refusal}" for offer in offers if offer.refusal}
+    adopted = []
+    for one in [gate] if gate else [*ready] if every else []:
+        try:
+            by = operator(gateway.settings, who)
+            record = service.adopt(gateway, slug, one, by=by, reason=reason or "", copy=copy)
+        except HitlError as error:
+            if gate:
+                raise
+            refused[one] = str(error)
+        else:
+            adopted.append(record)
+        ready.pop(one, None)
+
+    if as_json:
+        print_json({"adopted": [record.header() for record in adopted], "adoptable": ready, "refused": refused})
+    else:
+        for record in adopted:
+            status = record.last.status.replace("_", " ")
+            say(f"Adopted {record.gate}: it is {status} in round {record.last.number}.")
+        for one, what in ready.items():
+            say(f"Would adopt {one}: {what}.")
+        for one, why in refused.items():
+            say(f"Cannot adopt {one}: {why}")
+        if not (gate or offers):
+            say(f"There is nothing to adopt in {slug}.")
+    if ready:
+        complain("Nothing was adopted. Name a gate, or pass --all, with --reason.")
+    raise typer.Exit(1 if ready or refused else 0)

@@ -1,0 +1,84 @@
+"""`hitl decide`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from gateway.cli.options import Config, Folder, GateId, Slug, load, say
+from gateway.core.errors import HitlError, NotFound
+from gateway.core.gate.state import GateState
+from gateway.core.gate.voting import outcome_words, seats, why_not
+from gateway.core.record.chain import Record
+from gateway.core.record.rounds import Round
+from gateway.core.settings import Person, Settings
+from gateway.core.text import listing, suggestion
+from gateway.services import decide as service
+from gateway.services.context import Gateway
+from gateway.services.reconcile import changed
+
+
+def decide(
+    slug: Slug,
+    gate: GateId,
+    who: Annotated[str | None, typer.Option("--as", metavar="PERSON", help="Which reviewer you are.")] = None,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Read a request in this terminal, and answer it."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise HitlError("`hitl decide` needs a terminal.", "A person has to read the request and answer it.")
+    from gateway.cli.people.decide_prompts import CHANNEL, ask, page
+    from gateway.cli.people.decide_view import one_line, parts
+
+    gateway = Gateway(load(config, folder))
+    person = _reviewer(gateway.settings, who)
+    record, round_ = _open_round(gateway, slug, gate)
+    if reason := why_not(round_, person.id, CHANNEL, gateway.settings, gateway.now()):
+        raise HitlError(reason)
+    seat = seats(round_, gateway.settings, gateway.now()).get(person.id)
+    behalf = f", on behalf of {gateway.settings.name_of(seat.on_behalf_of)}" if seat and seat.on_behalf_of else ""
+    try:
+        for part in parts(gateway.survey(slug).folder, record, round_, person.id):
+            say(f"\n== {one_line(part.heading)}")
+            page(part)
+        say(f"\nYou answer as {person.name}{behalf}.")
+        answer = ask(round_, person)
+    except (EOFError, KeyboardInterrupt):
+        say()
+        raise HitlError("Nothing was recorded.") from None
+    # Reading takes a while, and who may answer is a matter of the settings as they are now.
+    gateway.settings = load(config, folder)
+    outcome = service.decide(gateway, answer)
+    if not outcome.recorded:
+        again = "Run this again to read the new version." if outcome.kind == "changed" else ""
+        raise HitlError(outcome.words, again)
+    say(one_line(outcome.words))
+
+
+def _reviewer(settings: Settings, who: str | None) -> Person:
+    people = settings.people
+    chosen = who or (next(iter(people)) if len(people) == 1 else settings.login)
+    if chosen in people:
+        return people[chosen]
+    if who is None:
+        raise HitlError("This account is none of the reviewers.", f"Say who you are with --as {listing(people, 'or')}.")
+    raise NotFound(f"`{who}` is not in `people`.", suggestion(who, people, "people"))
+
+
+def _open_round(gateway: Gateway, slug: str, gate: str) -> tuple[Record, Round]:
+    def state() -> GateState:
+        return gateway.survey(slug).known_state(gate)
+
+    if not (found := state()).open_round and (found.halt or found.filed.problem):
+        # No server may be running to open the round.
+        changed(gateway, slug)
+        found = state()
+    if found.record and found.open_round:
+        return found.record, found.open_round
+    if problem := found.filed.problem or next(iter(found.blocked if found.halt else ()), None):
+        raise HitlError(f"Gate `{gate}` cannot be answered. {problem.message}", problem.cure)
+    settled = found.last and found.last.status != "pending" and outcome_words(found.last)
+    raise HitlError(f"Gate `{gate}` is not waiting for an answer.", settled or "See `hitl check` for where it stands.")

@@ -1,0 +1,111 @@
+"""The operator's commands."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gateway.cli.options import AsJson, Config, Folder, GateId, Operator, Reason, Slug, load, print_json, say
+from gateway.core.record.chain import Record
+from gateway.core.settings import Person
+from gateway.services import operate
+from gateway.services.context import Gateway
+from gateway.store.state.server_lock import running_at
+
+_NOT_RUNNING = "No gateway is running, so the reminder is sent when `hitl serve` next starts."
+
+
+def _acting(who: str | None, config: Path | None, folder: Path | None) -> tuple[Gateway, Person]:
+    gateway = Gateway(load(config, folder))
+    return gateway, operate.operator(gateway.settings, who)
+
+
+def _report(record: Record, done: str, as_json: bool) -> None:
+    if as_json:
+        print_json(record.header())
+    else:
+        say(f"{record.engagement}: gate {record.gate}, round {record.last.number}. {done}")
+
+
+def dismiss(
+    slug: Slug,
+    gate: GateId,
+    reason: Reason,
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Record that a gate no longer applies. It then blocks nothing, and is no approval."""
+    gateway, by = _acting(who, config, folder)
+    record = operate.dismiss(gateway, slug, gate, by=by, reason=reason)
+    _report(record, "Dismissed.", as_json)
+
+
+def reopen(
+    slug: Slug,
+    gate: GateId,
+    reason: Reason,
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Ask again about a decided gate, in a new round."""
+    gateway, by = _acting(who, config, folder)
+    record = operate.reopen(gateway, slug, gate, by=by, reason=reason)
+    _report(record, "Reopened.", as_json)
+
+
+def remind(
+    slug: Slug,
+    gate: GateId,
+    reason: Reason = "Still waiting for an answer.",
+    person: Annotated[str | None, typer.Option(metavar="ID", help="Only this person.")] = None,
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Message those whom a gate waits for again."""
+    gateway, by = _acting(who, config, folder)
+    record = operate.remind(gateway, slug, gate, person=person, by=by, reason=reason)
+    running = running_at(gateway.settings.state_dir)
+    _report(record, "The running gateway sends the reminder." if running else _NOT_RUNNING, as_json)
+
+
+def reassign(
+    slug: Slug,
+    gate: GateId,
+    new: Annotated[str, typer.Option("--to", metavar="PERSON", help="Who takes the place.")],
+    reason: Reason,
+    old: Annotated[
+        str | None, typer.Option("--from", metavar="PERSON", help="Whose place, if several are asked.")
+    ] = None,
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """Give an approver's place in the open round to someone else."""
+    gateway, by = _acting(who, config, folder)
+    record = operate.reassign(gateway, slug, gate, old=old, new=new, by=by, reason=reason)
+    _report(record, f"Reassigned to {new}.", as_json)
+
+
+def revoke(
+    slug: Slug,
+    gate: GateId,
+    person: Annotated[str, typer.Option(metavar="ID", help="Whose link.")],
+    reason: Reason,
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: Folder = None,
+) -> None:
+    """End a person's link and reply code for a gate."""
+    gateway, by = _acting(who, config, folder)
+    record = operate.revoke(gateway, slug, gate, person=person, by=by, reason=reason)
+    _report(record, "Revoked. `hitl remind` sends a new link.", as_json)

@@ -1,0 +1,1 @@
+"""Commands that set up and run a gateway."""

@@ -1,0 +1,219 @@
+"""What each gate means for the orchestrator. Records and bytes are trusted; the manifest's word is not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from gateway.core.errors import Problem
+from gateway.core.gate.request import Artifact
+from gateway.core.gate.state import Files, GateState
+from gateway.core.manifest import COUNCIL, Manifest, State
+from gateway.core.record.chain import Record
+from gateway.core.record.rounds import Round
+from gateway.core.text import listing
+
+
+class Next(IntEnum):
+    """Exit codes; where several apply, the highest wins."""
+
+    PROCEED = 0
+    WAIT = 10
+    REVISE = 11
+    STOP = 12
+    REPAIR = 13
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+_NEXT = {
+    "approved": Next.PROCEED,
+    "pending": Next.WAIT,
+    "not_reached": Next.WAIT,
+    "changes_requested": Next.REVISE,
+    "withdrawn": Next.REVISE,
+    "rejected": Next.STOP,
+    "expired": Next.STOP,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    status: str
+    problems: tuple[Problem, ...] = ()
+    notices: tuple[Problem, ...] = ()
+    excused: bool = False
+    """It holds nothing up, and yet is no approval."""
+    inputs_only: bool = False
+    """Stale for what it was built on, while its own bytes are as approved."""
+    doubts: tuple[Problem, ...] = ()
+    """The manifest's problems that might be a halt of this very gate."""
+
+    @property
+    def alone(self) -> Next:
+        """The answer to `--gate`."""
+        return Next.REPAIR if self.doubts else _NEXT.get(self.status, Next.REPAIR)
+
+    @property
+    def next(self) -> Next:
+        return Next.PROCEED if self.excused else _NEXT.get(self.status, Next.REPAIR)
+
+
+def echoed(record: Record) -> Round | None:
+    """The approval that the last round merely asked for again, as after a stale copy of the manifest."""
+    for round_ in reversed(record.rounds):
+        if round_.digest != record.last.digest:
+            break
+        if round_.status == "approved":
+            return round_
+        if round_.status not in ("pending", "withdrawn") or round_.reopened or round_.adopted:
+            break
+    return None
+
+
+def _being_revised(state: GateState) -> bool:
+    """Whether a complete phase under an unapproved gate is no attempt to get round it."""
+    if state.last is None:
+        return False
+    reworking = any(phase.state is State.RUNNING for phase in state.gate.phases)
+    return bool(state.last.reopened and not state.taken) or (reworking and state.last.status == "changes_requested")
+
+
+def _reworded(state: GateState, approval: Round) -> tuple[Problem, ...]:
+    then, now = approval.request, state.request
+    if state.taken or (now.title in ("", then.title) and now.summary in ("", then.summary)):
+        return ()
+    said = f"The title or summary of gate `{state.id}` is not the one that round {approval.number} approved."
+    return (Problem(said, "To ask about the new wording, use `hitl request`.", line=state.gate.line),)
+
+
+def _some(paths: Iterable[str]) -> str:
+    names = sorted(paths)
+    return listing([*names[:3], f"{len(names) - 3} more"] if len(names) > 4 else names)
+
+
+class Judge:
+    def __init__(self, manifest: Manifest, states: Mapping[str, GateState], files: Files) -> None:
+        self.manifest, self.states, self.files = manifest, states, files
+        self.position = {phase: index for index, phase in enumerate(manifest.phases)}
+
+    def verdict(self, state: GateState) -> Verdict:
+        verdict = self._verdict(state)
+        notices = (*verdict.notices, *self._false_hashes(state), *filter(None, [state.filed.restored]))
+        run = self.manifest.run if state.id == self.manifest.current_gate else None
+        return replace(
+            verdict,
+            doubts=tuple(doubt for place in filter(None, (*state.gate.places, run)) for doubt in place.doubts),
+            problems=tuple(replace(problem, gate=state.id) for problem in verdict.problems),
+            notices=tuple(replace(notice, gate=state.id) for notice in notices),
+        )
+
+    def _verdict(self, state: GateState) -> Verdict:
+        if state.clash:
+            return self._blocked(state, [state.clash])
+        if problem := state.filed.problem:
+            return Verdict("unverified", (replace(problem, message=f"Gate `{state.id}`: {problem.message}"),))
+        last = state.last
+        if last and last.dismissed and (state.current or not state.halt):
+            said = f"Gate `{state.id}` was dismissed by {last.dismissed.name}: {last.dismissed.reason}"
+            return Verdict("dismissed", notices=(Problem(said),), excused=True)
+        claim = next((place for place in state.gate.places if place.claims_approval), None)
+        if claim and not last:
+            message = f"The manifest says that gate `{state.id}` is approved, but no record does."
+            cure = "Remove that claim and ask with `hitl request`; an operator can `hitl adopt` an earlier approval."
+            return Verdict("unverified", (Problem(message, cure, line=claim.line),))
+        return self._halted(state) if state.halt else self._not_halted(state)
+
+    @staticmethod
+    def _blocked(state: GateState, problems: Iterable[Problem]) -> Verdict:
+        prefix = f"Gate `{state.id}` is blocked."
+        return Verdict("blocked", tuple(replace(one, message=f"{prefix} {one.message}") for one in problems))
+
+    def _halted(self, state: GateState) -> Verdict:
+        current, last = state.current, state.last
+        if state.blocked:
+            return self._blocked(state, state.blocked)
+        if current:
+            return self._freshness(state, current) if current.status == "approved" else Verdict(current.status)
+        if last and last.digest == state.request.digest and _NEXT.get(last.status) in (Next.REVISE, Next.STOP):
+            repeat = state.record and echoed(state.record)
+            return Verdict("pending" if repeat else last.status)
+        return Verdict("pending")
+
+    def _not_halted(self, state: GateState) -> Verdict:
+        last = state.last
+        approval = echoed(state.record) if state.record else None
+        if approval:
+            verdict = self._freshness(state, approval)
+            if verdict.status != "approved":
+                return verdict
+            if approval is last:
+                return replace(verdict, notices=_reworded(state, approval))
+            said = f"Gate `{state.id}` halted again on what round {approval.number} approved, and then stopped asking."
+            return Verdict("withdrawn", notices=(Problem(said, "That approval still stands."),), excused=True)
+        passed = [phase for phase in state.gate.phases if phase.state is State.COMPLETE]
+        if passed and (last or any(phase.names_gate for phase in passed)) and not _being_revised(state):
+            message = f"Phase `{passed[0].id}` is complete, but its gate `{state.id}` is not approved."
+            cure = f"Ask with `hitl request`, or have an operator {'dismiss' if last else 'adopt or dismiss'} the gate."
+            return Verdict("bypassed", (Problem(message, cure, line=passed[0].place.line, phase=passed[0].id),))
+        if last is None:
+            return Verdict("not_reached", excused=True)
+        status = "withdrawn" if last.status == "pending" else last.status
+        if state.id == COUNCIL or any(place.section != "hitl_approvals" for place in state.gate.places):
+            return Verdict(status)
+        said = f"Gate `{state.id}` holds the run, although no phase or entry of `hitl_gates` has it."
+        cure = "Ask again with `hitl request`, or have an operator `hitl dismiss` it."
+        return Verdict(status, notices=(Problem(said, cure),))
+
+    def _freshness(self, state: GateState, approval: Round) -> Verdict:
+        then, now = approval.request.hashes, state.request.hashes
+        changed = {path for path in now if now[path] != then.get(path)}
+        inputs = {path for gate, hashes in approval.inputs.items() for path in self._moved(gate, hashes)} - then.keys()
+        covered = self._covered_later(state, approval) if changed or inputs else set()
+        cure = "Put back what was approved, or ask again with `hitl request`."
+        if differing := changed - covered:
+            message = f"Gate `{state.id}` is stale: {_some(differing)} changed after round {approval.number}."
+            return Verdict("stale", (Problem(message, cure, line=state.gate.line),))
+        if gone := then.keys() - now.keys():
+            message = f"Gate `{state.id}` is stale: it no longer has {_some(gone)}, as round {approval.number} did."
+            return Verdict("stale", (Problem(message, cure, line=state.gate.line),))
+        if differing := inputs - covered:
+            message = f"Gate `{state.id}` is stale: it was approved on {_some(differing)}, which changed since."
+            cure = "Redo its work on the new inputs, and ask again with `hitl request`."
+            return Verdict("stale", (Problem(message, cure, line=state.gate.line),), inputs_only=True)
+        if changed:
+            said = f"{_some(changed)} changed after gate `{state.id}` was approved; a later gate covers that."
+            return Verdict("stale", notices=(Problem(said),), excused=True)
+        return Verdict("approved")
+
+    def _moved(self, gate: str, then: Mapping[str, str]) -> set[str]:
+        """Where no gate fixes a phase's list of files, later work may add to it, as to a shared folder."""
+        state = self.states.get(gate)
+        relisted = then.keys() ^ state.request.hashes.keys() if state and state.record else set()
+        return relisted | {path for path, sha256 in then.items() if sha256 and self._hash(path) != sha256}
+
+    def _hash(self, path: str) -> str:
+        artifact = self.files.artifact(path)
+        return artifact.sha256 if isinstance(artifact, Artifact) else ""
+
+    def _covered_later(self, state: GateState, approval: Round) -> set[str]:
+        own = [phase.id for phase in state.gate.phases] or [approval.context.current_phase]
+        place = max(self.position.get(phase, len(self.position)) for phase in own)
+        return {
+            artifact.path
+            for other in self.states.values()
+            if other.id != state.id and other.last and other.last.status != "dismissed"
+            if any(self.position[phase.id] > place for phase in other.gate.phases)
+            for artifact in other.last.request.artifacts
+        }
+
+    def _false_hashes(self, state: GateState) -> list[Problem]:
+        return [
+            Problem(f"The `sha256` given for {ref.path} is not the file's.", "Correct or remove it.", line=ref.line)
+            for ref in (state.gate.details.artifacts if state.halt else ())
+            if ref.sha256 and not isinstance(paths := self.files.expand(ref), Problem)
+            if any(self._hash(path) != ref.sha256 for path in paths)
+        ]

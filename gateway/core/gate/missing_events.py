@@ -1,0 +1,148 @@
+"""The events that are missing from a gate's record, given the files and the time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+
+from gateway.core import limits
+from gateway.core.errors import Json
+from gateway.core.gate.request import Context, Step
+from gateway.core.gate.state import Files, GateState, gather
+from gateway.core.manifest import Manifest, State
+from gateway.core.record.chain import Draft
+from gateway.core.record.rounds import Act, Round
+from gateway.core.text import humanize
+
+GONE_FOR = timedelta(seconds=1)
+"""Half-written files parse, so a halt has to be gone on two reads this far apart."""
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    """Something seen once, which counts if it lasts."""
+
+    what: str
+    since: datetime
+
+
+@dataclass(slots=True)
+class Steps:
+    drafts: list[Draft] = field(default_factory=list)
+    watch: Watch | None = None
+    """To be passed to the next call."""
+    again_at: datetime | None = None
+
+    def due(self, moment: datetime, now: datetime) -> bool:
+        if moment > now:
+            self.again_at = min(moment, self.again_at or moment)
+        return moment <= now
+
+    def lasted(self, what: str, duration: timedelta, before: Watch | None, now: datetime) -> bool:
+        self.watch = before if before and before.what == what and before.since <= now else Watch(what, now)
+        return self.due(self.watch.since + duration, now)
+
+
+def about(round_: Round, event: str, data: dict[str, Json] | None = None) -> Draft:
+    return Draft(event, round_.number, round_.digest, data or {})
+
+
+def act_json(act: Act) -> dict[str, Json]:
+    return {"by": act.by, "by_name": act.name, "why": act.reason}
+
+
+def starting(event: str, state: GateState, manifest: Manifest, files: Files, data: dict[str, Json]) -> Draft:
+    """An event that starts the gate's next round on what the files ask now."""
+    phases = list(manifest.phases.values())
+    own = next((index for index, phase in enumerate(phases) if phase.gate == state.id), 0)
+    nearby = phases[max(0, min(own - limits.CONTEXT_ITEMS // 2, len(phases) - limits.CONTEXT_ITEMS)) :]
+    context = Context(
+        client=manifest.client or humanize(state.request.engagement),
+        heading=state.heading,
+        current_phase=manifest.current_phase,
+        phases=tuple(phase.id for phase in state.gate.phases),
+        pipeline=tuple(Step(phase.id, phase.name, phase.state.value) for phase in nearby[: limits.CONTEXT_ITEMS]),
+        validation_score=state.gate.details.validation_score,
+        blockers=tuple(text[: limits.COMMENT_CHARS] for text in manifest.blockers[: limits.CONTEXT_ITEMS]),
+    )
+    inputs = _inputs(state, manifest, files)
+    payload = {**state.request.to_json(), "context": context.to_json(), **({"inputs": inputs} if inputs else {})}
+    return Draft(event, state.filed.next_round, state.request.digest, {**payload, **data})
+
+
+def opening(state: GateState, manifest: Manifest, files: Files, reopened: Act | None = None) -> Draft:
+    data = {"policy": replace(state.policy, removed=()).to_json(), **(act_json(reopened) if reopened else {})}
+    return starting("opened", state, manifest, files, data)
+
+
+def _inputs(state: GateState, manifest: Manifest, files: Files) -> dict[str, Json]:
+    """The files of the finished phases that the gate's phases depend on, however far back, by each one's gate."""
+    reached = dict.fromkeys(phase.id for phase in state.gate.phases)
+    queue = list(reached)
+    inputs: dict[str, Json] = {}
+    while queue:
+        for name in manifest.phases[queue.pop()].depends_on:
+            if name in reached:
+                continue
+            reached[name] = None
+            queue.append(name)
+            phase = manifest.phases[name]
+            gate = manifest.gate(phase.gate)
+            finished = phase.state is State.COMPLETE or any(place.claims_approval for place in gate.places)
+            if finished and gate.id != state.id and (artifacts := gather(gate.details.artifacts, files)[0]):
+                inputs[gate.id] = {artifact.path: artifact.sha256 for artifact in artifacts}
+    return inputs
+
+
+def steps_for(
+    state: GateState,
+    manifest: Manifest | None,
+    files: Files,
+    *,
+    now: datetime,
+    watch: Watch | None,
+    run_halt_wait: timedelta,
+    expire_from: datetime,
+) -> Steps:
+    """Nothing expires before `expire_from`, so that answers given while the gateway was away can come in."""
+    steps = Steps()
+    if state.clash or state.filed.hands_off:
+        return steps
+    last, current = state.last, state.current
+    if manifest is None:
+        if state.pending_round:
+            _tend(state.pending_round, state, steps, now, expire_from)
+        return steps
+    if last and state.taken and not last.taken:
+        steps.drafts.append(about(last, "ended", {"why": "taken"}))
+    elif last and not (last.ended or state.halt) and steps.lasted(f"gone {last.number}", GONE_FOR, watch, now):
+        steps.drafts.append(about(last, "ended", {"why": "halt_gone"}))
+
+    if current and current.status != "pending":
+        return steps
+    if current and not replace(current, policy=state.policy).tally.complete:
+        _tend(current, state, steps, now, expire_from)
+        return steps
+    # A current round gets here when a new policy would decide it with no new answer: people are asked again.
+    askable = state.halt and not state.blocked
+    if askable and (state.halt != "run_alone" or steps.lasted("run", run_halt_wait, watch, now)):
+        live = state.live
+        reopened = live.reopened if live and live.status == "pending" else None
+        steps.drafts.append(opening(state, manifest, files, reopened))
+    return steps
+
+
+def _tend(round_: Round, state: GateState, steps: Steps, now: datetime, expire_from: datetime) -> None:
+    if round_.policy != state.policy:
+        steps.drafts.append(about(round_, "policy_changed", {"policy": state.policy.to_json()}))
+        round_ = replace(round_, policy=state.policy)
+    policy, stage = round_.policy, round_.tally.stage
+    if round_.deadline and steps.due(max(round_.deadline, expire_from), now):
+        steps.drafts.append(about(round_, "expired"))
+    elif (
+        policy.escalate_after
+        and stage is not None
+        and not set(policy.escalate_to) <= set(round_.escalated.get(stage, ()))
+        and steps.due(round_.stage_since + policy.escalate_after, now)
+    ):
+        steps.drafts.append(about(round_, "escalated", {"stage": stage, "to": [*policy.escalate_to]}))

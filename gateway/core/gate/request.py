@@ -1,0 +1,131 @@
+"""What a reviewer is asked, and the digest that ties an answer to it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import rfc8785
+
+from gateway.core.errors import Json
+from gateway.core.gate.fields import Field
+
+
+def canonical(data: Mapping[str, Any]) -> bytes:
+    return rfc8785.dumps(dict(data))
+
+
+def hash_of(data: bytes) -> str:
+    return "sha256:" + hashlib.sha256(data).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Artifact:
+    path: str
+    sha256: str
+    """Empty for one that could not be read."""
+    size: int
+
+    def to_json(self) -> dict[str, Json]:
+        return {"path": self.path, "sha256": self.sha256, "size": self.size}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    engagement: str
+    gate: str
+    title: str = ""
+    summary: str = ""
+    reason: str = ""
+    attempt: str = ""
+    requested_at: str = ""
+    fields: tuple[Field, ...] = ()
+    artifacts: tuple[Artifact, ...] = ()
+    requested_by: str = ""
+    refs: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def hashes(self) -> dict[str, str]:
+        return {artifact.path: artifact.sha256 for artifact in self.artifacts}
+
+    @cached_property
+    def digest(self) -> str:
+        return hash_of(canonical({**self._wording(), "artifacts": self.hashes}))
+
+    def _wording(self) -> dict[str, Json]:
+        return {
+            "engagement": self.engagement,
+            "gate": self.gate,
+            "title": self.title,
+            "summary": self.summary,
+            "reason": self.reason,
+            "attempt": self.attempt,
+            "requested_at": self.requested_at,
+            "fields": [field.to_json() for field in self.fields],
+        }
+
+    def to_json(self) -> dict[str, Json]:
+        """As keys of the event that starts a round. What is empty is left out."""
+        data: dict[str, Json] = {**self._wording(), "requested_by": self.requested_by, "refs": {**self.refs}}
+        artifacts: Json = [artifact.to_json() for artifact in self.artifacts]
+        return {**{key: value for key, value in data.items() if value}, "artifacts": artifacts}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Request:
+        texts = ("engagement", "gate", "title", "summary", "reason", "attempt", "requested_at", "requested_by")
+        return cls(
+            **{key: data.get(key, "") for key in texts},
+            fields=tuple(map(Field.from_json, data.get("fields", ()))),
+            artifacts=tuple(Artifact(item["path"], item["sha256"], item["size"]) for item in data["artifacts"]),
+            refs=data.get("refs", {}),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A phase as it stood when a round opened. `state` is a manifest `State`."""
+
+    id: str
+    name: str
+    state: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Context:
+    """What the reviewer is shown around the request. It is signed, and is no part of the digest."""
+
+    client: str
+    heading: str
+    """The title, or one made from the gate's name."""
+    current_phase: str = ""
+    phases: tuple[str, ...] = ()
+    """The ids of the gate's own phases."""
+    pipeline: tuple[Step, ...] = ()
+    validation_score: str = ""
+    blockers: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Json]:
+        return {
+            "client": self.client,
+            "heading": self.heading,
+            "current_phase": self.current_phase,
+            "phases": [*self.phases],
+            "pipeline": [[step.id, step.name, step.state] for step in self.pipeline],
+            "validation_score": self.validation_score,
+            "blockers": [*self.blockers],
+        }
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Context:
+        return cls(
+            client=data["client"],
+            heading=data["heading"],
+            current_phase=data["current_phase"],
+            phases=tuple(data["phases"]),
+            pipeline=tuple(Step(*step) for step in data["pipeline"]),
+            validation_score=data["validation_score"],
+            blockers=tuple(data["blockers"]),
+        )

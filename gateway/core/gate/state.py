@@ -1,0 +1,296 @@
+"""Each gate as the files stand now: is it halted, what does it ask, and which round answers that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, Protocol
+
+from gateway.core import limits
+from gateway.core.errors import Problem
+from gateway.core.gate.policy import Policy, can_be_met
+from gateway.core.gate.request import Artifact, Request
+from gateway.core.manifest import COUNCIL, ArtifactRef, Details, Gate, Manifest
+from gateway.core.record.chain import Record
+from gateway.core.record.rounds import Round
+from gateway.core.settings import Settings
+from gateway.core.text import file_id, file_key, humanize, listing
+
+Halt = Literal["direct", "run", "run_alone", "reopened"]
+"""`run` is a top-level halt that holds a round open; `run_alone` is one that has no round yet."""
+
+
+class Files(Protocol):
+    """An engagement's folder."""
+
+    def expand(self, ref: ArtifactRef) -> Sequence[str] | Problem:
+        """The files that `ref` names, by their paths from the folder. Reads none of them."""
+
+    def artifact(self, path: str) -> Artifact | Problem: ...
+
+    def modified(self, path: str) -> float:
+        """In seconds since 1970, or 0. Copies and checkouts change it, so it is only ever a hint."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filed:
+    """What is on file for one gate."""
+
+    name: str
+    """The record's file name without `.yaml`."""
+    record: Record | None = None
+    """Set only if it verifies."""
+    problem: Problem | None = None
+    """Why there is no `record` although there should be one."""
+    remembered: Record | None = None
+    """The state folder's copy."""
+    hands_off: bool = False
+    """The file may be sound, so it must not be replaced."""
+    restored: Problem | None = None
+    taken: frozenset[int] = frozenset()
+
+    @property
+    def path(self) -> str:
+        return f"hitl/{self.name}.yaml"
+
+    @property
+    def next_round(self) -> int:
+        records = filter(None, (self.record, self.remembered))
+        return max([0, *self.taken, *(record.last.number for record in records)]) + 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateState:
+    gate: Gate
+    filed: Filed
+    request: Request
+    """What the files ask now, halted or not."""
+    policy: Policy
+    halt: Halt | None = None
+    blocked: tuple[Problem, ...] = ()
+    """Why nobody can be asked."""
+    clash: Problem | None = None
+    """Why the gate cannot have a record."""
+
+    @property
+    def id(self) -> str:
+        return self.gate.id
+
+    @property
+    def record(self) -> Record | None:
+        return self.filed.record
+
+    @property
+    def last(self) -> Round | None:
+        return self.record.last if self.record else None
+
+    @property
+    def taken(self) -> bool:
+        return self.last is not None and (self.last.taken or self.last.number in self.filed.taken)
+
+    @property
+    def live(self) -> Round | None:
+        """The last round, unless it has ended."""
+        return self.last if self.last and not (self.last.ended or self.taken) else None
+
+    @property
+    def current(self) -> Round | None:
+        """The round that answers the halt as it stands."""
+        return self.live if self.halt and self.live and self.live.digest == self.request.digest else None
+
+    @property
+    def in_view(self) -> Round | None:
+        """The round that speaks for the gate: under a halt, never the answer to an earlier one."""
+        return self.current if self.halt else self.last
+
+    @property
+    def pending_round(self) -> Round | None:
+        """The current round while it is undecided, even if the gate is blocked."""
+        return self.current if self.current and self.current.status == "pending" else None
+
+    @property
+    def open_round(self) -> Round | None:
+        """The round that people can answer now."""
+        return None if self.blocked else self.pending_round
+
+    @property
+    def heading(self) -> str:
+        if self.request.title or self.id == COUNCIL:
+            return " ".join(self.request.title.split()) or "Let the work continue after a council halt"
+        phase = next(iter(self.gate.phases), None)
+        if phase and (self.id == phase.id or any(character.isdigit() for character in self.id)):
+            return f"{phase.name} sign-off"
+        return humanize(self.id) or self.id
+
+
+def gather(refs: Iterable[ArtifactRef], files: Files) -> tuple[tuple[Artifact, ...], list[Problem]]:
+    """The artifacts behind `refs`, in the order listed. One that cannot be read has no hash, and a problem."""
+    found: dict[str, Artifact] = {}
+    problems: list[Problem] = []
+    size = 0
+    for ref in refs:
+        paths = files.expand(ref)
+        results = [(ref.path, paths)] if isinstance(paths, Problem) else ((p, files.artifact(p)) for p in paths)
+        for path, result in results:
+            if path in found:
+                continue
+            size += result.size if isinstance(result, Artifact) else 0
+            if len(found) == limits.ARTIFACTS_PER_GATE or size > limits.GATE_BYTES:
+                most = f"{limits.ARTIFACTS_PER_GATE:,} files or {limits.GATE_BYTES >> 30} GiB"
+                problems.append(Problem(f"The artifacts come to more than {most}.", "List fewer.", line=ref.line))
+                return (*found.values(), Artifact(path, "", 0)), problems
+            if isinstance(result, Problem):
+                problems.append(replace(result, line=ref.line))
+            found[path] = Artifact(path, "", 0) if isinstance(result, Problem) else result
+    return tuple(found.values()), problems
+
+
+class Gates:
+    """Builds the state of any gate of one engagement."""
+
+    def __init__(
+        self, slug: str, manifest: Manifest | None, filed: Mapping[str, Filed], files: Files, settings: Settings
+    ) -> None:
+        """`filed` is by `file_key`."""
+        self.slug, self.manifest, self.filed, self.files, self.settings = slug, manifest, filed, files, settings
+        self._states: dict[str, GateState] = {}
+
+    def in_play(self) -> dict[str, GateState]:
+        """The gates that are halted, have or should have a record, or are said to be passed."""
+        manifest = self.manifest
+        described = manifest.gates if manifest else {}
+        ids = dict.fromkeys(gate.id for gate in described.values() if _in_play(gate))
+        by_key = {file_key(gate): gate for gate in described} if self.filed else {}
+        for key, filed in self.filed.items():
+            if known := filed.record or filed.remembered:
+                ids[known.gate] = None
+            elif filed.problem:
+                ids[by_key.get(key, filed.name)] = None
+        order = {gate: index for index, gate in enumerate(described)}
+        states = {gate: self.state(gate) for gate in sorted(ids, key=lambda gate: order.get(gate, len(order)))}
+        if manifest and manifest.run_halted:
+            self._spread_run_halt(manifest, states)
+        sharing: dict[str, list[str]] = {}
+        for gate in states:
+            sharing.setdefault(file_key(gate), []).append(gate)
+        for gates in sharing.values():
+            for gate in gates if len(gates) > 1 else ():
+                if not states[gate].record:
+                    message = f"The gates {listing(f'`{one}`' for one in gates[:3])} would share one record file."
+                    problem = Problem(message, f"Rename `{gate}`.", line=states[gate].gate.line)
+                    states[gate] = replace(states[gate], clash=problem)
+        return states
+
+    def _spread_run_halt(self, manifest: Manifest, states: dict[str, GateState]) -> None:
+        explained = False
+        for gate, state in states.items():
+            if state.live and state.live.context.current_phase == manifest.current_phase:
+                states[gate] = replace(state, halt="direct" if state.halt == "direct" else "run")
+                explained = True
+            elif state.halt and not state.current:
+                explained = True
+        if not explained:
+            state = states.get(manifest.current_gate) or self.state(manifest.current_gate)
+            states[state.id] = state if state.halt else replace(state, halt="run" if state.live else "run_alone")
+
+    def state(self, gate_id: str) -> GateState:
+        if gate_id not in self._states:
+            self._states[gate_id] = self._work_out(gate_id)
+        return self._states[gate_id]
+
+    def _work_out(self, gate_id: str) -> GateState:
+        gate = self.manifest.gate(gate_id) if self.manifest else Gate(id=gate_id)
+        filed = self.filed.get(file_key(gate_id)) or Filed(name=file_id(gate_id))
+        if (owner := filed.record or filed.remembered) and owner.gate != gate_id:
+            filed = Filed(name=filed.name)
+        last = filed.record.last if filed.record else None
+        # An unreadable manifest says nothing, and lifting a council halt takes its wording away.
+        as_asked = last and (self.manifest is None or (gate_id == COUNCIL and not gate.halts))
+        details = _details_of(last.request) if last and as_asked else gate.details
+        artifacts, problems = gather(details.artifacts, self.files)
+        request = Request(
+            engagement=self.slug,
+            gate=gate_id,
+            title=details.title,
+            summary=details.summary,
+            reason=details.reason,
+            attempt=details.attempt,
+            requested_at=details.requested_at,
+            fields=details.fields,
+            artifacts=artifacts,
+            requested_by=details.requested_by,
+            refs=details.refs,
+        )
+        policy = self.settings.policy_for(self.slug, gate_id, request.requested_by)
+        state = GateState(gate=gate, filed=filed, request=request, policy=policy, clash=_unusable_id(gate))
+        state = self._with_run_reason(state)
+        live = state.live
+        if gate.halts or (self.manifest is None and live):
+            state = replace(state, halt="direct")
+        elif live and live.reopened and live.status == "pending":
+            state = replace(state, halt="reopened")
+        if live and live.digest == state.request.digest:
+            # `requested_by` is no part of the digest, so a later edit of it must not change who may answer.
+            policy = self.settings.policy_for(self.slug, gate_id, live.request.requested_by)
+            delegates = dict.fromkeys(vote.person for vote in live.votes if vote.on_behalf_of)
+            removed = tuple(person for person in delegates if person not in self.settings.people)
+            state = replace(state, policy=replace(policy, removed=removed))
+        return replace(state, blocked=(*details.problems, *problems, *self._unmet_policy(state)))
+
+    def _with_run_reason(self, state: GateState) -> GateState:
+        """A top-level halt gives its reason where it alone asks. An open round stays as it was asked."""
+        manifest, request = self.manifest, state.request
+        if not (manifest and manifest.run_reason and state.id == manifest.current_gate):
+            return state
+        fuller = replace(request, reason=f"{request.reason}\n\n{manifest.run_reason}".strip())
+        asked = state.live.digest if state.live else None
+        alone = not state.gate.halts and asked != request.digest
+        return replace(state, request=fuller) if alone or asked == fuller.digest else state
+
+    def _unmet_policy(self, state: GateState) -> list[Problem]:
+        live, formless = state.live, bool(state.request.fields) and state.policy.by_reply_only
+        if live and live.digest == state.request.digest:
+            round_ = replace(live, policy=state.policy)
+            gone = {name for stage in round_.stages for name in stage.approvers if name not in self.settings.people}
+            if live.status != "pending" or (round_.tally.can_finish(gone) and not formless):
+                return []
+        elif can_be_met(state.policy.stages) and not formless:
+            return []
+        rule = self.settings.rule_for(self.slug, state.id)
+        message, cure = "Nobody may approve it.", "Add a policy with `approvers`, or mark a person `operator: true`."
+        if formless:
+            message, cure = "It has fields, which no reply can fill in.", "Add `web` to its policy's `decide_via`."
+        elif state.policy.barred:
+            message = f"Its policy cannot be met without {listing(state.policy.barred)}, who requested it."
+            cure = "Add an approver, or set `allow_self_approval: true` in its policy."
+        elif any(stage.approvers for stage in state.policy.stages):
+            message, cure = "Too few of its approvers are left.", "Reassign it, or add approvers to its policy."
+        file = str(self.settings.file or "hitl.yaml")
+        return [Problem(message, cure, file=file, line=rule.line if rule else None)]
+
+
+def _in_play(gate: Gate) -> bool:
+    passed = any(phase.names_gate and phase.state == "complete" for phase in gate.phases)
+    return passed or any(place.halted or place.claims_approval for place in gate.places)
+
+
+def _details_of(request: Request) -> Details:
+    return Details(
+        title=request.title,
+        summary=request.summary,
+        reason=request.reason,
+        attempt=request.attempt,
+        requested_at=request.requested_at,
+        requested_by=request.requested_by,
+        refs=request.refs,
+        fields=request.fields,
+        artifacts=tuple(ArtifactRef(artifact.path) for artifact in request.artifacts),
+    )
+
+
+def _unusable_id(gate: Gate) -> Problem | None:
+    name = file_id(gate.id)
+    if name and len(name.encode()) <= limits.GATE_ID_BYTES and not name.startswith((".hitl", "._")):
+        return None
+    cure = f"Use 1 to {limits.GATE_ID_BYTES} bytes that do not start with `.hitl` or `._`."
+    return Problem("Its id cannot be a file name.", cure, line=gate.line)

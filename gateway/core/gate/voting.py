@@ -1,0 +1,247 @@
+"""Who may answer a round, and what an answer does. Every channel's answer is judged here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Literal
+
+from gateway.core import limits
+from gateway.core.errors import Json
+from gateway.core.gate.fields import check_values
+from gateway.core.gate.missing_events import about
+from gateway.core.gate.policy import Tally
+from gateway.core.gate.state import GateState
+from gateway.core.record.chain import Draft
+from gateway.core.record.rounds import DECISIONS, Note, Round, Vote
+from gateway.core.settings import Settings
+from gateway.core.text import clean, listing
+from gateway.core.times import stamp
+
+Kind = Literal["accepted", "repeat", "decided", "changed", "ended", "forbidden", "invalid", "unavailable"]
+_DID = {"approved": "approved", "changes_requested": "asked for changes to", "rejected": "rejected"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    engagement: str
+    gate: str
+    round: int
+    digest: str
+    """Of the request that the person was shown."""
+    person: str
+    channel: str
+    decision: str
+    comment: str = ""
+    values: Mapping[str, Sequence[str]] | None = None
+    """As typed, by field id. None from a channel that cannot show a form."""
+    notes: Sequence[Note] = ()
+    given_at: datetime | None = None
+    """When the provider took the answer, if that was before it got here."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    kind: Kind
+    words: str
+    """For the person who answered."""
+    round: Round | None = None
+    errors: Mapping[str, str] = field(default_factory=dict)
+    """For `invalid`: by `decision`, `comment`, `notes` or `field:<id>`."""
+
+    @property
+    def recorded(self) -> bool:
+        return self.kind in ("accepted", "repeat")
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    person: str
+    on_behalf_of: str = ""
+    covered: bool = False
+    """Away, with a delegate who is asked instead. They may still answer."""
+
+
+def seats(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
+    """By person, everyone whose approval would count now."""
+    tally = round_.tally
+    if round_.status != "pending" or tally.stage is None:
+        return {}
+    approved = [vote.seat for vote in round_.approvals]
+    spent = {*approved, *(vote.person for vote in round_.approvals), *round_.policy.barred}
+
+    def fits(person: str, seat: str) -> bool:
+        # Someone whom a later stage cannot do without is kept for it.
+        free = person in settings.people and person not in spent
+        return free and Tally.of(tally.stages, [*approved, seat]).can_finish({*spent, person})
+
+    found = {name: Seat(name) for name in tally.stages[tally.stage].approvers if fits(name, name)}
+    for name in list(found):
+        delegate = _stand_in(name, settings, now)
+        if delegate and delegate not in found and fits(delegate, name):
+            found[delegate] = Seat(delegate, on_behalf_of=name)
+            found[name] = Seat(name, covered=True)
+        elif delegate in found and len(tally.filled[tally.stage]) + 1 == tally.stages[tally.stage].quorum:
+            found[name] = Seat(name, covered=True)
+    return found
+
+
+def not_covered(places: Iterable[Seat]) -> list[str]:
+    """The people who are waited for: not those whose delegate is asked instead."""
+    return [seat.person for seat in places if not seat.covered]
+
+
+def _stand_in(person_id: str, settings: Settings, now: datetime) -> str:
+    """The first person who is not away along the chain of delegates, if `person_id` is away."""
+    seen = []
+    person = settings.people[person_id]
+    while person.is_away(now):
+        if not person.delegate or person.id in seen:
+            return ""
+        seen.append(person.id)
+        person = settings.people[person.delegate]
+    return person.id if seen else ""
+
+
+def outcome_words(round_: Round) -> str:
+    """What became of a round, in a sentence."""
+    if round_.dismissed:
+        return f"{round_.dismissed.name} dismissed this request; it needs no answer."
+    if round_.adopted:
+        return f"{round_.adopted.name} adopted an earlier decision on this request."
+    if round_.status in _DID:
+        votes = filter(None, map(round_.vote_of, round_.decided_by))
+        return f"{listing(vote.name for vote in votes)} {_DID[round_.status]} this request."
+    if round_.status == "expired":
+        return "This request expired with no decision."
+    if round_.replaced:
+        return "This request changed, and a newer version replaced it."
+    if round_.status == "withdrawn":
+        return "This request was withdrawn."
+    tally = round_.tally
+    if tally.needed == 1:
+        return "This request is waiting for an answer."
+    return f"This request has {len(tally.counted)} of the {tally.needed} approvals that it needs."
+
+
+def receipt_words(round_: Round, vote: Vote, settings: Settings) -> str:
+    """What to tell the person whose vote is in the record."""
+    what = f'Recorded: you {_DID[DECISIONS[vote.decision]]} "{round_.context.heading}" for {round_.context.client}'
+    what += f", on behalf of {settings.name_of(vote.on_behalf_of)}." if vote.on_behalf_of else "."
+    if round_.status == DECISIONS[vote.decision]:
+        return f"{what} The orchestrator will take this up on its next run."
+    return f"{what} {outcome_words(round_)}"
+
+
+def why_not(round_: Round, person: str, channel: str, settings: Settings, now: datetime) -> str | None:
+    """Why this person cannot answer this pending round here. Someone who has approved may still object."""
+    stage = round_.tally.stage or 0
+    if person not in settings.people:
+        return "You are not one of this gateway's reviewers."
+    if person in round_.policy.barred:
+        return "You made this request, so someone else has to decide it."
+    vote = round_.vote_of(person)
+    if not (vote and vote.seat in round_.tally.counted) and person not in seats(round_, settings, now):
+        if any(person in later.approvers for later in round_.stages[stage + 1 :]):
+            return "It is not your turn yet: an earlier stage has to approve first."
+        return "This request is not yours to decide."
+    if not round_.policy.allows(channel):
+        ways = {"web": "on the review page", "cli": "with `hitl decide`"}
+        allowed = listing((ways.get(way, f"by {way}") for way in round_.policy.decide_via), "or")
+        return f"This request can only be decided {allowed}."
+    return None
+
+
+def judge_answer(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
+    """The vote to record, or why there is none."""
+    round_ = state.record.round(answer.round) if state.record else None
+    if settings.person(answer.person) is None:
+        return Outcome("forbidden", "You are not one of this gateway's reviewers.")
+    if round_ is None or round_.digest != answer.digest:
+        return Outcome("changed", "This is not the request that is on record. Nothing was recorded.", round_)
+    if answer.decision not in DECISIONS:
+        return _invalid(round_, {"decision": "Choose approve, request changes or reject."})
+    if refusal := _too_late(answer, round_, state, settings, now):
+        return refusal
+    if reason := why_not(round_, answer.person, answer.channel, settings, now):
+        return Outcome("forbidden", reason, round_)
+
+    comment = clean(answer.comment)
+    notes = [replace(n, comment=clean(n.comment), quote=clean(n.quote)) for n in answer.notes]
+    notes = [note for note in notes if note.comment or note.quote]
+    errors = _faults(answer.decision, comment, notes, round_)
+    values: Mapping[str, Json] = {}
+    if answer.decision == "approve" and round_.request.fields:
+        if answer.values is None:
+            words = "Approving this takes some values, so it has to be done on the review page."
+            return _invalid(round_, {"decision": words})
+        values, field_errors = check_values(round_.request.fields, answer.values)
+        if round_.approvals:
+            if answer.values and values != round_.signed_values:
+                words = f"{round_.approvals[0].name} has approved other values. Agree to those, or ask for changes."
+                return Outcome("changed", words, round_)
+            values, field_errors = round_.signed_values, {}
+        errors |= {f"field:{name}": error for name, error in field_errors.items()}
+    if errors:
+        return _invalid(round_, errors)
+
+    earlier = round_.vote_of(answer.person)
+    seat = seats(round_, settings, now).get(answer.person)
+    optional: dict[str, Json] = {
+        "on_behalf_of": seat.on_behalf_of if seat else earlier.on_behalf_of if earlier else "",
+        "values": {**values},
+        "notes": [note.to_json() for note in notes],
+        "given_at": stamp(answer.given_at) if answer.given_at else "",
+    }
+    vote: dict[str, Json] = {
+        "person": answer.person,
+        "name": settings.name_of(answer.person),
+        "channel": answer.channel,
+        "decision": answer.decision,
+        "comment": comment or None,
+    }
+    return about(round_, "vote", vote | {key: value for key, value in optional.items() if value})
+
+
+def _too_late(answer: Answer, round_: Round, state: GateState, settings: Settings, now: datetime) -> Outcome | None:
+    vote = round_.vote_of(answer.person)
+    stands = round_.status not in ("withdrawn", "dismissed", "expired")
+    if vote and vote.decision == answer.decision and stands and _same_values(answer, round_, vote):
+        earlier = f"You gave that answer in round {round_.number}. It does not count for the round that followed."
+        return Outcome("repeat", receipt_words(round_, vote, settings) if round_ is state.last else earlier, round_)
+    if round_.status != "pending":
+        kind: Kind = "changed" if round_.replaced else "decided" if round_.status in _DID else "ended"
+        return Outcome(kind, f"{outcome_words(round_)} This answer was not recorded.", round_)
+    if state.open_round is not round_:
+        if not state.halt or state.taken:
+            return Outcome("ended", "This request was withdrawn. This answer was not recorded.", round_)
+        return Outcome("changed", "This request changed after you were asked. This answer was not recorded.", round_)
+    if round_.deadline and min(answer.given_at or now, now) >= round_.deadline:
+        return Outcome("ended", "This request expired with no decision. This answer was not recorded.", round_)
+    return None
+
+
+def _same_values(answer: Answer, round_: Round, vote: Vote) -> bool:
+    if vote.decision != "approve" or not answer.values:
+        return True
+    return check_values(round_.request.fields, answer.values)[0] == vote.values
+
+
+def _faults(decision: str, comment: str, notes: Sequence[Note], round_: Round) -> dict[str, str]:
+    errors = {}
+    if decision == "request_changes" and not comment and not any(note.comment for note in notes):
+        errors["comment"] = "Say what should change."
+    if len(comment) > limits.COMMENT_CHARS:
+        errors["comment"] = f"Shorten the comment to {limits.COMMENT_CHARS:,} characters; it has {len(comment):,}."
+    if len(notes) > limits.NOTES_PER_ANSWER:
+        errors["notes"] = f"Attach at most {limits.NOTES_PER_ANSWER} comments to files."
+    elif any(len(note.comment) + len(note.quote) > limits.COMMENT_CHARS for note in notes):
+        errors["notes"] = f"Keep each comment on a file, with its quote, to {limits.COMMENT_CHARS:,} characters."
+    elif not {note.artifact for note in notes} <= round_.request.hashes.keys():
+        errors["notes"] = "A comment is attached to a file that is not part of this request."
+    return errors
+
+
+def _invalid(round_: Round, errors: Mapping[str, str]) -> Outcome:
+    return Outcome("invalid", f"Nothing was recorded. {next(iter(errors.values()))}", round_, errors)

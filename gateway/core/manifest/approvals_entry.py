@@ -1,0 +1,71 @@
+"""The manifest's `hitl_approvals` entry, which is derived from the record."""
+
+from __future__ import annotations
+
+from gateway.core.errors import Json
+from gateway.core.gate.state import GateState
+from gateway.core.manifest import KeyPath, Manifest, Place
+from gateway.core.text import keyword
+from gateway.core.yamldoc import Append, Document, Edit, Map, Node, Remove, Scalar, Seq, Set, to_data
+from gateway.core.yamldoc.lookup import Keys, text_of
+
+_SOMETIMES = ("values", "artifact_comments", "adopted_by")
+_DECISIONS = ("changes_requested", "rejected", "expired", "withdrawn", "dismissed")
+
+
+def node_at(doc: Document, path: KeyPath) -> Node | None:
+    node = doc.root
+    for step in path:
+        if isinstance(node, Map) and isinstance(step, str):
+            node = node.entries.get(step)
+        elif isinstance(node, Seq) and isinstance(step, int):
+            node = node.items[step]
+        else:
+            return None
+    return node
+
+
+def entry_edits(doc: Document, manifest: Manifest, state: GateState) -> list[Edit]:
+    """What would make the gate's entry agree with its record. Empty when it does."""
+    # A halt that no round answers yet must not be ended by the answer to an earlier one.
+    if state.record is None or (state.halt and not state.current):
+        return []
+    entry: dict[str, Json] = {**state.record.outcome(), "record": state.filed.path}
+    places = [place for place in state.gate.places if place.section == "hitl_approvals"]
+    if entry["status"] in ("pending", "withdrawn"):
+        places = [place for place in places if _claims_decision(place, node_at(doc, place.path))]
+    elif not places:
+        return _new_entry(doc, manifest, state.id, entry)
+    return [edit for place in places for edit in _mend(doc, place, state.id, entry)]
+
+
+def _claims_decision(place: Place, node: Node | None) -> bool:
+    return place.claims_approval or keyword(place.status) in _DECISIONS or bool(Keys(node).node("record"))
+
+
+def _new_entry(doc: Document, manifest: Manifest, gate: str, entry: dict[str, Json]) -> list[Edit]:
+    path = manifest.sections.get("hitl_approvals", ("hitl_approvals",))
+    section = node_at(doc, path)
+    if isinstance(section, Seq):
+        return [Append(path, {"gate": gate, **entry})]
+    if isinstance(section, Scalar) and text_of(section).casefold() not in ("", "none", "no", "false"):
+        return []
+    return [Set((*path, gate), entry)]
+
+
+def _mend(doc: Document, place: Place, gate: str, entry: dict[str, Json]) -> list[Edit]:
+    node = node_at(doc, place.path)
+    if not isinstance(node, Map):
+        return [Set(place.path, {"gate": gate, **entry} if isinstance(place.path[-1], int) else entry)]
+    keys = Keys(node)
+    edits: list[Edit] = []
+    for name, value in entry.items():
+        # A waiting word is the halt itself, and `pending` in its place would lift it.
+        if name == "status" and value == "pending" and place.halted:
+            continue
+        key = str(place.status_path[-1]) if name == "status" else keys.key(name) or name
+        if key not in node.entries or to_data(node.entries[key]) != value:
+            edits.append(Set((*place.path, key), value))
+    if keys.node("record"):
+        edits += [Remove((*place.path, name)) for name in _SOMETIMES if name in node.entries and name not in entry]
+    return edits

@@ -1,0 +1,110 @@
+"""What verifying finds, and the checks that go beyond a record's signatures and chain."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gateway.core.errors import Problem
+from gateway.core.gate.request import Artifact
+from gateway.core.record.ancestors import ancestors
+from gateway.core.record.chain import Record
+
+_CURE = "Restore it from version control or a backup."
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Shelf:
+    """Where records and stored bytes are read from: an engagement's `hitl/` folder, or a bundle."""
+
+    place: str
+    """What goes before a file's name in a problem."""
+    read: Callable[[str], bytes | None]
+    has: Callable[[Artifact], bool]
+
+
+@dataclass(kw_only=True)
+class Proof:
+    """What was found for one engagement."""
+
+    engagement: str
+    records: dict[str, Record] = field(default_factory=dict)
+    """By file name, those whose signatures and chain hold."""
+    formers: dict[str, Record] = field(default_factory=dict)
+    """The same for the records that those were adopted from."""
+    whole: set[str] = field(default_factory=set)
+    """The records that are known, from the state folder or a bundle's index, to have lost no events at their end."""
+    stored: dict[str, Artifact] = field(default_factory=dict)
+    """By hash, the reviewed bytes that are as they were."""
+    problems: list[Problem] = field(default_factory=list)
+    notices: list[Problem] = field(default_factory=list)
+
+    @property
+    def every_record(self) -> dict[str, Record]:
+        return {**self.records, **self.formers}
+
+    @property
+    def keys(self) -> list[str]:
+        return [*dict.fromkeys(event["key"] for record in self.every_record.values() for event in record.events)]
+
+    def add(self, name: str, record: Record, shelf: Shelf, trusted: Collection[str]) -> None:
+        """Take in a record whose chain holds, and check all that it points to."""
+        formers, problems = ancestors(record, shelf.read, trusted)
+        self.records[name] = record
+        self.formers |= formers
+        for file, one in {name: record, **formers}.items():
+            problems += [problem.in_file(file) for problem in (*_senseless(one), *self._lost(one, shelf))]
+        self.problems += [replace(one, file=f"{shelf.place}{one.file}", gate=record.gate) for one in problems]
+
+    def _lost(self, record: Record, shelf: Shelf) -> Iterator[Problem]:
+        lost: set[str] = set()
+        for round_ in record.rounds:
+            for artifact in round_.request.artifacts:
+                if not artifact.sha256 or artifact.sha256 in self.stored or artifact.sha256 in lost:
+                    continue
+                if shelf.has(artifact):
+                    self.stored[artifact.sha256] = artifact
+                    continue
+                lost.add(artifact.sha256)
+                event = f"Event {round_.events[0]['seq']} of gate `{record.gate}` (round {round_.number})"
+                message = f"{event} covers {artifact.path}, whose stored copy is missing or was altered."
+                yield Problem(message, _CURE, f"objects/{artifact.sha256}")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "engagement": self.engagement,
+            "ok": not self.problems,
+            "records": [
+                {
+                    "gate": record.gate,
+                    "status": record.last.status,
+                    "round": record.last.number,
+                    "events": len(record.events),
+                    "head": record.head,
+                    "end_checked": name in self.whole,
+                }
+                for name, record in self.records.items()
+            ],
+            "stored_files": len(self.stored),
+            "keys": self.keys,
+            "problems": [*map(str, self.problems)],
+            "notices": [*map(str, self.notices)],
+        }
+
+
+def _senseless(record: Record) -> Iterator[Problem]:
+    """Events that are well signed, and yet do not tie an answer to the request beside it."""
+    cure = "No gateway writes that: find out who else has the key."
+    number = 0
+    for round_ in record.rounds:
+        first = round_.events[0]["seq"]
+        if not isinstance(round_.number, int) or round_.number <= number:
+            yield Problem(f"Event {first} starts round {round_.number} after round {number}.", cure)
+            return
+        number = round_.number
+        if round_.request.digest != round_.digest:
+            yield Problem(f"Event {first} has a digest that is not that of its request.", cure)
+        for event in round_.events:
+            if event.get("digest") != round_.digest:
+                yield Problem(f"Event {event['seq']} has another digest than round {number}.", cure)

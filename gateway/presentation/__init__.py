@@ -1,0 +1,1 @@
+"""Words for times, sizes, timelines and results, shared by the pages, the terminal and the report."""

@@ -1,0 +1,1 @@
+"""Secrets that let someone in: personal links and API tokens."""

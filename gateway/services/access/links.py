@@ -1,0 +1,62 @@
+"""Making and honouring personal links."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+
+from gateway.core.errors import HitlError
+from gateway.core.record.rounds import Round
+from gateway.core.settings import Person
+from gateway.services.context import Gateway
+from gateway.store.state.links import Kind, Link
+
+_ROUTES = {"review": "r", "inbox": "inbox", "signin": "signin"}
+SIGNIN_LIFETIME = timedelta(hours=12)
+
+
+class LinkRefused(HitlError):
+    def __init__(self, status: int, message: str, cure: str = "Ask the person who sent it for a new one.") -> None:
+        super().__init__(message, cure)
+        self.status = status
+        """403, 404 or 410."""
+
+
+def review_link(gateway: Gateway, person: str, slug: str, gate: str, number: int) -> Link:
+    now = gateway.now()
+    return gateway.links.for_round(person, slug, gate, number, now, now + gateway.settings.link_lifetime)
+
+
+def issue(gateway: Gateway, kind: Kind, person: str, lifetime: timedelta | None = None) -> Link:
+    now = gateway.now()
+    return gateway.links.issue(kind, person, now, now + (lifetime or gateway.settings.link_lifetime))
+
+
+def url_of(gateway: Gateway, link: Link) -> str:
+    return f"{gateway.settings.url}/{_ROUTES[link.kind]}/{link.token}"
+
+
+def signin_url(gateway: Gateway, person: Person) -> str:
+    return url_of(gateway, issue(gateway, "signin", person.id, SIGNIN_LIFETIME))
+
+
+def holder(gateway: Gateway, link: Link | None, kind: Kind) -> tuple[Link, Person]:
+    """Whom a link stands for. Raises `LinkRefused`. A review link also has to pass `check_unexpired`."""
+    if link is None or link.kind != kind:
+        raise LinkRefused(404, "This link is not known.", "Check that it was copied whole, or ask for a new one.")
+    person = gateway.settings.person(link.person)
+    if person is None or (kind in ("signin", "session") and not person.operator):
+        raise LinkRefused(403, "This link's owner no longer has access.", "Ask the person who runs this gateway.")
+    if link.revoked:
+        raise LinkRefused(410, "This link was revoked.")
+    if kind != "review" and gateway.now() >= link.expires:
+        raise LinkRefused(410, "This link has expired.")
+    return link, person
+
+
+def check_unexpired(gateway: Gateway, link: Link, round_: Round | None) -> None:
+    """A review link outlives the round that it speaks of by the link lifetime."""
+    if round_ and not round_.ended:
+        return
+    settled = round_.decided_at if round_ and round_.decided_at else link.created
+    if gateway.now() >= settled + (link.expires - link.created):
+        raise LinkRefused(410, "This link has expired.")

@@ -1,0 +1,1 @@
+"""Proving and keeping records: verify, export, backup, restore, adopt and trusted keys."""

@@ -1,0 +1,87 @@
+"""One file with all that the gateway owns. It takes no lock, so it never holds up an answer."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from datetime import datetime
+from pathlib import Path
+
+from gateway.core.errors import HitlError
+from gateway.core.settings import Settings
+from gateway.core.times import stamp
+from gateway.store.archive import Writer, writing
+from gateway.store.engagement.folder import OWN, folder_names
+from gateway.store.files import TEMP_PREFIX
+from gateway.store.state import database, server_lock
+
+FORMAT = "hitl-backup/1"
+INDEX, SETTINGS, STATE, ENGAGEMENTS = "backup.json", "hitl.yaml", "state", "engagements"
+
+
+def backup(settings: Settings, path: Path, *, now: datetime, overwrite: bool = False) -> list[str]:
+    """Returns the engagements that it holds records of.
+
+    The order of copying keeps it consistent: no remembered copy is ahead of its record, no record lacks its stored
+    bytes or its public key, and the ledger knows what had been sent about them.
+    """
+    state = settings.state_dir
+    slugs = [slug for slug in folder_names(settings) if _is_folder(settings.engagements / slug / OWN)]
+    if not (slugs or state.is_dir()):
+        raise HitlError("There are no records and no state folder to back up.", "Pass --config or --dir.")
+    with writing(path, now, mode=0o600, overwrite=overwrite) as archive:
+        _add(archive, f"{STATE}/records", state / "records")
+        for slug in slugs:
+            _add(archive, f"{ENGAGEMENTS}/{slug}/{OWN}", settings.engagements / slug / OWN)
+        for name in _names(state):
+            kept_apart = name in ("records", server_lock.FILE_NAME) or name.startswith(database.FILE_NAME)
+            if not kept_apart and state / name != path.absolute():
+                # A key may be mounted as a link to a secret.
+                _add(archive, f"{STATE}/{name}", (state / name).resolve())
+        if (state / database.FILE_NAME).exists():
+            _add_database(archive, state / database.FILE_NAME)
+        if settings.file:
+            archive.add(SETTINGS, settings.file.read_bytes(), mode=stat.S_IMODE(settings.file.stat().st_mode))
+        archive.add(INDEX, json.dumps({"format": FORMAT, "made_at": stamp(now), "files": archive.entries}).encode())
+    return slugs
+
+
+def _is_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
+def _names(folder: Path) -> Iterator[str]:
+    """Files before folders, so that records come before the bytes that they name."""
+    with suppress(FileNotFoundError):
+        names = (name for name in os.listdir(folder) if not name.startswith(TEMP_PREFIX))
+        yield from sorted(names, key=lambda name: (_is_folder(folder / name), name))
+
+
+def _add(archive: Writer, name: str, path: Path) -> None:
+    """A file, or all that a folder holds. Symlinks are left out, as the gateway never reads through them."""
+    with suppress(FileNotFoundError):
+        mode = path.lstat().st_mode
+        if stat.S_ISDIR(mode):
+            for inner in _names(path):
+                _add(archive, f"{name}/{inner}", path / inner)
+        elif stat.S_ISREG(mode):
+            with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+                archive.add(name.encode(errors="replace").decode(), file, mode=stat.S_IMODE(mode))
+
+
+def _add_database(archive: Writer, path: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / path.name
+        try:
+            with closing(sqlite3.connect(path, timeout=10)) as source, closing(sqlite3.connect(copy)) as target:
+                source.backup(target)
+        except sqlite3.Error as error:
+            cure = "Run this as the gateway's user. A running gateway replaces a damaged file by itself."
+            raise HitlError(f"The database cannot be copied: {error}.", cure, file=str(path)) from None
+        with copy.open("rb") as file:
+            archive.add(f"{STATE}/{path.name}", file, mode=0o600)

@@ -1,0 +1,205 @@
+"""Putting a backup back. It adds what is missing or behind, and says what it left as it was."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from gateway.core.errors import HitlError
+from gateway.core.record.ancestors import keys_named, read_on_its_word
+from gateway.core.record.chain import NewerRecord, Record, RecordError, read_record
+from gateway.core.record.rounds import Event
+from gateway.core.settings import Settings
+from gateway.services.audit.backup import ENGAGEMENTS, FORMAT, INDEX, SETTINGS, STATE
+from gateway.store.archive import Entry, Reader, reading
+from gateway.store.engagement.folder import OWN, Folder, is_slug
+from gateway.store.files import create_exclusive, lock_folder, make_dirs, write_atomic
+from gateway.store.settings_file import Source
+from gateway.store.state import database, signing_keys
+from gateway.store.state.links import Links
+from gateway.store.state.server_lock import claim
+
+_INDEX_BYTES = 512 * 2**20
+
+
+@dataclass(slots=True)
+class Restored:
+    made_at: str
+    written: int = 0
+    notes: list[str] = field(default_factory=list)
+    """Everything that differed from the backup, and what was done about it."""
+
+
+def restore(path: Path, source: Source, settings_file: Path, *, replace_database: bool = False) -> Restored:
+    """`settings_file` is where the backup's settings go if there are none. Nothing is written before all is checked."""
+    with reading(path) as archive:
+        made_at, files = _checked_index(archive)
+        job = _Job(archive, files, Restored(made_at))
+        if SETTINGS in files and not os.path.lexists(settings_file):
+            bare = Source(folder=source.folder or settings_file.parent)
+            if not bare.file() and (running := bare.load()).state_dir.is_dir() and running.engagements.is_dir():
+                # A gateway with no settings may be serving here.
+                with claim(running):
+                    pass
+            job.create(settings_file, SETTINGS)
+        settings = (replace(source, config=settings_file) if settings_file.exists() else source).load()
+        make_dirs(settings.engagements)
+        with claim(settings):
+            job.run(settings, replace_database)
+        return job.result
+
+
+def _checked_index(archive: Reader) -> tuple[str, dict[str, Entry]]:
+    try:
+        index = json.loads(archive.read(INDEX, _INDEX_BYTES)) if INDEX in archive.names else {}
+        if index["format"] != FORMAT:
+            raise HitlError(f"The backup's format is `{index['format']}`.", "Upgrade hitl-gateway.", file=archive.file)
+        for name, entry in index["files"].items():
+            top, *rest = name.split("/")
+            own = top == ENGAGEMENTS and len(rest) > 2 and is_slug(rest[0]) and rest[1] == OWN
+            if not (own or name == SETTINGS or (top == STATE and rest)):
+                raise archive.bad(f"{name[:200]!a} has no place in a backup.")
+            archive.check(name, entry)
+        return index["made_at"], index["files"]
+    except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+        raise HitlError("This is not a backup.", "Name a file that `hitl backup` wrote.", file=archive.file) from None
+
+
+def _mark(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
+
+
+@dataclass
+class _Job:
+    archive: Reader
+    files: dict[str, Entry]
+    result: Restored
+    trusted: frozenset[str] = frozenset()
+    kept: set[str] = field(default_factory=set)
+    """The backup's remembered copies that would undo a record which was kept."""
+    revocations: list[Event] = field(default_factory=list)
+
+    def read(self, name: str) -> bytes:
+        return self.archive.read(name, self.files[name]["size"])
+
+    def note(self, path: Path, text: str) -> None:
+        self.result.notes.append(f"{path}: {text}")
+
+    def create(self, path: Path, name: str) -> bytes | None:
+        """Write the file if it is not there. Returns what is there instead, if that differs."""
+        make_dirs(path.parent)
+        data = self.read(name)
+        # In an engagement the umask decides, as it does when the gateway writes.
+        if create_exclusive(path, data, mode=None if name.startswith(ENGAGEMENTS) else self.archive.mode(name)):
+            self.result.written += 1
+            return None
+        if not path.is_file() or (path.is_symlink() and name.startswith(ENGAGEMENTS)):
+            self.note(path, "This is not a regular file, and was left alone.")
+            return None
+        return None if (present := path.read_bytes()) == data else present
+
+    def run(self, settings: Settings, replace_database: bool) -> None:
+        state = settings.state_dir
+        if SETTINGS in self.files and settings.file and self.create(settings.file, SETTINGS) is not None:
+            beside = settings.file.with_name(f"{settings.file.name}.backup-{self.files[SETTINGS]['sha256'][:12]}")
+            self.create(beside, SETTINGS)
+            self.note(settings.file, f"These settings were kept. The backup's are in {beside.name}.")
+        public, ledger = f"{STATE}/{signing_keys.PUBLIC}", f"{STATE}/{database.FILE_NAME}"
+        if public in self.files and self.create(state / signing_keys.PUBLIC, public) is not None:
+            own = signing_keys.own_keys(state)
+            earlier = [key for key in self.read(public).decode().split() if key not in own]
+            write_atomic(state / signing_keys.PUBLIC, "".join(f"{key}\n" for key in (*earlier, *own)).encode())
+        self.trusted = signing_keys.trusted_keys(settings)
+
+        by_slug: dict[str, list[str]] = {}
+        for name in self.files:
+            if name.startswith(f"{ENGAGEMENTS}/"):
+                by_slug.setdefault(name.split("/")[1], []).append(name)
+        for slug, names in by_slug.items():
+            self._engagement(settings, slug, names)
+        for name in sorted(self.files.keys() - self.kept - {public, ledger}):
+            if name.startswith(f"{STATE}/"):
+                path = state / name.removeprefix(f"{STATE}/")
+                # A remembered copy that differs is caught up from its record.
+                if self.create(path, name) is not None and not name.startswith(f"{STATE}/records/"):
+                    self.note(path, "This differs from the backup's, and was kept.")
+        if ledger in self.files:
+            self._database(state, ledger, replace_database)
+
+    def _engagement(self, settings: Settings, slug: str, names: list[str]) -> None:
+        make_dirs(settings.engagements / slug)
+        folder = Folder(settings, slug)
+        if not folder.manifest_names:
+            self.note(folder.path, "It has no manifest. A backup holds none: bring it back from version control.")
+        with lock_folder(folder.path):
+            for name in reversed(names):
+                *steps, file = name.split("/")[3:]
+                path = folder.own_folder(*steps) / file
+                if (present := self.create(path, name)) is None:
+                    continue
+                if not steps and file.endswith(".yaml"):
+                    self._record(slug, path, name, present)
+                elif steps == ["objects"] and self.files[name]["sha256"] == file:
+                    self._replace(path, name, present, "altered")
+                else:
+                    self.note(path, "This differs from the backup's, and was kept.")
+
+    def _replace(self, path: Path, name: str, present: bytes, word: str) -> None:
+        aside = path.with_name(f"{path.name}.{word}-{_mark(present)}")
+        create_exclusive(aside, present)
+        write_atomic(path, self.read(name))
+        self.result.written += 1
+        self.note(path, f"The backup's took its place. What was there is kept as {aside.name}.")
+
+    def _record(self, slug: str, path: Path, name: str, data: bytes) -> None:
+        saved = read_on_its_word(self.read(name))
+        present: Record | None = None
+        try:
+            # Under whatever key: one made after the backup is not trusted yet.
+            present = read_record(data, keys_named(data), engagement=slug)
+        except NewerRecord:
+            saved = None
+        except RecordError:
+            pass
+        if saved and (present is None or (saved.holds(present) and saved.head != present.head)):
+            self._replace(path, name, data, "unverified")
+            return
+        self.kept.add(f"{STATE}/records/{slug}/{path.name}")
+        if saved is None or present is None:
+            self.note(path, "This differs from the backup's, and was kept.")
+            return
+        shared = len(saved.events) if present.holds(saved) else 0
+        self.revocations += [event for event in present.events[shared:] if event["event"] == "link_revoked"]
+        if not shared:
+            aside = path.with_name(f"{path.name}.unverified-{self.files[name]['sha256'][:12]}")
+            self.create(aside, name)
+            self.note(path, f"This record has another history, and was kept. `hitl adopt` can carry over {aside.name}.")
+        elif present.head != saved.head:
+            self.note(path, "This record is newer than the backup's, and was kept.")
+        for key in {event["key"] for event in present.events} - self.trusted:
+            self.note(path, f"It is signed by the unknown key {key}. If that is yours, run `hitl keys trust KEY` now.")
+
+    def _database(self, state: Path, name: str, replace_it: bool) -> None:
+        path = state / database.FILE_NAME
+        if path.exists() and not replace_it:
+            if path.read_bytes() != self.read(name):
+                cure = "Pass --replace-database for the backup's links and ledger instead."
+                self.note(path, f"The database that is there was kept. {cure}")
+            return
+        aside = f"{path.name}.replaced-{os.urandom(4).hex()}"
+        if path.exists():
+            self.note(path, f"The backup's took its place. What was there is kept as {aside}.")
+        for suffix in ("", "-wal", "-shm"):
+            if (part := path.with_name(path.name + suffix)).exists():
+                part.rename(path.with_name(aside + suffix))
+        self.create(path, name)
+        # The old ledger would bring back links that were revoked since.
+        opened = database.Database(state)
+        try:
+            for event in self.revocations:
+                Links(opened).revoke_for_gate(event["person"], event["engagement"], event["gate"])
+        finally:
+            opened.close()

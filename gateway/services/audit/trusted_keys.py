@@ -1,0 +1,54 @@
+"""Which public keys are trusted, and which others the records name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from gateway.core.errors import HitlError
+from gateway.core.record.ancestors import keys_named
+from gateway.core.record.signing import is_public_key
+from gateway.core.settings import Settings
+from gateway.core.yamldoc import Append, Edit, Seq, Set, parse, splice
+from gateway.core.yamldoc.lookup import Keys, items_of, text_of
+from gateway.store.engagement.folder import Folder, folder_names
+from gateway.store.engagement.quarantine import record_files
+from gateway.store.files import write_atomic
+from gateway.store.state.signing_keys import trusted_keys
+
+
+def trust(settings: Settings, keys: Iterable[str]) -> list[str]:
+    """Add to `trusted_keys`, changing no other byte of the settings. Returns the keys that were not there."""
+    new = [key for key in dict.fromkeys(keys) if key not in settings.trusted_keys]
+    if not all(map(is_public_key, new)):
+        raise HitlError("This is not a public key.", "Copy it whole from `hitl keys show`.")
+    if settings.file is None:
+        raise HitlError("There are no settings to hold `trusted_keys`.", "Write them with `hitl init`.")
+    if not new:
+        return []
+    path = Path(os.path.realpath(settings.file))
+    try:
+        doc = parse(path.read_bytes())
+        top = Keys(doc.root)
+        at, listed = (top.key("trusted_keys") or "trusted_keys",), top.node("trusted_keys")
+        edits: list[Edit] = [Append(at, key) for key in new]
+        if not isinstance(listed, Seq):
+            edits = [Set(at, [*map(text_of, items_of(listed)), *new])]
+        data = splice(doc, edits)
+    except HitlError as error:
+        raise HitlError.of(error.problem.in_file(str(settings.file))) from None
+    write_atomic(path, data)
+    return new
+
+
+def unknown_keys(settings: Settings) -> dict[str, list[str]]:
+    """Each key that records name and nothing trusts, with those records' files."""
+    trusted = trusted_keys(settings)
+    found: dict[str, list[str]] = {}
+    for slug in folder_names(settings) if settings.engagements.is_dir() else ():
+        for name, data in record_files(Folder(settings, slug)):
+            for key in keys_named(data):
+                if key not in trusted:
+                    found.setdefault(key, []).append(f"{slug}/hitl/{name}")
+    return found

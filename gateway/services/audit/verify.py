@@ -1,0 +1,92 @@
+"""Verifying engagements where they lie. It reads no manifest, writes nothing and needs no secret."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from gateway.core.errors import NotFound, Problem
+from gateway.core.record.ancestors import read_on_its_word
+from gateway.core.record.proof import Proof, Shelf
+from gateway.core.settings import Settings
+from gateway.store.engagement.folder import OWN, Folder, UnknownEngagement, folder_names
+from gateway.store.engagement.objects import is_stored
+from gateway.store.engagement.quarantine import read_own, record_files
+from gateway.store.engagement.records import Records
+
+
+def verify_all(settings: Settings, trusted: frozenset[str]) -> tuple[list[Proof], list[Problem]]:
+    """A proof for each engagement, and a notice for each that is remembered and gone."""
+    try:
+        slugs = folder_names(settings)
+    except OSError:
+        cure = "Run from the project's folder, or pass --dir or --config."
+        raise NotFound("This folder of engagements cannot be read.", cure, file=str(settings.engagements)) from None
+    remembered = _remembered(settings)
+    folders = (Folder(settings, slug) for slug in slugs)
+    proofs = [_verify(settings, one, trusted) for one in folders if _is_engagement(one) or one.slug in remembered]
+    carried = {former.engagement for proof in proofs for former in proof.formers.values()}
+    return proofs, [_gone(settings, slug) for slug in sorted(remembered - {*slugs, *carried})]
+
+
+def verify(settings: Settings, slug: str, trusted: frozenset[str]) -> Proof:
+    """Raises `NotFound` for an engagement that neither a folder nor the state folder knows."""
+    remembered = slug in _remembered(settings)
+    if remembered and not (settings.engagements / slug).is_dir():
+        return Proof(engagement=slug, problems=[_gone(settings, slug)])
+    folder = Folder(settings, slug)
+    if not (remembered or _is_engagement(folder)):
+        raise UnknownEngagement(settings, slug)
+    return _verify(settings, folder, trusted)
+
+
+def _is_engagement(folder: Folder) -> bool:
+    return bool(folder.manifest_names) or folder.note(OWN)
+
+
+def _remembered(settings: Settings) -> set[str]:
+    try:
+        return {name for name in os.listdir(settings.state_dir / "records") if not name.startswith(".")}
+    except OSError:
+        return set()
+
+
+def _gone(settings: Settings, slug: str) -> Problem:
+    message = f"The state folder remembers records of `{slug}`, whose folder is gone."
+    cure = "If it was renamed, run `hitl adopt`; if it was retired, remove these copies."
+    return Problem(message, cure, str(settings.state_dir / "records" / slug))
+
+
+def _verify(settings: Settings, folder: Folder, trusted: frozenset[str]) -> Proof:
+    proof = Proof(engagement=folder.slug)
+    top = f"{settings.engagements.name}/{folder.slug}/"
+    shelf = Shelf(place=f"{top}{OWN}/", read=partial(read_own, folder), has=partial(is_stored, folder))
+    for filed in Records(folder, settings.state_dir, trusted).load().values():
+        name, file = f"{filed.name}.yaml", top + filed.path
+        if filed.problem:
+            proof.problems.append(replace(filed.problem, file=file))
+            continue
+        if filed.record:
+            proof.add(name, filed.record, shelf, trusted)
+        if filed.remembered:
+            proof.whole.add(name)
+        if filed.restored:
+            proof.notices.append(replace(filed.restored, file=file))
+        if (taken := max(filed.taken, default=0)) > (filed.record.last.number if filed.record else 0):
+            message = f"An unsigned mark says that round {taken} was taken, and no record has that round."
+            proof.notices.append(Problem(message, "Look for a newer record in version control or a backup.", file))
+    proof.notices += _set_aside(folder, proof, trusted, shelf.place)
+    return proof
+
+
+def _set_aside(folder: Folder, proof: Proof, trusted: frozenset[str], place: str) -> Iterator[Problem]:
+    """Those that may hold a decision which no counted record has."""
+    for name, data in record_files(folder, only_aside=True):
+        aside = read_on_its_word(data)
+        if aside and not any(record.holds(aside) for record in proof.every_record.values()):
+            unknown = [event["key"] for event in aside.events if event["key"] not in trusted]
+            trust = f"If the key {unknown[0]} is yours, trust it with `hitl keys trust`. " if unknown else ""
+            message = f"This record was set aside and does not count; it says `{aside.last.status}`."
+            yield Problem(message, f"{trust}`hitl adopt` says whether it can be carried over.", place + name)

@@ -1,0 +1,129 @@
+"""What the parts of the courier share, and the one way that news of a message changes the ledger."""
+
+from __future__ import annotations
+
+import secrets
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from gateway.core.delivery import effects
+from gateway.core.delivery.effects import Effect
+from gateway.logs import log_event
+from gateway.services.context import Gateway
+from gateway.services.delivery.configured_channels import CONSOLE, Switchboard
+from gateway.services.monitoring.live_summaries import Overview
+from gateway.store.state.ledger import Ledger
+from notifiers.base import Receipt
+
+Change = Callable[[Effect, datetime], Effect]
+_EARLY_REPORTS = 1000
+_LOGGED_AS = {"intended": "waiting", "unknown": "in doubt", "cancelled": "not sent"}
+
+
+def new_id() -> str:
+    return f"msg_{secrets.token_hex(12)}"
+
+
+class Post:
+    def __init__(self, gateway: Gateway, overview: Overview) -> None:
+        self.gateway, self.overview = gateway, overview
+        self.ledger = Ledger(gateway.database)
+        self.board = Switchboard(gateway.settings)
+        """Replaced whole when the settings change."""
+        self.started = gateway.now()
+        self.stirred = threading.Event()
+        """Set when something may have fallen due."""
+        self._early: OrderedDict[tuple[str, str], Receipt] = OrderedDict()
+
+    def poke(self, slug: str) -> None:
+        if self.gateway.poke and slug:
+            self.gateway.poke(slug)
+
+    def news(self, slug: str) -> None:
+        self.stirred.set()
+        self.overview.touch(slug or None)
+
+    def update(self, effect_id: str, change: Change) -> Effect | None:
+        """Apply `change` to the effect as it stands now, with all that follows from it, in one commit."""
+        with self.ledger.transaction():
+            if (before := self.ledger.get(effect_id)) is None:
+                return None
+            now = self.gateway.now()
+            after = change(before, now)
+            if after.ref and (early := self._early.pop((after.channel, after.ref), None)):
+                after = self.receipted(early)(after, now)
+            if after.over and (after.state != before.state or not self.board.edits(after.channel)):
+                after = effects.finished(after, after.over, now, editable=self.board.edits(after.channel))
+            if after == before:
+                return after
+            self.ledger.save(after)
+            if after.person and not after.over:
+                self._follow(before, after, now)
+        if (after.state, after.cause, after.in_trouble) != (before.state, before.cause, before.in_trouble):
+            self.news(after.engagement)
+            self._log(after)
+        return after
+
+    def receipted(self, receipt: Receipt) -> Change:
+        def change(effect: Effect, now: datetime) -> Effect:
+            if receipt.progress == "failed":
+                return effects.bounced(effect, receipt.ref, receipt.cause, now, permanent=receipt.permanent)
+            channel = self.board.channels.get(effect.channel)
+            # Callbacks can be lost, so the provider is asked even where it would call.
+            first = timedelta(seconds=30 if self.board.site.is_public else 2)
+            ask_in = first if channel and channel.reports_delivery and receipt.ref else None
+            return effects.accepted(effect, receipt.ref, now, delivered=receipt.progress == "delivered", ask_in=ask_in)
+
+        return change
+
+    def report(self, channel: str, receipt: Receipt) -> None:
+        """A provider's callback, which can overtake the answer to the send itself."""
+        with self.ledger.transaction():
+            effect = self.ledger.by_ref(channel, receipt.ref)
+            if effect is None and receipt.progress != "sent":
+                self._early[channel, receipt.ref] = receipt
+                if len(self._early) > _EARLY_REPORTS:
+                    self._early.popitem(last=False)
+        if effect and receipt.progress != "sent":
+            self.update(effect.id, self.receipted(receipt))
+
+    def _follow(self, before: Effect, after: Effect, now: datetime) -> None:
+        route = self.board.route(after.person, after.channel)
+        arrived = after.state in ("sent", "delivered") and before.state not in ("sent", "delivered")
+        if arrived and route and route.private and route.name != CONSOLE:
+            for other in self.ledger.of_intent(after.intent):
+                if other.state == "intended":
+                    cause = f"{other.cause} Sent by {route.name} instead.".strip()
+                    self.ledger.save(effects.cancelled(other, cause, now))
+        elif after.in_trouble or (arrived and not route.private if route else after.state == "cancelled"):
+            self._pass_on(after, now)
+
+    def _pass_on(self, effect: Effect, now: datetime) -> None:
+        """To the person's next channel, unless another has it already."""
+        others = [other for other in self.ledger.of_intent(effect.intent) if other.id != effect.id]
+        routes = self.board.routes(effect.person)
+        private = {route.name for route in routes if route.private}
+        for other in others:
+            reached = other.went_out and other.channel in private
+            if (reached or other.state == "intended") and not other.in_trouble:
+                return
+        tried = {effect.channel, *(other.channel for other in others)}
+        if route := next((route for route in routes if route.name not in tried), None):
+            kept = ("intent", "kind", "engagement", "gate", "round", "seq", "person", "token")
+            same = {name: getattr(effect, name) for name in kept}
+            self.ledger.save(Effect(id=new_id(), channel=route.name, created=now, at=now, due=now, **same))
+
+    @staticmethod
+    def _log(effect: Effect) -> None:
+        log_event(
+            f"{'webhook' if effect.kind == 'event' else 'message'} {_LOGGED_AS.get(effect.state, effect.state)}",
+            warning=effect.in_trouble,
+            engagement=effect.engagement,
+            gate=effect.gate,
+            round=effect.round or None,
+            person=effect.person,
+            channel=effect.channel.partition(":")[0],
+            cause=effect.cause,
+        )

@@ -1,0 +1,172 @@
+"""Delivery, as the server and the pages use it."""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from gateway.core.delivery import effects
+from gateway.core.delivery.effects import Effect
+from gateway.core.errors import HitlError, NotFound
+from gateway.core.settings import Settings
+from gateway.services.context import Gateway
+from gateway.services.delivery.configured_channels import Switchboard
+from gateway.services.delivery.dispatcher import Dispatcher
+from gateway.services.delivery.inbound_replies import Desk
+from gateway.services.delivery.listening import Listener
+from gateway.services.delivery.outbox import Post
+from gateway.services.delivery.planner import Planner
+from gateway.services.delivery.reasking import follow_addresses
+from gateway.services.delivery.webhooks import Announcer
+from gateway.services.monitoring.live_summaries import Overview
+
+SHOWN_FOR = timedelta(days=3)
+"""How long a failed digest or webhook stays on the board."""
+_STOP_WITHIN = 0.4
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Delivery:
+    """One outside effect, as the board shows it. It holds no secret."""
+
+    id: str
+    engagement: str
+    """Empty for a digest, like `gate`."""
+    gate: str
+    round: int
+    person: str
+    """Empty for a webhook."""
+    channel: str
+    kind: str
+    state: str
+    """intended, sent, delivered, failed, unknown or cancelled."""
+    cause: str
+    """Why it failed, or what it waits for."""
+    at: datetime
+    can_resend: bool = False
+
+
+class Courier:
+    def __init__(self, gateway: Gateway, overview: Overview) -> None:
+        """Raises `SettingsError` for a bad channel or address."""
+        self._post = post = Post(gateway, overview)
+        planner, self._announcer = Planner(post), Announcer(post)
+        self._dispatcher = Dispatcher(post, planner)
+        self._desks: dict[str, Desk] = {}
+        self._listeners: dict[str, Listener] = {}
+        self._started = False
+        self._note_settings()
+        gateway.listeners += [planner.hear, self._announcer.hear]
+
+    @property
+    def alive(self) -> bool:
+        return self._dispatcher.pulse.steady and self._dispatcher.thread.is_alive()
+
+    def configure(self, settings: Settings) -> None:
+        """Take new settings just before they come into force, or raise `SettingsError` and change nothing."""
+        self._post.board = Switchboard(settings, self._post.board)
+        self._note_settings()
+        if self._started:
+            self._listen()
+
+    def _note_settings(self) -> None:
+        post = self._post
+        # A full disk must not keep the settings out. The dispatcher reports it, and these steps are taken again later.
+        with suppress(OSError, sqlite3.Error):
+            follow_addresses(post)
+            self._announcer.enrol(post.gateway.now())
+            post.ledger.release_quiet(post.gateway.now())
+        post.stirred.set()
+
+    def start(self) -> None:
+        self._started = True
+        self._dispatcher.thread.start()
+        self._listen()
+
+    def _listen(self) -> None:
+        channels = self._post.board.channels
+        for name in [name for name, one in self._listeners.items() if one.channel is not channels.get(name)]:
+            self._listeners.pop(name).stop()
+        for name, channel in channels.items():
+            if channel.takes_replies and name not in self._listeners:
+                self._listeners[name] = Listener(name, channel, self.desk(name), self._post.overview)
+
+    def stop(self) -> None:
+        """Returns within half a second."""
+        self._started = False
+        deadline, listeners = time.monotonic() + _STOP_WITHIN, list(self._listeners.values())
+        for listener in listeners:
+            listener.stop()
+        self._dispatcher.stop(_STOP_WITHIN)
+        for listener in listeners:
+            listener.thread.join(max(0, deadline - time.monotonic()))
+
+    def work(self) -> None:
+        """In place of `start`: do all that is due now, on this thread."""
+        self._dispatcher.work()
+
+    def desk(self, channel: str) -> Desk:
+        return self._desks.setdefault(channel, Desk(self._post, channel))
+
+    def hook(
+        self, channel: str, name: str, form: Mapping[str, str], headers: Mapping[str, str]
+    ) -> tuple[str, str] | None:
+        """A provider's POST, answered with a media type and a body. Raises `BadSignature`."""
+        found = self._post.board.channels.get(channel)
+        return found.hook(name, form, headers, self.desk(channel)) if found else None
+
+    def warnings(self) -> list[str]:
+        """What start-up should say."""
+        return list(self._post.board.warnings)
+
+    def deliveries(self, slug: str, gate: str) -> list[Delivery]:
+        """Oldest first."""
+        return [*map(self._shown, self._post.ledger.of_gate(slug, gate))]
+
+    def failures(self) -> list[Delivery]:
+        """Those that still matter, newest first."""
+        post = self._post
+        troubles = post.ledger.troubles(post.gateway.now() - SHOWN_FOR)
+        return [self._shown(effect) for effect in troubles if post.board.route(effect.person, effect.channel)]
+
+    def resend(self, delivery_id: str) -> None:
+        """Raises `HitlError`."""
+
+        def again(effect: Effect, now: datetime) -> Effect:
+            if effect.over:
+                raise HitlError(f"This message is no longer needed. {effect.over}")
+            if self._post.board.route(effect.person, effect.channel) is None:
+                raise HitlError("The settings no longer have this address.", "Send a reminder instead.")
+            # A second press finds it on its way.
+            return effects.afresh(effect, now) if effect.in_trouble else effect
+
+        if not delivery_id.isascii() or self._post.update(delivery_id, again) is None:
+            raise NotFound("There is no such delivery.", "Reload the page.")
+
+    def outcomes(self) -> dict[tuple[str, str], int]:
+        """How many deliveries there are, by channel and state."""
+        counts: Counter[tuple[str, str]] = Counter()
+        for channel, state, count in self._post.ledger.counts():
+            counts[channel.partition(":")[0], state] += count
+        return dict(counts)
+
+    def _shown(self, effect: Effect) -> Delivery:
+        leaving = effect.state == "unknown" and effect.due == effect.tried and effect.id in self._dispatcher.in_hand
+        return Delivery(
+            id=effect.id,
+            engagement=effect.engagement,
+            gate=effect.gate,
+            round=effect.round,
+            person=effect.person,
+            channel=effect.channel.partition(":")[0],
+            kind=effect.kind,
+            state="intended" if leaving else effect.state,
+            cause="It is being sent." if leaving else effect.cause,
+            at=effect.at,
+            can_resend=effect.in_trouble and not effect.over,
+        )

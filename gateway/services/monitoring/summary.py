@@ -1,0 +1,207 @@
+"""An engagement in brief: small enough to keep for thousands, and enough for the board and `hitl status`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from gateway.core.delivery.due import is_cut_off
+from gateway.core.errors import NotFound
+from gateway.core.gate.state import GateState
+from gateway.core.gate.voting import Seat, not_covered, seats
+from gateway.core.record.rounds import Round
+from gateway.core.settings import Settings
+from gateway.core.text import humanize
+from gateway.core.times import stamp
+from gateway.services.snapshot import Survey
+from gateway.store.engagement.folder import folder_names
+
+RECENT = 5
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GateBrief:
+    id: str
+    heading: str
+    status: str
+    """As `hitl check` says it."""
+    open: bool
+    """Halted with no decision yet, whether or not anyone could be asked."""
+    round: int | None
+    since: datetime | None
+    """When the open round opened."""
+    seats: tuple[Seat, ...]
+    """Who can answer now."""
+    cut_off: tuple[str, ...]
+    """Those of them whose link was revoked."""
+    approvals: int
+    needed: int
+    stage: str
+    deadline: datetime | None
+    events: int
+    """How many its record has, so that every event is a change."""
+    halted: bool
+    """Also after a decision, until the orchestrator takes it."""
+    refs: Mapping[str, str]
+
+    @property
+    def stranded(self) -> bool:
+        """Whether nobody who is asked has a link."""
+        return bool(self.cut_off) and all(seat.covered or seat.person in self.cut_off for seat in self.seats)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DecisionBrief:
+    gate: str
+    heading: str
+    round: int
+    status: str
+    by: tuple[str, ...]
+    """Names, as signed, each with whom a delegate answered for."""
+    at: datetime
+    comment: str
+
+
+@dataclass(frozen=True, slots=True)
+class PhaseBrief:
+    id: str
+    name: str
+    state: str
+    """As in the resume plan."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Summary:
+    slug: str
+    client: str
+    next: str
+    current_phase: str = ""
+    phases: tuple[PhaseBrief, ...] = ()
+    gates: tuple[GateBrief, ...] = ()
+    decisions: tuple[DecisionBrief, ...] = ()
+    """The newest few, newest first."""
+    blockers: tuple[str, ...] = ()
+    active_halt: str | None = None
+    problems: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+
+    @property
+    def open_gates(self) -> list[GateBrief]:
+        return [gate for gate in self.gates if gate.open]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "slug": self.slug,
+            "client": self.client,
+            "next": self.next,
+            "current_phase": self.current_phase or None,
+            "open_gates": [gate.id for gate in self.open_gates],
+            "gates": [
+                {
+                    "gate": gate.id,
+                    "title": gate.heading,
+                    "status": gate.status,
+                    "round": gate.round,
+                    "since": stamp(gate.since) if gate.since else None,
+                    "waiting_on": not_covered(gate.seats),
+                    "halted": gate.halted,
+                    "refs": dict(gate.refs),
+                }
+                for gate in self.gates
+            ],
+            "blockers": list(self.blockers),
+            "active_halt": self.active_halt,
+            "problems": list(self.problems),
+            "notices": list(self.notices),
+        }
+
+
+def summarize(survey: Survey, now: datetime) -> Summary:
+    manifest, plan = survey.manifest, survey.plan
+    decisions = [
+        _decision(round_, round_.decided_at, survey.settings)
+        for state in survey.gates.values()
+        for round_ in (state.record.rounds[-RECENT * 4 :] if state.record else ())
+        if round_.decided_at and not round_.replaced
+    ]
+    phases = manifest.phases.values() if manifest else ()
+    return Summary(
+        slug=survey.slug,
+        client=survey.client,
+        next=survey.next.word if manifest else "unknown",
+        current_phase=manifest.current_phase if manifest else "",
+        phases=tuple(PhaseBrief(phase.id, phase.name, plan.phases[phase.id].state) for phase in phases),
+        gates=tuple(_gate(survey, state, now) for state in survey.gates.values()),
+        decisions=tuple(sorted(decisions, key=lambda one: (one.at, one.round), reverse=True)[:RECENT]),
+        blockers=manifest.blockers if manifest else (),
+        active_halt=manifest.council_halt if manifest else None,
+        problems=tuple(map(str, survey.problems)),
+        notices=tuple(map(str, survey.notices)),
+    )
+
+
+def trouble(slug: str, problem: str) -> Summary:
+    """For an engagement that could not be surveyed at all."""
+    return Summary(slug=slug, client=humanize(slug), next="unknown", problems=(problem,))
+
+
+def summaries(settings: Settings, now: datetime) -> Iterator[Summary]:
+    """Of every engagement, read from the files."""
+    try:
+        names = folder_names(settings)
+    except OSError as error:
+        cure = "Run from the project's folder, or pass --dir or --config."
+        raise NotFound(f"The folder cannot be read: {error.strerror}.", cure, file=str(settings.engagements)) from None
+    for slug in names:
+        try:
+            yield summarize(Survey(settings, slug), now)
+        except NotFound:
+            continue
+        except OSError as error:
+            yield trouble(slug, f"{settings.engagements / slug} cannot be read: {error.strerror}.")
+
+
+def _gate(survey: Survey, state: GateState, now: datetime) -> GateBrief:
+    current, verdict = state.current, survey.verdicts.get(state.id)
+    undecided = state.halt is not None and (current is None or current.status == "pending")
+    round_ = state.in_view
+    tally = round_.tally if round_ else None
+    asked = seats(state.open_round, survey.settings, now) if state.open_round else {}
+    return GateBrief(
+        id=state.id,
+        heading=round_.context.heading if round_ else state.heading,
+        status=verdict.status if verdict else state.last.status if state.last else "unverified",
+        open=undecided,
+        round=round_.number if round_ else None,
+        since=round_.opened_at if round_ and undecided else None,
+        seats=tuple(asked.values()),
+        cut_off=tuple(person for person in asked if round_ and is_cut_off(round_, person)),
+        approvals=len(tally.counted) if tally else 0,
+        needed=tally.needed if tally else 0,
+        stage=tally.stages[tally.stage].name if tally and tally.stage is not None else "",
+        events=len(state.record.events) if state.record else 0,
+        deadline=round_.deadline if round_ and undecided else None,
+        halted=state.halt is not None,
+        refs=(round_.request if round_ else state.request).refs,
+    )
+
+
+def deciders(round_: Round, name_of: Callable[[str], str]) -> tuple[str, ...]:
+    """Whose votes decided it, such as `Lee Tanaka for Kim Novak`."""
+    votes = filter(None, map(round_.vote_of, round_.decided_by))
+    return tuple(f"{vote.name} for {name_of(vote.on_behalf_of)}" if vote.on_behalf_of else vote.name for vote in votes)
+
+
+def _decision(round_: Round, at: datetime, settings: Settings) -> DecisionBrief:
+    act = round_.dismissed or round_.adopted
+    return DecisionBrief(
+        gate=round_.request.gate,
+        heading=round_.context.heading,
+        round=round_.number,
+        status="adopted" if round_.adopted and not round_.dismissed else round_.status,
+        by=(act.name,) if act else deciders(round_, settings.name_of),
+        at=at,
+        comment=(round_.comment or "")[:300],
+    )

@@ -1,0 +1,117 @@
+"""The orchestrator's poll."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from gateway.core.check.verdict import Next, Verdict
+from gateway.core.errors import HitlError, Problem
+from gateway.core.gate.state import GateState
+from gateway.core.manifest import Phase
+from gateway.core.settings import Settings
+from gateway.core.times import stamp
+from gateway.services.snapshot import Survey
+
+CANNOT_TELL = 1
+
+
+@dataclass(frozen=True)
+class Report:
+    exit_code: int
+    data: dict[str, Any]
+    """The JSON of `hitl check`."""
+
+
+def check(settings: Settings, slug: str, gate: str | None = None) -> Report:
+    """Raises `HitlError` when it cannot tell."""
+    return report_of(Survey(settings, slug), gate)
+
+
+def cannot_tell(slug: str, error: HitlError) -> Report:
+    empty: dict[str, Any] = {"gates": [], "phases": [], "run_next": [], "notices": []}
+    return Report(CANNOT_TELL, {"engagement": slug, "next": "unknown", **empty, **_problems([error.problem])})
+
+
+def report_of(survey: Survey, gate: str | None = None) -> Report:
+    manifest = survey.readable()
+    if gate is None:
+        next_, problems, notices = survey.next, survey.problems, survey.notices
+        gates = [_gate(state, survey.verdicts[state.id]) for state in survey.gates.values()]
+    else:
+        state, verdict = survey.known_state(gate), survey.verdict(gate)
+        next_, gates = verdict.alone, [_gate(state, verdict)]
+        problems = [*map(survey.placed, (*verdict.doubts, *verdict.problems))]
+        notices = [*map(survey.placed, verdict.notices)]
+    data = {
+        "engagement": survey.slug,
+        "client": survey.client,
+        "next": next_.word,
+        "current_phase": manifest.current_phase or None,
+        "gates": gates,
+        "phases": [_phase(survey, phase) for phase in manifest.phases.values()],
+        "run_next": survey.plan.run_next,
+        "blockers": list(manifest.blockers),
+        "usage": manifest.usage,
+        "budget": manifest.budget,
+        **_problems(problems),
+        "notices": [str(notice) for notice in notices],
+    }
+    return Report(int(next_), data)
+
+
+def _problems(problems: list[Problem]) -> dict[str, Any]:
+    return {"problems": [str(problem) for problem in problems], "repairs": [asdict(problem) for problem in problems]}
+
+
+def _gate(state: GateState, verdict: Verdict) -> dict[str, Any]:
+    # A halt that no round answers yet shows what it asks, not the last round's answer.
+    round_ = None if verdict.status in ("pending", "blocked") and not state.current else state.last
+    request = round_.request if round_ else state.request
+    return {
+        "gate": state.id,
+        "status": verdict.status,
+        "round": round_.number if round_ else state.filed.next_round if state.halt else None,
+        "comment": round_.comment if round_ else None,
+        "title": round_.context.heading if round_ else state.heading,
+        "blocks": verdict.next is not Next.PROCEED,
+        "halted": state.halt is not None,
+        "asked": round_ is not None,
+        "taken": round_ is not None and state.taken,
+        "attempts": len(state.record.rounds) if state.record else 0,
+        "digest": round_.digest if round_ else request.digest,
+        "decided_by": list(round_.decided_by) if round_ else [],
+        "decided_at": stamp(round_.decided_at) if round_ and round_.decided_at else None,
+        "waiting_on": list(state.open_round.tally.awaited) if state.open_round else [],
+        "values": round_.values if round_ and verdict.status == "approved" else {},
+        "artifact_comments": round_.artifact_comments if round_ else [],
+        "earlier_comments": _earlier_comments(state, round_.number if round_ else None),
+        "artifacts": [artifact.to_json() for artifact in request.artifacts],
+        "phases": [phase.id for phase in state.gate.phases],
+        "refs": dict(request.refs),
+    }
+
+
+def _earlier_comments(state: GateState, shown: int | None) -> list[dict[str, Any]]:
+    """The last few, so that an orchestrator with no memory does not undo an earlier fix."""
+    rounds = [one for one in (state.record.rounds if state.record else ()) if one.number != shown]
+    return [
+        {"round": one.number, "status": one.status, "comment": one.comment, "artifact_comments": one.artifact_comments}
+        for one in rounds
+        if one.comment or one.artifact_comments
+    ][-5:]
+
+
+def _phase(survey: Survey, phase: Phase) -> dict[str, Any]:
+    standing, state = survey.plan.phases[phase.id], survey.gates.get(phase.gate)
+    return {
+        "id": phase.id,
+        "state": standing.state,
+        "reason": standing.reason or None,
+        "status": phase.place.status or None,
+        "gate": phase.gate if state or phase.names_gate else None,
+        "depends_on": list(phase.depends_on),
+        "attempt": phase.place.details.attempt or None,
+        "usage": phase.usage,
+        "budget": phase.budget,
+    }

@@ -1,0 +1,151 @@
+"""What the gateway read in an engagement, from which line, and what follows from it. It only reads."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from gateway.core.errors import Problem
+from gateway.core.gate.state import GateState
+from gateway.core.gate.voting import not_covered, outcome_words, seats
+from gateway.core.manifest import Phase, Place, State
+from gateway.core.settings import Settings
+from gateway.core.times import span
+from gateway.services.snapshot import Survey
+
+_MEANINGS = {State.QUEUED: "not started", State.SUSPECT: "unknown, and perhaps a halt"}
+
+
+def explain(settings: Settings, slug: str, gate: str | None, now: datetime) -> dict[str, Any]:
+    """An unreadable manifest is explained too: `readable` is false, and `problems` says why."""
+    survey = Survey(settings, slug)
+    manifest = survey.manifest
+    phases = list(manifest.phases.values()) if manifest else []
+    if gate is not None and manifest:
+        states = [survey.known_state(gate)]
+        phases = [phase for phase in phases if phase.gate == gate]
+    else:
+        described = manifest.gates.values() if manifest else ()
+        named = [one.id for one in described if len(one.places) > sum(not p.names_gate for p in one.phases)]
+        states = [survey.state(name) for name in dict.fromkeys([*named, *survey.gates]) if gate in (None, name)]
+    return {
+        "engagement": slug,
+        "manifest": str(survey.folder.path / survey.manifest_name),
+        "settings": str(settings.file) if settings.file else None,
+        "readable": manifest is not None,
+        "next": (survey.next if gate is None else survey.verdict(gate).alone).word if manifest else "unknown",
+        "current_phase": (manifest.current_phase or None) if manifest else None,
+        "run": _place(manifest.run) if manifest and manifest.run else None,
+        "phases": [_phase(survey, phase) for phase in phases],
+        "gates": [_gate(survey, state, now) for state in states],
+        "problems": [str(one) for one in survey.problems if gate is None or one.gate in (None, gate)],
+        "notices": [str(one) for one in survey.notices if gate is None or one.gate in (None, gate)],
+    }
+
+
+def _place(place: Place) -> dict[str, Any]:
+    meaning = _MEANINGS.get(place.state, place.state.value)
+    if place.section in ("hitl_gates", "hitl_approvals") and place.state is not State.SUSPECT:
+        meaning = "a claim of approval, which only a record can back" if place.claims_approval else "no halt"
+    return {
+        "key": ".".join(map(str, place.path)),
+        "line": place.line,
+        "status": "true" if place.section == "meta_council" else place.status or None,
+        "read_as": "a halt" if place.halted else meaning,
+    }
+
+
+def _phase(survey: Survey, phase: Phase) -> dict[str, Any]:
+    standing = survey.plan.phases[phase.id]
+    return {
+        "id": phase.id,
+        **_place(phase.place),
+        "depends_on": list(phase.depends_on),
+        "state": standing.state,
+        "reason": standing.reason or None,
+    }
+
+
+def _gate(survey: Survey, state: GateState, now: datetime) -> dict[str, Any]:
+    last, run = state.last, survey.manifest.run if survey.manifest else None
+    places = [*state.gate.places, *([run] if run and state.halt in ("run", "run_alone") else [])]
+    record = {"file": state.filed.path, "round": last.number, "status": last.status} if last else None
+    asked = seats(state.open_round, survey.settings, now).values() if state.open_round else ()
+    return {
+        "gate": state.id,
+        "title": state.heading,
+        "status": survey.verdict(state.id).status if survey.manifest else "unknown",
+        "open": state.open_round is not None,
+        "why": _why(survey, state),
+        "places": [_place(place) for place in places],
+        "artifacts": _artifacts(survey, state),
+        "digest": state.request.digest,
+        "record": record,
+        "policy": _policy(survey, state),
+        "waiting_on": not_covered(asked),
+    }
+
+
+def _artifacts(survey: Survey, state: GateState) -> list[dict[str, Any]]:
+    found: dict[str, dict[str, Any]] = {}
+    for ref in state.gate.details.artifacts:
+        paths = survey.folder.expand(ref)
+        results = {ref.path: paths} if isinstance(paths, Problem) else {p: survey.folder.artifact(p) for p in paths}
+        for path, result in results.items():
+            facts = {"problem": result.message} if isinstance(result, Problem) else result.to_json()
+            found.setdefault(
+                path, {"path": path, "line": ref.line, "sha256": None, "size": None, "problem": None, **facts}
+            )
+    return list(found.values())
+
+
+def _policy(survey: Survey, state: GateState) -> dict[str, Any]:
+    rule, policy = survey.settings.rule_for(survey.slug, state.id), state.policy
+    stages = state.open_round.stages if state.open_round and state.open_round.policy == policy else policy.stages
+    return {
+        "line": rule.line if rule else None,
+        "stages": [asdict(stage) for stage in stages],
+        "barred": list(policy.barred),
+        "decide_via": list(policy.decide_via),
+    }
+
+
+def _why(survey: Survey, state: GateState) -> str:
+    last, current = state.last, state.current
+    if problem := state.clash or state.filed.problem:
+        return f"Its record cannot be used. {problem.message}"
+    if survey.manifest is None:
+        return "The manifest cannot be read, so its record stays as it is."
+    if not state.halt:
+        if last is None:
+            return "Nothing halts at it, and it has never been asked."
+        outcome = "It was not decided." if last.status == "pending" else outcome_words(last)
+        return f"Nothing halts at it now. Its last round is {last.number}. {outcome}"
+    if state.blocked:
+        return f"It is halted, but nobody can be asked. {' '.join(problem.message for problem in state.blocked)}"
+    if current and current.status == "pending":
+        cause = f"{current.reopened.name} reopened it" if current.reopened else "It is halted"
+        so_far = f"Approvals so far: {len(current.tally.counted)} of {current.tally.needed}."
+        return f"{cause}, and round {current.number} asks about the files as they are. {so_far}"
+    if current:
+        takeable = current.status in ("approved", "changes_requested")
+        step = "`hitl resume` takes that decision" if takeable else "It is asked again only about something new"
+        return f"It is still halted, and round {current.number} has answered that. {outcome_words(current)} {step}."
+    opens = f"A running gateway opens round {state.filed.next_round}"
+    if state.halt == "run_alone":
+        wait = span(survey.settings.run_halt_wait)
+        return f"Only the top-level status halts it. {opens} once that has stood for {wait}."
+    if last is None:
+        return f"It is halted, and no gateway has seen that yet. {opens}."
+    return f"It is halted, but {_difference(state)}. {opens}."
+
+
+def _difference(state: GateState) -> str:
+    assert state.last
+    then, now = state.last.request, state.request
+    wording = ("title", "summary", "reason", "attempt", "requested_at", "fields")
+    changed = [f"`{name}`" for name in wording if getattr(then, name) != getattr(now, name)]
+    changed += sorted({path for path, _ in then.hashes.items() ^ now.hashes.items()})
+    number = state.last.number
+    return f"since round {number} this changed: {', '.join(changed)}" if changed else f"round {number} has ended"

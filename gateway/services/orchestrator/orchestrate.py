@@ -1,0 +1,151 @@
+"""Asking at a gate and taking its decision. Both edit the manifest only, and need no key and no server."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+
+from gateway.core.check.verdict import Next
+from gateway.core.errors import HitlError
+from gateway.core.manifest import read_manifest
+from gateway.core.manifest.halt_edits import Ask, Editor
+from gateway.core.settings import Settings
+from gateway.core.text import file_key
+from gateway.core.yamldoc import Edit, Map, parse, splice
+from gateway.services.manifest_edits import save_edits, until_saved
+from gateway.services.orchestrator.check import Report, check, report_of
+from gateway.services.snapshot import Survey
+from gateway.store.engagement.folder import is_slug
+from gateway.store.files import make_dirs
+
+ALREADY_TAKEN = 14
+POLL = 0.25
+STEADY = 2.0
+"""Seconds after which files that never rest are believed, if they keep saying the same."""
+
+
+def request(settings: Settings, slug: str, ask: Ask, *, prepare: Callable[[Survey], None] | None = None) -> Report:
+    """Halt at a gate. The report is that of `check --gate`, with `changed`.
+
+    `prepare` runs under the lock, once the ask is known to be acceptable, to put files in place.
+    """
+    if not is_slug(slug):
+        raise HitlError(f"`{slug}` cannot name an engagement.", "Use a folder name such as acme-corp.")
+    if not ask.gate or ask.gate != ask.gate.strip() or not ask.gate.isprintable():
+        raise HitlError("A gate needs an id of printable characters.", "Use one such as design-signoff.")
+    path = settings.engagements / slug
+    new = not path.exists()
+    make_dirs(path)
+
+    def attempt(survey: Survey) -> bool | None:
+        if prepare:
+            _edits(survey, ask)
+            prepare(survey)
+            survey = Survey(settings, slug, may_be_new=True)
+        edits = _edits(survey, ask)
+        return bool(edits) if save_edits(survey, edits) else None
+
+    try:
+        changed = until_saved(settings, slug, attempt, may_be_new=True)
+    except HitlError:
+        if new:
+            with suppress(OSError):  # Someone else has put files there.
+                path.rmdir()
+        raise
+    return after_request(settings, slug, ask, changed=changed)
+
+
+def after_request(settings: Settings, slug: str, ask: Ask, *, changed: bool) -> Report:
+    report = check(settings, slug, ask.gate)
+    notices = report.data["notices"]
+    if ask.attempt is not None and not changed and report.exit_code in (Next.REVISE, Next.STOP):
+        notices = [*notices, f"Attempt `{ask.attempt}` was asked before. To ask again, give a new `attempt`, or none."]
+    return Report(report.exit_code, {**report.data, "notices": notices, "changed": changed})
+
+
+def _edits(survey: Survey, ask: Ask) -> list[Edit]:
+    doc = survey.doc
+    if not survey.folder.manifest_names and not survey.filed:
+        doc = parse(b"")
+    if doc is None or not isinstance(doc.root, Map | None):
+        raise HitlError.of(survey.problems[0])
+    state = survey.state(ask.gate)
+    status = survey.verdict(ask.gate).status if survey.manifest else "not_reached"
+    try:
+        if state.clash:
+            raise HitlError.of(state.clash)
+        edits = Editor(doc, survey.manifest, survey.settings.layout).ask(ask, state, status)
+        if edits:
+            _refuse_damage(survey, ask, splice(doc, edits))
+    except HitlError as error:
+        raise HitlError.of(survey.placed(error.problem)) from None
+    return edits
+
+
+def _refuse_damage(survey: Survey, ask: Ask, data: bytes) -> None:
+    after = read_manifest(parse(data), survey.settings.layout)
+    if problem := next(iter(after.gate(ask.gate).details.problems), None):
+        raise HitlError(problem.message, problem.cure)
+    if not after.gate(ask.gate).halts:
+        raise HitlError(f"The manifest would not halt at `{ask.gate}`.", "Choose another id, such as design-signoff.")
+    for gate, state in survey.gates.items():
+        if gate != ask.gate and file_key(gate) == file_key(ask.gate):
+            raise HitlError(f"`{ask.gate}` would share a record file with the gate `{gate}`.", "Choose another id.")
+        if state.record and state.gate.phases and not after.gate(gate).phases:
+            cure = f"Ask at `{gate}`, or leave the phase out to make `{ask.gate}` a gate of its own."
+            raise HitlError(f"Phase `{ask.phase}` was already asked about as the gate `{gate}`.", cure)
+
+
+def resume(settings: Settings, slug: str, gate: str, *, taker: str = "") -> Report:
+    """End the halt and take the decision. The exit code is 0 for the one caller who takes an approval.
+
+    One who names itself as `taker` gets 0 again on a repeat, so that an answer lost on its way loses nothing.
+    """
+    code = until_saved(settings, slug, lambda survey: _resume(survey, gate, taker))
+    data = report_of(Survey(settings, slug), gate).data
+    word = "already_taken" if code == ALREADY_TAKEN else Next(code).word
+    return Report(code, {**data, "next": word})
+
+
+def _resume(survey: Survey, gate: str, taker: str) -> int | None:
+    manifest = survey.readable()
+    state, verdict = survey.known_state(gate), survey.verdict(gate)
+    last = state.last
+    if last and state.taken:
+        same_halt = not state.halt or last.digest == state.request.digest
+        repeat = last.status == "approved" and same_halt and verdict.alone is not Next.REPAIR
+        mine = taker and survey.records.taken_by(state.filed, last.number, taker)
+        return ALREADY_TAKEN if repeat and not (mine and verdict.alone is Next.PROCEED) else verdict.alone
+    answered = last and (state.current or not state.halt) and verdict.status in ("approved", "changes_requested")
+    if not (last and answered and survey.doc) or verdict.doubts:
+        return verdict.alone
+    others = [other for other in survey.gates.values() if other.id != gate]
+    if not save_edits(survey, Editor(survey.doc, manifest, survey.settings.layout).resume(state, others)):
+        return None
+    first = survey.records.take(state.filed, last.number, taker)
+    return verdict.alone if first or verdict.alone else ALREADY_TAKEN
+
+
+def wait(settings: Settings, slug: str, gate: str | None, timeout: timedelta | None) -> Report:
+    """Check until the answer is not `wait`, or the time is up."""
+    deadline = time.monotonic() + (float("inf") if timeout is None else timeout.total_seconds())
+    seen, since = None, 0.0
+    while True:
+        survey = Survey(settings, slug)
+        late = time.monotonic() >= deadline
+        says = survey.manifest and {name: verdict.status for name, verdict in survey.verdicts.items()}
+        if says != seen or not since:
+            seen, since = says, time.monotonic()
+        # A manifest that is being saved may look lifted or broken for a moment.
+        if late or survey.quiet_for() > POLL or time.monotonic() - since > STEADY:
+            report = report_of(survey, gate)
+            if late or report.exit_code != Next.WAIT:
+                return report
+        stamps = survey.folder.stamps()
+        until = min(deadline, time.monotonic() + (5 if survey.quiet_for() > 2 * POLL else POLL))
+        while (left := until - time.monotonic()) > 0:
+            time.sleep(min(POLL, left))
+            if stamps.differ(str(survey.folder.path)):
+                break

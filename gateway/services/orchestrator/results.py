@@ -1,0 +1,175 @@
+"""What the Python API, the HTTP API and the MCP server answer with. These names are public: add, never change."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
+
+from gateway.presentation.check_text import brief
+from gateway.services.orchestrator.check import Report
+
+
+@dataclass(frozen=True, kw_only=True)
+class Artifact:
+    """A file under review. `sha256` is empty if it cannot be read."""
+
+    path: str
+    sha256: str
+    size: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArtifactComment:
+    """A reviewer's words on one file, or on the passage `quote` of it."""
+
+    artifact: str
+    quote: str
+    comment: str
+    by: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class EarlierRound:
+    """What reviewers said before, so that a revision undoes no earlier fix."""
+
+    round: int
+    status: str
+    comment: str | None
+    artifact_comments: tuple[ArtifactComment, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate:
+    """A gate's last round, or its halt if no round has opened for that yet."""
+
+    gate: str
+    status: str
+    round: int | None
+    comment: str | None
+    title: str
+    blocks: bool
+    halted: bool
+    asked: bool
+    taken: bool
+    attempts: int
+    digest: str
+    decided_by: tuple[str, ...]
+    decided_at: str | None
+    waiting_on: tuple[str, ...]
+    values: dict[str, Any]
+    artifact_comments: tuple[ArtifactComment, ...]
+    earlier_comments: tuple[EarlierRound, ...]
+    artifacts: tuple[Artifact, ...]
+    phases: tuple[str, ...]
+    refs: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phase:
+    """A phase in the resume plan. `state` is the gateway's judgement, and `status` the manifest's word."""
+
+    id: str
+    state: str
+    reason: str | None
+    status: str | None
+    gate: str | None
+    depends_on: tuple[str, ...]
+    attempt: str | None
+    usage: Any
+    budget: Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repair:
+    """A problem, where it is, and the smallest thing that would mend it."""
+
+    message: str
+    cure: str
+    file: str | None
+    line: int | None
+    gate: str | None
+    phase: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """The JSON of `hitl check`, with its exit code, and whether a request `changed` anything."""
+
+    engagement: str
+    client: str
+    next: Literal["proceed", "wait", "revise", "stop", "repair", "already_taken"]
+    exit_code: int
+    changed: bool
+    current_phase: str | None
+    gates: tuple[Gate, ...]
+    phases: tuple[Phase, ...]
+    run_next: tuple[str, ...]
+    blockers: tuple[str, ...]
+    usage: Any
+    budget: Any
+    problems: tuple[str, ...]
+    repairs: tuple[Repair, ...]
+    notices: tuple[str, ...]
+
+    @property
+    def gate(self) -> Gate:
+        """The gate that the call named."""
+        if len(self.gates) != 1:
+            raise ValueError(f"This result has {len(self.gates)} gates. Read `gates`, or name a gate in the call.")
+        return self.gates[0]
+
+    def __bool__(self) -> bool:
+        """Otherwise `if client.resume(...)` would take a rejection for an approval."""
+        return self.next == "proceed"
+
+    def __str__(self) -> str:
+        return brief(asdict(self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateStatus:
+    """A gate in the roll-up. It is `halted` until its decision is taken."""
+
+    gate: str
+    title: str
+    status: str
+    round: int | None
+    since: str | None
+    waiting_on: tuple[str, ...]
+    halted: bool
+    refs: dict[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Engagement:
+    """An engagement in the roll-up. `next` is `unknown` while its manifest cannot be read."""
+
+    slug: str
+    client: str
+    next: Literal["proceed", "wait", "revise", "stop", "repair", "unknown"]
+    current_phase: str | None
+    open_gates: tuple[str, ...]
+    gates: tuple[GateStatus, ...]
+    blockers: tuple[str, ...]
+    active_halt: str | None
+    problems: tuple[str, ...]
+    notices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Status:
+    """The roll-up, by slug."""
+
+    engagements: tuple[Engagement, ...]
+
+
+# Keys that they do not know are ignored, so an old client reads a newer gateway.
+read_result = TypeAdapter(Result).validate_python
+read_engagement = TypeAdapter(Engagement).validate_python
+read_status = TypeAdapter(Status).validate_python
+
+
+def result_of(report: Report) -> Result:
+    return read_result({"changed": False, **report.data, "exit_code": report.exit_code})

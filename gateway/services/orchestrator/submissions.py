@@ -1,0 +1,180 @@
+"""A request made by a program: checked, cleaned, with its files, and safe to send again."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import math
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
+
+from gateway.core import limits
+from gateway.core.errors import HitlError
+from gateway.core.gate.request import Request
+from gateway.core.gate.state import GateState
+from gateway.core.manifest.halt_edits import Ask
+from gateway.core.settings import Settings
+from gateway.core.text import clean
+from gateway.services.context import Gateway
+from gateway.services.orchestrator import orchestrate, uploads
+from gateway.services.orchestrator.check import Report, check
+from gateway.services.snapshot import Survey
+from gateway.store.state import idempotency_keys
+
+KEY = r"^[!-~]{1,255}$"
+"""What a caller may name a call by. It has to fit in a header."""
+_DEPTH = 6
+
+
+class Conflict(HitlError):
+    """A name that stands for one request came with another."""
+
+
+def _plain(value: object, depth: int = 0) -> object:
+    """What YAML can hold: Python's JSON reader lets through NaN and halves of surrogate pairs."""
+    if depth > _DEPTH:
+        raise ValueError("it is nested too deeply")
+    if isinstance(value, str):
+        return clean(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if isinstance(value, Mapping):
+        return {clean(str(key)): _plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item, depth + 1) for item in value]
+    if value is None or isinstance(value, int | float):
+        return value
+    raise ValueError(f"a {type(value).__name__} is not JSON")
+
+
+_Cleaned = BeforeValidator(_plain)
+_Name = Annotated[str, Field(min_length=1, max_length=limits.GATE_ID_BYTES)]
+_Line = Annotated[str, Field(max_length=limits.TITLE_CHARS)]
+
+
+class Binary(BaseModel):
+    """A file of any bytes."""
+
+    model_config = ConfigDict(extra="forbid")
+    base64: str
+
+
+class Submission(BaseModel):
+    """What to ask. A key that is left out keeps what the manifest says."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    gate: _Name = Field(examples=["design-signoff"])
+    phase: Annotated[_Name | None, _Cleaned] = Field(None, description="The phase that halts here.")
+    title: Annotated[_Line | None, _Cleaned] = Field(None, description="What is asked, in a line.")
+    summary: Annotated[Annotated[str, Field(max_length=limits.SUMMARY_CHARS)] | None, _Cleaned] = Field(
+        None, description="Markdown for the reviewer."
+    )
+    files: dict[str, str | Binary] = Field(
+        default_factory=dict,
+        description="Files to write into the engagement and have reviewed, by path. A string is saved as UTF-8.",
+        examples=[{"assets/plan.md": "# Plan\n"}],
+    )
+    artifacts: Annotated[
+        Annotated[list[_Line], Field(max_length=limits.ARTIFACTS_PER_GATE)] | None,
+        _Cleaned,
+    ] = Field(None, description="Files or folders to review that are in the engagement already.")
+    fields: Annotated[
+        Annotated[list[dict[str, Any]], Field(max_length=limits.FIELDS_PER_GATE)] | None,
+        _Cleaned,
+    ] = Field(
+        None, description="Values to ask for, as in the manifest.", examples=[[{"id": "seats", "type": "number"}]]
+    )
+    refs: Annotated[Annotated[dict[str, _Line], Field(max_length=50)] | None, _Cleaned] = Field(
+        None, description="Ids of yours, carried into records, logs, webhooks and events."
+    )
+    requested_by: Annotated[_Line | None, _Cleaned] = Field(None, description="Who asks. They cannot approve.")
+    attempt: Annotated[_Name | StrictInt | None, _Cleaned] = Field(
+        None, description="With one, this request is asked once, however late it is sent again."
+    )
+
+    def contents(self) -> dict[str, bytes]:
+        return {path: _bytes(path, content) for path, content in self.files.items()}
+
+    def ask(self) -> Ask:
+        listed = [*dict.fromkeys([*(self.artifacts or ()), *self.files])] if self.files else self.artifacts
+        wording = self.model_dump(exclude={"files", "artifacts", "attempt"})
+        return Ask(**wording, artifacts=listed, attempt=None if self.attempt is None else str(self.attempt))
+
+
+def _bytes(path: str, content: str | Binary) -> bytes:
+    try:
+        if isinstance(content, str):
+            return content.encode()
+        return base64.b64decode("".join(content.base64.split()), validate=True)
+    except ValueError:
+        kind = "Unicode text" if isinstance(content, str) else "base64"
+        raise HitlError(f"The content of {path[:200]!r} is not {kind}.", "Send its bytes as standard base64.") from None
+
+
+def malformed(errors: Iterable[Mapping[str, Any]]) -> str:
+    """Pydantic's findings, without the values, which may be huge or secret."""
+    found = [f"`{'.'.join(map(str, error['loc']))[:200]}`: {error['msg']}." for error in errors]
+    return clean(" ".join(found[:5]))
+
+
+class _Repeat(Exception):
+    pass
+
+
+def submit(settings: Settings, slug: str, submission: Submission) -> Report:
+    """As `orchestrate.request`. Nothing is written if it raises `HitlError`."""
+    ask, files = submission.ask(), submission.contents()
+    uploads.check_names(settings, slug, files)
+    wrote = False
+
+    def prepare(survey: Survey) -> None:
+        nonlocal wrote
+        if _was_asked(survey.state(ask.gate), ask, files):
+            raise _Repeat
+        wrote |= uploads.put(survey.folder, files)
+
+    try:
+        report = orchestrate.request(settings, slug, ask, prepare=prepare)
+    except _Repeat:
+        return orchestrate.after_request(settings, slug, ask, changed=False)
+    return Report(report.exit_code, {**report.data, "changed": wrote or report.data["changed"]})
+
+
+def submit_once(gateway: Gateway, slug: str, submission: Submission, *, token: str, key: str) -> Report:
+    """A repeat of a token's key changes nothing, and gets the gate as it stands now."""
+    hashed = hashlib.sha256(json.dumps([slug, submission.model_dump()], sort_keys=True).encode()).hexdigest()
+    earlier = idempotency_keys.recall(gateway.database, token, key)
+    if earlier == hashed:
+        return check(gateway.settings, slug, submission.gate)
+    if earlier:
+        raise Conflict("This Idempotency-Key came with another request before.", "Use a new key for a new request.")
+    report = submit(gateway.settings, slug, submission)
+    idempotency_keys.remember(gateway.database, token, key, hashed, gateway.now())
+    return report
+
+
+def _was_asked(state: GateState, ask: Ask, files: Mapping[str, bytes]) -> bool:
+    """Whether this attempt was answered or overtaken. A late retry must not put old files back, or ask again."""
+
+    def is_this_attempt(request: Request) -> bool:
+        # A gate that the manifest describes in several places has the attempts of them all.
+        return ask.attempt in (request.attempt, *request.attempt.split(", "))
+
+    asked = [one.request for one in (state.record.rounds if state.record else ()) if is_this_attempt(one.request)]
+    hashes = {path: hashlib.sha256(data).hexdigest() for path, data in files.items()} if asked else {}
+
+    def is_the_same(request: Request) -> bool:
+        same_words = ask.title in (None, request.title) and ask.summary in (None, request.summary)
+        return same_words and hashes.items() <= request.hashes.items()
+
+    repeats = any(map(is_the_same, asked))
+    if state.live and state.live.status == "pending" and is_this_attempt(state.request):
+        return repeats and not (is_the_same(state.live.request) or is_the_same(state.request))
+    if repeats or not asked:
+        return repeats
+    message = f"Attempt `{ask.attempt}` at gate `{ask.gate}` already asked about something else."
+    raise Conflict(message, "Give a new `attempt`, or none.")

@@ -1,0 +1,167 @@
+"""One reading of an engagement, and all that follows from it. It writes nothing and needs no secret."""
+
+from __future__ import annotations
+
+import errno
+import threading
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import cached_property
+
+from gateway.core.check.resume_plan import Plan, make_plan
+from gateway.core.check.verdict import Judge, Next, Verdict
+from gateway.core.errors import HitlError, NotFound, Problem
+from gateway.core.gate.state import Gates, GateState
+from gateway.core.manifest import COUNCIL, Layout, Manifest, read_manifest
+from gateway.core.settings import Settings
+from gateway.core.text import humanize, listing, suggestion
+from gateway.core.yamldoc import MAX_BYTES, Document, parse
+from gateway.store.bounded_cache import Recent
+from gateway.store.engagement.folder import OWN, Folder, UnknownEngagement
+from gateway.store.engagement.records import Records
+from gateway.store.state.signing_keys import trusted_keys
+
+_Reading = tuple[Document | None, Manifest | None, Problem | None]
+
+
+def _understand(data: bytes, layout: Layout) -> _Reading:
+    doc = None
+    try:
+        doc = parse(data)
+        return doc, read_manifest(doc, layout), None
+    except HitlError as error:
+        return doc, None, error.problem
+
+
+# A manifest is read several times around one answer. A parsed one takes about twenty times its size.
+_small, _large = Recent[_Reading](2**19), Recent[_Reading](0)
+_one_huge_at_a_time = threading.Lock()
+
+
+def _understood(data: bytes, layout: Layout) -> _Reading:
+    recent = _small if len(data) < 2**15 else _large
+    with _one_huge_at_a_time if len(data) > 2**22 else nullcontext():
+        return recent.get(data, layout) or recent.add(data, layout, _understand(data, layout))
+
+
+class Survey:
+    """Raises `NotFound` for a folder that is no engagement, and `OSError` for one that cannot be listed."""
+
+    def __init__(self, settings: Settings, slug: str, *, may_be_new: bool = False) -> None:
+        self.settings, self.slug = settings, slug
+        self.folder = Folder(settings, slug)
+        names = self.folder.manifest_names
+        self.manifest_name = names[0] if names else settings.layout.new_file
+        if not names and not may_be_new and not (self._near_miss() or self.folder.note(OWN)):
+            raise UnknownEngagement(settings, slug)
+        self.doc, self.manifest, problem = self._read_manifest()
+        self.unreadable = self.placed(problem) if problem else None
+        self.records = Records(self.folder, settings.state_dir, trusted_keys(settings))
+        self.filed = self.records.load()
+        self._gates = Gates(slug, self.manifest, self.filed, self.folder, settings)
+
+    def _near_miss(self) -> str | None:
+        return next(
+            (n for n in self.folder.names(".") if n.casefold().startswith(("manifest.yaml", "manifest.yml"))), None
+        )
+
+    def _read_manifest(self) -> _Reading:
+        names = self.folder.manifest_names
+        if not names:
+            cure = f"Rename {near} to it." if (near := self._near_miss()) else "Restore it."
+            return None, None, Problem("The manifest is missing.", cure)
+        if len(names) > 1:
+            cure = "Move the others away, or narrow `layout.file` in the settings."
+            return None, None, Problem(f"{listing(names)} could each be the manifest.", cure)
+        try:
+            data = self.folder.read(names[0], MAX_BYTES)
+        except OSError as error:
+            cause = "it is a symlink" if error.errno == errno.ELOOP else error.strerror
+            return None, None, Problem(f"The manifest cannot be read: {cause}.", "Make it a readable, regular file.")
+        return _understood(data, self.settings.layout)
+
+    def placed(self, problem: Problem) -> Problem:
+        """With its file named from the engagements folder down. A line with no file is the manifest's."""
+        file = problem.file or (self.manifest_name if problem.line or not problem.gate else None)
+        if file is None or file.startswith("/") or file == "hitl.yaml":
+            return problem
+        top = f"{self.settings.engagements.name}/{self.slug}"
+        return replace(problem, file=f"{top}/{file}")
+
+    def readable(self) -> Manifest:
+        """The manifest, or `HitlError` with why there is none."""
+        if self.manifest is None:
+            raise HitlError.of(self.unreadable or Problem("The manifest cannot be read."))
+        return self.manifest
+
+    @property
+    def client(self) -> str:
+        if self.manifest:
+            return self.manifest.client or humanize(self.slug)
+        return next((state.last.context.client for state in self.gates.values() if state.last), humanize(self.slug))
+
+    @cached_property
+    def gates(self) -> dict[str, GateState]:
+        """The gates in play, in the manifest's order."""
+        return self._gates.in_play()
+
+    def state(self, gate: str) -> GateState:
+        """Of any gate, also one that nothing mentions."""
+        if "gates" not in self.__dict__ and not (self.manifest and self.manifest.run_halted):
+            # An answer should not wait for the artifacts of other gates to be hashed.
+            state = self._gates.state(gate)
+            if state.record:
+                return state
+        return self.gates.get(gate) or self._gates.state(gate)
+
+    def known_state(self, gate: str) -> GateState:
+        """Raises `NotFound` for a gate that neither the manifest nor a record knows."""
+        known = {*self.gates, *(self.manifest.gates if self.manifest else ())}
+        if gate in known:
+            return self.state(gate)
+        phase = self.manifest.phases.get(gate) if self.manifest else None
+        cure = f"That phase's gate is `{phase.gate}`." if phase else suggestion(gate, sorted(known), "gates")
+        if gate == COUNCIL:
+            cure = "The council has not halted it."
+        raise NotFound(f"`{self.slug}` has no gate `{gate}`.", cure)
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self.readable(), self.gates, self.folder)
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        """Empty while the manifest is unreadable."""
+        return {gate: self._judge.verdict(state) for gate, state in self.gates.items()} if self.manifest else {}
+
+    def verdict(self, gate: str) -> Verdict:
+        """Raises `HitlError` while the manifest is unreadable."""
+        return self.verdicts.get(gate) or self._judge.verdict(self.state(gate))
+
+    @cached_property
+    def plan(self) -> Plan:
+        return make_plan(self.manifest, self.gates, self.verdicts, self.folder) if self.manifest else Plan()
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        if self.manifest is None:
+            return [*filter(None, [self.unreadable])]
+        of_gates = (problem for verdict in self.verdicts.values() for problem in verdict.problems)
+        found = [*self.manifest.problems, *of_gates, *self.plan.problems]
+        if self.gates and self.folder.note(OWN) and not self.folder.is_folder(OWN):
+            found.append(Problem("No record can be kept here: it is a file or a symlink.", "Move it away.", OWN))
+        return [*map(self.placed, found)]
+
+    @cached_property
+    def notices(self) -> list[Problem]:
+        of_gates = (notice for verdict in self.verdicts.values() for notice in verdict.notices)
+        return [*map(self.placed, (*(self.manifest.notices if self.manifest else ()), *of_gates, *self.plan.notices))]
+
+    @property
+    def next(self) -> Next:
+        return Next.REPAIR if self.problems else max((v.next for v in self.verdicts.values()), default=Next.PROCEED)
+
+    def quiet_for(self) -> float:
+        """Seconds since the manifest, or an artifact of a halted gate, was written."""
+        halted = [artifact.path for state in self.gates.values() if state.halt for artifact in state.request.artifacts]
+        return self.folder.quiet_for([self.manifest_name if self.folder.manifest_names else ".", *halted])

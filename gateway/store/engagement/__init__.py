@@ -1,0 +1,1 @@
+"""An engagement's folder: its artifacts, its records and the bytes that reviewers were shown."""

@@ -1,0 +1,296 @@
+"""Reading one engagement's folder. No path leads through a symlink or out of it."""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import os
+import stat
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO
+
+from gateway.core import limits
+from gateway.core.errors import HitlError, NotFound, Problem
+from gateway.core.gate.request import Artifact
+from gateway.core.manifest import ArtifactRef
+from gateway.core.settings import Settings
+from gateway.core.text import clean, suggestion
+from gateway.store.files import TEMP_PREFIX
+
+OWN = "hitl"
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+_ALWAYS_HASH_BELOW = 64 * 2**10
+_hashes: dict[tuple[int, ...], str] = {}
+
+
+def _mark(path: str) -> tuple[int, ...]:
+    try:
+        return _mark_of(os.lstat(path))
+    except (OSError, ValueError):
+        return ()
+
+
+def _mark_of(found: os.stat_result) -> tuple[int, ...]:
+    return found.st_dev, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+@dataclass(frozen=True, slots=True)
+class Stamps:
+    """How the files that a reading depended on looked, small enough to keep for every engagement."""
+
+    paths: tuple[str, ...]
+    digest: int
+
+    def differ(self, folder: str) -> bool:
+        return self.digest != hash(tuple(_mark(f"{folder}/{path}") for path in self.paths))
+
+
+def is_slug(name: str) -> bool:
+    return name.isprintable() and 0 < len(name.encode()) <= 255 and "/" not in name and not name.startswith(".")
+
+
+def folder_names(settings: Settings) -> list[str]:
+    """Every folder that may be an engagement. Raises `OSError`."""
+    with os.scandir(settings.engagements) as entries:
+        return sorted(entry.name for entry in entries if is_slug(entry.name) and entry.is_dir())
+
+
+class Away(OSError):
+    """The folder of engagements is not there, which says nothing about the engagements."""
+
+
+class Root:
+    """Tells an engagement that was removed from one whose disk is not mounted."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._known = _mark(f"{settings.engagements}/")[:2]
+
+    def check(self, settings: Settings) -> None:
+        """Raises `Away` if the folder has gone, or an empty one such as a mount point has taken its place."""
+        found = _mark(f"{settings.engagements}/")[:2]
+        if self._known and found != self._known and not (found and folder_names(settings)):
+            cause = "an empty folder has taken its place" if found else "it is not there"
+            raise Away(errno.ENOENT, cause, str(settings.engagements))
+        self._known = found
+
+
+class UnknownEngagement(NotFound):
+    """Its cure compares the name with every other, so that is left until someone reads it. The watcher never does."""
+
+    def __init__(self, settings: Settings, slug: str) -> None:
+        self.args = (slug,)
+        self._settings, self._slug = settings, slug
+
+    @cached_property
+    def problem(self) -> Problem:  # type: ignore[override]
+        settings, slug = self._settings, self._slug
+        try:
+            cure = suggestion(slug, (name for name in folder_names(settings) if name != slug), "engagements")
+        except OSError:
+            cure = "That folder cannot be read: run from the project's folder, or pass --dir or --config."
+        return Problem(f"There is no engagement `{slug}` in {settings.engagements}.", cure)
+
+
+def hash_file(file: BinaryIO) -> str:
+    found = os.fstat(file.fileno())
+    if known := _hashes.get(_mark_of(found)):
+        return known
+    digest = hashlib.sha256()
+    while chunk := file.read(min(found.st_size + 1, 2**18)):
+        digest.update(chunk)
+    sha256 = digest.hexdigest()
+    # Nobody can set a ctime, but a second write within one tick of the clock would leave it unchanged.
+    if found.st_size >= _ALWAYS_HASH_BELOW and time.time() - found.st_ctime > 2:
+        if len(_hashes) > 20_000:
+            _hashes.clear()
+        _hashes[_mark_of(found)] = sha256
+    return sha256
+
+
+class Folder:
+    """One reading: each file is looked at once, and what was looked at is remembered."""
+
+    def __init__(self, settings: Settings, slug: str) -> None:
+        self.slug = slug
+        self.path = settings.engagements / slug
+        if not is_slug(slug) or not self.path.is_dir():
+            raise UnknownEngagement(settings, slug)
+        self._top = str(self.path)
+        """Paths are joined as text here: with pathlib, that was a fifth of a reading's time."""
+        self._pattern = settings.layout.file
+        self._seen: dict[str, tuple[int, ...]] = {}
+        self._listings: dict[str, Sequence[str] | Problem] = {}
+        self._artifacts: dict[str, Artifact | Problem] = {}
+        self.manifest_names = self._find_manifest()
+
+    def _find_manifest(self) -> list[str]:
+        if self._pattern == "manifest.yaml" and self.note("manifest.yaml"):
+            return ["manifest.yaml"]
+        return [name for name in self.names(".") if name == "manifest.yaml" or fnmatchcase(name, self._pattern)]
+
+    def note(self, path: str) -> bool:
+        """Whether it is there. A later change to it will show in `stamps`."""
+        if path not in self._seen:
+            self._seen[path] = _mark(f"{self._top}/{path}")
+        return bool(self._seen[path])
+
+    def modified(self, path: str) -> float:
+        return self._seen[path][-2] / 1e9 if self.note(path) else 0
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(whole := f"{self._top}/{path}") and not os.path.islink(whole)
+
+    def stamps(self) -> Stamps:
+        return Stamps(tuple(map(sys.intern, self._seen)), hash(tuple(self._seen.values())))
+
+    def quiet_for(self, paths: Sequence[str]) -> float:
+        """Seconds since any of `paths` changed."""
+        now = time.time()
+        ages = (now - mark[-1] / 1e9 for path in paths if (mark := self._seen.get(path)))
+        # A time far in the future comes from another clock, and says nothing about now.
+        return min((max(age, 0) for age in ages if age > -1), default=float("inf"))
+
+    def names(self, path: str) -> list[str]:
+        """What a folder holds, or nothing if it is not there."""
+        if not self.note(path):
+            return []
+        try:
+            fd = self._open(path, os.O_DIRECTORY)
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        try:
+            return sorted(name for name in os.listdir(fd) if not name.startswith(TEMP_PREFIX))
+        finally:
+            os.close(fd)
+
+    def _open(self, path: str, flags: int = 0) -> int:
+        *folders, name = path.split("/")
+        fd = os.open(self._top, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            for step in folders:
+                deeper = os.open(step, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=fd)
+                os.close(fd)
+                fd = deeper
+            return os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | flags, dir_fd=fd)
+        finally:
+            os.close(fd)
+
+    def open(self, path: str) -> BinaryIO:
+        """A regular file, by a path that `expand` gave. Raises `OSError`."""
+        if {"", ".", ".."} & set(path.split("/")):
+            raise OSError(errno.EINVAL, "It leaves the engagement's folder")
+        fd = self._open(path)
+        if not stat.S_ISREG(os.fstat(fd).st_mode):
+            os.close(fd)
+            raise OSError(errno.EINVAL, "It is not a regular file")
+        return open(fd, "rb")
+
+    def read(self, path: str, most: int) -> bytes:
+        """Up to one byte more than `most`. Raises `OSError`."""
+        self.note(path)
+        with self.open(path) as file:
+            return file.read(min(most, os.fstat(file.fileno()).st_size) + 1)
+
+    def own_folder(self, *steps: str) -> Path:
+        """A folder under `hitl/` to write into."""
+        path = self.path
+        for step in (OWN, *steps):
+            path = path / step
+            if path.is_symlink():
+                raise HitlError("This is a symlink, and is never written through.", "Make it a folder.", file=str(path))
+        return path
+
+    def expand(self, ref: ArtifactRef) -> Sequence[str] | Problem:
+        if ref.path not in self._listings:
+            try:
+                self._listings[ref.path] = list(self._files(self._resolve(ref.path), ref.path))
+            except HitlError as error:
+                self._listings[ref.path] = error.problem
+            except (OSError, ValueError) as error:
+                self._listings[ref.path] = _unreadable(ref.path, error)
+        return self._listings[ref.path]
+
+    def _resolve(self, typed: str) -> str:
+        path = typed.replace("\\", "/").removeprefix("./")
+        roots = (self._top, f"engagements/{self.slug}", "/".join(self.path.parts[-2:]))
+        for root in (*roots, os.path.realpath(self.path)) if path.startswith("/") else roots:
+            if f"{path}/".startswith(f"{root}/"):
+                path = path[len(root) + 1 :]
+                break
+        outside = HitlError(f"{typed} is outside the engagement's folder.", "Copy it in, and list that path.")
+        if path.startswith("/"):
+            raise outside
+        steps: list[str] = []
+        for step in filter(lambda step: step not in ("", "."), path.split("/")):
+            if step == "..":
+                if not steps:
+                    raise outside
+                steps.pop()
+                continue
+            steps.append(step)
+            if self._is_ours("/".join(steps)):
+                raise HitlError(f"{typed} is a file that the gateway writes.", "List a copy of it instead.")
+            try:
+                mode = os.lstat("/".join((self._top, *steps))).st_mode
+            except (FileNotFoundError, NotADirectoryError):
+                self.note("/".join(steps))
+                raise HitlError(f"{typed} is missing.", "Write the file, or correct the path.") from None
+            if stat.S_ISLNK(mode):
+                self.note("/".join(steps))
+                raise _symlink(typed)
+        return "/".join(steps) or "."
+
+    def _is_ours(self, path: str) -> bool:
+        return path.casefold() in (OWN, *(name.casefold() for name in self.manifest_names))
+
+    def _files(self, top: str, typed: str) -> Iterator[str]:
+        pending, count = [top], 0
+        while pending:
+            path = pending.pop()
+            self.note(path)
+            mode = os.lstat(f"{self._top}/{path}").st_mode
+            if stat.S_ISLNK(mode):
+                raise _symlink(path)
+            if path != clean(path) or "\n" in path:
+                raise HitlError(f"The name {path!a} is not printable text.", "Rename the file.")
+            if stat.S_ISDIR(mode):
+                inside = (name if path == "." else f"{path}/{name}" for name in self.names(path) if name not in _LITTER)
+                pending += reversed([one for one in inside if not self._is_ours(one)])
+            elif not stat.S_ISREG(mode):
+                raise HitlError(f"{path} is not a regular file.", "Remove it, or list other files.")
+            elif (count := count + 1) > limits.FILES_PER_FOLDER:
+                raise HitlError(f"{typed} holds more than {limits.FILES_PER_FOLDER:,} files.", "List fewer.")
+            else:
+                yield path
+        if not count:
+            raise HitlError(f"{typed} is an empty folder.", "Write its files, or take it off the list.")
+
+    def artifact(self, path: str) -> Artifact | Problem:
+        if path not in self._artifacts:
+            self.note(path)
+            try:
+                with self.open(path) as file:
+                    size = os.fstat(file.fileno()).st_size
+                    if size > limits.ARTIFACT_BYTES:
+                        message = f"{path} is larger than {limits.ARTIFACT_BYTES // 2**20} MiB."
+                        self._artifacts[path] = Problem(message, "List a summary or an extract instead.")
+                    else:
+                        self._artifacts[path] = Artifact(path, hash_file(file), size)
+            except (OSError, ValueError) as error:
+                self._artifacts[path] = _unreadable(path, error)
+        return self._artifacts[path]
+
+
+def _symlink(path: str) -> HitlError:
+    return HitlError(f"{path} goes through a symlink.", "Put the file itself in the engagement's folder.")
+
+
+def _unreadable(path: str, error: OSError | ValueError) -> Problem:
+    cause = error.strerror if isinstance(error, OSError) else "it is not a possible file name"
+    return Problem(f"{path[:300]} cannot be read: {cause}.", "Check its name and its permissions.")

@@ -1,0 +1,156 @@
+"""Record files, the state folder's copies of them, and `taken` marks. Writers hold the engagement's lock."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import os
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from gateway.core.errors import HitlError, Problem
+from gateway.core.gate.state import Filed
+from gateway.core.record.chain import MAX_BYTES, NewerRecord, Record, RecordError, read_record
+from gateway.core.text import file_id, file_key
+from gateway.store.bounded_cache import Recent
+from gateway.store.engagement.folder import OWN, Folder
+from gateway.store.files import create_exclusive, make_dirs, write_atomic
+from gateway.store.state.signing_keys import FILE_MODE, FOLDER_MODE
+
+_TAKEN = re.compile(r"(.+)\.([0-9]{1,9})")
+_REMEDY = "A running gateway restores it from its own copy."
+NO_NEW_ROUND_BYTES = MAX_BYTES // 2
+log = logging.getLogger(__name__)
+_verified = Recent[Record](4 * 2**20, least=4)
+"""Checking a long chain again for every answer would be slow."""
+
+
+class Records:
+    def __init__(self, folder: Folder, state_dir: Path, trusted: frozenset[str]) -> None:
+        self.folder = folder
+        self.memory = state_dir / "records" / folder.slug
+        self.trusted = trusted
+
+    def load(self) -> dict[str, Filed]:
+        """By `file_key`."""
+        # The copies are read first: they are written second, so a sound record is then never behind them.
+        remembered = self._copies()
+        filed: dict[str, Filed] = {}
+        for file in self.folder.names(OWN):
+            if file.endswith(".yaml") and not file.startswith("._"):
+                one = self._load(file.removesuffix(".yaml"))
+                if one.record or file_key(one.name) not in filed:
+                    filed[file_key(one.name)] = one
+        for key, (copy, restored) in remembered.items():
+            filed[key] = self._compare(filed.get(key), copy, restored)
+        for mark in self.folder.names(f"{OWN}/taken"):
+            if match := _TAKEN.fullmatch(mark):
+                one = filed.get(file_key(match[1])) or Filed(name=match[1])
+                filed[file_key(match[1])] = replace(one, taken=one.taken | {int(match[2])})
+        return filed
+
+    def _read(self, data: bytes, name: str) -> Record:
+        record = _verified.get(data, self.trusted)
+        if record is None or record.engagement != self.folder.slug:
+            record = _verified.add(data, self.trusted, read_record(data, self.trusted, engagement=self.folder.slug))
+        if file_key(record.gate) != file_key(name):
+            raise RecordError(f"This is the record of gate `{record.gate}`.", "Remove this copy of it.")
+        return record
+
+    def _load(self, name: str) -> Filed:
+        filed = Filed(name=name)
+        try:
+            return replace(filed, record=self._read(self.folder.read(filed.path, MAX_BYTES), name))
+        except RecordError as error:
+            return replace(filed, problem=error.problem.in_file(filed.path), hands_off=isinstance(error, NewerRecord))
+        except OSError as error:
+            cure = "Make it a regular file that this user can read."
+            problem = Problem(f"The record cannot be read: {error.strerror}.", cure, filed.path)
+            return replace(filed, problem=problem, hands_off=not isinstance(error, FileNotFoundError))
+
+    def _copies(self) -> dict[str, tuple[Record, str]]:
+        try:
+            files = os.listdir(self.memory)
+        except OSError:
+            return {}
+        copies = {}
+        for name in (file.removesuffix(".yaml") for file in files if file.endswith(".yaml")):
+            with suppress(OSError, RecordError):
+                copy = self._read((self.memory / f"{name}.yaml").read_bytes(), name)
+                note = f"{name}.restored"
+                copies[file_key(name)] = copy, (self.memory / note).read_text(errors="replace") if note in files else ""
+        return copies
+
+    @staticmethod
+    def _compare(filed: Filed | None, copy: Record, restored: str) -> Filed:
+        if filed is None:
+            filed = Filed(name=file_id(copy.gate))
+            filed = replace(filed, problem=Problem("The record was deleted.", _REMEDY, filed.path))
+        elif filed.record and not filed.record.holds(copy):
+            message = f"The record was rolled back: it lacks event {len(copy.events)}, which the gateway wrote."
+            filed = replace(filed, record=None, problem=Problem(message, _REMEDY, filed.path))
+        notice = Problem(restored, "Find out what changed it.", filed.path) if restored else None
+        return replace(filed, remembered=copy, restored=notice)
+
+    def write(self, filed: Filed, record: Record) -> None:
+        """The commit point. Raises `OSError` or `HitlError` only if the record on disk is as it was."""
+        data = record.render()
+        _check_room(filed, record, len(data))
+        path = self.folder.own_folder() / f"{filed.name}.yaml"
+        make_dirs(path.parent)
+        if filed.problem:
+            self._keep_aside(filed, path)
+        try:
+            write_atomic(path, data)
+        except OSError:
+            if not path.is_file() or path.read_bytes() != data:
+                raise
+        _verified.add(data, self.trusted, record)
+        self.remember(filed, record, data)
+
+    def _keep_aside(self, filed: Filed, path: Path) -> None:
+        with suppress(FileNotFoundError):
+            data = self.folder.read(filed.path, MAX_BYTES)
+            create_exclusive(path.with_name(f"{path.name}.unverified-{hashlib.sha256(data).hexdigest()[:12]}"), data)
+
+    def remember(self, filed: Filed, record: Record, data: bytes | None = None) -> None:
+        """A copy that is behind does no harm and is caught up later, so this needs no fsync and may fail."""
+        try:
+            for folder in (self.memory.parent, self.memory):
+                folder.mkdir(FOLDER_MODE, exist_ok=True)
+            write_atomic(self.memory / f"{filed.name}.yaml", data or record.render(), mode=FILE_MODE, durable=False)
+            if filed.restored:
+                (self.memory / f"{filed.name}.restored").unlink(missing_ok=True)
+        except OSError as error:
+            log.warning("The state folder has no copy of the newest record: %s", error)
+
+    def restore(self, filed: Filed, copy: Record, report: str) -> None:
+        """Put the remembered record back. `report` shows as a notice until the gate's next event."""
+        # The report goes first, or a kill in between would hide that the record was tampered with.
+        with suppress(OSError):
+            write_atomic(self.memory / f"{filed.name}.restored", report.encode(), mode=FILE_MODE, durable=False)
+        self.write(replace(filed, restored=None), copy)
+
+    def take(self, filed: Filed, number: int, taker: str = "") -> bool:
+        """False if the round's decision was taken before."""
+        marks = self.folder.own_folder("taken")
+        make_dirs(marks)
+        return create_exclusive(marks / f"{filed.name}.{number}", _mark_of(taker))
+
+    def taken_by(self, filed: Filed, number: int, taker: str) -> bool:
+        mark = f"{OWN}/taken/{filed.name}.{number}"
+        return number in filed.taken and self.folder.read(mark, 100).strip() == _mark_of(taker)
+
+
+def _check_room(filed: Filed, record: Record, size: int) -> None:
+    """A record that could not be read back would lose its decisions. An open round keeps room to be answered."""
+    new_round = filed.record is not None and record.last.number != filed.record.last.number
+    if size > (NO_NEW_ROUND_BYTES if new_round else MAX_BYTES):
+        message = f"The record has grown past {NO_NEW_ROUND_BYTES // 2**20} MiB."
+        raise HitlError(message, "Ask under a new gate id.", file=filed.path)
+
+
+def _mark_of(taker: str) -> bytes:
+    return hashlib.sha256(taker.encode()).hexdigest().encode() if taker else b""

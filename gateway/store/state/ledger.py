@@ -1,0 +1,185 @@
+"""What was sent to whom, which replies were seen, and where each listener stands."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+from dataclasses import fields
+from datetime import UTC, datetime
+
+from gateway.core.delivery.effects import Effect
+from gateway.store.state.database import Database, Schema
+
+SCHEMA = Schema(
+    "ledger",
+    (
+        """CREATE TABLE deliveries (
+            id TEXT PRIMARY KEY, intent TEXT NOT NULL, kind TEXT NOT NULL, channel TEXT NOT NULL,
+            created REAL NOT NULL, at REAL NOT NULL, due REAL,
+            engagement TEXT NOT NULL, gate TEXT NOT NULL, round INTEGER NOT NULL, seq INTEGER NOT NULL,
+            person TEXT NOT NULL, by_hand INTEGER NOT NULL,
+            state TEXT NOT NULL, reason TEXT NOT NULL, cause TEXT NOT NULL,
+            tries INTEGER NOT NULL, tried REAL, repeated INTEGER NOT NULL, ref TEXT NOT NULL,
+            "over" TEXT NOT NULL, token TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (intent, channel));
+        CREATE INDEX deliveries_by_gate ON deliveries (engagement, gate, round);
+        CREATE INDEX deliveries_by_due ON deliveries (channel, due) WHERE due IS NOT NULL;
+        CREATE INDEX deliveries_by_ref ON deliveries (ref) WHERE ref != '';
+        CREATE INDEX deliveries_by_person ON deliveries (person, tried);
+        CREATE INDEX deliveries_by_state ON deliveries (state, channel);
+        CREATE TABLE replies (
+            channel TEXT NOT NULL, id TEXT NOT NULL, sender TEXT NOT NULL, result TEXT NOT NULL, at REAL NOT NULL,
+            PRIMARY KEY (channel, id));
+        CREATE INDEX replies_by_sender ON replies (channel, sender, at);
+        CREATE TABLE places (
+            channel TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (channel, key))""",
+    ),
+)
+_COLUMNS = tuple(field.name for field in fields(Effect))
+_TIMES = ("created", "at", "due", "tried")
+_SAVE = "INSERT INTO deliveries ({}) VALUES ({}) ON CONFLICT (id) DO UPDATE SET {}".format(
+    ", ".join(f'"{name}"' for name in _COLUMNS),
+    ", ".join("?" * len(_COLUMNS)),
+    ", ".join(f'"{name}" = excluded."{name}"' for name in _COLUMNS[1:]),
+)
+
+
+def _effect(row: sqlite3.Row) -> Effect:
+    times = {name: None if row[name] is None else datetime.fromtimestamp(row[name], UTC) for name in _TIMES}
+    return Effect(**{**row, **times, "by_hand": bool(row["by_hand"]), "repeated": bool(row["repeated"])})
+
+
+def _plain(values: Collection[object]) -> list[object]:
+    return [value.timestamp() if isinstance(value, datetime) else value for value in values]
+
+
+class Ledger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def transaction(self) -> AbstractContextManager[object]:
+        """What is read and saved inside is one durable step, which no other thread sees half of."""
+        return self._database.write(SCHEMA)
+
+    def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        with self._database.read(SCHEMA) as connection:
+            return connection.execute(query, _plain(values)).fetchall()
+
+    def _write(self, statement: str, *values: object) -> None:
+        with self._database.write(SCHEMA) as connection:
+            connection.execute(statement, _plain(values))
+
+    def _effects(self, where: str, *values: object) -> list[Effect]:
+        return [*map(_effect, self._rows(f"SELECT * FROM deliveries WHERE {where}", *values))]
+
+    def save(self, effect: Effect) -> None:
+        self._write(_SAVE, *(getattr(effect, name) for name in _COLUMNS))
+
+    def get(self, effect_id: str) -> Effect | None:
+        return next(iter(self._effects("id = ?", effect_id)), None)
+
+    def by_ref(self, channel: str, ref: str) -> Effect | None:
+        return next(iter(self._effects("ref = ? AND ref != '' AND channel = ?", ref, channel)), None)
+
+    def of_intent(self, intent: str) -> list[Effect]:
+        return self._effects("intent = ? ORDER BY rowid", intent)
+
+    def of_gate(self, engagement: str, gate: str) -> list[Effect]:
+        return self._effects("engagement = ? AND gate = ? ORDER BY rowid", engagement, gate)
+
+    def standing(self, engagement: str) -> list[Effect]:
+        """The messages whose people still have a part in their rounds."""
+        return self._effects("""engagement = ? AND kind != 'event' AND "over" = '' ORDER BY rowid""", engagement)
+
+    def standing_for(self, person: str) -> list[Effect]:
+        return self._effects("""person = ? AND engagement != '' AND "over" = '' ORDER BY rowid""", person)
+
+    def announced(self, engagement: str) -> set[str]:
+        return {
+            r[0] for r in self._rows("SELECT id FROM deliveries WHERE engagement = ? AND kind = 'event'", engagement)
+        }
+
+    def told(self, engagement: str, gate: str, person: str, from_round: int) -> list[datetime]:
+        """When each message about these rounds went out to the person."""
+        query = """SELECT MAX(tried) FROM deliveries INDEXED BY deliveries_by_gate
+            WHERE engagement = ? AND gate = ? AND round >= ? AND person = ?
+            AND state IN ('sent', 'delivered', 'unknown') GROUP BY intent"""
+        return [datetime.fromtimestamp(row[0], UTC) for row in self._rows(query, engagement, gate, from_round, person)]
+
+    def messages_since(self, person: str, since: datetime) -> int:
+        query = """SELECT COUNT(DISTINCT intent) FROM deliveries
+            WHERE person = ? AND tried > ? AND kind != 'digest' AND state != 'cancelled'"""
+        return int(self._rows(query, person, since)[0][0])
+
+    def digests(self, person: str, since: datetime) -> list[Effect]:
+        where = "engagement = '' AND +person = ? AND (tried > ? OR state = 'intended') ORDER BY rowid"
+        return self._effects(where, person, since)
+
+    def waits_on(self, person: str, *, folded_since: datetime | None = None) -> bool:
+        """Whether they have a part in some round; with `folded_since`, in one that was left to a digest since."""
+        query = """SELECT 1 FROM deliveries WHERE person = ? AND "over" = '' AND engagement != ''"""
+        if folded_since:
+            return bool(self._rows(f"{query} AND reason = 'in_digest' AND at >= ? LIMIT 1", person, folded_since))
+        return bool(self._rows(f"{query} LIMIT 1", person))
+
+    def busy_channels(self) -> list[str]:
+        query = "SELECT DISTINCT channel FROM deliveries INDEXED BY deliveries_by_due WHERE due IS NOT NULL"
+        return [row[0] for row in self._rows(query)]
+
+    def queue(self, channel: str, limit: int) -> list[tuple[str, datetime]]:
+        """Ids with the times at which they are due, soonest first."""
+        query = "SELECT id, due FROM deliveries WHERE channel = ? AND due IS NOT NULL ORDER BY due, rowid LIMIT ?"
+        return [(row[0], datetime.fromtimestamp(row[1], UTC)) for row in self._rows(query, channel, limit)]
+
+    def troubles(self, since: datetime) -> list[Effect]:
+        """Newest first. Those of a round count while it is open; digests and webhooks, from `since`."""
+        where = """state IN ('failed', 'unknown', 'intended') AND "over" = ''
+            AND (state = 'failed' OR reason = 'struggling' OR state = 'unknown' AND due IS NULL)
+            AND (kind NOT IN ('event', 'digest') OR at > ?)
+            AND (kind = 'event' OR NOT EXISTS (
+                SELECT 1 FROM deliveries AS later INDEXED BY deliveries_by_gate
+                WHERE later.engagement = deliveries.engagement AND later.gate = deliveries.gate
+                AND later.round = deliveries.round AND later.person = deliveries.person
+                AND later.channel = deliveries.channel AND later.rowid > deliveries.rowid AND later.tries > 0))
+            ORDER BY at DESC, rowid DESC"""
+        return self._effects(where, since)
+
+    def counts(self) -> list[tuple[str, str, int]]:
+        return [
+            (*row,) for row in self._rows("SELECT channel, state, COUNT(*) FROM deliveries GROUP BY state, channel")
+        ]
+
+    def release_quiet(self, now: datetime) -> None:
+        """Have what waits for the end of quiet hours judged again."""
+        self._write("UPDATE deliveries SET due = ? WHERE state = 'intended' AND reason = 'quiet_hours'", now)
+
+    def rewind(self, now: datetime) -> None:
+        """After the clock was set back: what seems to have happened in the future happened just now."""
+        statement = """UPDATE deliveries SET due = ?1 + MAX(due - at, 0), at = ?1, created = MIN(created, ?1),
+            tried = MIN(tried, ?1) WHERE at > ?1"""
+        with self.transaction():
+            self._write(statement, now)
+            self._write("UPDATE replies SET at = ?1 WHERE at > ?1", now)
+
+    def prune(self, before: datetime) -> None:
+        with self.transaction():
+            done = """due IS NULL AND ("over" != '' OR kind IN ('event', 'digest'))"""
+            self._write(f"DELETE FROM deliveries WHERE at < ? AND {done}", before)
+            self._write("DELETE FROM replies WHERE at < ?", before)
+
+    def has_reply(self, channel: str, reply_id: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM replies WHERE channel = ? AND id = ?", channel, reply_id))
+
+    def note_reply(self, channel: str, reply_id: str, sender: str, result: str, now: datetime) -> None:
+        self._write("INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?)", channel, reply_id, sender, result, now)
+
+    def replies(self, channel: str, sender: str, result: str, since: datetime) -> int:
+        query = "SELECT COUNT(*) FROM replies WHERE channel = ? AND sender = ? AND result = ? AND at > ?"
+        return int(self._rows(query, channel, sender, result, since)[0][0])
+
+    def recall(self, channel: str, key: str) -> str | None:
+        rows = self._rows("SELECT value FROM places WHERE channel = ? AND key = ?", channel, key)
+        return str(rows[0][0]) if rows else None
+
+    def remember(self, channel: str, key: str, value: str) -> None:
+        self._write("INSERT OR REPLACE INTO places VALUES (?, ?, ?)", channel, key, value)

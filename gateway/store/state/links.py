@@ -1,0 +1,112 @@
+"""Secrets that stand for one person: review links with their reply codes, inbox links and sign-ins."""
+
+from __future__ import annotations
+
+import secrets
+import sqlite3
+import string
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal
+
+from gateway.store.state.database import Database, Schema
+
+Kind = Literal["review", "inbox", "signin", "session"]
+TOKEN_LENGTH = 22
+CODE_LENGTH = 5
+CODE_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
+SCHEMA = Schema(
+    "links",
+    (
+        """CREATE TABLE links (
+            token TEXT PRIMARY KEY, kind TEXT NOT NULL, person TEXT NOT NULL,
+            engagement TEXT NOT NULL, gate TEXT NOT NULL, round INTEGER NOT NULL,
+            code TEXT, created REAL NOT NULL, expires REAL NOT NULL, revoked INTEGER NOT NULL DEFAULT 0);
+        CREATE INDEX links_by_gate ON links (engagement, gate, round, person);
+        CREATE UNIQUE INDEX links_by_code ON links (person, code)""",
+    ),
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Link:
+    token: str = field(repr=False)
+    kind: Kind
+    person: str
+    engagement: str
+    gate: str
+    round: int
+    code: str = field(repr=False)
+    created: datetime
+    expires: datetime
+    revoked: bool
+
+
+def _link(row: sqlite3.Row) -> Link:
+    times = {name: datetime.fromtimestamp(row[name], UTC) for name in ("created", "expires")}
+    return Link(**{**row, **times, "code": row["code"] or "", "revoked": bool(row["revoked"])})
+
+
+def _random(alphabet: str, length: int) -> str:
+    return "".join(secrets.choice(alphabet) for _ in range(length))
+
+
+class Links:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def _one(self, where: str, *values: object) -> Link | None:
+        with self._database.read(SCHEMA) as connection:
+            row = connection.execute(f"SELECT * FROM links WHERE {where} LIMIT 1", values).fetchone()
+        return _link(row) if row else None
+
+    def by_token(self, token: str) -> Link | None:
+        return self._one("token = ?", token) if token.isascii() and len(token) == TOKEN_LENGTH else None
+
+    def by_code(self, person: str, code: str) -> Link | None:
+        return self._one("person = ? AND code = ?", person, code.upper())
+
+    def for_round(self, person: str, engagement: str, gate: str, number: int, now: datetime, until: datetime) -> Link:
+        """The person's link for this round, made if there is none that has not been revoked."""
+        where = "engagement = ? AND gate = ? AND round = ? AND person = ? AND NOT revoked"
+        with self._database.write(SCHEMA):
+            if link := self._one(where, engagement, gate, number, person):
+                return link
+            while self.by_code(person, code := _random(CODE_ALPHABET, CODE_LENGTH)):
+                pass
+            return self._insert("review", person, now, until, (engagement, gate, number, code))
+
+    def issue(self, kind: Kind, person: str, now: datetime, until: datetime) -> Link:
+        with self._database.write(SCHEMA) as connection:
+            connection.execute(
+                "DELETE FROM links WHERE kind IN ('signin', 'session') AND expires < ?", (now.timestamp(),)
+            )
+            return self._insert(kind, person, now, until, ("", "", 0, None))
+
+    def _insert(self, kind: Kind, person: str, now: datetime, until: datetime, about: tuple[object, ...]) -> Link:
+        # Letters and digits only: message apps cut a link that ends in punctuation.
+        token = _random(string.ascii_letters + string.digits, TOKEN_LENGTH)
+        with self._database.write(SCHEMA) as connection:
+            values = (token, kind, person, *about, now.timestamp(), until.timestamp())
+            connection.execute("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)", values)
+            return _link(connection.execute("SELECT * FROM links WHERE token = ?", (token,)).fetchone())
+
+    def _revoke(self, where: str, *values: object) -> int:
+        with self._database.write(SCHEMA) as connection:
+            return connection.execute(f"UPDATE links SET revoked = 1 WHERE NOT revoked AND {where}", values).rowcount
+
+    def revoke_token(self, token: str) -> None:
+        self._revoke("token = ?", token)
+
+    def revoke_for_gate(self, person: str, engagement: str, gate: str) -> int:
+        """Their inbox links go too, since an inbox would hand out a new link to the same gate."""
+        where = "person = ? AND (kind = 'inbox' OR engagement = ? AND gate = ?)"
+        return self._revoke(where, person, engagement, gate)
+
+    def revoke_sent(self, person: str) -> None:
+        """All that messages carry; not their sign-ins."""
+        self._revoke("person = ? AND kind IN ('review', 'inbox')", person)
+
+    def revoke_all_but(self, people: Collection[str]) -> None:
+        self._revoke(f"person NOT IN ({', '.join('?' * len(people))})", *people)

@@ -1,0 +1,81 @@
+"""The state folder's format and its keys."""
+
+from __future__ import annotations
+
+import base64
+import os
+from functools import lru_cache
+from pathlib import Path
+
+from gateway.core.errors import HitlError
+from gateway.core.record.signing import Signer
+from gateway.core.settings import Settings
+from gateway.store.files import create_exclusive, lock_folder, make_dirs, write_atomic
+
+FORMAT = "hitl-state/1"
+FOLDER_MODE, FILE_MODE = 0o755, 0o644
+"""The umask of a shared engagements folder must not let the orchestrator's group write here."""
+PRIVATE = "signing.key"
+PUBLIC = "public_keys"
+"""Every key that this gateway has signed with, one a line, for those who may not read the private key."""
+
+
+def prepare_state(state_dir: Path) -> None:
+    make_dirs(state_dir, mode=FOLDER_MODE)
+    create_exclusive(state_dir / ".gitignore", b"*\n", mode=FILE_MODE)
+    create_exclusive(state_dir / "format", f"{FORMAT}\n".encode(), mode=FILE_MODE)
+    if (found := (state_dir / "format").read_text(errors="replace").strip()) != FORMAT:
+        raise HitlError(f"This state folder's format is `{found}`.", "Upgrade hitl-gateway.", file=str(state_dir))
+
+
+def own_keys(state_dir: Path) -> list[str]:
+    try:
+        return (state_dir / PUBLIC).read_bytes().decode(errors="replace").split()
+    except OSError:
+        return []
+
+
+def trusted_keys(settings: Settings) -> frozenset[str]:
+    return frozenset((*own_keys(settings.state_dir), *settings.trusted_keys))
+
+
+@lru_cache(maxsize=8)
+def _signer(text: bytes) -> Signer:
+    return Signer(base64.b64decode(text.strip(), validate=True))
+
+
+def signer(state_dir: Path) -> Signer:
+    """The key in use, made on first need. It is read each time, so a rotation takes effect at once."""
+    path = state_dir / PRIVATE
+    try:
+        if not path.exists():
+            prepare_state(state_dir)
+            create_exclusive(path, _new_key(), mode=0o600)
+        found = _signer(path.read_bytes())
+        _publish(state_dir, found)
+    except PermissionError:
+        raise HitlError("The signing key is out of reach.", "Run this as the gateway's user.", file=str(path)) from None
+    except ValueError:
+        cure = "Restore it from a backup, or remove it to have a new one made."
+        raise HitlError("The signing key is damaged.", cure, file=str(path)) from None
+    return found
+
+
+def rotate(state_dir: Path) -> Signer:
+    """Replace the private key. What the old one signed stays trusted."""
+    signer(state_dir)
+    text = _new_key()
+    _publish(state_dir, _signer(text))
+    write_atomic(state_dir / PRIVATE, text, mode=0o600)
+    return _signer(text)
+
+
+def _new_key() -> bytes:
+    return base64.b64encode(os.urandom(32)) + b"\n"
+
+
+def _publish(state_dir: Path, key: Signer) -> None:
+    if key.public_key not in own_keys(state_dir):
+        with lock_folder(state_dir):
+            keys = dict.fromkeys((*own_keys(state_dir), key.public_key))
+            write_atomic(state_dir / PUBLIC, "".join(f"{one}\n" for one in keys).encode(), mode=FILE_MODE)

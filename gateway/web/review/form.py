@@ -1,0 +1,69 @@
+"""The answer form as it was sent, so that it can be judged and, if it is refused, shown again."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+
+from fastapi import Request
+
+from gateway.core.gate.fields import Field
+from gateway.core.record.rounds import Note, Round
+from gateway.web.guards import FORM_BYTES
+
+_FIELD = "field."
+_MOST_INPUTS = 20_000
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Typed:
+    round: int | None = None
+    digest: str = ""
+    decision: str = ""
+    comment: str = ""
+    values: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    notes: Sequence[Note] = ()
+
+    def given(self, question: Field) -> Sequence[str]:
+        return self.values.get(question.id, question.default)
+
+    def for_files(self, paths: Sequence[str]) -> Typed:
+        """A comment on a file that the page no longer has joins the general comment instead of being lost."""
+        kept = [note for note in self.notes if note.artifact in paths]
+        loose = [
+            f"On {note.artifact}" + (f", “{note.quote}”" if note.quote else "") + f": {note.comment}"
+            for note in self.notes
+            if note.artifact not in paths and note.comment.strip()
+        ]
+        return replace(self, notes=kept, comment="\n\n".join(filter(None, (self.comment, *loose))))
+
+    def carried(self, old: Round | None, new: Round) -> Typed:
+        """A question that changed starts again from its new default, which may be the very change."""
+        changed = {question.id for question in set(new.request.fields) - set((old or new).request.fields)}
+        return replace(self, values={name: typed for name, typed in self.values.items() if name not in changed})
+
+
+async def read_form(request: Request) -> Typed:
+    async with request.form(max_files=0, max_fields=_MOST_INPUTS, max_part_size=FORM_BYTES) as form:
+        sent: dict[str, list[str]] = {}
+        for name, value in form.multi_items():
+            sent.setdefault(name, []).append(str(value))
+
+    def one(name: str) -> str:
+        """Two different values, such as two decisions, are no answer."""
+        values = set(sent.get(name, ()))
+        return values.pop() if len(values) == 1 else ""
+
+    number = one("round")
+    values: dict[str, Sequence[str]] = dict.fromkeys(sent.get("question", ()), ())
+    values |= {name.removeprefix(_FIELD): typed for name, typed in sent.items() if name.startswith(_FIELD)}
+    notes = zip_longest(*(sent.get(f"note_{part}", ()) for part in ("artifact", "quote", "comment")), fillvalue="")
+    return Typed(
+        round=int(number) if number.isdecimal() and len(number) < 16 else None,
+        digest=one("digest"),
+        decision=one("decision"),
+        comment="\n".join(filter(None, sent.get("comment", ()))),
+        values=values,
+        notes=[Note(artifact=path, quote=quote, comment=text) for path, quote, text in notes if (quote + text).strip()],
+    )

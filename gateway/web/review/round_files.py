@@ -1,0 +1,129 @@
+"""A round as it was shown, and its stored files, under any address that can say which round it means."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import PurePosixPath
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from gateway.core.gate.request import Artifact
+from gateway.core.gate.voting import outcome_words
+from gateway.core.record.chain import Record
+from gateway.core.record.rounds import Round
+from gateway.services.snapshot import Survey
+from gateway.store.engagement.objects import Changed, open_stored
+from gateway.web.artifacts import File, Presenter, file_response
+from gateway.web.review.reading import Entry, Reading, read_round
+from gateway.web.site import Site
+from gateway.web.templating import Pages
+
+READ = ["GET", "HEAD"]
+_ALONE = 600_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shown:
+    survey: Survey
+    record: Record
+    round: Round
+    segments: Sequence[object]
+    """The round's page, for `Pages.url`."""
+    back_url: str = ""
+    back_text: str = ""
+    person: str = ""
+    """The reviewer who is looking. With none, it is an operator, who may see every earlier round."""
+
+    @property
+    def earlier(self) -> list[Round]:
+        """A draft that an earlier stage sent back was never put to a later one, and stays out of its sight."""
+        rounds = (round_ for round_ in self.record.rounds if round_.number < self.round.number)
+        return [round_ for round_ in rounds if not self.person or _was_put_to(round_, self.person)]
+
+    @property
+    def since(self) -> Round | None:
+        """What to compare with: the round that this person last answered, or else the one before."""
+        earlier = self.earlier[::-1]
+        return next((round_ for round_ in earlier if round_.vote_of(self.person)), earlier[0] if earlier else None)
+
+    def files(self, pages: Pages, round_: Round) -> list[File]:
+        def file(index: int, artifact: Artifact) -> File:
+            address = (*self.segments, "files", round_.number, index)
+            return File(
+                path=artifact.path,
+                sha256=artifact.sha256,
+                size=artifact.size,
+                read=partial(self._read, artifact),
+                page_url=pages.url(*address),
+                raw_url=pages.url(*address, PurePosixPath(artifact.path).name),
+            )
+
+        return [file(index, artifact) for index, artifact in enumerate(round_.request.artifacts)]
+
+    def reading(self, pages: Pages, since: Round | None) -> Reading:
+        return read_round(self.round, since, partial(self.files, pages))
+
+    def _read(self, artifact: Artifact) -> bytes:
+        with open_stored(self.survey.folder, artifact) as stored:
+            return stored.read()
+
+
+def _was_put_to(round_: Round, person: str) -> bool:
+    turn = round_.tally.stage
+    reached = round_.stages if turn is None else round_.stages[: turn + 1]
+    return round_.vote_of(person) is not None or any(person in stage.approvers for stage in reached)
+
+
+def round_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[Request], Shown]) -> None:
+    """Add a read-only page for a round at `prefix`, with its files below it. `locate` raises to refuse."""
+
+    @router.api_route(prefix, methods=READ)
+    def round_page(request: Request) -> Response:
+        shown = locate(request)
+        return site.pages.page(
+            "review/round.html",
+            shown=shown,
+            reading=shown.reading(site.pages, shown.since),
+            outcome=outcome_words(shown.round),
+            name_of=shown.survey.settings.name_of,
+        )
+
+    file_routes(site, router, prefix, locate)
+
+
+def file_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[Request], Shown]) -> None:
+    pages = site.pages
+
+    def round_with(shown: Shown, number: int, index: int) -> Round:
+        for round_ in (shown.round, *shown.earlier):
+            if round_.number == number and 0 <= index < len(round_.request.artifacts):
+                return round_
+        raise HTTPException(404)
+
+    @router.api_route(prefix + "/files/{file_round}/{file_index}", methods=READ)
+    def file_page(request: Request, file_round: int, file_index: int, view: str = "") -> Response:
+        shown = locate(request)
+        round_ = round_with(shown, file_round, file_index)
+        files = shown.files(pages, round_)
+        file = files[file_index]
+        since = shown.since if round_ is shown.round else None
+        before = shown.files(pages, since) if since else []
+        old = next((old for old in before if old.path == file.path and old.sha256 != file.sha256), None)
+        view = view if view == "source" or (view == "changes" and old) else ""
+        presenter = Presenter(files=files, each=_ALONE, left=10 * _ALONE)
+        diff = presenter.changes(old, file) if old and view == "changes" else None
+        entry = Entry(file, "changed" if old else "", presenter.view(file, source=view == "source"), old, diff)
+        return pages.page("review/file.html", shown=shown, round=round_, entry=entry, tab=view)
+
+    # The name is there for the browser, which titles a PDF by its address.
+    @router.api_route(prefix + "/files/{file_round}/{file_index}/{file_name}", methods=READ)
+    def file_bytes(request: Request, file_round: int, file_index: int, download: str = "") -> Response:
+        shown = locate(request)
+        artifact = round_with(shown, file_round, file_index).request.artifacts[file_index]
+        try:
+            return file_response(artifact.path, open_stored(shown.survey.folder, artifact), download=bool(download))
+        except Changed:
+            text = "Its stored copy is missing or was altered. Tell the person who runs this gateway."
+            return pages.message(410, "This file can’t be shown", text, icon="alert")

@@ -1,0 +1,179 @@
+"""A reviewer's link: the request, the answer, and what came of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from gateway.core.errors import NotFound
+from gateway.core.gate.state import GateState
+from gateway.core.gate.voting import Answer, Kind, Outcome, outcome_words, seats, why_not
+from gateway.core.record.rounds import Round
+from gateway.core.settings import Person
+from gateway.services.access.links import LinkRefused, check_unexpired, holder
+from gateway.services.context import Gateway
+from gateway.services.decide import decide
+from gateway.services.snapshot import Survey
+from gateway.store.state.links import Link
+from gateway.web.review.form import Typed, read_form
+from gateway.web.review.round_files import READ, Shown, file_routes
+from gateway.web.site import Site
+
+_STATUS: dict[Kind, int] = {
+    "decided": 409,
+    "changed": 409,
+    "ended": 409,
+    "forbidden": 403,
+    "invalid": 422,
+    "unavailable": 503,
+}
+_NOTHING_TYPED = Typed()
+
+
+@dataclass(frozen=True, slots=True)
+class _Visit:
+    link: Link
+    person: Person
+    state: GateState
+    shown: Shown
+
+
+def routes(site: Site) -> APIRouter:
+    router = APIRouter()
+    gateway = site.gateway
+
+    @router.api_route("/r/{token}", methods=READ)
+    def show(token: str) -> Response:
+        return _page(site, _visit(gateway, token))
+
+    @router.post("/r/{token}")
+    def answer(token: str, typed: Annotated[Typed, Depends(read_form)]) -> Response:
+        outcome = _answer(gateway, *_holder(gateway, token), typed)
+        if outcome.recorded:
+            return site.pages.redirect("r", token)
+        return _page(site, _visit(gateway, token), typed, outcome)
+
+    def locate(request: Request) -> Shown:
+        return _visit(gateway, request.path_params["token"]).shown
+
+    file_routes(site, router, "/r/{token}", locate)
+    return router
+
+
+def _holder(gateway: Gateway, token: str) -> tuple[Link, Person]:
+    return holder(gateway, gateway.links.by_token(token), "review")
+
+
+def _visit(gateway: Gateway, token: str) -> _Visit:
+    link, person = _holder(gateway, token)
+    try:
+        survey = gateway.survey(link.engagement)
+    except NotFound:
+        raise LinkRefused(410, "This request is no longer here.", "It needs nothing from you.") from None
+    return _admit(gateway, link, person, survey)
+
+
+def _admit(gateway: Gateway, link: Link, person: Person, survey: Survey) -> _Visit:
+    state = survey.state(link.gate)
+    # A damaged record is restored from the remembered one before any answer is judged.
+    record = state.record or (state.filed.remembered if not state.filed.hands_off else None)
+    round_ = record.follow(link.round) if record else None
+    if record is None or round_ is None:
+        check_unexpired(gateway, link, None)
+        if state.filed.problem:
+            cure = "Nothing was recorded. Try again soon, or tell the person who sent it."
+            raise LinkRefused(503, "This request can’t be read right now.", cure)
+        raise LinkRefused(410, "This request is no longer on record.")
+    check_unexpired(gateway, link, round_)
+    voted = any(earlier.vote_of(person.id) for earlier in record.rounds if earlier.number <= round_.number)
+    if not voted and not _is_party(gateway, link, round_):
+        raise LinkRefused(403, "This request is no longer yours to decide.", "It needs nothing from you.")
+    shown = Shown(survey=survey, record=record, round=round_, segments=("r", link.token), person=person.id)
+    return _Visit(link, person, state, shown)
+
+
+def _is_party(gateway: Gateway, link: Link, round_: Round) -> bool:
+    if any(link.person in stage.approvers for stage in round_.stages):
+        return True
+    if round_.status == "pending":
+        return link.person in seats(round_, gateway.settings, gateway.now())
+    # A delegate is in no stage, and may still see what became of the round that they were sent.
+    regrouped = round_.reassigned or any(event["event"] == "policy_changed" for event in round_.events)
+    return link.round == round_.number and not regrouped
+
+
+def _answer(gateway: Gateway, link: Link, person: Person, typed: Typed) -> Outcome:
+    if typed.round is None or not typed.digest:
+        return Outcome("invalid", "Nothing was recorded: the form was incomplete. Please answer again.")
+    answer = Answer(
+        engagement=link.engagement,
+        gate=link.gate,
+        round=typed.round,
+        digest=typed.digest,
+        person=person.id,
+        channel="web",
+        decision=typed.decision,
+        comment=typed.comment,
+        values=typed.values,
+        notes=typed.notes,
+    )
+
+    def objection(survey: Survey) -> Outcome | None:
+        try:
+            latest = _admit(gateway, link, person, survey).shown.round.number
+        except LinkRefused as refusal:
+            return Outcome("forbidden", refusal.problem.message)
+        if link.round <= answer.round <= latest:
+            return None
+        return Outcome("changed", "This link is for another round of the request. This answer was not recorded.")
+
+    return decide(gateway, answer, objection)
+
+
+def _standing(gateway: Gateway, visit: _Visit) -> str:
+    """The round's status or, for a pending one that takes no answer now, what is about to be recorded or mended."""
+    state, round_ = visit.state, visit.shown.round
+    if round_.status != "pending" or state.record is None:
+        return round_.status
+    if not state.halt or state.taken:
+        return "withdrawn"
+    if round_.deadline and gateway.now() >= round_.deadline:
+        return "expired"
+    return "pending" if state.open_round is round_ else "on_hold"
+
+
+def _page(site: Site, visit: _Visit, typed: Typed = _NOTHING_TYPED, refusal: Outcome | None = None) -> Response:
+    shown, person, round_ = visit.shown, visit.person, visit.shown.round
+    settings, now = shown.survey.settings, site.gateway.now()
+    standing = _standing(site.gateway, visit)
+    vote = round_.vote_of(person.id)
+    barred = why_not(round_, person.id, "web", settings, now) if standing == "pending" else None
+    asking = standing in ("pending", "on_hold") and vote is None
+    can_answer = standing == "pending" and barred is None
+    # Someone whose answer came too late needs to see what changed since the page that they just read.
+    just_read = next((earlier for earlier in shown.earlier if earlier.number == typed.round), None)
+    reading = shown.reading(site.pages, (just_read or shown.since) if asking else None)
+    seat = seats(round_, settings, now).get(person.id)
+    typed = typed.carried(shown.record.round(typed.round or round_.number), round_)
+    return site.pages.page(
+        "review/ask.html" if asking else "review/outcome.html",
+        status_code=_STATUS[refusal.kind] if refusal else 200,
+        shown=shown,
+        round=round_,
+        reading=reading,
+        person=person,
+        name_of=settings.name_of,
+        standing=standing,
+        outcome=outcome_words(round_),
+        vote=vote,
+        can_answer=can_answer,
+        barred=barred,
+        stands_in_for=seat.on_behalf_of if seat else "",
+        replaced=visit.link.round != round_.number,
+        taken=round_.number in visit.state.filed.taken,
+        refusal=refusal,
+        errors=refusal.errors if refusal else {},
+        typed=typed.for_files([entry.file.path for entry in reading.cards if asking and can_answer]),
+    )

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.world import World
+from tests.support.world import World
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from e2e.browser import DESKTOP, launch
-from e2e.harness import PATIENCE, Served
+from e2e.support.browser import DESKTOP, launch
+from e2e.support.harness import PATIENCE, Served
 
 expect.set_options(timeout=PATIENCE * 1000)
 

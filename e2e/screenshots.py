@@ -7,8 +7,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from e2e.browser import PHONE, launch
-from e2e.demo import demo
+from e2e.support.browser import PHONE, launch
+from e2e.support.demo import demo
 
 
 def main(folder):

@@ -10,7 +10,7 @@ from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from urllib.parse import urlencode, urlsplit
 
-from e2e.harness import PATIENCE, until
+from e2e.support.harness import PATIENCE, until
 from tests.standins.twilio import Twilio
 
 now = time.perf_counter

@@ -12,10 +12,10 @@ from functools import cache
 import psutil
 
 from e2e.bench.clients import Board, Browser, Provider, now
-from e2e.harness import Served, until
+from e2e.support.harness import Served, until
 from gateway.core.record.chain import Draft, append
 from gateway.store.state import signing_keys
-from tests.world import World
+from tests.support.world import World
 
 GATE = "design-signoff"
 MANIFEST = """\

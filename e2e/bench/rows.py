@@ -15,7 +15,7 @@ from statistics import median
 from e2e.bench.clients import Browser, Streams, now
 from e2e.bench.figures import Figure, against, megabytes, milliseconds, within
 from e2e.bench.fleet import GATE, Fleet
-from e2e.harness import PATIENCE, until
+from e2e.support.harness import PATIENCE, until
 
 FEW = 10
 PACE = 0.06

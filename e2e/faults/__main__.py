@@ -6,10 +6,10 @@ import tempfile
 from collections import Counter
 
 from e2e.faults.every_step import WORK, kill_at_every_step
+from e2e.faults.lost_updates import STYLES
 from e2e.faults.random_kills import kill_at_random
 from e2e.faults.stopping import stop_with_open_streams
 from e2e.faults.writer import write_beside_the_gateway
-from e2e.lost_updates import STYLES
 
 KILLS_PER_PROJECT = 25
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 import httpx
 
 from e2e.faults.rig import RECORD, rig_in
-from e2e.harness import until
+from e2e.support.harness import until
 
 
 def starting(rig, slug, step):

@@ -13,7 +13,7 @@ from contextlib import suppress
 import httpx
 
 from e2e.faults.rig import PHONES, RECORD, rig_in
-from e2e.harness import until
+from e2e.support.harness import until
 
 AT_ONCE = 6
 

@@ -13,14 +13,14 @@ from pathlib import Path
 import httpx
 import yaml
 
-from e2e.harness import PATIENCE, until
+from e2e.support.harness import PATIENCE, until
 from gateway.cli.options import load
 from gateway.services.orchestrator.check import check
 from gateway.services.snapshot import Survey
 from gateway.store.files import TEMP_PREFIX, lock_folder
 from tests.standins.server import Reply
 from tests.standins.twilio import Twilio
-from tests.world import FILES, MANIFESTS, Project
+from tests.support.world import FILES, MANIFESTS, Project
 
 GATE = "design-signoff"
 RECORD = f"hitl/{GATE}.yaml"

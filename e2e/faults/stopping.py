@@ -5,7 +5,7 @@ import time
 from contextlib import ExitStack
 
 from e2e.faults.rig import rig_in
-from e2e.harness import PATIENCE, until
+from e2e.support.harness import PATIENCE, until
 
 
 def open_streams(rig, stack, count):

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager, suppress
 import pytest
 
 from e2e.faults.rig import RECORD, rig_in
-from e2e.harness import until
+from e2e.support.harness import until
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 
+from e2e.faults.lost_updates import STYLES
 from e2e.faults.random_kills import kill_at_random
 from e2e.faults.writer import write_beside_the_gateway
-from e2e.lost_updates import STYLES
 
 
 def test_random_kills_lose_no_answer(tmp_path):

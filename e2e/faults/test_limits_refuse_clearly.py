@@ -8,7 +8,7 @@ import pytest
 
 from e2e.faults.rig import MANIFEST, RECORD, rig_in
 from e2e.faults.stopping import send_raw
-from e2e.harness import until
+from e2e.support.harness import until
 from gateway.api.authentication import BODY_BYTES
 from gateway.core import limits
 from gateway.core.yamldoc import MAX_BYTES

@@ -7,7 +7,7 @@ import pytest
 
 from e2e.faults.rig import MANIFEST
 from e2e.faults.stopping import open_streams, stop_with_open_streams
-from e2e.harness import until
+from e2e.support.harness import until
 
 DAY = 86_400
 

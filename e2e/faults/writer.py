@@ -6,7 +6,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from e2e.faults.rig import MANIFEST, rig_in
-from e2e.harness import until
+from e2e.support.harness import until
 from gateway.services.context import SETTLE
 
 WRITERS = 8

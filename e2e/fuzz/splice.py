@@ -7,7 +7,7 @@ import zlib
 from e2e.fuzz.reader import seeds
 from gateway.core.yamldoc import SpliceError, YamlError, parse, splice, to_data
 from gateway.core.yamldoc.source import decode
-from tests.yaml_layouts import random_edits
+from tests.support.yaml_layouts import random_edits
 
 __all__ = ["check", "seeds"]
 

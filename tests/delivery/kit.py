@@ -7,7 +7,7 @@ from gateway.services.delivery import Courier
 from gateway.services.monitoring.live_summaries import Overview
 from gateway.services.reconcile import reconcile
 from notifiers.base import Inbound
-from tests.world import World
+from tests.support.world import World
 
 DANA, SAM, LEE = "+12025550142", "+12025550143", "+12025550144"
 GATE = "design-signoff"

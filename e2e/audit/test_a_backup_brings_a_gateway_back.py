@@ -1,0 +1,62 @@
+import json
+import shutil
+import sqlite3
+import stat
+from contextlib import closing
+
+import httpx
+
+from e2e.support.harness import until
+from tests.standins.twilio import Twilio
+
+DANA = "+12025550142"
+
+
+def approve(served, link, slug):
+    form = {"round": 1, "digest": served.record(slug)["digest"], "decision": "approve"}
+    return httpx.post(link, data=form, timeout=60).status_code
+
+
+def test_links_work_nothing_is_sent_again_and_checks_agree(served, tmp_path):
+    file = tmp_path / "backup.zip"
+    with Twilio() as twilio:
+        people = {"dana": {"name": "Dana Reyes", "sms": DANA, "operator": True}}
+        served.write_settings(json.dumps({"people": people, "channels": {"sms": twilio.settings}}))
+        served.add("done")
+        served.start()
+        assert approve(served, twilio.wait_for(1).link, "done") == 303
+        served.add("open")
+        text = until(lambda: next((one for one in twilio.messages[1:] if one.code), None), "the second request")
+
+        def ledger():
+            with closing(sqlite3.connect(served.root / ".hitl/gateway.db")) as database:
+                return "".join(database.iterdump())
+
+        until(lambda: all(one.sid in ledger() for one in twilio.messages), "the ledger to hold what was sent")
+        assert served.hitl("backup", file).returncode == 0
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600
+        refused = served.hitl("restore", file)
+        assert (refused.returncode, "already serving" in refused.stderr) == (1, True)
+        served.stop()
+        sent = len(twilio.messages)
+
+        def checks():
+            return [json.loads(served.hitl("check", slug, "--json").stdout) for slug in ("done", "open")]
+
+        before = checks()
+        for folder in (served.root / ".hitl", served.path("done", "hitl"), served.path("open", "hitl")):
+            shutil.rmtree(folder)
+        (served.root / "hitl.yaml").unlink()
+        assert served.hitl("restore", file).returncode == 0
+        assert stat.S_IMODE((served.root / ".hitl/signing.key").stat().st_mode) == 0o600
+        assert checks() == before
+        assert [one["next"] for one in before] == ["proceed", "wait"]
+
+        served.start()
+        served.add("zulu")
+        until(lambda: served.record("zulu") and twilio.messages[sent:], "a request made after the restore")
+        assert served.hitl("keys", "rotate").returncode == 0
+        assert [one.link for one in twilio.messages[sent:]] == [served.link(slug="zulu")]
+        assert approve(served, text.link, "open") == 303
+        assert len({event["key"] for event in served.record("open")["history"]}) == 2
+        assert served.hitl("verify").returncode == 0

@@ -1,0 +1,87 @@
+"""A real `hitl serve` process over a project on disk."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+
+import httpx
+
+from gateway.cli.options import load
+from gateway.services.access.links import review_link
+from gateway.services.context import Gateway
+from tests.support.world import Project
+
+PATIENCE = 60
+
+
+def until(condition, what="the condition", patience=PATIENCE):
+    """The condition's first true value. A file that is not there yet counts as false."""
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            if value := condition():
+                return value
+        except (FileNotFoundError, httpx.TransportError):
+            pass
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.02)
+
+
+class Served(Project):
+    """Use it in a `with` block. It takes a free port, and the same one again after `stop` and `start`."""
+
+    process = None
+    port = 0
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.stop(signal.SIGKILL)
+        if error[0]:
+            print(self.output, self.log, sep="\n")
+
+    def start(self, *args, env=None, program=(sys.executable, "-m", "gateway"), **options):
+        command = [*program, "serve", "--listen", f"127.0.0.1:{self.port}", *args]
+        with open(self.root / "serve.out", "w") as out, open(self.root / "serve.log", "a") as log:
+            environment = {**os.environ, **(env or {})}
+            self.process = subprocess.Popen(command, cwd=self.root, stdout=out, stderr=log, env=environment, **options)
+        until(lambda: "/signin/" in self.output or self.process.poll() is not None, "the server to start")
+        assert self.process.poll() is None, self.log
+        self.port = int(re.search(r"listening on \S+:(\d+)", self.output)[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.signin = re.search(r"\S+/signin/\w+", self.output)[0]
+        until(lambda: httpx.get(f"{self.url}/healthz"), "the server to answer")
+        return self
+
+    def stop(self, how=signal.SIGTERM):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(how)
+            self.process.wait(PATIENCE)
+
+    @property
+    def output(self):
+        return (self.root / "serve.out").read_text() if self.process else ""
+
+    @property
+    def log(self):
+        return (self.root / "serve.log").read_text() if self.process else ""
+
+    def wait_for(self, status="pending", *, slug="acme", gate="design-signoff", round_=None):
+        def reached():
+            record = self.record(slug, gate)
+            return record["status"] == status and round_ in (None, record["round"]) and record
+
+        return until(reached, f"{slug}/{gate} to be {status}")
+
+    def link(self, person="dana", *, slug="acme", gate="design-signoff", round_=1):
+        """A person's review link, for tests that are not about how it reaches them."""
+        until(lambda: self.record(slug, gate)["round"] >= round_, f"round {round_} of {slug}/{gate}")
+        gateway = Gateway(load(None, self.root))
+        try:
+            return f"{self.url}/r/{review_link(gateway, person, slug, gate, round_).token}"
+        finally:
+            gateway.database.close()

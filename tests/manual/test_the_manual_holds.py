@@ -1,0 +1,63 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from gateway.cli.options import load
+from gateway.core.manifest import read_manifest
+from gateway.core.settings import reader
+from gateway.core.settings.people import PERSON_KEYS, POLICY_KEYS
+from gateway.core.yamldoc import parse
+from tests.support.world import World
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
+    for link in re.findall(r'(?:\]\(|src=")(?!http)([^)"]+)', prose):
+        file, _, anchor = link.partition("#")
+        target = page.parent / file if file else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings], link
+
+
+def test_the_settings_page_has_every_key_and_its_examples_load(tmp_path):
+    page = (ROOT / "docs/settings.md").read_text()
+    assert [key for key in (*reader.KEYS, *PERSON_KEYS, *POLICY_KEYS) if not re.search(rf"\b{key}[`:]", page)] == []
+    for example in blocks("docs/settings.md", "yaml"):
+        (tmp_path / "hitl.yaml").write_text(example)
+        settings = load(tmp_path / "hitl.yaml", None)
+        assert settings.rules or settings.layout.paths
+
+
+def test_the_manifest_page_s_examples_read():
+    whole, fields, _ = blocks("docs/manifest.md", "yaml")
+    assert read_manifest(parse(whole.encode())).gate("design-signoff").halts
+    indented = "hitl_gates:\n  order:\n" + re.sub("(?m)^(?=.)", "    ", fields)
+    assert len(read_manifest(parse(indented.encode())).gate("order").details.fields) == 5
+
+
+def test_the_readme_s_loop_runs(tmp_path):
+    env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+
+    def run(line):
+        return subprocess.run(line, shell=True, cwd=tmp_path, env=env, capture_output=True).returncode
+
+    write, request, check, resume = blocks("README.md", "sh")[2].splitlines()
+    assert [*map(run, ("hitl init", write, request, check))] == [0, 0, 0, 10]
+    world = World(tmp_path, settings=None)
+    world.sync()
+    world.answer(world.gateway.settings.login, gate="plan-signoff")
+    assert [*map(run, (check, resume, resume))] == [0, 0, 14]

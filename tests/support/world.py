@@ -1,0 +1,134 @@
+"""A project on disk with a clock of its own, for tests that drive the services in this process."""
+
+import shutil
+import subprocess
+import sys
+import textwrap
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import yaml
+
+from gateway.cli.options import source
+from gateway.core.gate.voting import Answer
+from gateway.services.context import Gateway
+from gateway.services.decide import decide
+from gateway.services.orchestrator.check import check
+from gateway.services.reconcile import reconcile
+
+MANIFESTS = Path(__file__).parents[1] / "manifests"
+FILES = {
+    "contracts/contract-1.yaml": "scope: discovery\n",
+    "contracts/contract-2.yaml": "scope: design\nprice: 100\n",
+    "assets/plan.md": "# Plan\n\nMove the shop to the new platform.\n",
+}
+PEOPLE = """\
+people:
+  dana: {name: Dana Reyes}
+  sam: {name: Sam Okoro, operator: true}
+  lee: {name: Lee Tanaka}
+  kim: {name: Kim Novak}
+"""
+SETTINGS = PEOPLE + "policies:\n  - approvers: [dana, sam]\n"
+
+
+class Project:
+    """Files, and the real `hitl` program run on them."""
+
+    def __init__(self, root, settings=SETTINGS):
+        self.root = Path(root)
+        (self.root / "engagements").mkdir(parents=True, exist_ok=True)
+        if settings is not None:
+            self.write_settings(settings)
+
+    def write_settings(self, text):
+        (self.root / "hitl.yaml").write_text(textwrap.dedent(text))
+
+    def path(self, slug, name="manifest.yaml"):
+        return self.root / "engagements" / slug / name
+
+    def write(self, slug, name, content):
+        path = self.path(slug, name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def add(self, slug="acme", manifest=None, *, sample="phase-map", files=FILES):
+        """An engagement with the usual three artifacts. `phase-map` halts at `design-signoff`."""
+        for name, content in files.items():
+            self.write(slug, name, content)
+        if manifest is None:
+            shutil.copyfile(MANIFESTS / f"{sample}.yaml", self.path(slug))
+        else:
+            self.write(slug, "manifest.yaml", textwrap.dedent(manifest) if isinstance(manifest, str) else manifest)
+        return slug
+
+    def edit(self, slug, old, new, name="manifest.yaml"):
+        text = self.path(slug, name).read_text()
+        assert old in text
+        self.write(slug, name, text.replace(old, new))
+
+    def load(self, slug, name="manifest.yaml"):
+        return yaml.safe_load(self.path(slug, name).read_bytes())
+
+    def record(self, slug="acme", gate="design-signoff"):
+        return self.load(slug, f"hitl/{gate}.yaml")
+
+    def hitl(self, *args, **options):
+        command = [sys.executable, "-m", "gateway", *map(str, args)]
+        options = {"cwd": self.root, "capture_output": True, "text": True, "timeout": 120, **options}
+        return subprocess.run(command, **options)
+
+
+class World(Project):
+    """A gateway without its threads: `sync` does what the watcher would."""
+
+    def __init__(self, root, settings=SETTINGS):
+        super().__init__(root, settings)
+        self.time = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
+        self.gateway = None
+        self.restart()
+
+    def now(self):
+        return self.time
+
+    def _settings(self):
+        return source(None, self.root, serving=True).load()
+
+    def restart(self):
+        if self.gateway:
+            self.gateway.database.close()
+        self.gateway = Gateway(self._settings(), now=self.now, settle=0)
+
+    def configure(self, text):
+        self.write_settings(text)
+        self.gateway.settings = self._settings()
+
+    def sync(self, slug="acme"):
+        for _ in range(3):
+            look = reconcile(self.gateway, slug)
+        return look
+
+    def later(self, slug="acme", **duration):
+        """Look, let time pass (two seconds unless told), and look again."""
+        self.sync(slug)
+        self.time += timedelta(**duration or {"seconds": 2})
+        self.sync(slug)
+
+    def round(self, slug="acme", gate="design-signoff"):
+        return self.gateway.survey(slug).state(gate).last
+
+    def answer(self, person="dana", decision="approve", *, slug="acme", gate="design-signoff", round_=None, **rest):
+        round_ = round_ or self.round(slug, gate)
+        about = {"engagement": slug, "gate": gate, "round": round_.number, "digest": round_.digest}
+        return decide(
+            self.gateway, Answer(**{**about, "person": person, "channel": "web", "decision": decision, **rest})
+        )
+
+    def check(self, slug="acme", gate=None):
+        return check(self.gateway.settings, slug, gate)
+
+    def code(self, slug="acme", gate=None):
+        return self.check(slug, gate).exit_code
+
+    def status(self, slug="acme", gate="design-signoff"):
+        return self.check(slug, gate).data["gates"][0]["status"]

@@ -22,12 +22,12 @@ from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.logs import log_event
 from gateway.services.context import SETTLE, Gateway, real_time
-from gateway.services.delivery import Courier
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.delivery import DeliveryService
+from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.store.files import sweep_temps
-from gateway.store.settings_file import Source
+from gateway.store.settings_file import SettingsSource
 from gateway.store.state import signing_keys
-from gateway.store.state.server_lock import claim, sign_claim
+from gateway.store.state.server_lock import hold_server_lock, note_address
 from gateway.watcher import Watcher
 from gateway.web.app import build_app
 from gateway.web.site import Site
@@ -44,7 +44,7 @@ class Server:
 
     def __init__(
         self,
-        source: Source,
+        source: SettingsSource,
         *,
         adjust: Callable[[Settings], Settings] = lambda settings: settings,
         now: Callable[[], datetime] = real_time,
@@ -57,10 +57,10 @@ class Server:
             cure = "Create it, name another with `hitl serve DIR`, or try `hitl demo`."
             raise HitlError("There is no such folder of engagements.", cure, file=str(settings.engagements))
         with ExitStack() as stack:
-            self._note = stack.enter_context(claim(settings))
+            self._note = stack.enter_context(hold_server_lock(settings))
             self._socket = stack.enter_context(_listen(settings))
             settings = replace(settings, port=self._socket.getsockname()[1])
-            sign_claim(self._note, settings)
+            note_address(self._note, settings)
             sweep_temps(settings.state_dir)
             signing_keys.signer(settings.state_dir)
             self.gateway = gateway = Gateway(settings, now=now)
@@ -71,15 +71,15 @@ class Server:
             except sqlite3.Error as error:
                 cure = "Check its permissions and the free space."
                 raise HitlError(f"It cannot be used: {error}.", cure, file=str(gateway.database.path)) from None
-            self.overview = Overview(gateway)
-            self.courier = Courier(gateway, self.overview)
-            self.watcher = Watcher(gateway, self.overview, each_tick=self._reload)
+            self.live_summaries = LiveSummaries(gateway)
+            self.delivery_service = DeliveryService(gateway, self.live_summaries)
+            self.watcher = Watcher(gateway, self.live_summaries, each_tick=self._reload)
             self._resources = stack.pop_all()
         pages = Pages(now=now, base=lambda: gateway.settings.base_path)
-        self.site = Site(gateway, self.overview, self.courier, pages, self._parts)
+        self.site = Site(gateway, self.live_summaries, self.delivery_service, pages, self._parts)
 
     def _parts(self) -> dict[str, bool]:
-        return {"watcher": self.watcher.alive, "sender": self.courier.alive}
+        return {"watcher": self.watcher.alive, "sender": self.delivery_service.alive}
 
     def run(self, started: Callable[[], None] = lambda: None) -> None:
         """Serve until a signal or `stop`. `started` runs before the first message goes out."""
@@ -90,12 +90,12 @@ class Server:
             if gateway.settings.channels:
                 gateway.expire_from = gateway.now() + AFTER_START
             started()
-            self.courier.start()
+            self.delivery_service.start()
             self.watcher.start()
             yield
-            await asyncio.gather(asyncio.to_thread(self.watcher.stop), asyncio.to_thread(self.courier.stop))
+            await asyncio.gather(asyncio.to_thread(self.watcher.stop), asyncio.to_thread(self.delivery_service.stop))
 
-        app = build_app(self.site, api=build_api(self.gateway, self.overview), lifespan=lifespan)
+        app = build_app(self.site, api=build_api(self.gateway, self.live_summaries), lifespan=lifespan)
         config = uvicorn.Config(
             app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=1
         )
@@ -129,21 +129,21 @@ class Server:
             read = self._adjust(self._source.load())
             fixed = ("engagements", "state_dir", "host", "port")
             settings = replace(read, **{name: getattr(running, name) for name in fixed})
-            self.courier.configure(settings)
+            self.delivery_service.configure(settings)
         except HitlError as error:
             text = f"The saved settings are not in use; the last good ones are. {error}"
-            self.overview.alert("settings", text)
+            self.live_summaries.alert("settings", text)
             log.error(text)
             return
         self.gateway.settings = settings
         moved = any(getattr(read, name) != getattr(first, name) for name in fixed)
         restart = "A change of `engagements`, `state_dir` or `listen` takes effect after a restart."
-        self.overview.alert("settings", restart if moved else None)
+        self.live_summaries.alert("settings", restart if moved else None)
         log_event("settings reloaded", note=restart if moved else None)
         self.watcher.look_at_all()
-        self.overview.touch()
+        self.live_summaries.touch()
         self.gateway.links.revoke_all_but(self._everyone(settings))
-        sign_claim(self._note, settings)
+        note_address(self._note, settings)
 
 
 def _is_news(record: logging.LogRecord) -> bool:

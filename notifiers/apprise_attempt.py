@@ -110,7 +110,7 @@ def _watched_send(self: HTTPAdapter, *args: Any, **kwargs: Any) -> requests.Resp
                 else Unknown(f"{wire.service} did not answer.")
             )
             raise
-        answer = transport.Answer(response.status_code, response.headers, "")
+        answer = transport.HttpResponse(response.status_code, response.headers, "")
         wire.http_successes += answer.ok
         wire.http_failure = (
             None if answer.ok else transport.refusal(wire.service, answer, "Check the address's tokens.")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ClassVar, Literal, Protocol
 
-Kind = Literal["ask", "remind", "escalate", "digest", "notice", "test", "event"]
+MessageKind = Literal["ask", "remind", "escalate", "digest", "notice", "test", "event"]
 Decision = Literal["approve", "request_changes", "reject"]
 Progress = Literal["sent", "delivered", "failed"]
 
@@ -20,7 +20,7 @@ class Message:
 
     id: str
     """The same on every try of one delivery."""
-    kind: Kind
+    kind: MessageKind
     to: str
     """An address that `Channel.address` returned."""
     name: str = ""
@@ -69,7 +69,7 @@ class Inbound:
     """The provider's time, where it gives one."""
 
 
-class Desk(Protocol):
+class ReplyHandler(Protocol):
     """The gateway, as one channel sees it."""
 
     def receive(self, inbound: Inbound) -> str | None:
@@ -126,7 +126,7 @@ class BadOption(ValueError):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Site:
+class GatewayAddress:
     """Where the gateway runs."""
 
     public_url: str
@@ -146,7 +146,7 @@ class Channel(ABC):
     """Whether `status` can tell more than `send` did."""
     edits_messages: ClassVar[bool] = False
 
-    def __init__(self, settings: Mapping[str, str], site: Site) -> None:
+    def __init__(self, settings: Mapping[str, str], site: GatewayAddress) -> None:
         """`settings` holds every one of `options`. Raises `BadOption`."""
         self.site = site
 
@@ -174,14 +174,16 @@ class Channel(ABC):
         """Replace a sent message's buttons with the words `outcome`. Raises like `send`; safe to repeat."""
         return
 
-    def listen(self, desk: Desk, stop: threading.Event) -> None:
-        """Bring answers to `desk` until `stop` is set; return at once if there is nothing to listen to.
+    def listen(self, reply_handler: ReplyHandler, stop: threading.Event) -> None:
+        """Bring answers to `reply_handler` until `stop` is set; return at once if there is nothing to listen to.
 
         Raises `SendError` when the connection fails, and is then called again after a pause.
         """
         return
 
-    def hook(self, name: str, form: Mapping[str, str], headers: Mapping[str, str], desk: Desk) -> tuple[str, str]:
+    def hook(
+        self, name: str, form: Mapping[str, str], headers: Mapping[str, str], reply_handler: ReplyHandler
+    ) -> tuple[str, str]:
         """Handle a provider's POST and return (media type, body). Raises `BadSignature` or `LookupError`."""
         raise LookupError(name)
 

@@ -12,7 +12,7 @@ from apprise.plugins.email.smtp import AppriseSMTPController
 
 from notifiers import wording
 from notifiers.apprise_attempt import attempt, instantiate, watched
-from notifiers.base import BadOption, Channel, Message, Option, Permanent, Receipt, Site
+from notifiers.base import BadOption, Channel, GatewayAddress, Message, Option, Permanent, Receipt
 from notifiers.options import parsed
 from notifiers.transport import is_loopback
 
@@ -31,7 +31,7 @@ class Email(Channel):
     )
     address_help = "an e-mail address, such as dana@example.com"
 
-    def __init__(self, settings: Mapping[str, str], site: Site) -> None:
+    def __init__(self, settings: Mapping[str, str], site: GatewayAddress) -> None:
         super().__init__(settings, site)
         self._server = parsed(settings, "url", _server)
         self._name, self._from = parsed(settings, "from", _mailbox)

@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 
 from notifiers import imsg, phones, wording
-from notifiers.base import Channel, Desk, Inbound, Message, Option, Receipt, SendError, Site, Unknown
+from notifiers.base import Channel, GatewayAddress, Inbound, Message, Option, Receipt, ReplyHandler, SendError, Unknown
 from notifiers.inbound import courtesy, offer
 from notifiers.options import matching
 
@@ -26,7 +26,7 @@ class IMessage(Channel):
     address_help = 'a phone number in quotes, such as "+1 202 555 0142", or an Apple Account\'s e-mail address'
     takes_replies = True
 
-    def __init__(self, settings: Mapping[str, str], site: Site) -> None:
+    def __init__(self, settings: Mapping[str, str], site: GatewayAddress) -> None:
         super().__init__(settings, site)
         self._program = matching(settings, "program", r"[^\0]+", "Write imsg, or the path of that program.")
         self._region = matching(settings, "region", "([A-Za-z]{2})?", "Write two letters, such as US or GB.").upper()
@@ -53,16 +53,16 @@ class IMessage(Channel):
                         return Receipt()
         return None
 
-    def listen(self, desk: Desk, stop: threading.Event) -> None:
-        if (cursor := desk.recall(_CURSOR)) is None and (cursor := self._first_cursor()):
-            desk.remember(_CURSOR, cursor)
+    def listen(self, reply_handler: ReplyHandler, stop: threading.Event) -> None:
+        if (cursor := reply_handler.recall(_CURSOR)) is None and (cursor := self._first_cursor()):
+            reply_handler.remember(_CURSOR, cursor)
         with closing(imsg.watch(self._program, *(("--since-rowid", cursor) if cursor else ()), stop=stop)) as rows:
             for row in rows:
-                if (inbound := self._answer_in(row)) and (words := offer(desk, inbound)):
+                if (inbound := self._answer_in(row)) and (words := offer(reply_handler, inbound)):
                     with courtesy():
                         self._say(inbound.sender, _safe(wording.lines(words)))
                 if isinstance(row.get("id"), int):
-                    desk.remember(_CURSOR, str(row["id"]))
+                    reply_handler.remember(_CURSOR, str(row["id"]))
 
     def check(self) -> str:
         self._run("chats", "--limit", "1")

@@ -6,15 +6,15 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from notifiers.base import Desk, Inbound, Passing, SendError
+from notifiers.base import Inbound, Passing, ReplyHandler, SendError
 
 _log = logging.getLogger("notifiers")
 
 
-def offer(desk: Desk, inbound: Inbound) -> str | None:
+def offer(reply_handler: ReplyHandler, inbound: Inbound) -> str | None:
     """Raises `Passing` when the gateway failed, so that the listener keeps its place and is started again."""
     try:
-        return desk.receive(inbound)
+        return reply_handler.receive(inbound)
     except Exception as error:
         _log.exception("An answer could not be recorded")
         raise Passing("The gateway could not record an answer. Its log says why.") from error

@@ -15,7 +15,7 @@ from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.socket_mode.response import SocketModeResponse
 
 from notifiers import slack_api, slack_blocks, wording
-from notifiers.base import Channel, Desk, Inbound, Message, Option, Passing, Receipt, SendError, Site
+from notifiers.base import Channel, GatewayAddress, Inbound, Message, Option, Passing, Receipt, ReplyHandler, SendError
 from notifiers.inbound import courtesy, offer
 from notifiers.options import matching, parsed
 from notifiers.transport import http_url
@@ -37,7 +37,7 @@ class Slack(Channel):
     takes_replies = True
     edits_messages = True
 
-    def __init__(self, settings: Mapping[str, str], site: Site) -> None:
+    def __init__(self, settings: Mapping[str, str], site: GatewayAddress) -> None:
         super().__init__(settings, site)
         bot = matching(
             settings, "bot_token", r"xoxb-[\w.-]+", "Copy the token that starts xoxb- from OAuth & Permissions."
@@ -76,7 +76,7 @@ class Slack(Channel):
         text = slack_blocks.escaped(wording.closed(message, outcome))
         self._web.chat_update(channel=channel, ts=ts, text=text, blocks=slack_blocks.closed(message, outcome))
 
-    def listen(self, desk: Desk, stop: threading.Event) -> None:
+    def listen(self, reply_handler: ReplyHandler, stop: threading.Event) -> None:
         def handle(client: BaseSocketModeClient, request: SocketModeRequest) -> None:
             def acknowledge(answer: dict[str, Any] | None) -> None:
                 client.send_socket_mode_response(SocketModeResponse(request.envelope_id, answer))
@@ -87,7 +87,7 @@ class Slack(Channel):
                 "event_callback": self._on_event,
             }
             if handler := handlers.get(request.payload.get("type", "")):
-                handler(desk, request.payload, acknowledge)
+                handler(reply_handler, request.payload, acknowledge)
             else:
                 acknowledge(None)
 
@@ -101,7 +101,7 @@ class Slack(Channel):
         self._web.apps_connections_open(app_token=self._app_token)
         return wording.line(f"Slack accepts both tokens, for {who['user']} in {who['team']}.")
 
-    def _on_button(self, desk: Desk, press: dict[str, Any], acknowledge: Acknowledge) -> None:
+    def _on_button(self, reply_handler: ReplyHandler, press: dict[str, Any], acknowledge: Acknowledge) -> None:
         sender, action = press["user"]["id"], press["actions"][0]
         decision, code = action["action_id"], action.get("value", "")
         try:
@@ -111,7 +111,7 @@ class Slack(Channel):
             try:
                 if decision == "approve":
                     inbound = Inbound(id=f"{sender}:{action['action_ts']}", sender=sender, code=code, decision=decision)
-                    self._say(sender, offer(desk, inbound))
+                    self._say(sender, offer(reply_handler, inbound))
                 elif decision in ("request_changes", "reject"):
                     about = press.get("message", {}).get("text", "")
                     self._web.views_open(
@@ -120,21 +120,21 @@ class Slack(Channel):
             except SendError:
                 self._say(sender, _NOT_RECORDED)
 
-    def _on_dialog(self, desk: Desk, submission: dict[str, Any], acknowledge: Acknowledge) -> None:
+    def _on_dialog(self, reply_handler: ReplyHandler, submission: dict[str, Any], acknowledge: Acknowledge) -> None:
         sender, view = submission["user"]["id"], submission["view"]
         asked = json.loads(view["private_metadata"])
         comment = (view["state"]["values"][slack_blocks.COMMENT][slack_blocks.COMMENT].get("value") or "").strip()
         inbound = Inbound(id=view["id"], sender=sender, text=comment, code=asked["code"], decision=asked["decision"])
         # Record first: an error keeps the dialog open with what was typed.
         try:
-            words = offer(desk, inbound)
+            words = offer(reply_handler, inbound)
         except Passing:
             acknowledge({"response_action": "errors", "errors": {slack_blocks.COMMENT: _NOT_RECORDED}})
             return
         acknowledge(None)
         self._say(sender, words)
 
-    def _on_event(self, desk: Desk, callback: dict[str, Any], acknowledge: Acknowledge) -> None:
+    def _on_event(self, reply_handler: ReplyHandler, callback: dict[str, Any], acknowledge: Acknowledge) -> None:
         event, words = callback["event"], None
         if event.get("channel_type") == "im" and not event.get("bot_id") and not event.get("subtype"):
             inbound = Inbound(
@@ -144,7 +144,7 @@ class Slack(Channel):
                 sent_at=datetime.fromtimestamp(float(event["ts"]), UTC),
             )
             # If this raises, the event goes unacknowledged and Slack offers it again.
-            words = offer(desk, inbound)
+            words = offer(reply_handler, inbound)
         acknowledge(None)
         self._say(event.get("user", ""), words)
 

@@ -12,7 +12,18 @@ from twilio.request_validator import RequestValidator
 from twilio.twiml.messaging_response import MessagingResponse
 
 from notifiers import phones, sms_text, twilio_api, wording
-from notifiers.base import BadSignature, Channel, Desk, Inbound, Message, Option, Passing, Receipt, Site, Unknown
+from notifiers.base import (
+    BadSignature,
+    Channel,
+    GatewayAddress,
+    Inbound,
+    Message,
+    Option,
+    Passing,
+    Receipt,
+    ReplyHandler,
+    Unknown,
+)
 from notifiers.inbound import courtesy, offer
 from notifiers.options import matching, parsed, seconds
 from notifiers.transport import http_url
@@ -37,7 +48,7 @@ class Sms(Channel):
     takes_replies = True
     reports_delivery = True
 
-    def __init__(self, settings: Mapping[str, str], site: Site) -> None:
+    def __init__(self, settings: Mapping[str, str], site: GatewayAddress) -> None:
         super().__init__(settings, site)
         sid = matching(settings, "account_sid", r"AC\w+", "Copy the Account SID, which starts with AC, from Twilio.")
         token = matching(settings, "auth_token", r"[!-~]+", "Copy the auth token from the Twilio console.")
@@ -71,23 +82,25 @@ class Sms(Channel):
             fetched = self._client.messages(ref).fetch()
         return twilio_api.receipt(ref, str(fetched.status), fetched.error_code)
 
-    def listen(self, desk: Desk, stop: threading.Event) -> None:
+    def listen(self, reply_handler: ReplyHandler, stop: threading.Event) -> None:
         if not self._polls:
             return
         key = f"read-from/1/{self._from}"
-        if (kept := desk.recall(key)) is None:
-            desk.remember(key, kept := self._built_at.isoformat())
+        if (kept := reply_handler.recall(key)) is None:
+            reply_handler.remember(key, kept := self._built_at.isoformat())
         read_from = datetime.fromisoformat(kept)
         offered: set[str] = set()
         while not stop.is_set():
             settled = datetime.now(UTC) - _OVERLAP
-            offered = self._poll(desk, read_from, offered)
+            offered = self._poll(reply_handler, read_from, offered)
             if settled - read_from > timedelta(minutes=1):
                 read_from = settled
-                desk.remember(key, read_from.isoformat())
+                reply_handler.remember(key, read_from.isoformat())
             stop.wait(self._interval)
 
-    def hook(self, name: str, form: Mapping[str, str], headers: Mapping[str, str], desk: Desk) -> tuple[str, str]:
+    def hook(
+        self, name: str, form: Mapping[str, str], headers: Mapping[str, str], reply_handler: ReplyHandler
+    ) -> tuple[str, str]:
         if name not in ("inbound", "status"):
             raise LookupError(name)
         if not self._validator.validate(self._hook_url(name), dict(form), headers.get("x-twilio-signature") or ""):
@@ -96,8 +109,10 @@ class Sms(Channel):
         sid = form.get("MessageSid") or form.get("SmsSid")
         if sid and name == "status":
             status = form.get("MessageStatus") or form.get("SmsStatus", "")
-            desk.report(twilio_api.receipt(sid, status, form.get("ErrorCode")))
-        elif sid and (words := desk.receive(Inbound(id=sid, sender=form.get("From", ""), text=form.get("Body", "")))):
+            reply_handler.report(twilio_api.receipt(sid, status, form.get("ErrorCode")))
+        elif sid and (
+            words := reply_handler.receive(Inbound(id=sid, sender=form.get("From", ""), text=form.get("Body", "")))
+        ):
             twiml.message(_spoken(words))
         return "text/xml", str(twiml)
 
@@ -107,7 +122,7 @@ class Sms(Channel):
         replies = "are polled for" if self._polls else f"need the number's webhook set to {self._hook_url('inbound')}"
         return f"Twilio accepts the credentials. Replies to {self._from} {replies}"
 
-    def _poll(self, desk: Desk, read_from: datetime, offered: set[str]) -> set[str]:
+    def _poll(self, reply_handler: ReplyHandler, read_from: datetime, offered: set[str]) -> set[str]:
         """Offer each reply in the window that isn't in `offered`, oldest first, and return the window's ids."""
         listed = self._list(read_from, to=self._from)
         replies = [each for each in reversed(listed) if each.direction == "inbound" and each.status != "receiving"]
@@ -117,7 +132,7 @@ class Sms(Channel):
                 continue
             inbound = Inbound(id=reply.sid, sender=reply.from_, text=reply.body or "", sent_at=reply.date_created)
             try:
-                words = offer(desk, inbound)
+                words = offer(reply_handler, inbound)
             except Passing as error:
                 # One answer that can't be recorded must not hold up other people's.
                 failure = error

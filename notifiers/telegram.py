@@ -10,7 +10,18 @@ from datetime import UTC, datetime
 from typing import Any
 
 from notifiers import transport, wording
-from notifiers.base import Channel, Decision, Desk, Inbound, Message, Option, Passing, Permanent, Receipt, Site
+from notifiers.base import (
+    Channel,
+    Decision,
+    GatewayAddress,
+    Inbound,
+    Message,
+    Option,
+    Passing,
+    Permanent,
+    Receipt,
+    ReplyHandler,
+)
 from notifiers.inbound import courtesy, offer
 from notifiers.options import matching, parsed
 
@@ -44,7 +55,7 @@ class Telegram(Channel):
     takes_replies = True
     edits_messages = True
 
-    def __init__(self, settings: Mapping[str, str], site: Site) -> None:
+    def __init__(self, settings: Mapping[str, str], site: GatewayAddress) -> None:
         super().__init__(settings, site)
         token = matching(settings, "bot_token", r"\d+:[\w-]+", "Copy the whole token, digits:letters, from @BotFather.")
         self._bot_id = token.partition(":")[0]
@@ -74,13 +85,13 @@ class Telegram(Channel):
         text = "\n\n".join(filter(None, [wording.closed(message, outcome), message.link]))
         self._call("editMessageText", chat_id=chat, message_id=int(number), text=text, **_NO_PREVIEW)
 
-    def listen(self, desk: Desk, stop: threading.Event) -> None:
+    def listen(self, reply_handler: ReplyHandler, stop: threading.Event) -> None:
         while not stop.is_set():
             for update in self._updates(stop):
                 if "callback_query" in update:
-                    self._on_button(desk, update["callback_query"])
+                    self._on_button(reply_handler, update["callback_query"])
                 elif "message" in update:
-                    self._on_message(desk, update["message"])
+                    self._on_message(reply_handler, update["message"])
                 self._offset = update["update_id"] + 1
 
     def check(self) -> str:
@@ -111,14 +122,16 @@ class Telegram(Channel):
         self._offset = None
         return updates
 
-    def _on_button(self, desk: Desk, press: dict[str, Any]) -> None:
+    def _on_button(self, reply_handler: ReplyHandler, press: dict[str, Any]) -> None:
         sender = str(press["from"]["id"])
         key, _, code = press.get("data", "").partition(":")
         decision = _DECISIONS.get(key) if code.isalnum() else None
         with courtesy():
             self._call("answerCallbackQuery", callback_query_id=press["id"])
         if decision == "approve":
-            self._act(desk, Inbound(id=f"{self._bot_id}:{press['id']}", sender=sender, code=code, decision=decision))
+            self._act(
+                reply_handler, Inbound(id=f"{self._bot_id}:{press['id']}", sender=sender, code=code, decision=decision)
+            )
         elif decision:
             more: dict[str, Any] = {"reply_markup": {"force_reply": True}}
             if pressed := press.get("message", {}).get("message_id"):
@@ -126,7 +139,7 @@ class Telegram(Channel):
             with courtesy():
                 self._say(sender, f"{_QUESTIONS[decision]}\nRequest {code}", **more)
 
-    def _on_message(self, desk: Desk, message: dict[str, Any]) -> None:
+    def _on_message(self, reply_handler: ReplyHandler, message: dict[str, Any]) -> None:
         chat, text = str(message["chat"]["id"]), message.get("text", "")
         if re.match(r"/start\b", text):
             with courtesy():
@@ -145,7 +158,7 @@ class Telegram(Channel):
             decision=decision,
             sent_at=datetime.fromtimestamp(message["date"], UTC),
         )
-        self._act(desk, inbound)
+        self._act(reply_handler, inbound)
 
     def _question_answered(self, message: dict[str, Any]) -> tuple[Decision | None, str]:
         quoted = message.get("reply_to_message", {})
@@ -157,8 +170,8 @@ class Telegram(Channel):
             return None, ""
         return next(((decision, asked[2]) for decision, words in _QUESTIONS.items() if words == asked[1]), (None, ""))
 
-    def _act(self, desk: Desk, inbound: Inbound) -> None:
-        if words := offer(desk, inbound):
+    def _act(self, reply_handler: ReplyHandler, inbound: Inbound) -> None:
+        if words := offer(reply_handler, inbound):
             with courtesy():
                 self._say(inbound.sender, wording.shorten(wording.lines(words), _MAX_TEXT))
 

@@ -25,7 +25,7 @@ _MAX_BODY = 8_000_000
 
 
 @dataclass(frozen=True)
-class Answer:
+class HttpResponse:
     status: int
     headers: Mapping[str, str] = field(repr=False)
     text: str = field(repr=False)
@@ -43,7 +43,9 @@ class Answer:
         return body if isinstance(body, dict) else {}
 
 
-def call(service: str, method: str, url: str, *, timeout: float, repeatable: bool = False, **request: Any) -> Answer:
+def call(
+    service: str, method: str, url: str, *, timeout: float, repeatable: bool = False, **request: Any
+) -> HttpResponse:
     """Any status is an answer; no answer raises. `repeatable` says that doing this twice is harmless."""
     unsure = Passing if repeatable else Unknown
     deadline = time.monotonic() + timeout
@@ -59,7 +61,7 @@ def call(service: str, method: str, url: str, *, timeout: float, repeatable: boo
                 body += chunk
                 if len(body) > _MAX_BODY or time.monotonic() > deadline:
                     break
-            return Answer(response.status_code, response.headers, body.decode(errors="replace"))
+            return HttpResponse(response.status_code, response.headers, body.decode(errors="replace"))
     except _NEVER_LEFT as error:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             raise Passing(f"{service}'s certificate isn't trusted. Check the address, or set SSL_CERT_FILE.") from None
@@ -72,7 +74,7 @@ def call(service: str, method: str, url: str, *, timeout: float, repeatable: boo
         raise unsure(f"The connection to {service} broke before it answered.") from None
 
 
-def refusal(service: str, answer: Answer, cure: str, *, repeatable: bool = False) -> SendError:
+def refusal(service: str, answer: HttpResponse, cure: str, *, repeatable: bool = False) -> SendError:
     """The error for an answer that is not a success. `cure` is for the case that trying again won't mend."""
     status, wait = answer.status, retry_after(answer.headers.get("retry-after"))
     if status == 429:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import standardwebhooks
 
 from notifiers import transport, wording
-from notifiers.base import BadOption, Channel, Message, Option, Receipt, Site
+from notifiers.base import BadOption, Channel, GatewayAddress, Message, Option, Receipt
 from notifiers.options import matching
 
 _SECRET_CURE = "Write whsec_ followed by base64, such as the output of: openssl rand -base64 32"
@@ -20,7 +20,7 @@ class Webhook(Channel):
     options = (Option("secret", "The signing secret: whsec_ followed by base64", secret=True),)
     address_help = "the URL to post to"
 
-    def __init__(self, settings: Mapping[str, str], site: Site) -> None:
+    def __init__(self, settings: Mapping[str, str], site: GatewayAddress) -> None:
         super().__init__(settings, site)
         # The library skips characters that aren't base64, and would sign with another key than the receiver's.
         secret = matching(settings, "secret", r"(whsec_)?[A-Za-z0-9+/]{2,}={0,2}", _SECRET_CURE)

@@ -99,7 +99,7 @@ class Fleet(Served):
         self.edit("model", "awaiting_approval", "complete")
         self.edit("model", "pending\n    gate: design", "running\n    gate: design")
         self.world.later("model")
-        self._record = self.world.gateway.survey("model").state("discovery-signoff").record
+        self._record = self.world.gateway.snapshot("model").state("discovery-signoff").record
         model = self.path("model", "")
         self._model = {str(path.relative_to(model)): path.read_bytes() for path in model.rglob("*") if path.is_file()}
         self.remove("model")

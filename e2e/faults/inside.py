@@ -26,7 +26,7 @@ from gateway.services.delivery.dispatcher import Dispatcher
 from gateway.services.monitoring import heartbeat
 from gateway.store import atomic_swap
 from gateway.watcher import watcher
-from gateway.watcher.schedule import Agenda
+from gateway.watcher.schedule import Schedule
 from notifiers.sms import Sms
 
 _IMPORTED_LATE = """gateway.server gateway.cli.running.serve twilio.rest.api.v2010.account.message httpcore
@@ -165,7 +165,7 @@ def no_watches(_):
 
 @fault
 def end_thread(part):
-    owner, name = {"watcher": (Agenda, "done"), "sender": (Dispatcher, "_pass")}[part]
+    owner, name = {"watcher": (Schedule, "done"), "sender": (Dispatcher, "_pass")}[part]
     setattr(owner, name, lambda *_: sys.exit())
 
 

@@ -16,7 +16,7 @@ import yaml
 from e2e.support.harness import PATIENCE, until
 from gateway.cli.options import load
 from gateway.services.orchestrator.check import check
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.store.files import TEMP_PREFIX, lock_folder
 from tests.standins.server import Reply
 from tests.standins.twilio import Twilio
@@ -210,9 +210,9 @@ class Rig(Project):
     def assert_sound(self, slug):
         """Holds at every instant, also straight after a kill."""
         acknowledged = set(self.acknowledged[slug])
-        survey = Survey(self.settings, slug)
-        assert survey.manifest, f"unreadable: {survey.unreadable}"
-        filed = survey.state(GATE).filed
+        snapshot = Snapshot(self.settings, slug)
+        assert snapshot.manifest, f"unreadable: {snapshot.unreadable}"
+        filed = snapshot.state(GATE).filed
         assert filed.problem is None or "deleted" in filed.problem.message, f"unreadable: {filed.problem}"
         record = filed.record or filed.remembered
         rounds = record.rounds if record else []

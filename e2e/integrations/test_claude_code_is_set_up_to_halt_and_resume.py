@@ -7,7 +7,7 @@ import pytest
 import yaml
 from mcp import Client, StdioServerParameters
 
-from e2e.support.integrations import Reviewed, environment, examples, run, snapshot
+from e2e.support.integrations import Reviewed, contents, environment, examples, run
 from gateway.integrations.claude_code import MCP, SETTINGS, SKILL
 from tests.support.world import Project
 
@@ -43,9 +43,9 @@ def test_installing_keeps_other_settings_and_happens_once(project, tmp_path):
     (project.root / SETTINGS).symlink_to(tmp_path / "dotfile.json")
     (project.root / MCP).write_text('{"mcpServers": {"other": {"command": "other"}}}')
     assert project.hitl("install", "claude-code").returncode == 0
-    before = snapshot(tmp_path)
+    before = contents(tmp_path)
     assert not any(json.loads(project.hitl("install", "claude-code", "--json").stdout)["changed"].values())
-    assert snapshot(tmp_path) == before
+    assert contents(tmp_path) == before
 
     (project.root / "hitl.yaml").rename(project.root / "my gates.yaml")
     project.hitl("install", "claude-code", "--config", "my gates.yaml")
@@ -67,9 +67,9 @@ def test_installing_keeps_other_settings_and_happens_once(project, tmp_path):
 )
 def test_a_broken_file_is_refused_and_nothing_is_written(project, text, said):
     (project.root / MCP).write_text(text)
-    before = snapshot(project.root)
+    before = contents(project.root)
     done = project.hitl("install", "claude-code")
-    assert (done.returncode, snapshot(project.root)) == (1, before)
+    assert (done.returncode, contents(project.root)) == (1, before)
     assert said in done.stderr
 
 

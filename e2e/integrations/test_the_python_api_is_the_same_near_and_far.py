@@ -13,7 +13,7 @@ import pytest
 
 import gateway
 from e2e.support.harness import until
-from e2e.support.integrations import Reviewed, examples, run, snapshot
+from e2e.support.integrations import Reviewed, contents, examples, run
 from gateway import Client, GatewayError
 from gateway.core.record.rounds import Note
 from gateway.services.orchestrator import uploads
@@ -133,9 +133,9 @@ def test_a_refused_request_writes_nothing(project, client, slug, wrong):
     assert refusal(client.request, slug, "g", **wrong).kind == "refused"
     assert not project.path(slug).parent.exists()
     project.write(slug, "manifest.yaml", "phases: {design: pending}\n")
-    before = snapshot(project.path(slug).parent)
+    before = contents(project.path(slug).parent)
     refusal(client.request, slug, "g", **wrong)
-    assert snapshot(project.path(slug).parent) == before
+    assert contents(project.path(slug).parent) == before
 
 
 @pytest.mark.parametrize("path", ["linked/new.md", "link.md", "folder", "file/below.md"])
@@ -144,14 +144,14 @@ def test_an_upload_goes_through_nothing_in_its_way(project, client, slug, path, 
     (tmp_path / "outside.md").write_text("outside")
     project.path(slug, "linked").symlink_to(tmp_path)
     project.path(slug, "link.md").symlink_to(tmp_path / "outside.md")
-    before = snapshot(tmp_path), snapshot(project.path(slug).parent)
+    before = contents(tmp_path), contents(project.path(slug).parent)
     assert refusal(client.request, slug, "g", files={"first.md": "x", path: "x"}).kind == "refused"
-    assert (snapshot(tmp_path), snapshot(project.path(slug).parent)) == before
+    assert (contents(tmp_path), contents(project.path(slug).parent)) == before
 
 
 def test_a_full_disk_leaves_every_file_as_it_was(world, monkeypatch):
     world.add()
-    before, write = snapshot(world.path("acme").parent), uploads.write_atomic
+    before, write = contents(world.path("acme").parent), uploads.write_atomic
 
     def nearly_full(path, data, **options):
         if data == b"second":
@@ -161,7 +161,7 @@ def test_a_full_disk_leaves_every_file_as_it_was(world, monkeypatch):
     monkeypatch.setattr(uploads, "write_atomic", nearly_full)
     files = {"assets/plan.md": "first", "new/file.md": "second"}
     assert refusal(Client.local(world.root).request, "acme", "g", files=files).kind == "unavailable"
-    assert snapshot(world.path("acme").parent) == before
+    assert contents(world.path("acme").parent) == before
 
 
 def test_broken_text_is_cleaned_before_it_reaches_the_manifest(project, client, slug):

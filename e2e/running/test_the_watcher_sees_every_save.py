@@ -27,7 +27,7 @@ from gateway.services.decide import decide
 gateway = Gateway(load(None, None))
 for slug in sys.stdin:
     about = dict(engagement=slug.strip(), gate="design-signoff", round=1, channel="cli")
-    digest = gateway.survey(slug.strip()).state("design-signoff").last.digest
+    digest = gateway.snapshot(slug.strip()).state("design-signoff").last.digest
     outcome = decide(gateway, Answer(**about, digest=digest, person=sys.argv[1], decision=sys.argv[2]))
     print(outcome.kind, outcome.words, flush=True)
 """

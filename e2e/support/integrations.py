@@ -35,7 +35,7 @@ def run(command, cwd, **variables):
     return done.stdout
 
 
-def snapshot(folder):
+def contents(folder):
     return {path: path.is_file() and (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*")}
 
 
@@ -52,8 +52,8 @@ class Reviewed(Served):
         """Dana answers once the round has opened. Gives its number."""
         gateway = self._gateway()
         with closing(gateway.database):
-            round_ = until(lambda: gateway.survey(slug).state(gate).open_round, f"a round of {slug}/{gate}")
+            round_ = until(lambda: gateway.snapshot(slug).state(gate).open_round, f"a round of {slug}/{gate}")
             about = {"engagement": slug, "gate": gate, "round": round_.number, "digest": round_.digest}
             decide(gateway, Answer(**about, person="dana", channel="web", decision=decision, **rest))
-            assert gateway.survey(slug).state(gate).record.round(round_.number).status != "pending"
+            assert gateway.snapshot(slug).state(gate).record.round(round_.number).status != "pending"
         return round_.number

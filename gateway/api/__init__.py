@@ -5,17 +5,17 @@ from __future__ import annotations
 from fastapi import FastAPI
 from fastapi.responses import JSONResponse
 
-from gateway.api.authentication import Door
+from gateway.api.authentication import Authentication
 from gateway.api.errors import handle_errors
 from gateway.api.routes import routes
 from gateway.services.context import Gateway
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.version import VERSION
 
 _ABOUT = "Ask people for approvals and take their decisions. A token is limited to engagements and cannot approve."
 
 
-def build_api(gateway: Gateway, overview: Overview) -> FastAPI:
+def build_api(gateway: Gateway, live_summaries: LiveSummaries) -> FastAPI:
     # FastAPI's own documentation pages load scripts from other hosts.
     api = FastAPI(
         title="hitl-gateway",
@@ -25,8 +25,8 @@ def build_api(gateway: Gateway, overview: Overview) -> FastAPI:
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
     )
-    api.include_router(routes(gateway, overview))
-    api.add_middleware(Door, gateway=gateway)
+    api.include_router(routes(gateway, live_summaries))
+    api.add_middleware(Authentication, gateway=gateway)
     handle_errors(api, gateway)
 
     @api.get("/openapi.json", include_in_schema=False)

@@ -41,7 +41,7 @@ async def _caller(request: Request) -> Caller:
 Who = Annotated[Caller, Depends(_caller)]
 
 
-class Door:
+class Authentication:
     def __init__(self, app: ASGIApp, *, gateway: Gateway) -> None:
         self._app, self._gateway = app, gateway
 

@@ -116,7 +116,7 @@ def handle_errors(api: FastAPI, gateway: Gateway) -> None:
 
 def _exists(gateway: Gateway, slug: str) -> bool:
     try:
-        gateway.survey(slug)
+        gateway.snapshot(slug)
     except (NotFound, OSError):
         return False
     return True

@@ -15,7 +15,7 @@ from gateway.core.errors import HitlError
 from gateway.core.text import suggestion
 from gateway.logs import log_event
 from gateway.services.context import Gateway
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.summary import summarize
 from gateway.services.orchestrator import orchestrate
 from gateway.services.orchestrator.check import Report, check
@@ -49,7 +49,7 @@ async def _known_query(request: Request) -> None:
             raise Refusal(422, f"There is no query parameter `{name[:100]}`.", suggestion(name, known, "parameters"))
 
 
-def routes(gateway: Gateway, overview: Overview) -> APIRouter:
+def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
     router = APIRouter(dependencies=[Depends(_known_query)])
 
     def present(report: Report) -> Result:
@@ -57,8 +57,8 @@ def routes(gateway: Gateway, overview: Overview) -> APIRouter:
 
     def follow(slug: str) -> None:
         """The caller's next look at the roll-up shows its own write, whenever the watcher gets there."""
-        with suppress(HitlError, OSError), gateway.locked(slug, timeout=1.0) as survey:
-            overview.put(slug, summarize(survey, gateway.now()))
+        with suppress(HitlError, OSError), gateway.locked(slug, timeout=1.0) as snapshot:
+            live_summaries.put(slug, summarize(snapshot, gateway.now()))
         if gateway.poke:
             gateway.poke(slug)
 
@@ -71,7 +71,7 @@ def routes(gateway: Gateway, overview: Overview) -> APIRouter:
     async def scanned() -> None:
         try:
             async with asyncio.timeout(FIRST_SCAN):
-                while overview.progress is not None:
+                while live_summaries.progress is not None:
                     await asyncio.sleep(0.05)
         except TimeoutError:
             raise Refusal(503, "The gateway is still reading its engagements.", "Try again shortly.") from None
@@ -109,7 +109,7 @@ def routes(gateway: Gateway, overview: Overview) -> APIRouter:
         return result
 
     def roll_up(who: Who) -> Status:
-        own = sorted((one for one in overview.all() if who.token.covers(one.slug)), key=lambda one: one.slug)
+        own = sorted((one for one in live_summaries.all() if who.token.covers(one.slug)), key=lambda one: one.slug)
         return Status(tuple(read_engagement(discreet(gateway.settings, one.to_json())) for one in own))
 
     @router.get("/status", responses=documented(422))
@@ -136,7 +136,7 @@ def routes(gateway: Gateway, overview: Overview) -> APIRouter:
         if engagement:
             who.require(engagement)
         await scanned()
-        source = events(gateway, overview, who, lambda slug: engagement in ("", slug) and who.token.covers(slug))
+        source = events(gateway, live_summaries, who, lambda slug: engagement in ("", slug) and who.token.covers(slug))
         return EventSourceResponse(source, send_timeout=STALLED_READER)
 
     return router

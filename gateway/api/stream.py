@@ -14,18 +14,18 @@ from gateway.api.authentication import Caller
 from gateway.api.errors import discreet
 from gateway.services.access.tokens import authenticate
 from gateway.services.context import Gateway
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.live_summaries import LiveSummaries
 
 RECHECK = 1.0
 """Seconds between looks at an idle stream's token, which another process may revoke."""
 
 
 async def events(
-    gateway: Gateway, overview: Overview, caller: Caller, wanted: Callable[[str], bool]
+    gateway: Gateway, live_summaries: LiveSummaries, caller: Caller, wanted: Callable[[str], bool]
 ) -> AsyncIterator[ServerSentEvent]:
     sent: dict[str, int] = {}
-    version = overview.version
-    slugs = sorted(filter(wanted, (summary.slug for summary in overview.all())))
+    version = live_summaries.version
+    slugs = sorted(filter(wanted, (summary.slug for summary in live_summaries.all())))
     ready = False
 
     async def revoked() -> bool:
@@ -35,7 +35,7 @@ async def events(
         if slugs:
             # The token is looked at before each, since a reader may stall for long in the middle of a batch.
             slug = slugs.pop(0)
-            if summary := overview.get(slug):
+            if summary := live_summaries.get(slug):
                 data = json.dumps(discreet(gateway.settings, summary.to_json()))
                 if sent.get(slug) != hash(data):
                     sent[slug] = hash(data)
@@ -49,6 +49,6 @@ async def events(
             with suppress(TimeoutError):
                 async with asyncio.timeout(RECHECK):
                     while not slugs:
-                        before, version = version, await overview.wait(version)
-                        slugs = [*filter(wanted, reversed(overview.changed_since(before)))]
+                        before, version = version, await live_summaries.wait(version)
+                        slugs = [*filter(wanted, reversed(live_summaries.changed_since(before)))]
     yield ServerSentEvent("{}", event="revoked")

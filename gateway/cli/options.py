@@ -20,7 +20,9 @@ GateId = Annotated[str, typer.Argument(metavar="GATE", help="The gate's id.")]
 Config = Annotated[
     Path | None, typer.Option("--config", metavar="FILE", help="The settings; else HITL_CONFIG, else ./hitl.yaml.")
 ]
-Folder = Annotated[Path | None, typer.Option("--dir", metavar="DIR", help="The folder that was given to `hitl serve`.")]
+FolderOption = Annotated[
+    Path | None, typer.Option("--dir", metavar="DIR", help="The folder that was given to `hitl serve`.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It goes into the signed record.")]
 Operator = Annotated[str | None, typer.Option("--as", metavar="PERSON", help="Which operator you are.")]

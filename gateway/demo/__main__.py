@@ -6,12 +6,12 @@ from pathlib import Path
 from gateway.core.errors import HitlError
 from gateway.demo.orchestrator import Orchestrator
 from gateway.demo.sample import Sample
-from gateway.store.settings_file import Source
+from gateway.store.settings_file import SettingsSource
 
 
 def main(config: str, slug: str) -> int:
     try:
-        return Orchestrator(Source(config=Path(config)).load(), slug, Sample(slug).work, _tell).run()
+        return Orchestrator(SettingsSource(config=Path(config)).load(), slug, Sample(slug).work, _tell).run()
     except (HitlError, OSError) as error:
         _tell(f"Cannot go on. {error}")
         return 1

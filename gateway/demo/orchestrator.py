@@ -16,7 +16,7 @@ from gateway.core.yamldoc import Edit, Set
 from gateway.services.manifest_edits import save_edits, until_saved
 from gateway.services.orchestrator.check import check
 from gateway.services.orchestrator.orchestrate import request, resume
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.store.files import make_dirs, write_atomic
 
 Report = Mapping[str, Any]
@@ -99,11 +99,11 @@ class Orchestrator:
             self._edit(phase["id"], State.COMPLETE, unblock)
 
     def _edit(self, phase: str, state: State, more: Sequence[Edit] = ()) -> None:
-        def attempt(survey: Survey) -> bool | None:
-            manifest = survey.readable()
-            assert survey.doc
-            edits = Editor(survey.doc, manifest, self.settings.layout).move(manifest.phases[phase].place, state)
-            return save_edits(survey, [*edits, Set(("current_phase",), phase), *more]) or None
+        def attempt(snapshot: Snapshot) -> bool | None:
+            manifest = snapshot.readable()
+            assert snapshot.doc
+            edits = Editor(snapshot.doc, manifest, self.settings.layout).move(manifest.phases[phase].place, state)
+            return save_edits(snapshot, [*edits, Set(("current_phase",), phase), *more]) or None
 
         until_saved(self.settings, self.slug, attempt)
 

@@ -15,7 +15,7 @@ from gateway.demo.sample import SAMPLES, Sample
 from gateway.services.context import Gateway, real_time
 from gateway.services.decide import decide
 from gateway.services.reconcile import reconcile
-from gateway.store.settings_file import FILE_NAME, Source
+from gateway.store.settings_file import FILE_NAME, SettingsSource
 
 LIVE = ("harbor-books", "juniper-foods", "northgate-clinic", "kestrel-freight")
 """In the order in which they are shown."""
@@ -57,7 +57,7 @@ def prepare(root: Path) -> Path:
     for slug in (*LIVE, FINISHED):
         (root / "engagements" / slug).mkdir(parents=True)
         shutil.copyfile(SAMPLES / slug / "manifest.yaml", root / "engagements" / slug / "manifest.yaml")
-    _live_through_history(Source(config=config).load())
+    _live_through_history(SettingsSource(config=config).load())
     (root / _MARK).write_text("Made by `hitl demo`, which carries on from here when it is given this folder again.\n")
     return config
 
@@ -75,7 +75,7 @@ def _live_through_history(settings: Settings) -> None:
             moment = today - timedelta(hours=past.hours_ago + 2)
             run(past.slug)
             moment = today - timedelta(hours=past.hours_ago)
-            round_ = gateway.survey(past.slug).state(past.gate).open_round
+            round_ = gateway.snapshot(past.slug).state(past.gate).open_round
             assert round_
             answer = Answer(
                 engagement=past.slug,

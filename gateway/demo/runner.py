@@ -22,7 +22,7 @@ from gateway.demo.project import FINISHED, LIVE, VISITOR, prepare
 from gateway.server import Server
 from gateway.services.access.links import review_link, signin_url, url_of
 from gateway.services.monitoring.summary import DecisionBrief, GateBrief
-from gateway.store.settings_file import Source
+from gateway.store.settings_file import SettingsSource
 
 _PAUSE = 0.1
 _MESSAGE_WAIT = 10.0
@@ -37,7 +37,7 @@ class Address:
     """The host for links, if it is not `host`."""
 
 
-class Show:
+class Runner:
     def __init__(self, narrator: Narrator, address: Address) -> None:
         self._narrator, self._address = narrator, address
         self._public_url = ""
@@ -65,7 +65,7 @@ class Show:
         self._over = True
 
     def _listen(self) -> Server:
-        source, port = Source(config=self._config, serving=True), self._address.port
+        source, port = SettingsSource(config=self._config, serving=True), self._address.port
 
         def adjust(settings: Settings) -> Settings:
             return replace(
@@ -95,7 +95,7 @@ class Show:
 
     def _direct(self) -> None:
         try:
-            self._wait_for(lambda: self._server.overview.progress is None, _MESSAGE_WAIT)
+            self._wait_for(lambda: self._server.live_summaries.progress is None, _MESSAGE_WAIT)
             # One at a time, so that each message follows the run that caused it.
             self._seen[FINISHED] = self._decisions(FINISHED)
             for slug in LIVE:
@@ -118,11 +118,11 @@ class Show:
             time.sleep(_PAUSE / 4)
 
     def _decisions(self, slug: str) -> tuple[DecisionBrief, ...]:
-        summary = self._server.overview.get(slug)
+        summary = self._server.live_summaries.get(slug)
         return summary.decisions if summary else ()
 
     def _asking(self, slug: str) -> GateBrief | None:
-        summary = self._server.overview.get(slug)
+        summary = self._server.live_summaries.get(slug)
         return next((gate for gate in summary.open_gates if gate.seats), None) if summary else None
 
     def _invoke(self, slug: str) -> None:
@@ -148,7 +148,7 @@ class Show:
         if self._decisions(slug) != self._seen[slug]:
             return True
         gate = self._asking(slug)
-        deliveries = self._server.courier.deliveries(slug, gate.id) if gate else []
+        deliveries = self._server.delivery_service.deliveries(slug, gate.id) if gate else []
         return any(gate and one.round == gate.round and one.state != "intended" for one in deliveries)
 
     def _start(self) -> Start:

@@ -9,13 +9,13 @@ from typing import Literal
 from gateway.core.errors import HitlError, NotFound
 from gateway.store.files import Busy
 
-Kind = Literal["not_found", "refused", "denied", "unavailable"]
+ErrorKind = Literal["not_found", "refused", "denied", "unavailable"]
 
 
 class GatewayError(Exception):
     """The call was not carried out, or its answer was lost. Only `unavailable` is worth a retry."""
 
-    def __init__(self, message: str, cure: str = "", kind: Kind = "refused") -> None:
+    def __init__(self, message: str, cure: str = "", kind: ErrorKind = "refused") -> None:
         super().__init__(message, cure, kind)
         self.message, self.cure, self.kind = message, cure, kind
 
@@ -29,7 +29,7 @@ def translated() -> Iterator[None]:
         yield
     except HitlError as error:
         problem = error.problem
-        kind: Kind = "not_found" if isinstance(error, NotFound) else "refused"
+        kind: ErrorKind = "not_found" if isinstance(error, NotFound) else "refused"
         message = f"{problem.place}: {problem.message}" if problem.place else problem.message
         raise GatewayError(message, problem.cure, "unavailable" if isinstance(error, Busy) else kind) from None
     except OSError as error:

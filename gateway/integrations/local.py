@@ -13,12 +13,12 @@ from gateway.services.orchestrator import orchestrate
 from gateway.services.orchestrator.check import check
 from gateway.services.orchestrator.results import Engagement, Result, read_engagement, result_of
 from gateway.services.orchestrator.submissions import Submission, submit
-from gateway.store.settings_file import Source
+from gateway.store.settings_file import SettingsSource
 
 
 class Local:
     def __init__(self, folder: Path | None, config: Path | None) -> None:
-        source = Source(config=config, folder=folder.expanduser().absolute() if folder else None)
+        source = SettingsSource(config=config, folder=folder.expanduser().absolute() if folder else None)
         self._first = source.load()
         self._source = replace(source, config=self._first.file)
 

@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 import httpx
 
-from gateway.integrations.errors import GatewayError, Kind
+from gateway.integrations.errors import ErrorKind, GatewayError
 from gateway.services.orchestrator.results import Engagement, Result, read_result, read_status
 from gateway.services.orchestrator.submissions import KEY, Submission
 from gateway.store.engagement.folder import is_slug
@@ -21,7 +21,7 @@ T = TypeVar("T")
 PAUSES = (0.25, 1.0)
 """Seconds before each further try of a call."""
 POLL = 2.0
-_KINDS: dict[int, Kind] = {401: "denied", 403: "denied", 404: "not_found", 429: "denied"}
+_KINDS: dict[int, ErrorKind] = {401: "denied", 403: "denied", 404: "not_found", 429: "denied"}
 _CHECK_URL = "Give the gateway's `public_url`, such as https://gates.example.com."
 
 
@@ -92,7 +92,7 @@ class Remote:
             message = f"The gateway at {self._url} did not answer: {error or type(error).__name__}."
             raise GatewayError(message, "Check the address, and that `hitl serve` runs.", "unavailable") from None
         status = response.status_code
-        kind: Kind = "unavailable" if status >= 500 else "refused"
+        kind: ErrorKind = "unavailable" if status >= 500 else "refused"
         try:
             data = response.json()
             if status == 200:
@@ -103,7 +103,7 @@ class Remote:
         raise refusal
 
 
-def _path(slug: str, call: str, kind: Kind = "not_found") -> str:
+def _path(slug: str, call: str, kind: ErrorKind = "not_found") -> str:
     # A slash or a leading dot would make it the address of something else.
     if not is_slug(slug):
         raise GatewayError(f"{slug!r} cannot name an engagement.", "Use a folder name such as acme-corp.", kind)

@@ -15,7 +15,7 @@ from gateway.core.settings import Settings
 from gateway.core.times import stamp
 from gateway.logs import log_event
 from gateway.services.right_of_way import RightOfWay
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.store.engagement import objects
 from gateway.store.engagement.folder import Folder, Root
 from gateway.store.files import lock_folder
@@ -41,7 +41,7 @@ class Gateway:
         self.root = Root(settings)
         self.database = Database(settings.state_dir)
         self.links = Links(self.database)
-        self.listeners: list[Callable[[str, Survey | None], None]] = []
+        self.listeners: list[Callable[[str, Snapshot | None], None]] = []
         """Told after each reconcile, under the engagement's lock. None means that the engagement is gone."""
         self.poke: Callable[[str], None] | None = None
         """How a running server is asked to reconcile an engagement at once."""
@@ -49,17 +49,17 @@ class Gateway:
         self.expire_from = datetime.min.replace(tzinfo=UTC)
         self.watches: dict[str, dict[str, Watch]] = {}
 
-    def survey(self, slug: str) -> Survey:
+    def snapshot(self, slug: str) -> Snapshot:
         with self._unless_away():
-            return Survey(self.settings, slug)
+            return Snapshot(self.settings, slug)
 
     @contextmanager
-    def locked(self, slug: str, *, timeout: float = 10.0) -> Iterator[Survey]:
+    def locked(self, slug: str, *, timeout: float = 10.0) -> Iterator[Snapshot]:
         """Lock the engagement and read it. Raises `NotFound`, `Busy` or `OSError`."""
         with self._unless_away():
             path = Folder(self.settings, slug).path
         with lock_folder(path, timeout=timeout):
-            yield self.survey(slug)
+            yield self.snapshot(slug)
 
     @contextmanager
     def _unless_away(self) -> Iterator[None]:
@@ -69,31 +69,31 @@ class Gateway:
             self.root.check(self.settings)
             raise
 
-    def restored(self, survey: Survey) -> Survey:
+    def restored(self, snapshot: Snapshot) -> Snapshot:
         """Put back each record that was deleted, rolled back or edited, and read again if there was one."""
         # With no manifest, the folder is most likely being removed.
-        damaged = [filed for filed in survey.filed.values() if not filed.hands_off and survey.folder.manifest_names]
+        damaged = [filed for filed in snapshot.filed.values() if not filed.hands_off and snapshot.folder.manifest_names]
         again = False
         for filed in damaged:
             if filed.problem and filed.remembered:
                 gate, cause = filed.remembered.gate, filed.problem.message
                 report = f"The record of gate `{gate}` was restored at {stamp(self.now())}. {cause}"
-                survey.records.restore(filed, filed.remembered, report)
-                log_event("restored", warning=True, engagement=survey.slug, gate=gate, cause=cause)
+                snapshot.records.restore(filed, filed.remembered, report)
+                log_event("restored", warning=True, engagement=snapshot.slug, gate=gate, cause=cause)
                 again = True
-        return self.survey(survey.slug) if again else survey
+        return self.snapshot(snapshot.slug) if again else snapshot
 
-    def commit(self, survey: Survey, state: GateState, drafts: Sequence[Draft]) -> Record:
-        """Sign events and write them durably. `survey` comes from `locked`, and is out of date afterwards."""
+    def commit(self, snapshot: Snapshot, state: GateState, drafts: Sequence[Draft]) -> Record:
+        """Sign events and write them durably. `snapshot` comes from `locked`, and is out of date afterwards."""
         if problem := state.clash or (state.filed.problem if state.filed.hands_off else None):
-            raise HitlError.of(survey.placed(problem))
+            raise HitlError.of(snapshot.placed(problem))
         signer = signing_keys.signer(self.settings.state_dir)
-        record = append(state.record, drafts, engagement=survey.slug, gate=state.id, now=self.now(), signer=signer)
+        record = append(state.record, drafts, engagement=snapshot.slug, gate=state.id, now=self.now(), signer=signer)
         if state.last is None or record.last.number != state.last.number:
-            objects.store(survey.folder, *(one for one in record.last.request.artifacts if one.sha256))
-        survey.records.write(state.filed, record)
+            objects.store(snapshot.folder, *(one for one in record.last.request.artifacts if one.sha256))
+        snapshot.records.write(state.filed, record)
         for draft in drafts:
             said: dict[str, Any] = {key: draft.data[key] for key in _LOGGED if key in draft.data}
             refs = record.last.request.refs
-            log_event(draft.event, engagement=survey.slug, gate=state.id, round=draft.round, **said, refs=refs)
+            log_event(draft.event, engagement=snapshot.slug, gate=state.id, round=draft.round, **said, refs=refs)
         return record

@@ -9,7 +9,7 @@ from typing import TypeVar
 from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.core.yamldoc import Edit, SpliceError, parse, splice
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.folder import Folder
 from gateway.store.files import Busy, create_exclusive, lock_folder, replace_if_unchanged
 
@@ -17,29 +17,31 @@ T = TypeVar("T")
 _TRIES = 40
 
 
-def save_edits(survey: Survey, edits: Sequence[Edit]) -> bool:
-    """False if the manifest is no longer as surveyed. The caller holds the lock."""
+def save_edits(snapshot: Snapshot, edits: Sequence[Edit]) -> bool:
+    """False if the manifest is no longer as read. The caller holds the lock."""
     if not edits:
         return True
-    path = survey.folder.path / survey.manifest_name
-    if not survey.folder.manifest_names:
+    path = snapshot.folder.path / snapshot.manifest_name
+    if not snapshot.folder.manifest_names:
         return create_exclusive(path, splice(parse(b""), edits))
-    if survey.doc is None:
-        survey.readable()
+    if snapshot.doc is None:
+        snapshot.readable()
         return False
     try:
-        data = splice(survey.doc, edits)
+        data = splice(snapshot.doc, edits)
     except HitlError as error:
-        raise SpliceError.of(survey.placed(error.problem)) from None
-    return replace_if_unchanged(path, survey.doc.data, data, keep=survey.folder.own_folder("displaced"))
+        raise SpliceError.of(snapshot.placed(error.problem)) from None
+    return replace_if_unchanged(path, snapshot.doc.data, data, keep=snapshot.folder.own_folder("displaced"))
 
 
-def until_saved(settings: Settings, slug: str, attempt: Callable[[Survey], T | None], *, may_be_new: bool = False) -> T:
-    """Run `attempt` on a fresh survey under the lock until it returns something. None means that it lost a race."""
+def until_saved(
+    settings: Settings, slug: str, attempt: Callable[[Snapshot], T | None], *, may_be_new: bool = False
+) -> T:
+    """Run `attempt` on a fresh snapshot under the lock until it returns something. None means that it lost a race."""
     path = Folder(settings, slug).path
     for _ in range(_TRIES):
         with lock_folder(path):
-            result = attempt(Survey(settings, slug, may_be_new=may_be_new))
+            result = attempt(Snapshot(settings, slug, may_be_new=may_be_new))
         if result is not None:
             return result
         time.sleep(0.05)

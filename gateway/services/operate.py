@@ -16,7 +16,7 @@ from gateway.core.settings import Person, Settings
 from gateway.core.text import clean, listing, suggestion
 from gateway.services.context import Gateway
 from gateway.services.reconcile import changed
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 
 Guard = Callable[[GateState], None]
 """Sees the gate under the lock, and raises if it is no longer what the operator was looking at."""
@@ -39,20 +39,20 @@ def record_act(
     gate: str,
     by: Person,
     reason: str,
-    drafts: Callable[[Survey, GateState, Act], Sequence[Draft]],
+    drafts: Callable[[Snapshot, GateState, Act], Sequence[Draft]],
     guard: Guard | None = None,
 ) -> Record:
     """Write what `drafts` makes of the gate as it stands under the lock. With no drafts, nothing changes."""
     reason = clean(reason)
     if not 0 < len(reason) <= limits.COMMENT_CHARS:
         raise HitlError("This needs a reason.", f"Give one of at most {limits.COMMENT_CHARS:,} characters.")
-    with gateway.locked(slug) as survey:
-        survey = gateway.restored(survey)
-        state = survey.known_state(gate)
+    with gateway.locked(slug) as snapshot:
+        snapshot = gateway.restored(snapshot)
+        state = snapshot.known_state(gate)
         if guard:
             guard(state)
-        events = drafts(survey, state, Act(by.id, by.name, reason, gateway.now()))
-        record = gateway.commit(survey, state, events) if events or not state.record else state.record
+        events = drafts(snapshot, state, Act(by.id, by.name, reason, gateway.now()))
+        record = gateway.commit(snapshot, state, events) if events or not state.record else state.record
     changed(gateway, slug)
     return record
 
@@ -64,13 +64,15 @@ def _pending_round(state: GateState) -> Round:
 
 
 def dismiss(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, guard: Guard | None = None) -> Record:
-    def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
-        manifest = survey.readable()
+    def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
+        manifest = snapshot.readable()
         last = state.in_view
         if last and last.dismissed:
             return []
         data = act_json(act)
-        event = about(last, "dismissed", data) if last else starting("dismissed", state, manifest, survey.folder, data)
+        event = (
+            about(last, "dismissed", data) if last else starting("dismissed", state, manifest, snapshot.folder, data)
+        )
         # Unless a halt stands in the manifest, the round ends here, so that it cannot swallow the next one.
         over = state.halt in (None, "reopened") and not (last and last.ended)
         return [event, replace(event, event="ended", data={"why": "halt_gone"})] if over else [event]
@@ -81,16 +83,16 @@ def dismiss(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, 
 def reopen(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, guard: Guard | None = None) -> Record:
     """Ask again about the files as they are now, halted or not. Earlier rounds stay as they were."""
 
-    def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
-        manifest = survey.readable()
+    def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
+        manifest = snapshot.readable()
         if state.last is None:
             raise HitlError(f"Gate `{gate}` has no decision to reopen.", "Ask at it with `hitl request`.")
         if state.pending_round:
             raise HitlError(f"Gate `{gate}` is open already.", "Wait for its answer, or dismiss it.")
-        policy = survey.settings.policy_for(slug, gate, state.request.requested_by)
+        policy = snapshot.settings.policy_for(slug, gate, state.request.requested_by)
         if problem := next(iter(state.blocked), None):
             raise HitlError(f"Gate `{gate}` cannot be asked. {problem.message}", problem.cure)
-        return [opening(replace(state, policy=policy), manifest, survey.folder, reopened=act)]
+        return [opening(replace(state, policy=policy), manifest, snapshot.folder, reopened=act)]
 
     return record_act(gateway, slug, gate, by, reason, drafts, guard)
 
@@ -108,8 +110,8 @@ def reassign(
 ) -> Record:
     """Give one approver's place in the open round to someone else. `old` may be left out if only one is asked."""
 
-    def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
-        round_, people = _pending_round(state), survey.settings.people
+    def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
+        round_, people = _pending_round(state), snapshot.settings.people
         waiting = round_.tally.outstanding
         leaving = old or (waiting[0] if len(waiting) == 1 else "")
         if leaving not in waiting:
@@ -131,9 +133,9 @@ def remind(
 ) -> Record:
     """Have a running gateway message one person again, or everyone who can answer now."""
 
-    def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
+    def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
         round_ = _pending_round(state)
-        asked = not_covered(seats(round_, survey.settings, act.at).values())
+        asked = not_covered(seats(round_, snapshot.settings, act.at).values())
         to = [person] if person else asked
         if not to or not set(asked) >= set(to):
             raise HitlError(f"Gate `{gate}` is not waiting for them.", f"It waits for {listing(asked) or 'nobody'}.")
@@ -147,9 +149,9 @@ def revoke(
 ) -> Record:
     """End a person's links and reply codes for a gate. A reminder sends them a new link."""
 
-    def drafts(survey: Survey, state: GateState, act: Act) -> list[Draft]:
-        if person not in survey.settings.people:
-            raise NotFound(f"`{person}` is not in `people`.", suggestion(person, survey.settings.people, "people"))
+    def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
+        if person not in snapshot.settings.people:
+            raise NotFound(f"`{person}` is not in `people`.", suggestion(person, snapshot.settings.people, "people"))
         if state.last is None:
             raise HitlError(f"Nobody has a link for gate `{gate}`.", "It has not been asked.")
         gateway.links.revoke_for_gate(person, slug, gate)

@@ -13,13 +13,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from gateway.core.errors import HitlError, NotFound, Problem
-from gateway.core.gate.missing_events import Steps, steps_for
+from gateway.core.gate.missing_events import MissingEvents, missing_events
 from gateway.core.gate.state import GateState
 from gateway.core.manifest.approvals_entry import entry_edits
 from gateway.core.yamldoc import SpliceError
 from gateway.services.context import Gateway
 from gateway.services.manifest_edits import save_edits
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.store.engagement import objects
 from gateway.store.engagement.folder import OWN, Away, Stamps
 from gateway.store.files import Busy, sweep_temps
@@ -42,10 +42,10 @@ class Look:
 def reconcile(gateway: Gateway, slug: str, *, sweep: bool = False, steady: int | None = None) -> Look:
     """`steady` is the last `Look.restless` of files that never rest: they are believed if they still ask the same."""
     try:
-        with gateway.locked(slug, timeout=1.0) as survey:
+        with gateway.locked(slug, timeout=1.0) as snapshot:
             if sweep:
-                _sweep(survey)
-            return _reconcile(gateway, survey, steady)
+                _sweep(snapshot)
+            return _reconcile(gateway, snapshot, steady)
     except Busy:
         return Look(again_at=gateway.now() + timedelta(seconds=gateway.settle))
     except Away:
@@ -67,59 +67,63 @@ def changed(gateway: Gateway, slug: str) -> None:
             reconcile(gateway, slug)
 
 
-def _reconcile(gateway: Gateway, survey: Survey, steady: int | None) -> Look:
-    rest = gateway.settle - min(survey.quiet_for(), _since_loss(survey))
+def _reconcile(gateway: Gateway, snapshot: Snapshot, steady: int | None) -> Look:
+    rest = gateway.settle - min(snapshot.quiet_for(), _since_loss(snapshot))
     if rest > 0:
-        asked = hash(tuple((state.id, state.halt, state.request.digest) for state in survey.gates.values()))
-        if asked != steady or survey.manifest is None:
-            if steady is not None and survey.manifest:
-                _tell(gateway, survey.slug, survey)
-            return Look(survey.folder.stamps(), gateway.now() + timedelta(seconds=rest), asked)
+        asked = hash(tuple((state.id, state.halt, state.request.digest) for state in snapshot.gates.values()))
+        if asked != steady or snapshot.manifest is None:
+            if steady is not None and snapshot.manifest:
+                _tell(gateway, snapshot.slug, snapshot)
+            return Look(snapshot.folder.stamps(), gateway.now() + timedelta(seconds=rest), asked)
     times: list[datetime | None] = []
     troubles: list[Problem] = []
-    if survey.manifest is None:
-        gateway.watches.pop(survey.slug, None)
+    if snapshot.manifest is None:
+        gateway.watches.pop(snapshot.slug, None)
     else:
-        survey = _advance_all(gateway, survey, times, troubles)
+        snapshot = _advance_all(gateway, snapshot, times, troubles)
         try:
-            if rest > 0 or not _mend_entries(survey):
+            if rest > 0 or not _mend_entries(snapshot):
                 times.append(gateway.now() + timedelta(seconds=gateway.settle))
         except (OSError, SpliceError) as error:
             troubles.append(_trouble("The decision is on record, but the manifest could not be updated", error))
     if troubles:
         times.append(gateway.now() + RETRY)
-        survey.problems.extend(map(survey.placed, troubles))
-    if not _tell(gateway, survey.slug, survey):
+        snapshot.problems.extend(map(snapshot.placed, troubles))
+    if not _tell(gateway, snapshot.slug, snapshot):
         times.append(gateway.now() + RETRY)
-    return Look(survey.folder.stamps(), min(filter(None, times), default=None))
+    return Look(snapshot.folder.stamps(), min(filter(None, times), default=None))
 
 
-def _since_loss(survey: Survey) -> float:
+def _since_loss(snapshot: Snapshot) -> float:
     """Putting files back into a folder that is being removed would make `rm -r` fail."""
-    folder, lasts = survey.folder, (state.last for state in survey.gates.values())
+    folder, lasts = snapshot.folder, (state.last for state in snapshot.gates.values())
     stored = (objects.object_path(one) for last in lasts if last for one in last.request.artifacts if one.sha256)
-    if any(filed.problem and filed.remembered for filed in survey.filed.values()) or not all(map(folder.note, stored)):
+    if any(filed.problem and filed.remembered for filed in snapshot.filed.values()) or not all(
+        map(folder.note, stored)
+    ):
         return folder.quiet_for([*filter(folder.note, (".", OWN, f"{OWN}/objects"))])
     return float("inf")
 
 
-def _advance_all(gateway: Gateway, survey: Survey, times: list[datetime | None], troubles: list[Problem]) -> Survey:
+def _advance_all(
+    gateway: Gateway, snapshot: Snapshot, times: list[datetime | None], troubles: list[Problem]
+) -> Snapshot:
     try:
-        survey = gateway.restored(survey)
+        snapshot = gateway.restored(snapshot)
     except (OSError, HitlError) as error:
         troubles.append(_trouble("A record could not be restored", error))
-        return survey
-    watches = gateway.watches.get(survey.slug, {})
-    for gate in watches.keys() - survey.gates.keys():
+        return snapshot
+    watches = gateway.watches.get(snapshot.slug, {})
+    for gate in watches.keys() - snapshot.gates.keys():
         del watches[gate]
     wrote = False
-    for state in survey.gates.values():
+    for state in snapshot.gates.values():
         try:
-            steps = advance(gateway, survey, state, gateway.expire_from)
+            steps = advance(gateway, snapshot, state, gateway.expire_from)
             wrote |= bool(steps.drafts)
             times.append(steps.again_at)
             if not steps.drafts:
-                _keep_copies(survey, state)
+                _keep_copies(snapshot, state)
         except objects.Changed:
             times.append(gateway.now() + timedelta(seconds=gateway.settle))
         except (OSError, HitlError) as error:
@@ -127,60 +131,62 @@ def _advance_all(gateway: Gateway, survey: Survey, times: list[datetime | None],
     if wrote:
         # New events bring new timers, which the next pass finds. The messages leave first.
         times.append(gateway.now() + timedelta(seconds=gateway.settle))
-    return gateway.survey(survey.slug) if wrote else survey
+    return gateway.snapshot(snapshot.slug) if wrote else snapshot
 
 
-def advance(gateway: Gateway, survey: Survey, state: GateState, expire_from: datetime) -> Steps:
+def advance(gateway: Gateway, snapshot: Snapshot, state: GateState, expire_from: datetime) -> MissingEvents:
     """Write the events that one gate's record lacks."""
-    watches = gateway.watches.setdefault(survey.slug, {})
-    steps = steps_for(
+    watches = gateway.watches.setdefault(snapshot.slug, {})
+    steps = missing_events(
         state,
-        survey.manifest,
-        survey.folder,
+        snapshot.manifest,
+        snapshot.folder,
         now=gateway.now(),
         watch=watches.pop(state.id, None),
-        run_halt_wait=survey.settings.run_halt_wait,
+        run_halt_wait=snapshot.settings.run_halt_wait,
         expire_from=expire_from,
     )
     if steps.watch and not steps.drafts:
         watches[state.id] = steps.watch
     if not watches:
-        del gateway.watches[survey.slug]
+        del gateway.watches[snapshot.slug]
     if steps.drafts:
-        gateway.commit(survey, state, steps.drafts)
+        gateway.commit(snapshot, state, steps.drafts)
     return steps
 
 
-def _keep_copies(survey: Survey, state: GateState) -> None:
-    folder, record, copy = survey.folder, state.record, state.filed.remembered
+def _keep_copies(snapshot: Snapshot, state: GateState) -> None:
+    folder, record, copy = snapshot.folder, state.record, state.filed.remembered
     if record is None:
         return
     if copy is None or copy.head != record.head:
-        survey.records.remember(state.filed, record)
+        snapshot.records.remember(state.filed, record)
     for artifact in record.last.request.artifacts:
         needed = artifact.sha256 and (state.open_round or not folder.note(objects.object_path(artifact)))
         if needed and folder.artifact(artifact.path) == artifact and not objects.is_stored(folder, artifact):
             objects.store(folder, artifact)
 
 
-def _mend_entries(survey: Survey) -> bool:
+def _mend_entries(snapshot: Snapshot) -> bool:
     """False if the orchestrator wrote the manifest first."""
-    doc, manifest = survey.doc, survey.manifest
+    doc, manifest = snapshot.doc, snapshot.manifest
     if doc is None or manifest is None:
         return True
-    return save_edits(survey, [edit for state in survey.gates.values() for edit in entry_edits(doc, manifest, state)])
+    return save_edits(
+        snapshot, [edit for state in snapshot.gates.values() for edit in entry_edits(doc, manifest, state)]
+    )
 
 
-def _sweep(survey: Survey) -> None:
+def _sweep(snapshot: Snapshot) -> None:
     with suppress(OSError, HitlError):
-        own = survey.folder.own_folder
+        own = snapshot.folder.own_folder
         for folder in (
-            survey.folder.path,
+            snapshot.folder.path,
             own(),
             own("objects"),
             own("taken"),
             own("displaced"),
-            survey.records.memory,
+            snapshot.records.memory,
         ):
             sweep_temps(folder, keep=own("displaced"))
 
@@ -191,11 +197,11 @@ def _trouble(what: str, error: OSError | HitlError) -> Problem:
     return Problem(f"{what}: {error.strerror}.", "Free some space or mend the permissions; it is tried again.")
 
 
-def _tell(gateway: Gateway, slug: str, survey: Survey | None) -> bool:
+def _tell(gateway: Gateway, slug: str, snapshot: Snapshot | None) -> bool:
     heard = True
     for listener in gateway.listeners:
         try:
-            listener(slug, survey)
+            listener(slug, snapshot)
         except Exception as error:
             # The board must still follow when the ledger fails, and the other way round.
             cause = str(error) if isinstance(error, OSError | sqlite3.Error) else None

@@ -16,7 +16,7 @@ from gateway.core.manifest import COUNCIL, Layout, Manifest, read_manifest
 from gateway.core.settings import Settings
 from gateway.core.text import humanize, listing, suggestion
 from gateway.core.yamldoc import MAX_BYTES, Document, parse
-from gateway.store.bounded_cache import Recent
+from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement.folder import OWN, Folder, UnknownEngagement
 from gateway.store.engagement.records import Records
 from gateway.store.state.signing_keys import trusted_keys
@@ -34,7 +34,7 @@ def _understand(data: bytes, layout: Layout) -> _Reading:
 
 
 # A manifest is read several times around one answer. A parsed one takes about twenty times its size.
-_small, _large = Recent[_Reading](2**19), Recent[_Reading](0)
+_small, _large = BoundedCache[_Reading](2**19), BoundedCache[_Reading](0)
 _one_huge_at_a_time = threading.Lock()
 
 
@@ -44,7 +44,7 @@ def _understood(data: bytes, layout: Layout) -> _Reading:
         return recent.get(data, layout) or recent.add(data, layout, _understand(data, layout))
 
 
-class Survey:
+class Snapshot:
     """Raises `NotFound` for a folder that is no engagement, and `OSError` for one that cannot be listed."""
 
     def __init__(self, settings: Settings, slug: str, *, may_be_new: bool = False) -> None:

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 
-class Recent(Generic[T]):
+class BoundedCache(Generic[T]):
     """The newest `least` entries stay whatever their size. `how` is all else that a reading depends on."""
 
     def __init__(self, most_bytes: int, *, least: int = 1) -> None:

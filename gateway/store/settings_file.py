@@ -18,7 +18,7 @@ MAX_BYTES = 4 * 2**20
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class SettingsSource:
     """Where settings come from, so that they can be read again."""
 
     config: Path | None = None

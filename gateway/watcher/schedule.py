@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 
-class Agenda:
+class Schedule:
     """Each engagement is due at most once, and with one worker at a time. What is due goes before the backlog."""
 
     def __init__(self) -> None:

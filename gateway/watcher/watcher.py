@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 
 from gateway.services.context import Gateway
-from gateway.services.monitoring.heartbeat import Pulse
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.heartbeat import Heartbeat
+from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.summary import trouble
 from gateway.services.reconcile import RETRY, Look, reconcile
 from gateway.store.engagement.folder import Stamps, folder_names
 from gateway.watcher.file_events import FileEvents
-from gateway.watcher.schedule import Agenda
+from gateway.watcher.schedule import Schedule
 
 TICK = 0.25
 RESTLESS_FOR = 2.0
@@ -28,9 +28,11 @@ log = logging.getLogger(__name__)
 
 
 class Watcher:
-    def __init__(self, gateway: Gateway, overview: Overview, *, each_tick: Callable[[], None] = lambda: None) -> None:
-        self._gateway, self._overview, self._each_tick = gateway, overview, each_tick
-        self._agenda, self._pulse = Agenda(), Pulse()
+    def __init__(
+        self, gateway: Gateway, live_summaries: LiveSummaries, *, each_tick: Callable[[], None] = lambda: None
+    ) -> None:
+        self._gateway, self._live_summaries, self._each_tick = gateway, live_summaries, each_tick
+        self._schedule, self._heartbeat = Schedule(), Heartbeat()
         self._stamps: dict[str, Stamps | None] = {}
         self._restless: dict[str, tuple[int, float]] = {}
         self._unread: set[str] = set()
@@ -46,7 +48,7 @@ class Watcher:
             "file-events": self._keep_listening,
         }
         self._threads = [threading.Thread(target=job, name=name, daemon=True) for name, job in jobs.items()]
-        gateway.poke = self._agenda.soon
+        gateway.poke = self._schedule.soon
 
     def start(self) -> None:
         for thread in self._threads:
@@ -55,34 +57,34 @@ class Watcher:
     def stop(self) -> None:
         self._stop.set()
         self._scan_now.set()
-        self._agenda.close()
+        self._schedule.close()
         deadline = time.monotonic() + 0.5
         for thread in filter(threading.Thread.is_alive, self._threads):
             thread.join(max(0, deadline - time.monotonic()))
 
     @property
     def alive(self) -> bool:
-        return self._pulse.steady and all(thread.is_alive() for thread in self._threads)
+        return self._heartbeat.steady and all(thread.is_alive() for thread in self._threads)
 
     def look_at_all(self) -> None:
         """After a change that no file shows, such as new settings. Open gates go first."""
-        self._agenda.sometime(summary.slug for summary in self._overview.all() if summary.open_gates)
-        self._agenda.sometime(list(self._stamps))
+        self._schedule.sometime(summary.slug for summary in self._live_summaries.all() if summary.open_gates)
+        self._schedule.sometime(list(self._stamps))
 
     def _work(self, *, backlog: bool, wait: bool = True) -> None:
-        while slug := self._agenda.take(backlog=backlog, wait=wait):
+        while slug := self._schedule.take(backlog=backlog, wait=wait):
             try:
                 self._gateway.right_of_way.give()
                 self._notice_jump()
-                with self._pulse.beat():
+                with self._heartbeat.beat():
                     look = self._look(slug)
                 self._count_read(slug)
                 if look.again_at:
-                    self._agenda.soon(slug, (look.again_at - self._gateway.now()).total_seconds())
+                    self._schedule.soon(slug, (look.again_at - self._gateway.now()).total_seconds())
             finally:
-                self._agenda.done(slug)
+                self._schedule.done(slug)
             # Relief that stayed for a whole backlog would only take turns at the interpreter, and slow it down.
-            if not wait and not self._agenda.held_up(TICK):
+            if not wait and not self._schedule.held_up(TICK):
                 return
 
     def _look(self, slug: str) -> Look:
@@ -94,9 +96,9 @@ class Watcher:
             # One bad engagement must not stop the others.
             cause = error.strerror if isinstance(error, OSError) else f"{type(error).__name__} in the gateway"
             summary = trouble(slug, f"The folder `{slug}` could not be read: {cause}. It is tried again.")
-            if self._overview.get(slug) != summary:
+            if self._live_summaries.get(slug) != summary:
                 log.error("Could not reconcile %s: %s", slug, cause, exc_info=not isinstance(error, OSError))
-            self._overview.put(slug, summary)
+            self._live_summaries.put(slug, summary)
             look = Look(again_at=self._gateway.now() + RETRY)
         if look.restless is not None:
             self._restless[slug] = (look.restless, since)
@@ -106,10 +108,10 @@ class Watcher:
 
     def _count_read(self, slug: str) -> None:
         self._unread.discard(slug)
-        if (progress := self._overview.progress) and progress[1]:
-            self._overview.progress = (progress[1] - len(self._unread), progress[1]) if self._unread else None
+        if (progress := self._live_summaries.progress) and progress[1]:
+            self._live_summaries.progress = (progress[1] - len(self._unread), progress[1]) if self._unread else None
             if not self._unread:
-                self._overview.touch()
+                self._live_summaries.touch()
 
     def _keep_scanning(self) -> None:
         hurried = True
@@ -127,7 +129,7 @@ class Watcher:
             self._scan_now.clear()
 
     def _step(self, scan: Iterator[bool]) -> bool:
-        with self._pulse.beat():
+        with self._heartbeat.beat():
             return next(scan, False)
 
     def _scan(self) -> Iterator[bool]:
@@ -138,24 +140,24 @@ class Watcher:
             self._gateway.root.check(self._gateway.settings)
         except OSError as error:
             text = f"The folder {root} cannot be read: {error.strerror}. Nothing is withdrawn; it is tried again."
-            if self._overview.alert("root", text):
+            if self._live_summaries.alert("root", text):
                 log.warning(text)
-            self._overview.progress = None
+            self._live_summaries.progress = None
             return
-        if self._overview.alert("root", None):
+        if self._live_summaries.alert("root", None):
             log.info("The folder %s is back.", root)
         new = [name for name in names if name not in self._stamps]
-        if self._overview.progress == (0, 0):
+        if self._live_summaries.progress == (0, 0):
             self._unread = set(names)
-            self._overview.progress = (0, len(names)) if names else None
-            self._overview.touch()
+            self._live_summaries.progress = (0, len(names)) if names else None
+            self._live_summaries.touch()
             new = names
-        self._agenda.sometime(new)
+        self._schedule.sometime(new)
         present = set(names)
         for count, slug in enumerate(list(self._stamps), 1):
             stamps = self._stamps[slug] if slug in present else self._stamps.pop(slug)
             if slug not in present or stamps is None or stamps.differ(f"{root}/{slug}"):
-                self._agenda.sometime([slug])
+                self._schedule.sometime([slug])
             if count % 64 == 0:
                 yield True
 
@@ -167,18 +169,18 @@ class Watcher:
             # Timers count in monotonic time, which stands still while a laptop sleeps.
             if abs(jump := (now - wall).total_seconds() - (time.monotonic() - steady)) > 2:
                 self._gateway.expire_from = now + AFTER_SLEEP if self._gateway.settings.channels else now
-                self._agenda.sometime(self._agenda.timed())
+                self._schedule.sometime(self._schedule.timed())
                 log.info("The machine slept, or its clock jumped, by %d seconds.", jump)
 
     def _keep_time(self) -> None:
         while not self._stop.wait(TICK):
             self._notice_jump()
-            if 0 < self._agenda.held_up(TICK) < MOST_WORKERS:
+            if 0 < self._schedule.held_up(TICK) < MOST_WORKERS:
                 # A huge engagement must not make the others wait.
                 relief = {"backlog": True, "wait": False}
                 threading.Thread(target=self._work, kwargs=relief, name="reconcile-relief", daemon=True).start()
             try:
-                with self._pulse.beat():
+                with self._heartbeat.beat():
                     self._each_tick()
             except Exception:
                 log.exception("Could not check the settings file.")
@@ -195,12 +197,12 @@ class Watcher:
             elif self._events is None and settings.file_events and settings.engagements.is_dir():
                 try:
                     self._events = FileEvents(settings.engagements, self._touched)
-                    self._overview.alert("events", None)
+                    self._live_summaries.alert("events", None)
                     # For what changed while nothing was listening.
                     self._scan_now.set()
                 except OSError as error:
                     text = f"File events are off ({error.strerror}), so changes are found by scanning, a little later."
-                    if self._overview.alert("events", text):
+                    if self._live_summaries.alert("events", text):
                         log.warning(text)
                     pause = backoff = min(backoff * 8, 600)
             elif self._events:
@@ -209,4 +211,4 @@ class Watcher:
             self._events.stop()
 
     def _touched(self, slug: str) -> None:
-        self._agenda.soon(slug, self._gateway.settle)
+        self._schedule.soon(slug, self._gateway.settle)

@@ -13,9 +13,13 @@ def routes(site: Site) -> APIRouter:
 
     @router.api_route("/healthz", methods=["GET", "HEAD"])
     async def health() -> JSONResponse:
-        parts = {**site.parts(), "folder": "root" not in site.overview.alerts}
+        parts = {**site.parts(), "folder": "root" not in site.live_summaries.alerts}
         ready = all(parts.values())
-        body = {"status": "ok" if ready else "failing", "parts": parts, "scanning": site.overview.progress is not None}
+        body = {
+            "status": "ok" if ready else "failing",
+            "parts": parts,
+            "scanning": site.live_summaries.progress is not None,
+        }
         return JSONResponse(body, 200 if ready else 503, {"Cache-Control": "no-store"})
 
     return router

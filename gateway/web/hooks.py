@@ -34,7 +34,7 @@ def routes(site: Site) -> APIRouter:
         async with request.form(max_files=0) as form:
             fields = {key: str(value) for key, value in form.items()}
         try:
-            answer = await run_in_threadpool(site.courier.hook, "sms", name, fields, request.headers)
+            answer = await run_in_threadpool(site.delivery_service.hook, "sms", name, fields, request.headers)
         except BadSignature as error:
             return refuse(str(error))
         if answer is None:

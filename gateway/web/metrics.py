@@ -23,8 +23,8 @@ class _Figures(Collector):
     site: Site
 
     def collect(self) -> Iterator[Metric]:
-        overview, now = self.site.overview, self.site.gateway.now()
-        summaries = overview.all()
+        live_summaries, now = self.site.live_summaries, self.site.gateway.now()
+        summaries = live_summaries.all()
         gates = [gate for summary in summaries for gate in summary.open_gates]
         oldest = min((gate.since for gate in gates if gate.since), default=now)
         for name, meaning, value in (
@@ -32,14 +32,14 @@ class _Figures(Collector):
             ("open_gates", "Gates that are halted with no decision.", len(gates)),
             ("oldest_wait_seconds", "Age of the oldest open round.", max(0, (now - oldest).total_seconds())),
             ("problems", "Problems in engagements.", sum(len(summary.problems) for summary in summaries)),
-            ("alerts", "Things that are wrong with the gateway itself.", len(overview.alerts)),
-            ("scanning", "1 until the first scan is complete.", overview.progress is not None),
+            ("alerts", "Things that are wrong with the gateway itself.", len(live_summaries.alerts)),
+            ("scanning", "1 until the first scan is complete.", live_summaries.progress is not None),
         ):
             yield GaugeMetricFamily(f"hitl_{name}", meaning, value)
 
         # A gauge, since a delivery moves from one outcome to another.
         deliveries = GaugeMetricFamily("hitl_deliveries", "Deliveries in the ledger.", labels=["channel", "outcome"])
-        for labels, count in sorted(self.site.courier.outcomes().items()):
+        for labels, count in sorted(self.site.delivery_service.outcomes().items()):
             deliveries.add_metric(labels, count)
         yield deliveries
 

@@ -6,16 +6,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from gateway.services.context import Gateway
-from gateway.services.delivery import Courier
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.delivery import DeliveryService
+from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.web.templating import Pages
 
 
 @dataclass(frozen=True)
 class Site:
     gateway: Gateway
-    overview: Overview
-    courier: Courier
+    live_summaries: LiveSummaries
+    delivery_service: DeliveryService
     pages: Pages
     parts: Callable[[], Mapping[str, bool]]
     """Whether each background part is running."""

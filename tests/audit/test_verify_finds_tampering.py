@@ -39,7 +39,7 @@ def edited(data, path, *, drop=False):
     return data
 
 
-def snapshot(root):
+def contents(root):
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
@@ -163,12 +163,12 @@ def test_only_given_keys_are_trusted_and_nothing_else_is_needed_or_written(world
     shutil.rmtree(world.root / ".hitl")
     (world.root / "hitl.yaml").unlink()
     world.write("acme", "manifest.yaml", "phases: [")
-    before = snapshot(world.root)
+    before = contents(world.root)
     done = hitl(world.root, "verify", "acme", "--key", key)
     assert done.code == 0
     assert "round 1, approved by Dana Reyes" in done.out and f"{key} (given with --key)" in done.out
     assert hitl(world.root, "verify").code == 13
-    assert snapshot(world.root) == before
+    assert contents(world.root) == before
 
 
 def test_when_it_cannot_tell(world):

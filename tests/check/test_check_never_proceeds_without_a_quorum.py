@@ -137,7 +137,7 @@ class Engagement(RuleBasedStateMachine):
 
     @invariant()
     def no_answer_is_lost_or_counted_twice(self):
-        filed = self.world.gateway.survey("acme").state(GATE).filed
+        filed = self.world.gateway.snapshot("acme").state(GATE).filed
         assert sum(event["event"] == "vote" for event in (filed.record or filed.remembered).events) == self.accepted
 
 

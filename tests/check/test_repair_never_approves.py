@@ -129,8 +129,10 @@ MANIFEST = st.fixed_dictionaries(
 ASKED = f"phases: {{a: {{status: awaiting_approval, gate: g, artifact: {ONE}}}}}"
 
 
-def done_places(survey):
-    return {place.path for gate in survey.manifest.gates.values() for place in gate.places if place.state == "complete"}
+def done_places(snapshot):
+    return {
+        place.path for gate in snapshot.manifest.gates.values() for place in gate.places if place.state == "complete"
+    }
 
 
 @settings(max_examples=100, derandomize=True, deadline=None, database=None)
@@ -145,12 +147,12 @@ def test_no_repair_lets_an_unapproved_gate_through(manifest, answer, seen):
         world.write("acme", "manifest.yaml", yaml.safe_dump(json.loads(json.dumps(manifest))))
         if seen:
             world.later()
-        before, others = world.gateway.survey("acme"), files(world)
+        before, others = world.gateway.snapshot("acme"), files(world)
         held = {gate for gate, verdict in before.verdicts.items() if verdict.next}
         # A top-level halt has a gate of its own only until another gate halts, and then is part of that one.
         alone = {gate for gate in held if before.gates[gate].halt == "run_alone"}
         mend(world)
-        after = world.gateway.survey("acme")
+        after = world.gateway.snapshot("acme")
         approved = {"g"} if answer == "approve" else set()
         assert all(after.verdict(gate).next for gate in held - approved - alone), before.doc.data.decode()
         assert after.next or not held - approved, before.doc.data.decode()

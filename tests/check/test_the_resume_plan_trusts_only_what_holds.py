@@ -36,7 +36,7 @@ def approve(world, gate, **more):
     world.later()
 
 
-def snapshot(root):
+def contents(root):
     return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in root.rglob("*")}
 
 
@@ -58,12 +58,12 @@ def test_a_bad_artifact_spoils_its_descendants_and_no_other(world, damage):
         path.symlink_to("moved")
     elif damage == "other hash":
         path.write_text("other")
-    before = snapshot(world.root)
+    before = contents(world.root)
     states = {"a": "stale", "b": "blocked", "c": "blocked", "apart": "reusable", "after": "queued"}
     assert (plan(world), world.code()) == ((states, ["a", "after"]), 13)
     [repair] = world.check().data["repairs"]
     assert (repair["phase"], repair["line"]) == ("a", 3) and repair["cure"]
-    assert snapshot(world.root) == before
+    assert contents(world.root) == before
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
-"""A world with a courier that runs on the test's own thread and clock, and settings for it."""
+"""A world with a delivery service that runs on the test's own thread and clock, and settings for it."""
 
 import json
 from datetime import UTC, datetime, timedelta
 
-from gateway.services.delivery import Courier
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.delivery import DeliveryService
+from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.reconcile import reconcile
 from notifiers.base import Inbound
 from tests.support.world import World
@@ -27,7 +27,7 @@ def settings(*, dana=None, sam=None, lee=None, policy=None, **top):
 class Office(World):
     """Its clock starts at the real time, by which the stand-ins date their messages."""
 
-    courier = None
+    delivery_service = None
 
     def __init__(self, root, twilio):
         self.twilio = twilio
@@ -37,20 +37,20 @@ class Office(World):
 
     def restart(self):
         super().restart()
-        self.overview = Overview(self.gateway)
-        self.overview.progress = None
-        self.courier = Courier(self.gateway, self.overview)
+        self.live_summaries = LiveSummaries(self.gateway)
+        self.live_summaries.progress = None
+        self.delivery_service = DeliveryService(self.gateway, self.live_summaries)
         self._poked, self._timers = [], {}
         self.gateway.poke = self._poked.append
 
     def set(self, *, channels=None, **rest):
         self.write_settings(settings(channels={"sms": self.twilio.settings, **(channels or {})}, **rest))
         read = self._settings()
-        self.courier.configure(read)
+        self.delivery_service.configure(read)
         self.gateway.settings = read
 
     def run(self, *slugs):
-        """Look at these engagements, then do all that follows at this moment, as the watcher and the courier would."""
+        """Look at these engagements, then do all that follows at this moment, as a running gateway would."""
         self._poked += [*slugs, *(slug for slug, moment in self._timers.items() if moment <= self.time)]
         for _ in range(50):
             while self._poked:
@@ -59,10 +59,10 @@ class Office(World):
                 if moment := reconcile(self.gateway, slug).again_at:
                     self._timers[slug] = moment
                     self._poked += [slug] * (moment <= self.time)
-            self.courier.work()
+            self.delivery_service.work()
             if not self._poked:
                 return
-        raise AssertionError("The courier never comes to rest")
+        raise AssertionError("The delivery service never comes to rest")
 
     def halt(self, slug="acme", manifest=None):
         self.run(self.add(slug, manifest))
@@ -85,10 +85,10 @@ class Office(World):
     def reply(self, text, sender=DANA, *, reply_id=None, **more):
         self._replies += 1
         inbound = Inbound(id=reply_id or f"SM{self._replies}", sender=sender, text=text, **more)
-        return self.courier.desk("sms").receive(inbound)
+        return self.delivery_service.reply_handler("sms").receive(inbound)
 
     def ledger(self, slug="acme"):
-        return [(one.channel, one.state) for one in self.courier.deliveries(slug, GATE)]
+        return [(one.channel, one.state) for one in self.delivery_service.deliveries(slug, GATE)]
 
     def texts(self, to=DANA):
         """The opening words of each text."""

@@ -5,7 +5,7 @@ import pytest
 
 from gateway.cli.options import load
 from gateway.core.settings import SettingsError
-from gateway.services.delivery.configured_channels import Switchboard
+from gateway.services.delivery.configured_channels import ConfiguredChannels
 from tests.standins.receiver import SECRET
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -31,7 +31,7 @@ DANA = 'people:\n  dana:\n    sms: "(202) 555-0142"\n'
 def board(tmp_path):
     def build(text, before=None):
         (tmp_path / "hitl.yaml").write_text(text)
-        return Switchboard(load(tmp_path / "hitl.yaml", None, serving=True), before)
+        return ConfiguredChannels(load(tmp_path / "hitl.yaml", None, serving=True), before)
 
     return build
 

@@ -100,7 +100,7 @@ def test_an_unknown_outcome_is_repeated_once_after_the_grace_and_then_passed_on(
     office.wait(minutes=10, step=20)
     assert len(twilio.calls()) == 2
     assert office.ledger() == [("sms", "unknown"), ("telegram", "delivered")]
-    assert "Sent twice" in office.courier.failures()[0].cause
+    assert "Sent twice" in office.delivery_service.failures()[0].cause
 
 
 def test_a_permanent_failure_moves_down_the_channels_to_the_console(office, twilio, telegram, capsys):
@@ -109,27 +109,27 @@ def test_a_permanent_failure_moves_down_the_channels_to_the_console(office, twil
     office.halt()
     assert office.ledger() == [("sms", "failed"), ("telegram", "failed"), ("console", "delivered")]
     assert "/r/" in capsys.readouterr().out
-    assert "opted out" in office.courier.failures()[1].cause
+    assert "opted out" in office.delivery_service.failures()[1].cause
     office.answer()
     office.run()
-    assert office.courier.failures() == []
+    assert office.delivery_service.failures() == []
 
 
 def test_resend_tries_that_channel_again_once_however_often_it_is_pressed(office, twilio):
     twilio.refuse(DANA)
     office.halt()
-    (failure,) = office.courier.failures()
+    (failure,) = office.delivery_service.failures()
     twilio.refuse(DANA, None)
     for _ in range(2):
-        office.courier.resend(failure.id)
+        office.delivery_service.resend(failure.id)
         office.run()
-    assert len(twilio.messages) == 1 and office.courier.failures() == []
-    assert office.courier.outcomes() == {("sms", "sent"): 1, ("console", "delivered"): 1}
+    assert len(twilio.messages) == 1 and office.delivery_service.failures() == []
+    assert office.delivery_service.outcomes() == {("sms", "sent"): 1, ("console", "delivered"): 1}
     office.answer()
     office.run()
     for gone in (failure.id, "no-such-id"):
         with pytest.raises(HitlError):
-            office.courier.resend(gone)
+            office.delivery_service.resend(gone)
 
 
 def test_a_failure_that_is_reported_later_moves_on_too(office, twilio, telegram):
@@ -137,7 +137,7 @@ def test_a_failure_that_is_reported_later_moves_on_too(office, twilio, telegram)
     twilio.finish(twilio.messages[0], "undelivered", 30006)
     office.wait(2)
     assert office.ledger() == [("sms", "failed"), ("telegram", "delivered")]
-    assert "landline" in office.courier.failures()[0].cause
+    assert "landline" in office.delivery_service.failures()[0].cause
 
 
 def test_a_phone_that_is_off_gets_one_more_try(office, twilio):
@@ -153,7 +153,7 @@ def test_a_report_may_overtake_the_answer_to_the_send(office, twilio, monkeypatc
 
     def report_first(request):
         reply = handle(request)
-        office.courier.desk("sms").report(Receipt(ref=reply.body["sid"], progress="delivered"))
+        office.delivery_service.reply_handler("sms").report(Receipt(ref=reply.body["sid"], progress="delivered"))
         return reply
 
     monkeypatch.setattr(twilio, "handle", report_first)
@@ -165,10 +165,10 @@ def test_a_long_outage_reaches_the_console_and_still_the_phone_afterwards(office
     twilio.fail(503, times=1000)
     office.halt()
     office.wait(hours=1, step=60)
-    assert office.ledger() == [("sms", "intended"), ("console", "delivered")] and office.courier.failures()
+    assert office.ledger() == [("sms", "intended"), ("console", "delivered")] and office.delivery_service.failures()
     twilio.clear_faults()
     office.wait(minutes=5)
-    assert len(twilio.messages) == 1 and not office.courier.failures()
+    assert len(twilio.messages) == 1 and not office.delivery_service.failures()
 
 
 def test_a_long_outage_ends_once_another_channel_has_it(office, twilio, telegram):
@@ -191,7 +191,7 @@ def test_a_waiting_message_never_leaves_for_a_round_that_cannot_be_answered(offi
             office.path("acme", "assets/plan.md").unlink()
         case "removed":
             office.path("acme").parent.rename(office.root / "elsewhere")
-    # The courier gets there before the watcher has looked.
+    # The delivery service gets there before the watcher has looked.
     office.restart()
     office.wait(10, step=1)
     assert not twilio.messages
@@ -248,10 +248,10 @@ def test_a_ledger_that_cannot_be_written_sends_nothing_says_so_and_catches_up(of
     database = office.gateway.database._connection
     database.execute("PRAGMA query_only = ON")
     office.wait(20, step=1)
-    assert not twilio.messages and "held up" in office.overview.alerts["delivery"]
+    assert not twilio.messages and "held up" in office.live_summaries.alerts["delivery"]
     database.execute("PRAGMA query_only = OFF")
     office.wait(20, step=1)
-    assert len(twilio.messages) == 1 and not office.overview.alerts
+    assert len(twilio.messages) == 1 and not office.live_summaries.alerts
 
 
 def test_a_storm_of_faults_loses_and_doubles_nothing(office, twilio):

@@ -85,7 +85,7 @@ def test_quiet_hours_hold_in_the_persons_own_zone_and_end_without_a_burst(office
     )
     office.halt()
     office.wait(hours=9, minutes=59, step=1800)
-    assert office.texts() == [] and "08:00 JST" in office.courier.deliveries("acme", GATE)[0].cause
+    assert office.texts() == [] and "08:00 JST" in office.delivery_service.deliveries("acme", GATE)[0].cause
     office.wait(minutes=50, step=60)
     assert office.texts() == [ASK]
 
@@ -188,12 +188,12 @@ def test_a_digest_that_fell_due_while_the_gateway_was_off_waits_for_the_first_sc
     office.halt("globex")
     office.time += timedelta(hours=5)
     office.restart()
-    office.overview.progress = (0, 0)
+    office.live_summaries.progress = (0, 0)
     office.run()
     office.run("acme")
     office.wait(4, step=2)
     office.run("globex")
-    office.overview.progress = None
+    office.live_summaries.progress = None
     office.wait(2)
     assert twilio.messages[1].body.startswith("2 requests")
 

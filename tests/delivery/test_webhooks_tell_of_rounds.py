@@ -96,11 +96,11 @@ def test_every_try_has_the_same_id(office, receiver):
 def test_a_refusal_shows_without_the_url_and_can_be_sent_again(office, receiver, caplog):
     receiver.fail(401)
     office.halt()
-    (failure,) = office.courier.failures()
+    (failure,) = office.delivery_service.failures()
     assert (failure.channel, failure.person, failure.gate) == ("webhook", "", GATE)
     stored = b"".join(path.read_bytes() for path in office.gateway.settings.state_dir.glob("gateway.db*"))
     logged = repr([vars(record) for record in caplog.records])
     assert "sample-secret-path" not in f"{failure} {stored} {logged}"
-    office.courier.resend(failure.id)
+    office.delivery_service.resend(failure.id)
     office.run()
     assert told(receiver) == [("round.opened", 1, "pending")]

@@ -30,7 +30,7 @@ def events(world):
     return [event["event"] for event in world.record()["history"]]
 
 
-def snapshot(world):
+def contents(world):
     return {path: path.stat().st_ctime_ns for path in (world.root / "engagements").rglob("*")}
 
 
@@ -40,10 +40,10 @@ def act(world, action, gate=GATE, **rest):
 
 
 def test_an_idle_gateway_writes_nothing(approved):
-    before = snapshot(approved)
+    before = contents(approved)
     approved.restart()
     approved.later(days=3)
-    assert snapshot(approved) == before
+    assert contents(approved) == before
 
 
 def test_the_bytes_shown_are_stored(asked):
@@ -74,7 +74,7 @@ def test_an_answer_to_bytes_that_changed_is_refused_before_the_watcher_looks(ask
     asked.write("acme", "assets/plan.md", "Something else.")
     assert asked.answer(round_=shown).kind == "changed"
     assert (asked.record()["round"], asked.record()["status"]) == (2, "pending")
-    assert asked.gateway.survey("acme").state(GATE).record.follow(1).number == 2
+    assert asked.gateway.snapshot("acme").state(GATE).record.follow(1).number == 2
 
 
 def test_a_halt_has_to_be_gone_on_two_reads(asked):
@@ -426,9 +426,9 @@ def test_only_the_taker_gets_0_again_by_its_key(approved):
 
 
 def test_a_request_that_would_share_a_file_is_refused(asked):
-    before = snapshot(asked)
+    before = contents(asked)
     done = asked.hitl("request", "acme", GATE.upper())
-    assert (done.returncode, "would share a record file" in done.stderr, snapshot(asked)) == (1, True, before)
+    assert (done.returncode, "would share a record file" in done.stderr, contents(asked)) == (1, True, before)
 
 
 def test_a_dismissal_after_the_halt_was_lifted_does_not_swallow_the_next(asked):

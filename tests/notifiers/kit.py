@@ -1,10 +1,10 @@
-"""Sample messages, a desk that records, and a listener on a thread."""
+"""Sample messages, a reply handler that records, and a listener on a thread."""
 
 import threading
 from contextlib import contextmanager
 
 import notifiers
-from notifiers.base import Message, SendError, Site
+from notifiers.base import GatewayAddress, Message, SendError
 
 TOKEN = "kV3_sample-token-9fQ2xLw7Zp"
 LINK = f"https://gates.example.com/r/{TOKEN}"
@@ -16,7 +16,7 @@ def build(name, settings=(), *, public=False, timeout=10):
     channel = notifiers.load(name)
     defaults = {option.name: option.default for option in channel.options if option.default is not None}
     url = "https://gates.example.com/approvals" if public else "http://127.0.0.1:8765"
-    return channel(defaults | dict(settings), Site(public_url=url, is_public=public, timeout=timeout))
+    return channel(defaults | dict(settings), GatewayAddress(public_url=url, is_public=public, timeout=timeout))
 
 
 def ask(to=DANA, **changes):
@@ -34,7 +34,7 @@ def ask(to=DANA, **changes):
     return Message(to=to, **facts | changes)
 
 
-class RecordingDesk:
+class RecordingHandler:
     def __init__(self, words="Recorded."):
         self.words = words
         self.received = []
@@ -65,14 +65,14 @@ class RecordingDesk:
 
 
 @contextmanager
-def listening(channel, desk):
+def listening(channel, reply_handler):
     """Run `listen` as the gateway does, again after each `SendError`. Yields the list of those errors."""
     stop, errors, crashes = threading.Event(), [], []
 
     def run():
         while not stop.is_set():
             try:
-                return channel.listen(desk, stop)
+                return channel.listen(reply_handler, stop)
             except SendError as error:
                 errors.append(error)
                 stop.wait(0.05)

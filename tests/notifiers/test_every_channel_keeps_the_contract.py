@@ -17,7 +17,7 @@ import pytest
 
 import notifiers
 from notifiers.base import BadOption, Message, Passing, Permanent, SendError, Unknown
-from tests.notifiers.kit import CODE, DANA, LINK, TOKEN, RecordingDesk, ask, build, listening
+from tests.notifiers.kit import CODE, DANA, LINK, TOKEN, RecordingHandler, ask, build, listening
 from tests.standins.imessage import Messages
 from tests.standins.mail import MailServer
 from tests.standins.receiver import Receiver
@@ -123,7 +123,7 @@ def test_building_and_checking_message_nobody(rig):
     assert channel.check()
     assert rig.texts == []
     with pytest.raises(LookupError):
-        channel.hook("other", {}, {}, RecordingDesk())
+        channel.hook("other", {}, {}, RecordingHandler())
 
 
 @over(REMOTE)
@@ -279,9 +279,9 @@ def test_no_secret_link_or_code_reaches_a_log_or_an_error(rig, caplog):
             rig.send()
         errors += traceback.format_exception(caught.value)
     if rig.name in TWO_WAY:
-        with listening(rig.channel(), desk := RecordingDesk(words=LINK)):
+        with listening(rig.channel(), reply_handler := RecordingHandler(words=LINK)):
             rig.write(f"APPROVE {CODE}")
-            wait_until(lambda: desk.received and rig.texts[-1] == LINK)
+            wait_until(lambda: reply_handler.received and rig.texts[-1] == LINK)
     secrets = [rig.settings[option.name] for option in notifiers.load(rig.name).options if option.secret]
     seen = caplog.text + "".join(errors)
     assert [secret for secret in [*secrets, TOKEN, CODE, URL_SECRET] if secret in seen] == []
@@ -290,11 +290,11 @@ def test_no_secret_link_or_code_reaches_a_log_or_an_error(rig, caplog):
 
 
 @over(TWO_WAY)
-def test_a_typed_answer_reaches_the_desk_and_its_words_come_back(rig):
-    with listening(rig.channel(), desk := RecordingDesk()) as errors:
+def test_a_typed_answer_reaches_the_handler_and_its_words_come_back(rig):
+    with listening(rig.channel(), reply_handler := RecordingHandler()) as errors:
         rig.write(f"changes {CODE} R&D <first>\nthen é")
         assert rig.provider.wait_for(1, to=rig.to).text == "Recorded."
-    (inbound,) = desk.received
+    (inbound,) = reply_handler.received
     assert (inbound.sender, inbound.text, inbound.decision) == (rig.to, f"changes {CODE} R&D <first>\nthen é", None)
     assert inbound.sent_at.tzinfo
     assert errors == []
@@ -302,7 +302,7 @@ def test_a_typed_answer_reaches_the_desk_and_its_words_come_back(rig):
 
 @over([name for name in EVERY if name not in TWO_WAY])
 def test_a_one_way_channel_has_nothing_to_listen_to(rig):
-    assert rig.channel().listen(RecordingDesk(), threading.Event()) is None
+    assert rig.channel().listen(RecordingHandler(), threading.Event()) is None
 
 
 @over(EDITING)

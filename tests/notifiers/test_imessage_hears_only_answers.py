@@ -1,7 +1,7 @@
 import pytest
 
 from notifiers.base import Passing, Permanent
-from tests.notifiers.kit import CODE, DANA, RecordingDesk, ask, build, listening
+from tests.notifiers.kit import CODE, DANA, RecordingHandler, ask, build, listening
 from tests.standins.imessage import Messages
 from tests.standins.server import wait_until
 
@@ -18,7 +18,7 @@ def channel(mac):
 
 
 def test_tapbacks_groups_small_talk_and_the_operators_own_typing_reach_nobody(mac, channel):
-    with listening(channel, desk := RecordingDesk()):
+    with listening(channel, reply_handler := RecordingHandler()):
         mac.tapback(DANA, f"APPROVE {CODE}")
         mac.reply(DANA, f"APPROVE {CODE}", is_reaction=True)
         mac.reply_in_group(DANA, f"APPROVE {CODE}")
@@ -28,40 +28,40 @@ def test_tapbacks_groups_small_talk_and_the_operators_own_typing_reach_nobody(ma
         mac.reply("SAMPLEBANK", "Approve the payment")
         mac.reply("Dana@Example.com", f"reject {CODE}")
         mac.wait_for(1)
-    assert [(each.sender, each.text) for each in desk.received] == [("dana@example.com", f"reject {CODE}")]
+    assert [(each.sender, each.text) for each in reply_handler.received] == [("dana@example.com", f"reject {CODE}")]
 
 
 def test_a_chat_with_oneself_decides_once_and_starts_no_loop(mac, channel):
-    with listening(channel, desk := RecordingDesk(words="Changes requested.")):
+    with listening(channel, reply_handler := RecordingHandler(words="Changes requested.")):
         channel.send(ask(mac.own, requester=f"Reject {CODE}"))
         mac.type_on_the_mac(mac.own, f"CHANGES {CODE} a budget")
         mac.wait_for(2)
         mac.reply(DANA, "REJECT LAST1")
         mac.wait_for(1, to=DANA)
-    assert desk.texts == [f"CHANGES {CODE} a budget", "REJECT LAST1"]
+    assert reply_handler.texts == [f"CHANGES {CODE} a budget", "REJECT LAST1"]
 
 
 def test_history_is_skipped_and_a_reply_while_the_gateway_was_off_is_heard(mac):
     mac.reply(DANA, "APPROVE OLD11")
-    with listening(build("imessage", mac.settings), desk := RecordingDesk()):
-        wait_until(lambda: desk.memory)
+    with listening(build("imessage", mac.settings), reply_handler := RecordingHandler()):
+        wait_until(lambda: reply_handler.memory)
     mac.reply(DANA, f"APPROVE {CODE}")
-    with listening(build("imessage", mac.settings), desk):
+    with listening(build("imessage", mac.settings), reply_handler):
         mac.wait_for(1)
-    assert desk.texts == [f"APPROVE {CODE}"]
+    assert reply_handler.texts == [f"APPROVE {CODE}"]
 
 
-def test_nothing_is_lost_when_the_watcher_or_the_desk_fails(mac, channel):
-    desk = RecordingDesk()
-    desk.fails_on.add(f"APPROVE {CODE}")
+def test_nothing_is_lost_when_the_watcher_or_the_handler_fails(mac, channel):
+    reply_handler = RecordingHandler()
+    reply_handler.fails_on.add(f"APPROVE {CODE}")
     mac.fail(on="watch")
-    with listening(channel, desk) as errors:
+    with listening(channel, reply_handler) as errors:
         mac.reply(DANA, f"APPROVE {CODE}")
         wait_until(lambda: len(errors) > 1)
-        desk.fails_on.clear()
+        reply_handler.fails_on.clear()
         mac.wait_for(1)
     assert {type(error) for error in errors} == {Passing}
-    assert desk.texts == [f"APPROVE {CODE}"]
+    assert reply_handler.texts == [f"APPROVE {CODE}"]
 
 
 def test_a_missing_program_or_permission_names_its_cure(mac, channel, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from notifiers.base import BadOption, Passing, Permanent, Unknown
-from tests.notifiers.kit import CODE, RecordingDesk, ask, build, listening
+from tests.notifiers.kit import CODE, RecordingHandler, ask, build, listening
 from tests.standins.server import wait_until
 from tests.standins.slack import Slack
 
@@ -27,37 +27,37 @@ def post(slack, channel):
     return slack.messages[0]
 
 
-def answers(desk):
-    return [(each.sender, each.decision, each.code, each.text) for each in desk.received]
+def answers(reply_handler):
+    return [(each.sender, each.decision, each.code, each.text) for each in reply_handler.received]
 
 
 def test_approve_is_one_press_by_whoever_pressed(slack, channel, post):
-    with listening(channel, desk := RecordingDesk()):
+    with listening(channel, reply_handler := RecordingHandler()):
         slack.press(post, "Approve", user="U999")
         assert slack.wait_for(1, to="U999").text == "Recorded."
-    assert answers(desk) == [("U999", "approve", CODE, "")]
+    assert answers(reply_handler) == [("U999", "approve", CODE, "")]
 
 
 def test_a_dialog_takes_the_comment_also_after_a_restart(slack, channel, post):
-    with listening(channel, desk := RecordingDesk()):
+    with listening(channel, reply_handler := RecordingHandler()):
         slack.press(post, "Request changes")
         changes = slack.wait_for_dialog()
         slack.press(post, "Reject")
         reject = slack.wait_for_dialog(2)
-    assert desk.received == []
+    assert reply_handler.received == []
     assert "Approve the target architecture" in json.dumps(changes.view)
     slack.disconnect()
-    with listening(build("slack", slack.settings), desk):
+    with listening(build("slack", slack.settings), reply_handler):
         assert slack.submit(changes, "Add a budget") is None
         slack.submit(changes, "Add a budget")
         slack.submit(reject, "")
-    assert answers(desk) == [("U123", "request_changes", CODE, "Add a budget"), ("U123", "reject", CODE, "")]
+    assert answers(reply_handler) == [("U123", "request_changes", CODE, "Add a budget"), ("U123", "reject", CODE, "")]
 
 
 def test_an_answer_that_could_not_be_recorded_is_not_dropped_in_silence(slack, channel, post):
-    desk = RecordingDesk()
-    desk.fails_on = {"", "Add a budget"}
-    with listening(channel, desk):
+    reply_handler = RecordingHandler()
+    reply_handler.fails_on = {"", "Add a budget"}
+    with listening(channel, reply_handler):
         slack.press(post, "Approve")
         assert "try again" in slack.wait_for(2).text
         slack.press(post, "Request changes")
@@ -65,27 +65,27 @@ def test_an_answer_that_could_not_be_recorded_is_not_dropped_in_silence(slack, c
         envelope = slack.write("U123", "Add a budget", wait=False)
         slack.write("U123", "Something else")
     assert envelope not in slack.acks
-    assert desk.texts == ["Something else"]
+    assert reply_handler.texts == ["Something else"]
 
 
 def test_only_a_persons_new_direct_message_is_read(slack, channel):
-    with listening(channel, desk := RecordingDesk()):
+    with listening(channel, reply_handler := RecordingHandler()):
         for other in ({"bot_id": "B1"}, {"subtype": "message_changed"}, {"channel_type": "channel"}):
             slack.write("U123", f"APPROVE {CODE}", **other)
         slack.deliver("slash_commands", {"command": "/other"})
-    assert desk.received == []
+    assert reply_handler.received == []
 
 
 def test_listening_outlives_a_move_a_lost_connection_and_a_429(slack, channel):
     slack.rate_limit(retry_after=9, on="apps.connections.open")
-    with listening(channel, desk := RecordingDesk(words=None)) as errors:
+    with listening(channel, reply_handler := RecordingHandler(words=None)) as errors:
         slack.ask_to_reconnect()
         slack.write("U123", "one")
         assert [error.retry_after for error in errors] == [9]
         slack.sockets[-1].close()
         wait_until(lambda: len(errors) == 2 and len(slack.calls("apps.connections.open")) == 4 and slack.sockets)
         slack.write("U123", "two")
-    assert desk.texts == ["one", "two"]
+    assert reply_handler.texts == ["one", "two"]
 
 
 def test_nobody_is_pinged_and_no_link_is_unfurled(slack, channel):

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from notifiers.base import BadOption, BadSignature, Passing, Permanent, Unknown
-from tests.notifiers.kit import CODE, DANA, LINK, RecordingDesk, ask, build, listening
+from tests.notifiers.kit import CODE, DANA, LINK, RecordingHandler, ask, build, listening
 from tests.standins.server import wait_until
 from tests.standins.twilio import Twilio
 
@@ -27,9 +27,9 @@ def polled_again(twilio):
     wait_until(lambda: len(twilio.calls("list")) >= before + 2)
 
 
-def call_hook(twilio, channel, name, form, desk):
+def call_hook(twilio, channel, name, form, reply_handler):
     signature = twilio.sign(f"{channel.site.public_url}/hooks/twilio/{name}", form)
-    return channel.hook(name, form, {"x-twilio-signature": signature}, desk)
+    return channel.hook(name, form, {"x-twilio-signature": signature}, reply_handler)
 
 
 def test_a_text_carries_the_link_and_the_code_whatever_region_the_environment_names(twilio, monkeypatch):
@@ -125,93 +125,93 @@ def test_another_text_with_the_same_link_is_not_taken_for_the_lost_one(twilio):
     ],
 )
 def test_delivery_reads_the_same_by_poll_and_by_callback(twilio, status, code, progress, permanent):
-    channel, desk = sms(twilio), RecordingDesk()
+    channel, reply_handler = sms(twilio), RecordingHandler()
     ref = channel.send(ask()).ref
     twilio.finish(twilio.messages[0], status, code)
-    call_hook(twilio, channel, "status", twilio.status_form(twilio.messages[0]), desk)
+    call_hook(twilio, channel, "status", twilio.status_form(twilio.messages[0]), reply_handler)
     receipt = channel.status(ref)
-    assert desk.reports == [receipt]
+    assert reply_handler.reports == [receipt]
     assert (receipt.ref, receipt.progress, receipt.permanent) == (ref, progress, permanent)
     assert str(code or "") in receipt.cause
 
 
 @pytest.mark.parametrize("public", [True, False])
 def test_a_signed_reply_is_answered_once_in_twiml(twilio, public):
-    channel, desk = sms(twilio, public), RecordingDesk("Approved <R&D>.")
+    channel, reply_handler = sms(twilio, public), RecordingHandler("Approved <R&D>.")
     form = twilio.inbound_form(twilio.reply(DANA, f"approve {CODE}"))
-    answers = [call_hook(twilio, channel, "inbound", form, desk)[1] for _ in range(2)]
+    answers = [call_hook(twilio, channel, "inbound", form, reply_handler)[1] for _ in range(2)]
     assert [ElementTree.fromstring(answer).findtext("Message") for answer in answers] == ["Approved <R&D>.", None]
-    assert [(each.sender, each.text) for each in desk.received] == [(DANA, f"approve {CODE}")]
+    assert [(each.sender, each.text) for each in reply_handler.received] == [(DANA, f"approve {CODE}")]
 
 
 def test_a_webhook_that_twilio_did_not_sign_reaches_nobody(twilio):
-    channel, desk = sms(twilio), RecordingDesk()
+    channel, reply_handler = sms(twilio), RecordingHandler()
     form = twilio.inbound_form(twilio.reply(DANA, "hello"))
     url = f"{channel.site.public_url}/hooks/twilio/inbound"
     for signature in (None, "", "é", twilio.sign(url, form | {"Body": "other"}), twilio.sign(url + "x", form)):
         with pytest.raises(BadSignature):
-            channel.hook("inbound", form, {} if signature is None else {"x-twilio-signature": signature}, desk)
-    assert desk.received == []
+            channel.hook("inbound", form, {} if signature is None else {"x-twilio-signature": signature}, reply_handler)
+    assert reply_handler.received == []
 
 
 def test_polling_skips_history_confirms_once_and_resumes_after_a_restart(twilio):
-    desk = RecordingDesk()
+    reply_handler = RecordingHandler()
     twilio.reply(DANA, "history", at=datetime.now(UTC) - timedelta(minutes=1))
-    with listening(sms(twilio), desk):
+    with listening(sms(twilio), reply_handler):
         twilio.reply(DANA, "first")
         assert twilio.wait_for(1, to=DANA).body == "Recorded."
     twilio.reply(DANA, "while it was off")
     restarted = sms(twilio)
     restarted._built_at += timedelta(hours=1)
-    with listening(restarted, desk):
+    with listening(restarted, reply_handler):
         twilio.wait_for(2)
         polled_again(twilio)
-    assert desk.texts == ["first", "while it was off"]
+    assert reply_handler.texts == ["first", "while it was off"]
     assert len(twilio.messages) == 2
 
 
 def test_polling_finds_a_reply_that_is_listed_after_a_newer_one(twilio):
-    desk = RecordingDesk()
-    with listening(sms(twilio), desk):
+    reply_handler = RecordingHandler()
+    with listening(sms(twilio), reply_handler):
         twilio.lag()
         twilio.reply(DANA, "slow")
         twilio.reply(DANA, "quick", at=datetime.now(UTC) + timedelta(minutes=3)).listed = True
-        wait_until(lambda: desk.texts == ["quick"])
+        wait_until(lambda: reply_handler.texts == ["quick"])
         twilio.catch_up()
-        wait_until(lambda: desk.texts == ["quick", "slow"])
+        wait_until(lambda: reply_handler.texts == ["quick", "slow"])
 
 
 def test_polling_reads_every_page_oldest_first_after_a_long_stop(twilio):
-    desk, channel = RecordingDesk(words=None), sms(twilio)
+    reply_handler, channel = RecordingHandler(words=None), sms(twilio)
     channel._built_at -= timedelta(days=3)
     for number in range(230):
         twilio.reply(DANA, str(number), at=channel._built_at + timedelta(minutes=number))
-    with listening(channel, desk):
-        wait_until(lambda: desk.texts == [str(number) for number in range(230)])
+    with listening(channel, reply_handler):
+        wait_until(lambda: reply_handler.texts == [str(number) for number in range(230)])
         polled_again(twilio)
     assert "Page" not in twilio.calls("list")[-1].query
 
 
 def test_a_reply_that_could_not_be_recorded_is_offered_again_and_holds_up_no_other(twilio):
-    desk = RecordingDesk()
-    desk.fails_on.add("first")
+    reply_handler = RecordingHandler()
+    reply_handler.fails_on.add("first")
     twilio.fail(500, on="list")
     twilio.fail(503)
-    with listening(sms(twilio), desk) as errors:
+    with listening(sms(twilio), reply_handler) as errors:
         twilio.reply(DANA, "first")
         twilio.reply(DANA, "second")
-        wait_until(lambda: desk.texts == ["second"])
-        desk.fails_on.clear()
-        wait_until(lambda: desk.texts == ["second", "first"])
+        wait_until(lambda: reply_handler.texts == ["second"])
+        reply_handler.fails_on.clear()
+        wait_until(lambda: reply_handler.texts == ["second", "first"])
     assert {type(error) for error in errors} == {Passing}
 
 
 def test_a_public_gateway_polls_only_when_told_to(twilio):
-    desk = RecordingDesk()
-    assert sms(twilio, public=True).listen(desk, stop=None) is None
-    with listening(sms(twilio, public=True, replies="poll"), desk):
+    reply_handler = RecordingHandler()
+    assert sms(twilio, public=True).listen(reply_handler, stop=None) is None
+    with listening(sms(twilio, public=True, replies="poll"), reply_handler):
         twilio.reply(DANA, "hello")
-        wait_until(lambda: desk.texts == ["hello"])
+        wait_until(lambda: reply_handler.texts == ["hello"])
 
 
 def test_the_traffic_matches_twilios_published_spec(twilio):
@@ -228,7 +228,7 @@ def test_the_traffic_matches_twilios_published_spec(twilio):
     channel.status(channel.send(ask()).ref)
     channel.find(ask(), datetime.now(UTC))
     channel.check()
-    with listening(channel, RecordingDesk()):
+    with listening(channel, RecordingHandler()):
         twilio.reply(DANA, "hello")
         twilio.wait_for(2)
     assert {twilio.kind(request) for request in twilio.requests} == {"send", "list", "fetch"}

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from notifiers.base import Permanent
-from tests.notifiers.kit import CODE, RecordingDesk, ask, build, listening
+from tests.notifiers.kit import CODE, RecordingHandler, ask, build, listening
 from tests.standins.server import wait_until
 from tests.standins.telegram import Telegram
 
@@ -27,8 +27,8 @@ def asked(telegram, channel):
     return telegram.messages[0]
 
 
-def answers(desk):
-    return [(each.sender, each.decision, each.code, each.text) for each in desk.received]
+def answers(reply_handler):
+    return [(each.sender, each.decision, each.code, each.text) for each in reply_handler.received]
 
 
 def all_read(telegram):
@@ -42,11 +42,11 @@ def test_text_goes_without_markup_or_preview(telegram, asked):
 
 
 def test_a_press_counts_once_and_every_press_is_answered(telegram, channel, asked):
-    with listening(channel, desk := RecordingDesk()):
+    with listening(channel, reply_handler := RecordingHandler()):
         telegram.deliver(telegram.press(asked, "Approve", sender="999"))
         telegram.press(asked, data="no such button")
         all_read(telegram)
-    assert answers(desk) == [("999", "approve", CODE, "")]
+    assert answers(reply_handler) == [("999", "approve", CODE, "")]
     assert (len(telegram.answered), len(telegram.sent_to("999"))) == (3, 1)
 
 
@@ -60,19 +60,19 @@ def test_a_press_counts_once_and_every_press_is_answered(telegram, channel, aske
     ],
 )
 def test_a_reply_gives_the_comment_also_after_a_restart(telegram, channel, asked, button, typed, heard):
-    with listening(channel, desk := RecordingDesk()):
+    with listening(channel, reply_handler := RecordingHandler()):
         telegram.press(asked, button)
         question = telegram.wait_for(2)
         all_read(telegram)
-    assert desk.received == []
+    assert reply_handler.received == []
     telegram.write(DANA, typed, reply_to=question)
-    with listening(build("telegram", telegram.settings), desk := RecordingDesk()):
+    with listening(build("telegram", telegram.settings), reply_handler := RecordingHandler()):
         assert telegram.wait_for(3).text == "Recorded."
-    assert answers(desk) == [(DANA, *heard)]
+    assert answers(reply_handler) == [(DANA, *heard)]
 
 
 def test_start_tells_a_stranger_their_number_and_groups_and_forwards_decide_nothing(telegram, channel):
-    with listening(channel, desk := RecordingDesk()):
+    with listening(channel, reply_handler := RecordingHandler()):
         telegram.write("777", "/start")
         telegram.write(DANA, "/start@sample_approvals_bot", chat="-100200")
         telegram.write(DANA, f"APPROVE {CODE}", chat="-100200")
@@ -80,29 +80,29 @@ def test_start_tells_a_stranger_their_number_and_groups_and_forwards_decide_noth
         telegram.deliver({"edited_message": {"text": f"APPROVE {CODE}"}})
         all_read(telegram)
     assert [each.text.splitlines()[-1] for each in telegram.messages] == ["telegram: 777", "telegram: -100200"]
-    assert desk.received == []
+    assert reply_handler.received == []
     assert (channel.is_private("777"), channel.is_private("-100200")) == (True, False)
 
 
 def test_an_update_is_confirmed_only_after_it_was_recorded(telegram, channel):
-    desk = RecordingDesk()
-    desk.fails_on.add("first")
-    with listening(channel, desk) as errors:
+    reply_handler = RecordingHandler()
+    reply_handler.fails_on.add("first")
+    with listening(channel, reply_handler) as errors:
         telegram.write(DANA, "first")
         wait_until(lambda: len(errors) > 1)
         assert telegram.updates
-        desk.fails_on.clear()
+        reply_handler.fails_on.clear()
         all_read(telegram)
-    assert desk.texts == ["first"]
+    assert reply_handler.texts == ["first"]
 
 
 def test_updates_are_heard_when_their_ids_start_anew(telegram, channel):
-    with listening(channel, desk := RecordingDesk()):
+    with listening(channel, reply_handler := RecordingHandler()):
         telegram.write(DANA, "before")
         all_read(telegram)
         telegram.update_ids = itertools.count(1)
         telegram.write(DANA, "a quiet week later")
-        wait_until(lambda: desk.texts == ["before", "a quiet week later"])
+        wait_until(lambda: reply_handler.texts == ["before", "a quiet week later"])
 
 
 def test_each_refusal_names_its_cure(telegram, channel):
@@ -114,5 +114,5 @@ def test_each_refusal_names_its_cure(telegram, channel):
     telegram.webhook = "https://elsewhere.example.com"
     with pytest.raises(Permanent, match="its own bot"):
         channel.check()
-    with listening(channel, RecordingDesk()) as errors:
+    with listening(channel, RecordingHandler()) as errors:
         assert "bot of its own" in str(wait_until(lambda: errors)[0])

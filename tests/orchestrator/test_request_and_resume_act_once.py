@@ -80,7 +80,7 @@ def test_every_shape_resumes_once_and_can_ask_again(world, gate):
 def test_every_shape_goes_back_for_changes(world, gate):
     world.answer(gate=gate, decision="request_changes", comment="Shorter")
     assert (take(world, gate), take(world, gate)) == (11, 11)
-    assert not world.gateway.survey("acme").state(gate).halt
+    assert not world.gateway.snapshot("acme").state(gate).halt
     world.later(seconds=31)
     assert (world.code(gate=gate), ask(world, gate).exit_code) == (11, 10)
     world.sync()

@@ -13,7 +13,7 @@ def test_it_equals_the_record_read_afresh(world):
         if version % 3:
             world.answer(decision="request_changes", comment=f"Not version {version}:\nhistory:\n  - again")
         data = world.path("acme", "hitl/design-signoff.yaml").read_bytes()
-        continued = world.gateway.survey("acme").state("design-signoff").record
+        continued = world.gateway.snapshot("acme").state("design-signoff").record
         afresh = read_record(data, trusted_keys(world.gateway.settings))
         assert len(afresh.rounds) == version + 1
         assert continued.rounds == afresh.rounds

@@ -43,7 +43,7 @@ def test_a_gateway_carries_on_without_asking_again(old, capsys):
     dana = Reviewer(old)
     for slug in CODES:
         old.sync(slug)
-    dana.site.courier.work()
+    dana.site.delivery_service.work()
     assert capsys.readouterr().out == ""
     assert {path: path.read_bytes() for path in before} == before
 

@@ -6,7 +6,7 @@ import yaml
 from gateway.cli.options import load
 from gateway.core.settings.people import PERSON_KEYS, POLICY_KEYS
 from gateway.core.settings.reader import KEYS
-from gateway.services.delivery.configured_channels import Switchboard
+from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.store.state import signing_keys
 from tests.support.proof_kit import hitl
 from tests.support.world import World
@@ -41,7 +41,7 @@ def test_every_key_has_an_example_that_is_valid_once_uncommented(tmp_path, monke
     settings, data = load(file, None, serving=True), yaml.safe_load(text)
     assert (len(settings.rules), len(settings.people), len(settings.webhooks)) == (2, 4, 1)
     assert set(data) == set(KEYS)
-    assert Switchboard(settings).channels.keys() >= data["channels"].keys()
+    assert ConfiguredChannels(settings).channels.keys() >= data["channels"].keys()
     assert {key for person in data["people"].values() for key in person} >= set(PERSON_KEYS)
     assert {key for policy in data["policies"] for key in policy} == set(POLICY_KEYS)
 

@@ -69,7 +69,7 @@ def test_the_command_prints_a_valid_schema(world, kind):
 @pytest.mark.parametrize("sample", sorted({path.stem for path in MANIFESTS.iterdir()} - {"duplicate-key"}))
 def test_a_sample_manifest_is_valid_if_the_gateway_reads_it(world, sample):
     world.add(sample=sample)
-    assert bool(faults("manifest", world.path("acme"))) == (world.gateway.survey("acme").manifest is None)
+    assert bool(faults("manifest", world.path("acme"))) == (world.gateway.snapshot("acme").manifest is None)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_sample_manifest_is_valid_if_the_gateway_reads_it(world, sample):
 )
 def test_a_manifest_with_a_problem_is_invalid(world, text):
     world.add(manifest=text)
-    assert world.gateway.survey("acme").problems
+    assert world.gateway.snapshot("acme").problems
     assert faults("manifest", text)
 
 

@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.store.engagement import objects, records
 from gateway.store.files import TEMP_PREFIX
 
@@ -14,7 +14,7 @@ def test_a_record_takes_no_round_that_could_make_it_unreadable(world, monkeypatc
     monkeypatch.setattr(records, "NO_NEW_ROUND_BYTES", 100)
     assert world.answer(decision="request_changes", comment="Shorter, please.").kind == "accepted"
     problems = []
-    world.gateway.listeners.append(lambda _, survey: problems.extend(map(str, survey.problems)))
+    world.gateway.listeners.append(lambda _, snapshot: problems.extend(map(str, snapshot.problems)))
     world.write("acme", "assets/plan.md", "Shorter.")
     world.sync()
     assert world.record()["round"] == 1 and "Ask under a new gate id" in problems[-1]
@@ -22,7 +22,7 @@ def test_a_record_takes_no_round_that_could_make_it_unreadable(world, monkeypatc
 
 @pytest.mark.parametrize("change", [lambda path: path.write_text(path.read_text() + "More."), os.unlink])
 def test_an_artifact_that_changes_after_it_was_hashed_is_not_stored(world, change):
-    folder = world.gateway.survey(world.add()).folder
+    folder = world.gateway.snapshot(world.add()).folder
     artifact = folder.artifact("assets/plan.md")
     change(world.path("acme", "assets/plan.md"))
     with pytest.raises(objects.Changed):
@@ -46,7 +46,7 @@ def test_only_the_gateway_may_write_its_state_under_a_shared_umask(world):
 def test_nothing_is_put_back_while_a_folder_is_being_removed(world, monkeypatch, first_to_go):
     world.sync(world.add())
     world.gateway.settle = 60
-    monkeypatch.setattr(Survey, "quiet_for", lambda _: 3600)
+    monkeypatch.setattr(Snapshot, "quiet_for", lambda _: 3600)
     shutil.rmtree(world.path("acme", first_to_go))
     assert world.sync().again_at and not world.path("acme", first_to_go).exists()
     world.gateway.settle = 0

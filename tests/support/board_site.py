@@ -6,8 +6,8 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from gateway.services.access.links import issue
-from gateway.services.delivery import Courier
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.delivery import DeliveryService
+from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.web.app import build_app
 from gateway.web.site import Site
 from gateway.web.templating import Pages
@@ -49,12 +49,12 @@ class Page(HTMLParser):
 class Board:
     def __init__(self, world, person="sam"):
         self.gateway = gateway = world.gateway
-        self.overview = Overview(gateway)
-        self.overview.progress = None
-        self.courier = Courier(gateway, self.overview)
+        self.live_summaries = LiveSummaries(gateway)
+        self.live_summaries.progress = None
+        self.delivery_service = DeliveryService(gateway, self.live_summaries)
         pages = Pages(now=world.now, base=lambda: gateway.settings.base_path)
         self.app = build_app(
-            Site(gateway, self.overview, self.courier, pages, lambda: {"watcher": True}), api=FastAPI()
+            Site(gateway, self.live_summaries, self.delivery_service, pages, lambda: {"watcher": True}), api=FastAPI()
         )
         self.client = self.stranger()
         self.signin = f"{gateway.settings.base_path}/signin/{issue(gateway, 'signin', person).token}"

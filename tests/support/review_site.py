@@ -8,8 +8,8 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from gateway.services.access.links import review_link
-from gateway.services.delivery import Courier
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.delivery import DeliveryService
+from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.web.app import build_app
 from gateway.web.site import Site
 from gateway.web.templating import Pages
@@ -67,9 +67,9 @@ def words(response):
 class Reviewer:
     def __init__(self, world, person="dana", round_=1):
         gateway = world.gateway
-        overview = Overview(gateway)
+        live_summaries = LiveSummaries(gateway)
         pages = Pages(now=world.now, base=lambda: gateway.settings.base_path)
-        self.site = Site(gateway, overview, Courier(gateway, overview), pages, dict)
+        self.site = Site(gateway, live_summaries, DeliveryService(gateway, live_summaries), pages, dict)
         self.client = TestClient(build_app(self.site, api=FastAPI()), follow_redirects=False)
         token = review_link(gateway, person, "acme", "design-signoff", round_).token
         self.url = f"{gateway.settings.base_path}/r/{token}"

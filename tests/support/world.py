@@ -115,7 +115,7 @@ class World(Project):
         self.sync(slug)
 
     def round(self, slug="acme", gate="design-signoff"):
-        return self.gateway.survey(slug).state(gate).last
+        return self.gateway.snapshot(slug).state(gate).last
 
     def answer(self, person="dana", decision="approve", *, slug="acme", gate="design-signoff", round_=None, **rest):
         round_ = round_ or self.round(slug, gate)

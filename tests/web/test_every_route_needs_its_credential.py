@@ -35,7 +35,7 @@ class Walk:
         for slug in ("acme", "other"):
             world.sync(slug)
         gateway = world.gateway
-        api = build_api(gateway, self.reviewer.site.overview)
+        api = build_api(gateway, self.reviewer.site.live_summaries)
         self.app = build_app(self.reviewer.site, api=api)
         self.routes = [
             (method, prefix + route.path)

@@ -119,7 +119,7 @@ def test_a_delegate_is_named_with_whom_they_answered_for(world):
 
 def test_an_unreadable_manifest_is_not_called_gateless_and_is_logged_once(world, caplog):
     board = Board(world)
-    ProblemLog(board.overview)
+    ProblemLog(board.live_summaries)
     world.add(manifest="phases: [\n")
     world.later()
     world.later()
@@ -130,16 +130,16 @@ def test_an_unreadable_manifest_is_not_called_gateless_and_is_logged_once(world,
 
 
 def test_a_big_first_scan_logs_a_count_and_a_problem_that_returns_is_news(world, caplog):
-    overview = Board(world).overview
-    ProblemLog(overview)
-    overview.progress = (0, 500)
+    live_summaries = Board(world).live_summaries
+    ProblemLog(live_summaries)
+    live_summaries.progress = (0, 500)
     for number in range(500):
-        overview.put(f"e{number}", trouble(f"e{number}", "Broken."))
-    overview.progress = None
-    overview.touch()
+        live_summaries.put(f"e{number}", trouble(f"e{number}", "Broken."))
+    live_summaries.progress = None
+    live_summaries.touch()
     assert (len(caplog.records), caplog.records[-1].fields["count"]) == (11, 490)
-    overview.put("e99", None)
-    overview.put("e99", trouble("e99", "Broken."))
+    live_summaries.put("e99", None)
+    live_summaries.put("e99", trouble("e99", "Broken."))
     assert [one.fields["engagement"] for one in caplog.records[11:]] == ["e99"]
 
 

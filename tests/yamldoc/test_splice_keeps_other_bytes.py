@@ -15,9 +15,9 @@ seeds = st.integers(0, 2**32)
 @given(seeds)
 def test_every_byte_outside_the_edited_entry_stays(seed):
     rng = random.Random(seed + 1)
-    survey = Writer(random.Random(seed), anchors=False)
-    survey.document()
-    marked = rng.randrange(len(survey.paths))
+    snapshot = Writer(random.Random(seed), anchors=False)
+    snapshot.document()
+    marked = rng.randrange(len(snapshot.paths))
     text = Writer(random.Random(seed), anchors=False, marked=marked).document()
     # Block text that ends a file without a newline needs its header changed, which has a test of its own.
     if rng.random() < 0.3 and not text.replace(END, "").endswith("still text\n"):
@@ -26,7 +26,7 @@ def test_every_byte_outside_the_edited_entry_stays(seed):
     before, rest = data.decode(encoding).split(BEGIN)
     entry, after = rest.split(END)
     doc = parse((before + entry + after).encode(encoding))
-    edits, expected = random_edits(rng, to_data(doc.root), under=survey.paths[marked])
+    edits, expected = random_edits(rng, to_data(doc.root), under=snapshot.paths[marked])
 
     result = splice(doc, edits)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gateway.cli.audit.proof import Force
-from gateway.cli.options import Config, Folder, load, say, source
+from gateway.cli.options import Config, FolderOption, load, say, source
 from gateway.cli.running.init import settings_file
 from gateway.presentation.wording import plural
 from gateway.services.audit import backup as saving
@@ -18,7 +18,7 @@ from gateway.services.context import real_time
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup, a zip file.")]
 
 
-def backup(file: File, force: Force = False, config: Config = None, folder: Folder = None) -> None:
+def backup(file: File, force: Force = False, config: Config = None, folder: FolderOption = None) -> None:
     """Save the settings, the state folder and every record in one file. The gateway may be running."""
     slugs = saving.backup(load(config, folder), file, now=real_time(), overwrite=force)
     say(f"Wrote {file}, with the records of {plural(len(slugs), 'engagement')}.")
@@ -31,7 +31,7 @@ def restore(
         bool, typer.Option("--replace-database", help="Use the backup's links and ledger although there are some.")
     ] = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Put back what a backup has and this project lacks. It never rolls a record back."""
     found = source(config, folder)

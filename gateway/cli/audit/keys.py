@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, Folder, load, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, load, print_json, say
 from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.services.audit import trusted_keys as service
@@ -22,7 +22,7 @@ def _in_use(settings: Settings) -> str | None:
 
 
 @keys.command()
-def show(as_json: AsJson = False, config: Config = None, folder: Folder = None) -> None:
+def show(as_json: AsJson = False, config: Config = None, folder: FolderOption = None) -> None:
     """List the public keys: the one in use, the others that are trusted, and unknown ones that records name."""
     settings = load(config, folder)
     current, unknown = _in_use(settings), service.unknown_keys(settings)
@@ -44,7 +44,7 @@ def show(as_json: AsJson = False, config: Config = None, folder: Folder = None) 
 
 
 @keys.command()
-def rotate(config: Config = None, folder: Folder = None) -> None:
+def rotate(config: Config = None, folder: FolderOption = None) -> None:
     """Sign with a new key from now on. What the old one signed stays trusted."""
     settings = load(config, folder)
     say(f"{store.rotate(settings.state_dir).public_key}  is now in use, also by a running gateway.")
@@ -61,7 +61,7 @@ def rotate(config: Config = None, folder: Folder = None) -> None:
 def trust(
     key: Annotated[str | None, typer.Argument(metavar="[KEY]", help="A public key; else this gateway's own.")] = None,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Add a public key to `trusted_keys`. Whatever it has signed then counts."""
     settings = load(config, folder)

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, Folder, Slug, complain, load, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, Slug, complain, load, print_json, say
 from gateway.core.check.verdict import Next
 from gateway.core.errors import HitlError, Problem
 from gateway.core.record.proof import Proof
@@ -70,7 +70,7 @@ def verify(
     ] = None,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Check records, signatures and stored bytes offline. Exits 0 sound, 13 not, 1 cannot tell."""
     given = frozenset(one.strip() for one in key or ())
@@ -160,7 +160,7 @@ def export(
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="The zip to write.")] = None,
     force: Force = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Write one signed bundle for an auditor: records, reviewed bytes, a report and a CSV."""
     from gateway.web.report import render_report

@@ -13,7 +13,7 @@ import typer
 
 import gateway
 from gateway.cli.integrations.mcp import GET_EXTRA, Url, connect, one_place
-from gateway.cli.options import AsJson, Config, Folder, load, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, load, print_json, say
 from gateway.core.errors import HitlError
 
 install = typer.Typer(help="Set up an agent to use the gateway.", no_args_is_help=True)
@@ -29,7 +29,7 @@ def _program() -> list[str]:
 
 
 @install.command("claude-code")
-def claude_code(url: Url = None, as_json: AsJson = False, config: Config = None, folder: Folder = None) -> None:
+def claude_code(url: Url = None, as_json: AsJson = False, config: Config = None, folder: FolderOption = None) -> None:
     """Add a skill, a SessionStart hook and the MCP server to the project in this folder."""
     from gateway.integrations import claude_code as claude
 
@@ -61,7 +61,7 @@ def claude_code(url: Url = None, as_json: AsJson = False, config: Config = None,
 
 
 @install.command()
-def brief(url: Url = None, config: Config = None, folder: Folder = None) -> None:
+def brief(url: Url = None, config: Config = None, folder: FolderOption = None) -> None:
     """Print what the SessionStart hook tells the agent. It always exits 0."""
     try:
         from gateway.integrations.startup_brief import briefing

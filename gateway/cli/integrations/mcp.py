@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import gateway
-from gateway.cli.options import Config, Folder
+from gateway.cli.options import Config, FolderOption
 from gateway.core.errors import HitlError
 from notifiers import how_to_get
 
@@ -36,7 +36,7 @@ def connect(url: str | None, config: Path | None, folder: Path | None) -> gatewa
         raise HitlError(error.message, error.cure) from None
 
 
-def mcp(url: Url = None, config: Config = None, folder: Folder = None) -> None:
+def mcp(url: Url = None, config: Config = None, folder: FolderOption = None) -> None:
     """Serve request, check, resume and status to an MCP client, on standard input and output."""
     if not find_spec("mcp"):
         raise HitlError("The MCP library is not installed.", GET_EXTRA)

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, Folder, load_existing, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, load_existing, print_json, say
 from gateway.core.errors import HitlError
 from gateway.core.times import stamp
 from gateway.services.access import tokens
@@ -41,7 +41,7 @@ def create(
     metrics: Annotated[bool, typer.Option("--metrics", help="Let it read /metrics.")] = False,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Make a token and print it, this once."""
     with _gateway(config, folder) as gateway:
@@ -54,7 +54,7 @@ def create(
 
 
 @token.command("list")
-def list_(as_json: AsJson = False, config: Config = None, folder: Folder = None) -> None:
+def list_(as_json: AsJson = False, config: Config = None, folder: FolderOption = None) -> None:
     """Show each token's name and what it may do."""
     with _gateway(config, folder) as gateway:
         found = tokens.listed(gateway)
@@ -74,7 +74,7 @@ def list_(as_json: AsJson = False, config: Config = None, folder: Folder = None)
 
 
 @token.command()
-def revoke(name: Name, as_json: AsJson = False, config: Config = None, folder: Folder = None) -> None:
+def revoke(name: Name, as_json: AsJson = False, config: Config = None, folder: FolderOption = None) -> None:
     """End a token at once, also on a running gateway."""
     with _gateway(config, folder) as gateway:
         tokens.revoke(gateway, name)

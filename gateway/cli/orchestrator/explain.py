@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gateway.cli.options import AsJson, Config, Folder, Slug, load, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, Slug, load, print_json, say
 from gateway.core.text import listing
 from gateway.services.orchestrator import explain as service
 
@@ -18,7 +18,7 @@ def explain(
     gate: Annotated[str | None, typer.Option("--gate", metavar="ID", help="Only this gate.")] = None,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Say what the gateway read, from which line, why each gate is or is not open, and who is asked."""
     data = service.explain(load(config, folder), slug, gate, datetime.now(UTC))

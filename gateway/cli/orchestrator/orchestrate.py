@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, Folder, GateId, Slug, complain, load, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, GateId, Slug, complain, load, print_json, say
 from gateway.cli.orchestrator.check import OneGate
 from gateway.cli.orchestrator.fast_check import finish
 from gateway.core.errors import HitlError, Json
@@ -35,7 +35,7 @@ def request(
     ] = None,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Halt at a gate by editing the manifest. A repeat changes nothing."""
     ask = Ask(
@@ -84,7 +84,7 @@ def resume(
     ] = "",
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """End a gate's halt and take its decision. Exits 0 once for an approval, 14 on a repeat, else as check."""
     finish(slug, lambda: service.resume(load(config, folder), slug, gate, taker=key), as_json)
@@ -97,7 +97,7 @@ def wait(
     timeout: Annotated[str | None, typer.Option(metavar="DURATION", help="Such as 90s or 2h; seconds if bare.")] = None,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Block while check says wait, then exit as it does. Exits 10 at the timeout."""
     limit = parse_duration(timeout) or parse_duration(f"{timeout}s") if timeout else None

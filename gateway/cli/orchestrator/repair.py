@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gateway.cli.options import AsJson, Config, Folder, Slug, load, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, Slug, load, print_json, say
 from gateway.core.errors import Problem
 from gateway.services.orchestrator import repair as service
 
@@ -17,7 +17,7 @@ def repair(
     apply: Annotated[bool, typer.Option("--apply", help="Make the fixes. Without it, nothing changes.")] = False,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Show the safe fixes to a manifest. It never marks work approved. Exits 13 if a problem is left for a person."""
     report = service.repair(load(config, folder), slug, apply=apply)

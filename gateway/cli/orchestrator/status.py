@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 from rich.cells import cell_len
 
-from gateway.cli.options import AsJson, Config, Folder, load, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, load, print_json, say
 from gateway.core.gate.voting import not_covered
 from gateway.core.text import clean
 from gateway.core.times import span
@@ -44,7 +44,7 @@ def status(
     as_json: AsJson = False,
     form: Annotated[Format | None, typer.Option("--format", case_sensitive=False, help="A table unless told.")] = None,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Show every engagement: its phase, what waits on whom, and what is wrong."""
     if as_json and form not in (None, Format.JSON):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, Folder, Operator, Slug, complain, load, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, Operator, Slug, complain, load, print_json, say
 from gateway.core.errors import HitlError
 from gateway.services.audit import adopt as service
 from gateway.services.context import Gateway
@@ -22,7 +22,7 @@ def adopt(
     who: Operator = None,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Accept approvals made before the gateway, or the records of a renamed folder, as signed `adopted` events."""
     if gate and every:
@@ -30,7 +30,7 @@ def adopt(
     if (gate or every) and reason is None:
         raise typer.BadParameter("Say why; it goes into the signed record.", param_hint="--reason")
     gateway = Gateway(load(config, folder))
-    offers = [] if gate else service.offers(gateway.survey(slug), copy=copy)
+    offers = [] if gate else service.offers(gateway.snapshot(slug), copy=copy)
     ready = {offer.gate: offer.what for offer in offers if not offer.refusal}
     refused = {offer.gate: f"{offer.what}. {offer.refusal}" for offer in offers if offer.refusal}
     adopted = []

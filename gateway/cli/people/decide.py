@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.options import Config, Folder, GateId, Slug, load, say
+from gateway.cli.options import Config, FolderOption, GateId, Slug, load, say
 from gateway.core.errors import HitlError, NotFound
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import outcome_words, seats, why_not
@@ -25,7 +25,7 @@ def decide(
     gate: GateId,
     who: Annotated[str | None, typer.Option("--as", metavar="PERSON", help="Which reviewer you are.")] = None,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Read a request in this terminal, and answer it."""
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
@@ -41,7 +41,7 @@ def decide(
     seat = seats(round_, gateway.settings, gateway.now()).get(person.id)
     behalf = f", on behalf of {gateway.settings.name_of(seat.on_behalf_of)}" if seat and seat.on_behalf_of else ""
     try:
-        for part in parts(gateway.survey(slug).folder, record, round_, person.id):
+        for part in parts(gateway.snapshot(slug).folder, record, round_, person.id):
             say(f"\n== {one_line(part.heading)}")
             page(part)
         say(f"\nYou answer as {person.name}{behalf}.")
@@ -70,7 +70,7 @@ def _reviewer(settings: Settings, who: str | None) -> Person:
 
 def _open_round(gateway: Gateway, slug: str, gate: str) -> tuple[Record, Round]:
     def state() -> GateState:
-        return gateway.survey(slug).known_state(gate)
+        return gateway.snapshot(slug).known_state(gate)
 
     if not (found := state()).open_round and (found.halt or found.filed.problem):
         # No server may be running to open the round.

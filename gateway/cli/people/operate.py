@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, Folder, GateId, Operator, Reason, Slug, load, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, GateId, Operator, Reason, Slug, load, print_json, say
 from gateway.core.record.chain import Record
 from gateway.core.settings import Person
 from gateway.services import operate
@@ -36,7 +36,7 @@ def dismiss(
     who: Operator = None,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Record that a gate no longer applies. It then blocks nothing, and is no approval."""
     gateway, by = _acting(who, config, folder)
@@ -51,7 +51,7 @@ def reopen(
     who: Operator = None,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Ask again about a decided gate, in a new round."""
     gateway, by = _acting(who, config, folder)
@@ -67,7 +67,7 @@ def remind(
     who: Operator = None,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Message those whom a gate waits for again."""
     gateway, by = _acting(who, config, folder)
@@ -87,7 +87,7 @@ def reassign(
     who: Operator = None,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """Give an approver's place in the open round to someone else."""
     gateway, by = _acting(who, config, folder)
@@ -103,7 +103,7 @@ def revoke(
     who: Operator = None,
     as_json: AsJson = False,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
 ) -> None:
     """End a person's link and reply code for a gate."""
     gateway, by = _acting(who, config, folder)

@@ -27,7 +27,7 @@ def demo(
     """Try the gateway on sample engagements. It needs no account and no settings."""
     from gateway.demo.lan import interfaces, lan_address
     from gateway.demo.narrator import Narrator
-    from gateway.demo.runner import Address, Show
+    from gateway.demo.runner import Address, Runner
 
     host, port = listen_address(listen) if listen else ("127.0.0.1", None)
     if lan and not (listen or "").rpartition(":")[0]:
@@ -35,4 +35,4 @@ def demo(
     shown_as = lan_address(dict(interfaces())) if lan and host in _EVERYWHERE else ""
     logs.configure(level=logging.ERROR)
     logging.getLogger().setLevel(logging.ERROR)
-    Show(Narrator(say, qr=lan), Address(host=host, port=port, shown_as=shown_as)).run(folder)
+    Runner(Narrator(say, qr=lan), Address(host=host, port=port, shown_as=shown_as)).run(folder)

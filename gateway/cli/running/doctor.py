@@ -9,14 +9,14 @@ from typing import Annotated
 import typer
 
 from gateway import logs
-from gateway.cli.options import AsJson, Config, Folder, print_json, say, source
+from gateway.cli.options import AsJson, Config, FolderOption, print_json, say, source
 
 
 def doctor(
     send: Annotated[str | None, typer.Option(metavar="PERSON", help="Send a test to each of their addresses.")] = None,
     gate: Annotated[str | None, typer.Option(metavar="SLUG/GATE", help="Show who would be asked there.")] = None,
     config: Config = None,
-    folder: Folder = None,
+    folder: FolderOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Check the settings, addresses, credentials and public address. Exits 1 if something fails."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gateway import logs
-from gateway.cli.options import Config, Folder, Operator, load_existing, say, source
+from gateway.cli.options import Config, FolderOption, Operator, load_existing, say, source
 from gateway.core.settings import Settings
 from gateway.core.settings.reader import parse_listen, parse_url
 from gateway.core.times import span
@@ -53,7 +53,7 @@ def serve(
 
     logs.configure(as_json=log_json)
     server = Server(source(config, folder, serving=True), adjust=adjust)
-    ProblemLog(server.overview)
+    ProblemLog(server.live_summaries)
     server.run(lambda: _announce(server))
 
 
@@ -62,13 +62,13 @@ def _announce(server: Server) -> None:
     say(f"Watching {settings.engagements}, listening on {settings.host}:{settings.port}")
     if settings.file is None:
         say(f"There are no settings, so you ({settings.login}) approve, and requests appear here. See `hitl init`.")
-    for warning in server.courier.warnings():
+    for warning in server.delivery_service.warnings():
         say(f"Note: {warning}")
     for person in settings.operators:
         say(f"Board sign-in for {person.name}: {signin_url(server.gateway, person)}")
 
 
-def signin(who: Operator = None, config: Config = None, folder: Folder = None) -> None:
+def signin(who: Operator = None, config: Config = None, folder: FolderOption = None) -> None:
     """Print a new link that signs an operator in to the board."""
     settings = load_existing(config, folder)
     running = running_at(settings.state_dir)

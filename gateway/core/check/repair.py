@@ -44,7 +44,7 @@ def meant_halt(status: str, extra: Mapping[str, State]) -> str | None:
 
 
 @dataclass(frozen=True)
-class Mender:
+class Repairer:
     doc: Document
     manifest: Manifest
     layout: Layout

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from gateway.core.delivery.effects import Effect, Kind
+from gateway.core.delivery.effects import Effect, EffectKind
 from gateway.core.delivery.pacing import HOUR, back_at
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import Seat, outcome_words, seats
@@ -24,7 +24,7 @@ Why = Literal["not_yet_asked", "escalated", "needs_code", "reminded_by_operator"
 @dataclass(frozen=True, slots=True)
 class Owed:
     person: str
-    kind: Kind
+    kind: EffectKind
     why: Why
 
 

@@ -9,9 +9,9 @@ from typing import Literal
 
 from gateway.core.delivery.pacing import backoff
 
-State = Literal["intended", "sent", "delivered", "failed", "unknown", "cancelled"]
-Kind = Literal["ask", "remind", "escalate", "digest", "event"]
-Reason = Literal["", "quiet_hours", "revising", "gathering", "not_open", "retrying", "struggling", "in_digest"]
+EffectState = Literal["intended", "sent", "delivered", "failed", "unknown", "cancelled"]
+EffectKind = Literal["ask", "remind", "escalate", "digest", "event"]
+HoldReason = Literal["", "quiet_hours", "revising", "gathering", "not_open", "retrying", "struggling", "in_digest"]
 
 GRACE = timedelta(minutes=1)
 """How long a message that may have been sent is looked for before it is sent again."""
@@ -31,7 +31,7 @@ class Effect:
     id: str
     intent: str
     """Shared by the effects that carry one message down a person's channels."""
-    kind: Kind
+    kind: EffectKind
     channel: str
     created: datetime
     at: datetime
@@ -46,8 +46,8 @@ class Effect:
     person: str = ""
     by_hand: bool = False
     """The hourly limit does not apply, as when an operator asked for it."""
-    state: State = "intended"
-    reason: Reason = ""
+    state: EffectState = "intended"
+    reason: HoldReason = ""
     cause: str = ""
     tries: int = 0
     tried: datetime | None = None
@@ -71,11 +71,11 @@ class Effect:
         return self.state == "failed" or given_up or (self.state == "intended" and self.reason == "struggling")
 
 
-def held(effect: Effect, reason: Reason, cause: str, until: datetime | None, now: datetime) -> Effect:
+def held(effect: Effect, reason: HoldReason, cause: str, until: datetime | None, now: datetime) -> Effect:
     return replace(effect, reason=reason, cause=cause, due=until, at=now)
 
 
-def cancelled(effect: Effect, cause: str, now: datetime, reason: Reason = "") -> Effect:
+def cancelled(effect: Effect, cause: str, now: datetime, reason: HoldReason = "") -> Effect:
     return replace(effect, state="cancelled", reason=reason, cause=cause, due=None, at=now)
 
 
@@ -95,7 +95,7 @@ def put_off(effect: Effect, cause: str, retry_after: float | None, now: datetime
     if effect.tries >= STRUGGLING_AFTER and now - effect.created >= GIVE_UP_AFTER:
         return failed(effect, cause, now)
     wait = backoff(effect.tries, retry_after)
-    reason: Reason = "struggling" if effect.tries >= STRUGGLING_AFTER or wait > GRACE else "retrying"
+    reason: HoldReason = "struggling" if effect.tries >= STRUGGLING_AFTER or wait > GRACE else "retrying"
     return held(replace(effect, state="intended"), reason, cause, now + wait, now)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gateway.core.diff.align import Budget, align
 from gateway.core.diff.blocks import IN_TABLE, Block, depth
-from gateway.core.diff.model import Diff, Fold, Grid, Kind, Part, Span
+from gateway.core.diff.model import ChangeKind, Diff, Fold, Grid, Part, Span
 from gateway.core.diff.styling import styled
 from gateway.core.diff.words import word_spans
 
@@ -21,7 +21,7 @@ _Edit = tuple[tuple[Span, ...], ...]
 
 
 class _Step(NamedTuple):
-    kind: Kind
+    kind: ChangeKind
     old: Block
     new: Block
     cells: _Edit
@@ -50,7 +50,7 @@ def as_document(diff: Diff, old: Sequence[Block], new: Sequence[Block], *, limit
     return replace(diff, document=tuple(_laid_out(steps)), document_tells_all=whole)
 
 
-def _whole(kind: Kind, block: Block) -> _Step:
+def _whole(kind: ChangeKind, block: Block) -> _Step:
     return _Step(kind, block, block, tuple((Span("same", cell),) for cell in block.cells))
 
 

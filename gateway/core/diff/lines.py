@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from gateway.core.diff.align import Budget, align
-from gateway.core.diff.model import Diff, Fold, Kind, Row, Span
+from gateway.core.diff.model import ChangeKind, Diff, Fold, Row, Span
 from gateway.core.diff.words import word_spans
 
 _CONTEXT = 2
@@ -65,7 +65,7 @@ def _unseen_changes(old: str, new: str) -> list[str]:
     return notes
 
 
-def _whole(kind: Kind, text: str, index: int) -> Row:
+def _whole(kind: ChangeKind, text: str, index: int) -> Row:
     return Row(kind, (Span("same", text),), index + 1)
 
 

@@ -7,14 +7,14 @@ from typing import Literal, TypeAlias
 
 from gateway.core.yamldoc.nodes import Node
 
-Kind: TypeAlias = Literal["same", "added", "removed", "changed"]
+ChangeKind: TypeAlias = Literal["same", "added", "removed", "changed"]
 Style: TypeAlias = Literal["markdown", "words", "keys", "lines"]
 Shape: TypeAlias = Literal["text", "heading", "bullet", "number", "quote", "code", "head", "rule", "row"]
 
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    kind: Kind
+    kind: ChangeKind
     text: str
 
 
@@ -22,7 +22,7 @@ class Span:
 class Row:
     """A line or, in prose, a changed passage."""
 
-    kind: Kind
+    kind: ChangeKind
     spans: tuple[Span, ...]
     number: int
     """Its line in the old version if it was removed, otherwise in the new."""
@@ -40,7 +40,7 @@ class Fold:
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    kind: Kind
+    kind: ChangeKind
     text: str
     style: str
     """Any of `strong`, `em`, `code`, `link` and `address`."""
@@ -50,7 +50,7 @@ class Piece:
 class Part:
     """A block of a document, or a row of a table."""
 
-    kind: Kind
+    kind: ChangeKind
     shape: Shape
     cells: tuple[tuple[Piece, ...], ...]
     depth: int
@@ -76,7 +76,7 @@ class KeyChange:
     """The edit, where one plain value became another."""
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> ChangeKind:
         return "added" if self.before is None else "removed" if self.after is None else "changed"
 
 

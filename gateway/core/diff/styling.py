@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from gateway.core.diff.blocks import Block, marks
-from gateway.core.diff.model import Kind, Piece, Span
+from gateway.core.diff.model import ChangeKind, Piece, Span
 
 _SOFT_BREAK = re.compile(r"\n[ \t]*")
 _Look = tuple[bool, str]
@@ -38,7 +38,7 @@ def _text(pieces: Sequence[Piece]) -> str:
     return "".join(piece.text for piece in pieces)
 
 
-def _looks(spans: Sequence[Span], block: Block, without: Kind) -> list[_Look]:
+def _looks(spans: Sequence[Span], block: Block, without: ChangeKind) -> list[_Look]:
     own = [(index, span) for index, span in enumerate(spans) if span.kind != without]
     text = "".join(span.text for _, span in own)
     edits = [-1 if span.kind == "same" else index for index, span in own for _ in span.text]

@@ -77,7 +77,7 @@ def newest(records: Sequence[Record]) -> Record:
 
 
 @dataclass(frozen=True, slots=True)
-class Carry:
+class CarryOver:
     """A signed record that does not count where it lies, and the state of the gate that would carry it on."""
 
     former: Record

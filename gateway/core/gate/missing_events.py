@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from gateway.core import limits
 from gateway.core.errors import Json
-from gateway.core.gate.request import Context, Step
+from gateway.core.gate.request import Context, PipelinePhase
 from gateway.core.gate.state import Files, GateState, gather
 from gateway.core.manifest import Manifest, State
 from gateway.core.record.chain import Draft
@@ -27,7 +27,7 @@ class Watch:
 
 
 @dataclass(slots=True)
-class Steps:
+class MissingEvents:
     drafts: list[Draft] = field(default_factory=list)
     watch: Watch | None = None
     """To be passed to the next call."""
@@ -61,7 +61,9 @@ def starting(event: str, state: GateState, manifest: Manifest, files: Files, dat
         heading=state.heading,
         current_phase=manifest.current_phase,
         phases=tuple(phase.id for phase in state.gate.phases),
-        pipeline=tuple(Step(phase.id, phase.name, phase.state.value) for phase in nearby[: limits.CONTEXT_ITEMS]),
+        pipeline=tuple(
+            PipelinePhase(phase.id, phase.name, phase.state.value) for phase in nearby[: limits.CONTEXT_ITEMS]
+        ),
         validation_score=state.gate.details.validation_score,
         blockers=tuple(text[: limits.COMMENT_CHARS] for text in manifest.blockers[: limits.CONTEXT_ITEMS]),
     )
@@ -94,7 +96,7 @@ def _inputs(state: GateState, manifest: Manifest, files: Files) -> dict[str, Jso
     return inputs
 
 
-def steps_for(
+def missing_events(
     state: GateState,
     manifest: Manifest | None,
     files: Files,
@@ -103,9 +105,9 @@ def steps_for(
     watch: Watch | None,
     run_halt_wait: timedelta,
     expire_from: datetime,
-) -> Steps:
+) -> MissingEvents:
     """Nothing expires before `expire_from`, so that answers given while the gateway was away can come in."""
-    steps = Steps()
+    steps = MissingEvents()
     if state.clash or state.filed.hands_off:
         return steps
     last, current = state.last, state.current
@@ -132,7 +134,7 @@ def steps_for(
     return steps
 
 
-def _tend(round_: Round, state: GateState, steps: Steps, now: datetime, expire_from: datetime) -> None:
+def _tend(round_: Round, state: GateState, steps: MissingEvents, now: datetime, expire_from: datetime) -> None:
     if round_.policy != state.policy:
         steps.drafts.append(about(round_, "policy_changed", {"policy": state.policy.to_json()}))
         round_ = replace(round_, policy=state.policy)

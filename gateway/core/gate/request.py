@@ -85,7 +85,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class PipelinePhase:
     """A phase as it stood when a round opened. `state` is a manifest `State`."""
 
     id: str
@@ -103,7 +103,7 @@ class Context:
     current_phase: str = ""
     phases: tuple[str, ...] = ()
     """The ids of the gate's own phases."""
-    pipeline: tuple[Step, ...] = ()
+    pipeline: tuple[PipelinePhase, ...] = ()
     validation_score: str = ""
     blockers: tuple[str, ...] = ()
 
@@ -125,7 +125,7 @@ class Context:
             heading=data["heading"],
             current_phase=data["current_phase"],
             phases=tuple(data["phases"]),
-            pipeline=tuple(Step(*step) for step in data["pipeline"]),
+            pipeline=tuple(PipelinePhase(*step) for step in data["pipeline"]),
             validation_score=data["validation_score"],
             blockers=tuple(data["blockers"]),
         )

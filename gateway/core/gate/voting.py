@@ -19,7 +19,7 @@ from gateway.core.settings import Settings
 from gateway.core.text import clean, listing
 from gateway.core.times import stamp
 
-Kind = Literal["accepted", "repeat", "decided", "changed", "ended", "forbidden", "invalid", "unavailable"]
+OutcomeKind = Literal["accepted", "repeat", "decided", "changed", "ended", "forbidden", "invalid", "unavailable"]
 _DID = {"approved": "approved", "changes_requested": "asked for changes to", "rejected": "rejected"}
 
 
@@ -43,7 +43,7 @@ class Answer:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    kind: Kind
+    kind: OutcomeKind
     words: str
     """For the person who answered."""
     round: Round | None = None
@@ -211,7 +211,7 @@ def _too_late(answer: Answer, round_: Round, state: GateState, settings: Setting
         earlier = f"You gave that answer in round {round_.number}. It does not count for the round that followed."
         return Outcome("repeat", receipt_words(round_, vote, settings) if round_ is state.last else earlier, round_)
     if round_.status != "pending":
-        kind: Kind = "changed" if round_.replaced else "decided" if round_.status in _DID else "ended"
+        kind: OutcomeKind = "changed" if round_.replaced else "decided" if round_.status in _DID else "ended"
         return Outcome(kind, f"{outcome_words(round_)} This answer was not recorded.", round_)
     if state.open_round is not round_:
         if not state.halt or state.taken:

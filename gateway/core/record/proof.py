@@ -15,7 +15,7 @@ _CURE = "Restore it from version control or a backup."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Shelf:
+class RecordSource:
     """Where records and stored bytes are read from: an engagement's `hitl/` folder, or a bundle."""
 
     place: str
@@ -48,22 +48,22 @@ class Proof:
     def keys(self) -> list[str]:
         return [*dict.fromkeys(event["key"] for record in self.every_record.values() for event in record.events)]
 
-    def add(self, name: str, record: Record, shelf: Shelf, trusted: Collection[str]) -> None:
+    def add(self, name: str, record: Record, source: RecordSource, trusted: Collection[str]) -> None:
         """Take in a record whose chain holds, and check all that it points to."""
-        formers, problems = ancestors(record, shelf.read, trusted)
+        formers, problems = ancestors(record, source.read, trusted)
         self.records[name] = record
         self.formers |= formers
         for file, one in {name: record, **formers}.items():
-            problems += [problem.in_file(file) for problem in (*_senseless(one), *self._lost(one, shelf))]
-        self.problems += [replace(one, file=f"{shelf.place}{one.file}", gate=record.gate) for one in problems]
+            problems += [problem.in_file(file) for problem in (*_senseless(one), *self._lost(one, source))]
+        self.problems += [replace(one, file=f"{source.place}{one.file}", gate=record.gate) for one in problems]
 
-    def _lost(self, record: Record, shelf: Shelf) -> Iterator[Problem]:
+    def _lost(self, record: Record, source: RecordSource) -> Iterator[Problem]:
         lost: set[str] = set()
         for round_ in record.rounds:
             for artifact in round_.request.artifacts:
                 if not artifact.sha256 or artifact.sha256 in self.stored or artifact.sha256 in lost:
                     continue
-                if shelf.has(artifact):
+                if source.has(artifact):
                     self.stored[artifact.sha256] = artifact
                     continue
                 lost.add(artifact.sha256)

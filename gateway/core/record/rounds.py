@@ -14,8 +14,8 @@ from gateway.core.gate.request import Context, Request
 
 Event = Mapping[str, Any]
 Decision = Literal["approve", "request_changes", "reject"]
-Status = Literal["pending", "approved", "changes_requested", "rejected", "expired", "withdrawn", "dismissed"]
-DECISIONS: Mapping[Decision, Status] = {
+RoundStatus = Literal["pending", "approved", "changes_requested", "rejected", "expired", "withdrawn", "dismissed"]
+DECISIONS: Mapping[Decision, RoundStatus] = {
     "approve": "approved",
     "request_changes": "changes_requested",
     "reject": "rejected",
@@ -75,7 +75,7 @@ class Round:
     """By the gate of each phase that this work was built on, the hash of each of its files."""
     opened_at: datetime
     stage_since: datetime
-    status: Status = "pending"
+    status: RoundStatus = "pending"
     """A round that the next one replaced while undecided is `withdrawn` and `replaced`."""
     replaced: bool = False
     ended: bool = False
@@ -136,7 +136,7 @@ class Round:
     def vote_of(self, person: str) -> Vote | None:
         return next((vote for vote in reversed(self.votes) if vote.person == person), None)
 
-    def _settle(self, status: Status, at: datetime, by: Sequence[str] = (), comment: str = "") -> None:
+    def _settle(self, status: RoundStatus, at: datetime, by: Sequence[str] = (), comment: str = "") -> None:
         self.status, self.decided_at, self.decided_by, self.comment = status, at, tuple(by), comment or None
 
     def _count(self, vote: Vote) -> None:

@@ -23,7 +23,7 @@ class Value:
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class ChannelSection:
     """One channel's options."""
 
     values: Mapping[str, Value]
@@ -88,7 +88,7 @@ class Settings:
     file_events: bool = True
     trusted_keys: tuple[str, ...] = ()
     people: Mapping[str, Person] = field(default_factory=dict)
-    channels: Mapping[str, Section] = field(default_factory=dict)
+    channels: Mapping[str, ChannelSection] = field(default_factory=dict)
     webhooks: tuple[Endpoint, ...] = ()
     rules: tuple[Rule, ...] = ()
     layout: Layout = field(default_factory=Layout)

@@ -9,7 +9,7 @@ from datetime import date, time, tzinfo
 
 from gateway.core.gate.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
 from gateway.core.settings.model import Person, Rule
-from gateway.core.settings.strict_map import SettingsError, Table
+from gateway.core.settings.strict_map import SettingsError, StrictMap
 from gateway.core.text import keyword, listing, suggestion
 
 PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate")
@@ -28,11 +28,11 @@ POLICY_KEYS = (
 Groups = Mapping[str, tuple[str, ...]]
 
 
-def read_people(section: Table, channels: Collection[str] | None) -> dict[str, Person]:
+def read_people(section: StrictMap, channels: Collection[str] | None) -> dict[str, Person]:
     people = {}
     for person_id, node in section.map.entries.items():
         known = None if channels is None else (*PERSON_KEYS, *channels)
-        table = Table(node, f"the person `{person_id}`", known, section.env)
+        table = StrictMap(node, f"the person `{person_id}`", known, section.env)
         delegate = table.text("delegate")
         if delegate and (delegate not in section.map.entries or delegate == person_id):
             others = [other for other in section.map.entries if other != person_id]
@@ -52,7 +52,7 @@ def read_people(section: Table, channels: Collection[str] | None) -> dict[str, P
     return people
 
 
-def _timezone(table: Table) -> tzinfo | None:
+def _timezone(table: StrictMap) -> tzinfo | None:
     if not (name := table.text("timezone")):
         return None
     import zoneinfo  # Most settings name no zone, and `hitl check` has to start fast.
@@ -64,7 +64,7 @@ def _timezone(table: Table) -> tzinfo | None:
         raise table.error("timezone", f"`{name}` is not a time zone, such as Europe/Lisbon.", cure) from None
 
 
-def _quiet_hours(table: Table) -> tuple[time, time] | None:
+def _quiet_hours(table: StrictMap) -> tuple[time, time] | None:
     if not (text := table.text("quiet_hours")):
         return None
     clock = r"([01]?[0-9]|2[0-4]):([0-5][0-9])"
@@ -75,7 +75,7 @@ def _quiet_hours(table: Table) -> tuple[time, time] | None:
     raise table.error("quiet_hours", f"`quiet_hours` is `{text}`.", "Write two different times, such as 21:00-08:00.")
 
 
-def _away_until(table: Table) -> date | None:
+def _away_until(table: StrictMap) -> date | None:
     if not (text := table.text("away_until")):
         return None
     try:
@@ -84,7 +84,7 @@ def _away_until(table: Table) -> date | None:
         raise table.error("away_until", f"`away_until` is `{text}`.", "Write the day back as YYYY-MM-DD.") from None
 
 
-def read_groups(section: Table, people: Collection[str]) -> Groups:
+def read_groups(section: StrictMap, people: Collection[str]) -> Groups:
     """Every name that a policy may use, with the people behind it."""
     alone = {person: (person,) for person in people}
     groups: dict[str, tuple[str, ...]] = dict(alone)
@@ -95,7 +95,7 @@ def read_groups(section: Table, people: Collection[str]) -> Groups:
     return groups
 
 
-def _members(table: Table, key: str, groups: Groups) -> tuple[str, ...]:
+def _members(table: StrictMap, key: str, groups: Groups) -> tuple[str, ...]:
     members: list[str] = []
     for value in table.values(key):
         if value.text not in groups:
@@ -105,7 +105,7 @@ def _members(table: Table, key: str, groups: Groups) -> tuple[str, ...]:
     return tuple(dict.fromkeys(members))
 
 
-def _stage(table: Table, groups: Groups) -> Stage:
+def _stage(table: StrictMap, groups: Groups) -> Stage:
     approvers = _members(table, "approvers", groups)
     quorum = len(approvers) if table.text("quorum").casefold() == "all" else table.count("quorum", 1)
     if table.node("quorum") and not 0 < quorum <= len(approvers):
@@ -114,7 +114,7 @@ def _stage(table: Table, groups: Groups) -> Stage:
     return Stage(approvers, quorum, table.text("name"))
 
 
-def read_rule(table: Table, groups: Groups, channels: Collection[str] | None) -> Rule:
+def read_rule(table: StrictMap, groups: Groups, channels: Collection[str] | None) -> Rule:
     if table.node("stages"):
         if table.node("approvers") or table.node("quorum"):
             cure = "Move `approvers` and `quorum` into a stage."

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from gateway.core.manifest import Layout, State
 from gateway.core.manifest.layout import PHASE_KEYS, TOP_KEYS
 from gateway.core.record.signing import is_public_key
-from gateway.core.settings.model import Endpoint, Section, Settings
+from gateway.core.settings.model import ChannelSection, Endpoint, Settings
 from gateway.core.settings.people import POLICY_KEYS, read_groups, read_people, read_rule, require_reachable
-from gateway.core.settings.strict_map import Environment, SettingsError, Table
+from gateway.core.settings.strict_map import Environment, SettingsError, StrictMap
 from gateway.core.text import keyword
 from gateway.core.yamldoc import Document
 
@@ -47,7 +47,7 @@ def read_settings(
 
     With `channels` None, the names of channels go unchecked.
     """
-    top = Table(doc.root, "the settings", KEYS, Environment(variables, serving))
+    top = StrictMap(doc.root, "the settings", KEYS, Environment(variables, serving))
     if top.count("version", VERSION) != VERSION:
         raise top.error("version", f"These settings are of version {top.text('version')}.", "Upgrade hitl-gateway.")
     folder = (defaults.file or defaults.state_dir).parent
@@ -89,7 +89,7 @@ def parse_listen(text: str) -> tuple[str, int] | None:
     return (match[1] or match[2] or "127.0.0.1", int(match[3])) if match and int(match[3]) < 65536 else None
 
 
-def _listen(top: Table) -> tuple[str, int] | None:
+def _listen(top: StrictMap) -> tuple[str, int] | None:
     if not (text := top.value("listen").text):
         return None
     if address := parse_listen(text):
@@ -109,7 +109,7 @@ def parse_url(text: str, *, bare: bool) -> str | None:
     return parts.geturl().rstrip("/") if bare else text
 
 
-def _url(table: Table, key: str, *, bare: bool) -> str:
+def _url(table: StrictMap, key: str, *, bare: bool) -> str:
     text = table.value(key).text
     url = parse_url(text, bare=bare) if text else ""
     if url is None:
@@ -117,7 +117,7 @@ def _url(table: Table, key: str, *, bare: bool) -> str:
     return url
 
 
-def _trusted_keys(top: Table) -> tuple[str, ...]:
+def _trusted_keys(top: StrictMap) -> tuple[str, ...]:
     values = top.values("trusted_keys")
     for value in values:
         if not is_public_key(value.text):
@@ -125,17 +125,17 @@ def _trusted_keys(top: Table) -> tuple[str, ...]:
     return tuple(value.text for value in values)
 
 
-def _channels(section: Table) -> dict[str, Section]:
+def _channels(section: StrictMap) -> dict[str, ChannelSection]:
     tables = {name: section.table(name) for name in section.map.entries}
     return {
-        keyword(name): Section(
+        keyword(name): ChannelSection(
             {keyword(key): table.value(key) for key in table.map.entries}, section.map.key_lines[name]
         )
         for name, table in tables.items()
     }
 
 
-def _endpoint(table: Table) -> Endpoint:
+def _endpoint(table: StrictMap) -> Endpoint:
     for key in ("url", "secret"):
         if not table.node(key):
             raise table.error(key, f"A webhook has no `{key}`.", "Give it both `url` and `secret`.")
@@ -144,7 +144,7 @@ def _endpoint(table: Table) -> Endpoint:
     return Endpoint(url=table.value("url"), secret=table.value("secret"), events=events)
 
 
-def _layout(table: Table) -> Layout:
+def _layout(table: StrictMap) -> Layout:
     file = table.text("file") or Layout.file
     if "/" in file:
         raise table.error("file", "`layout.file` is a path.", "Give a file name or a pattern, such as state*.yaml.")

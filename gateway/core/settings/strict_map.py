@@ -42,7 +42,7 @@ class Environment:
         return "" if node.is_null else pattern.sub(lambda match: self.variables[match[1]], node.text).strip()
 
 
-class Table:
+class StrictMap:
     """A mapping whose keys must be among `known`; with None, the keys are names of the operator's choosing."""
 
     def __init__(self, node: Node | None, what: str, known: Collection[str] | None, env: Environment) -> None:
@@ -62,11 +62,11 @@ class Table:
     def error(self, key: str, message: str, cure: str) -> SettingsError:
         return SettingsError(message, cure, line=(self.node(key) or self.map).line)
 
-    def table(self, key: str, known: Collection[str] | None = None) -> Table:
-        return Table(self.node(key), f"`{key}`", known, self.env)
+    def table(self, key: str, known: Collection[str] | None = None) -> StrictMap:
+        return StrictMap(self.node(key), f"`{key}`", known, self.env)
 
-    def tables(self, key: str, known: Collection[str]) -> list[Table]:
-        return [Table(item, f"an item of `{key}`", known, self.env) for item in items_of(self.node(key))]
+    def tables(self, key: str, known: Collection[str]) -> list[StrictMap]:
+        return [StrictMap(item, f"an item of `{key}`", known, self.env) for item in items_of(self.node(key))]
 
     def text(self, key: str, *, only_to_serve: bool = False) -> str:
         node = self.node(key)

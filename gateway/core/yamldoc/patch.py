@@ -7,13 +7,13 @@ import re
 from gateway.core.errors import Json
 from gateway.core.yamldoc.emitter import block_lines, flow, flow_pair, inline
 from gateway.core.yamldoc.nodes import Map, Scalar
-from gateway.core.yamldoc.positions import BREAKS, Entry, Layout, Span
+from gateway.core.yamldoc.positions import BREAKS, Entry, Positions, Span
 
 _SPACES = re.compile(r"[ \t]*")
 
 
 class Patch:
-    def __init__(self, layout: Layout, newline: str) -> None:
+    def __init__(self, layout: Positions, newline: str) -> None:
         self.layout = layout
         self.text = layout.text
         self.newline = newline

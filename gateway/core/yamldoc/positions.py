@@ -73,7 +73,7 @@ class _Open:
     key: Span | None = None
 
 
-class Layout:
+class Positions:
     """The spans of a text that ends in a line break."""
 
     def __init__(self, text: str, indents: Indents) -> None:

@@ -27,7 +27,7 @@ MAX_NODES = 2_000_000
 MAX_GROWTH = 1_000_000
 """How much aliases and merges may repeat. Each key or value counts one, and one more for each 32 characters."""
 
-Watcher = Callable[[Any, Node], None]
+EventObserver = Callable[[Any, Node], None]
 """Told of each scalar, alias, start and end event, with its node."""
 
 
@@ -47,7 +47,7 @@ def parse(data: bytes, *, max_bytes: int = MAX_BYTES, max_nodes: int = MAX_NODES
     return Document(root, data)
 
 
-def compose(text: str, watch: Watcher | None = None, *, max_nodes: int = MAX_NODES) -> Node | None:
+def compose(text: str, watch: EventObserver | None = None, *, max_nodes: int = MAX_NODES) -> Node | None:
     parser: Any = CBaseLoader(text.encode())
     try:
         return _build(parser.get_event, watch, max_nodes)
@@ -72,7 +72,7 @@ class _Anchor:
     height: int = 0
 
 
-def _build(next_event: Callable[[], Any], watch: Watcher | None, max_nodes: int) -> Node | None:
+def _build(next_event: Callable[[], Any], watch: EventObserver | None, max_nodes: int) -> Node | None:
     # One loop over local variables: this runs for every scalar of every manifest, and calls would double its time.
     top = Seq([], 0)
     parent: Seq | Map = top

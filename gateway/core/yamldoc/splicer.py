@@ -13,7 +13,7 @@ from gateway.core.yamldoc.edits import Edit, EditedSeq, Remove, SpliceError, app
 from gateway.core.yamldoc.emitter import Indents, Verbatim
 from gateway.core.yamldoc.nodes import Map, Node, Scalar, Seq
 from gateway.core.yamldoc.patch import Patch
-from gateway.core.yamldoc.positions import BREAKS, LINE_BREAK, Entry, Layout, Span, indents_of
+from gateway.core.yamldoc.positions import BREAKS, LINE_BREAK, Entry, Positions, Span, indents_of
 from gateway.core.yamldoc.reader import MAX_BYTES, Document, merged_maps, parse
 from gateway.core.yamldoc.source import YamlError, decode
 
@@ -73,9 +73,9 @@ def _section(root: Node | None, text: str, edits: Sequence[Edit]) -> tuple[int, 
 def _endings(text: str, edits: Sequence[Edit], newline: str, indents: Indents) -> Iterator[str]:
     """Whole lines are easier to edit, so a missing final newline is added, then taken off if the data allows."""
     if not text or text[-1] in BREAKS:
-        yield _Splicer(Layout(text, indents), newline).run(edits)
+        yield _Splicer(Positions(text, indents), newline).run(edits)
         return
-    layout = Layout(text + newline, indents)
+    layout = Positions(text + newline, indents)
     edited = _Splicer(layout, newline).run(edits)
     yield edited.removesuffix(newline)
     yield edited
@@ -87,13 +87,13 @@ def _endings(text: str, edits: Sequence[Edit], newline: str, indents: Indents) -
     if span and span.block:
         at = layout.skip_gap(layout.after_properties(span)) + 1
         stripped = text[:at] + _CHOMPING.sub(r"\1-", text[at:], count=1)
-        edited = _Splicer(Layout(stripped + newline, indents), newline).run(edits)
+        edited = _Splicer(Positions(stripped + newline, indents), newline).run(edits)
         yield edited.removesuffix(newline)
         yield edited
 
 
 class _Splicer:
-    def __init__(self, layout: Layout, newline: str) -> None:
+    def __init__(self, layout: Positions, newline: str) -> None:
         self.layout = layout
         self.patch = Patch(layout, newline)
         self.aliased = {alias.target for alias in layout.aliases}

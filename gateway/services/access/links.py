@@ -8,7 +8,7 @@ from gateway.core.errors import HitlError
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person
 from gateway.services.context import Gateway
-from gateway.store.state.links import Kind, Link
+from gateway.store.state.links import Link, LinkKind
 
 _ROUTES = {"review": "r", "inbox": "inbox", "signin": "signin"}
 SIGNIN_LIFETIME = timedelta(hours=12)
@@ -26,7 +26,7 @@ def review_link(gateway: Gateway, person: str, slug: str, gate: str, number: int
     return gateway.links.for_round(person, slug, gate, number, now, now + gateway.settings.link_lifetime)
 
 
-def issue(gateway: Gateway, kind: Kind, person: str, lifetime: timedelta | None = None) -> Link:
+def issue(gateway: Gateway, kind: LinkKind, person: str, lifetime: timedelta | None = None) -> Link:
     now = gateway.now()
     return gateway.links.issue(kind, person, now, now + (lifetime or gateway.settings.link_lifetime))
 
@@ -39,7 +39,7 @@ def signin_url(gateway: Gateway, person: Person) -> str:
     return url_of(gateway, issue(gateway, "signin", person.id, SIGNIN_LIFETIME))
 
 
-def holder(gateway: Gateway, link: Link | None, kind: Kind) -> tuple[Link, Person]:
+def holder(gateway: Gateway, link: Link | None, kind: LinkKind) -> tuple[Link, Person]:
     """Whom a link stands for. Raises `LinkRefused`. A review link also has to pass `check_unexpired`."""
     if link is None or link.kind != kind:
         raise LinkRefused(404, "This link is not known.", "Check that it was copied whole, or ask for a new one.")

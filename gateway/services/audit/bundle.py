@@ -11,7 +11,7 @@ from pathlib import Path
 
 from gateway.core.errors import HitlError, Problem
 from gateway.core.record.chain import RecordError, read_record
-from gateway.core.record.proof import Proof, Shelf
+from gateway.core.record.proof import Proof, RecordSource
 from gateway.core.record.signing import signature_holds
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
@@ -128,7 +128,7 @@ def _verify(bundle: Reader, trusted: frozenset[str]) -> tuple[Proof, Seal]:
     def has(sha256: str) -> bool:
         return (name := f"{_OWN}objects/{sha256}") in sound and files[name]["sha256"] == sha256
 
-    shelf = Shelf(place=f"{bundle.file}: {_OWN}", read=read, has=lambda artifact: has(artifact.sha256))
+    source = RecordSource(place=f"{bundle.file}: {_OWN}", read=read, has=lambda artifact: has(artifact.sha256))
     for path, head in index["records"].items():
         name = path.removeprefix(_OWN)
         if (data := read(name)) is None:
@@ -137,12 +137,12 @@ def _verify(bundle: Reader, trusted: frozenset[str]) -> tuple[Proof, Seal]:
             record = read_record(data, trusted, engagement=proof.engagement)
         except RecordError as error:
             cure = "Pass each of the gateway's keys with --key." if path in sound else ""
-            proof.problems.append(replace(error.problem, cure=cure, file=shelf.place + name))
+            proof.problems.append(replace(error.problem, cure=cure, file=source.place + name))
             continue
-        proof.add(name, record, shelf, trusted)
+        proof.add(name, record, source, trusted)
         if record.head == head:
             proof.whole.add(name)
         else:
             message = f"The record ends at event {len(record.events)}, which is not where the index says it ends."
-            proof.problems.append(Problem(message, file=shelf.place + name))
+            proof.problems.append(Problem(message, file=source.place + name))
     return proof, Seal(key, index["exported_at"])

@@ -17,10 +17,10 @@ from gateway.services.audit.backup import ENGAGEMENTS, FORMAT, INDEX, SETTINGS, 
 from gateway.store.archive import Entry, Reader, reading
 from gateway.store.engagement.folder import OWN, Folder, is_slug
 from gateway.store.files import create_exclusive, lock_folder, make_dirs, write_atomic
-from gateway.store.settings_file import Source
+from gateway.store.settings_file import SettingsSource
 from gateway.store.state import database, signing_keys
 from gateway.store.state.links import Links
-from gateway.store.state.server_lock import claim
+from gateway.store.state.server_lock import hold_server_lock
 
 _INDEX_BYTES = 512 * 2**20
 
@@ -33,21 +33,21 @@ class Restored:
     """Everything that differed from the backup, and what was done about it."""
 
 
-def restore(path: Path, source: Source, settings_file: Path, *, replace_database: bool = False) -> Restored:
+def restore(path: Path, source: SettingsSource, settings_file: Path, *, replace_database: bool = False) -> Restored:
     """`settings_file` is where the backup's settings go if there are none. Nothing is written before all is checked."""
     with reading(path) as archive:
         made_at, files = _checked_index(archive)
         job = _Job(archive, files, Restored(made_at))
         if SETTINGS in files and not os.path.lexists(settings_file):
-            bare = Source(folder=source.folder or settings_file.parent)
+            bare = SettingsSource(folder=source.folder or settings_file.parent)
             if not bare.file() and (running := bare.load()).state_dir.is_dir() and running.engagements.is_dir():
                 # A gateway with no settings may be serving here.
-                with claim(running):
+                with hold_server_lock(running):
                     pass
             job.create(settings_file, SETTINGS)
         settings = (replace(source, config=settings_file) if settings_file.exists() else source).load()
         make_dirs(settings.engagements)
-        with claim(settings):
+        with hold_server_lock(settings):
             job.run(settings, replace_database)
         return job.result
 

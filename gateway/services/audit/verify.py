@@ -9,7 +9,7 @@ from functools import partial
 
 from gateway.core.errors import NotFound, Problem
 from gateway.core.record.ancestors import read_on_its_word
-from gateway.core.record.proof import Proof, Shelf
+from gateway.core.record.proof import Proof, RecordSource
 from gateway.core.settings import Settings
 from gateway.store.engagement.folder import OWN, Folder, UnknownEngagement, folder_names
 from gateway.store.engagement.objects import is_stored
@@ -62,14 +62,14 @@ def _gone(settings: Settings, slug: str) -> Problem:
 def _verify(settings: Settings, folder: Folder, trusted: frozenset[str]) -> Proof:
     proof = Proof(engagement=folder.slug)
     top = f"{settings.engagements.name}/{folder.slug}/"
-    shelf = Shelf(place=f"{top}{OWN}/", read=partial(read_own, folder), has=partial(is_stored, folder))
+    source = RecordSource(place=f"{top}{OWN}/", read=partial(read_own, folder), has=partial(is_stored, folder))
     for filed in Records(folder, settings.state_dir, trusted).load().values():
         name, file = f"{filed.name}.yaml", top + filed.path
         if filed.problem:
             proof.problems.append(replace(filed.problem, file=file))
             continue
         if filed.record:
-            proof.add(name, filed.record, shelf, trusted)
+            proof.add(name, filed.record, source, trusted)
         if filed.remembered:
             proof.whole.add(name)
         if filed.restored:
@@ -77,7 +77,7 @@ def _verify(settings: Settings, folder: Folder, trusted: frozenset[str]) -> Proo
         if (taken := max(filed.taken, default=0)) > (filed.record.last.number if filed.record else 0):
             message = f"An unsigned mark says that round {taken} was taken, and no record has that round."
             proof.notices.append(Problem(message, "Look for a newer record in version control or a backup.", file))
-    proof.notices += _set_aside(folder, proof, trusted, shelf.place)
+    proof.notices += _set_aside(folder, proof, trusted, source.place)
     return proof
 
 

@@ -1,5 +1,5 @@
 """Getting requests to people and their replies back."""
 
-from gateway.services.delivery.service import Courier, Delivery
+from gateway.services.delivery.service import Delivery, DeliveryService
 
-__all__ = ["Courier", "Delivery"]
+__all__ = ["Delivery", "DeliveryService"]

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 import notifiers
-from gateway.core.settings import Endpoint, Person, Section, Settings, SettingsError, Value
+from gateway.core.settings import ChannelSection, Endpoint, Person, Settings, SettingsError, Value
 from gateway.core.text import listing, suggestion
-from notifiers.base import BadOption, Channel, Site
+from notifiers.base import BadOption, Channel, GatewayAddress
 
 CONSOLE = "console"
 WEBHOOK = "webhook"
-_NO_OPTIONS = Section({})
+_NO_OPTIONS = ChannelSection({})
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +36,12 @@ class Route:
         return f"{scheme}://..." if is_url else self.address
 
 
-class Switchboard:
+class ConfiguredChannels:
     """Raises `SettingsError`. Channels whose settings are as in `before` are taken over from it."""
 
-    def __init__(self, settings: Settings, before: Switchboard | None = None) -> None:
+    def __init__(self, settings: Settings, before: ConfiguredChannels | None = None) -> None:
         self.settings = settings
-        self.site = Site(public_url=settings.url, is_public=_is_public(settings))
+        self.site = GatewayAddress(public_url=settings.url, is_public=_is_public(settings))
         self.channels: dict[str, Channel] = {}
         self.warnings: list[str] = []
         self.endpoints: dict[str, Route] = {}
@@ -77,7 +77,7 @@ class Switchboard:
     def _error(self, message: str, cure: str, line: int | None) -> SettingsError:
         return SettingsError(message, cure, file=str(self.settings.file or "hitl.yaml"), line=line)
 
-    def _build(self, name: str, section: Section) -> Channel:
+    def _build(self, name: str, section: ChannelSection) -> Channel:
         try:
             kind = notifiers.load(name)
         except (LookupError, notifiers.MissingExtra) as error:
@@ -123,7 +123,7 @@ class Switchboard:
         return tuple(routes)
 
     def _add_endpoint(self, endpoint: Endpoint) -> None:
-        channel = self._build(WEBHOOK, Section({"secret": endpoint.secret}, endpoint.secret.line))
+        channel = self._build(WEBHOOK, ChannelSection({"secret": endpoint.secret}, endpoint.secret.line))
         try:
             address = channel.address(endpoint.url.text)
         except ValueError as error:

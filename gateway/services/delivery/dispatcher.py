@@ -11,10 +11,10 @@ from datetime import datetime, timedelta
 
 from gateway.core.errors import HitlError
 from gateway.services.delivery.configured_channels import CONSOLE, WEBHOOK
-from gateway.services.delivery.outbox import Post
+from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.planner import Planner
 from gateway.services.delivery.sender import Sender
-from gateway.services.monitoring.heartbeat import Pulse
+from gateway.services.monitoring.heartbeat import Heartbeat
 
 TICK = 1.0
 """Waits are no longer, since they count in a time that stands still while a laptop sleeps."""
@@ -26,9 +26,9 @@ log = logging.getLogger(__name__)
 
 
 class Dispatcher:
-    def __init__(self, post: Post, planner: Planner) -> None:
-        self._post, self._planner = post, planner
-        self._sender = Sender(post, self._slow_down)
+    def __init__(self, outbox: Outbox, planner: Planner) -> None:
+        self._outbox, self._planner = outbox, planner
+        self._sender = Sender(outbox, self._slow_down)
         self._lock = threading.Condition()
         self.in_hand: dict[str, str] = {}
         """By effect, the channel of each that a sender is working on."""
@@ -39,33 +39,33 @@ class Dispatcher:
         self._pruned: datetime | None = None
         self._complained: datetime | None = None
         self._stop = threading.Event()
-        self.pulse = Pulse()
+        self.heartbeat = Heartbeat()
         self.thread = threading.Thread(target=self._run, name="dispatch", daemon=True)
 
     def stop(self, patience: float) -> None:
         """Give calls that are under way a moment to be written down."""
         self._stop.set()
-        self._post.stirred.set()
+        self._outbox.stirred.set()
         with self._lock:
             self._lock.wait_for(lambda: not self.in_hand, patience)
 
     def work(self) -> None:
         """Do all that is due, on this thread."""
-        self._post.stirred.set()
-        while self._post.stirred.is_set():
-            self._post.stirred.clear()
+        self._outbox.stirred.set()
+        while self._outbox.stirred.is_set():
+            self._outbox.stirred.clear()
             self._pass(self._tend)
 
     def _run(self) -> None:
         while not self._stop.is_set():
-            self._post.stirred.clear()
+            self._outbox.stirred.clear()
             started, pause = time.monotonic(), TICK
             try:
-                with self.pulse.beat():
+                with self.heartbeat.beat():
                     pause = self._pass(self._spawn)
             except Exception as error:
                 self._complain(error)
-            self._post.stirred.wait(pause - (time.monotonic() - started))
+            self._outbox.stirred.wait(pause - (time.monotonic() - started))
 
     def _spawn(self, effect_id: str) -> None:
         try:
@@ -77,8 +77,8 @@ class Dispatcher:
 
     def _pass(self, run: Callable[[str], None]) -> float:
         """Start what is due, and return the seconds until more is."""
-        post, now = self._post, self._post.gateway.now()
-        channels = post.ledger.busy_channels()
+        outbox, now = self._outbox, self._outbox.gateway.now()
+        channels = outbox.ledger.busy_channels()
         self._keep_house(now)
         with self._lock:
             resting = self._resting = {name: until for name, until in self._resting.items() if until > now}
@@ -88,7 +88,7 @@ class Dispatcher:
             # One at a time where order shows.
             width = 1 if channel == CONSOLE or channel.startswith(WEBHOOK) else LANE_WIDTH
             free = 0 if channel in resting else width - sum(lane == channel for lane in in_hand.values())
-            for effect_id, due in post.ledger.queue(channel, width + len(resting)) if free else ():
+            for effect_id, due in outbox.ledger.queue(channel, width + len(resting)) if free else ():
                 if due > now:
                     times.append(due)
                 elif free and effect_id not in in_hand and effect_id not in resting and channel not in resting:
@@ -102,46 +102,46 @@ class Dispatcher:
     def _tend(self, effect_id: str) -> None:
         try:
             if not self._stop.is_set():
-                with self.pulse.beat():
+                with self.heartbeat.beat():
                     self._sender.tend(effect_id)
         except Exception as error:
             self._complain(error)
             with self._lock:
-                self._resting[effect_id] = self._post.gateway.now() + AFTER_ERROR
+                self._resting[effect_id] = self._outbox.gateway.now() + AFTER_ERROR
         finally:
             with self._lock:
                 del self.in_hand[effect_id]
                 self._lock.notify_all()
-            self._post.stirred.set()
+            self._outbox.stirred.set()
 
     def _slow_down(self, channel: str, seconds: float) -> None:
         with self._lock:
-            self._resting[channel] = self._post.gateway.now() + timedelta(seconds=min(seconds, LONGEST_SLOW_DOWN))
+            self._resting[channel] = self._outbox.gateway.now() + timedelta(seconds=min(seconds, LONGEST_SLOW_DOWN))
 
     def _keep_house(self, now: datetime) -> None:
-        post, generation = self._post, self._post.gateway.database.generation
+        outbox, generation = self._outbox, self._outbox.gateway.database.generation
         set_back = self._last is not None and now < self._last - timedelta(seconds=TICK)
         if set_back or self._last is None:
-            post.ledger.rewind(post.gateway.now())
-            post.ledger.release_quiet(now)
+            outbox.ledger.rewind(outbox.gateway.now())
+            outbox.ledger.release_quiet(now)
             with self._lock:
                 self._resting.clear()
         if set_back or self._generation not in (0, generation):
-            for summary in post.overview.all():
+            for summary in outbox.live_summaries.all():
                 if summary.open_gates:
-                    post.poke(summary.slug)
+                    outbox.poke(summary.slug)
         self._last, self._generation = now, generation
         if self._complained and abs(now - self._complained) > 2 * AFTER_ERROR:
             self._complained = None
-            post.overview.alert("delivery", None)
+            outbox.live_summaries.alert("delivery", None)
         if self._pruned is None or abs(now - self._pruned) > timedelta(days=1):
             self._pruned = now
-            post.ledger.prune(now - KEEP)
+            outbox.ledger.prune(now - KEEP)
 
     def _complain(self, error: Exception) -> None:
-        self._complained = self._post.gateway.now()
+        self._complained = self._outbox.gateway.now()
         expected = isinstance(error, OSError | sqlite3.Error | HitlError)
         cause = str(error).rstrip(".") if expected else f"{type(error).__name__} in the gateway"
         text = f"Messages are held up: {cause}. They are tried again."
-        if self._post.overview.alert("delivery", text):
+        if self._outbox.live_summaries.alert("delivery", text):
             log.error(text, exc_info=not expected)

@@ -14,7 +14,7 @@ from gateway.core.times import span
 from gateway.logs import log_event
 from gateway.services.access.links import LinkRefused, holder, url_of
 from gateway.services.decide import decide
-from gateway.services.delivery.outbox import Post
+from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.waiting import link_to_open_round
 from gateway.store.state.links import Link
 from notifiers.base import Inbound, Receipt
@@ -31,24 +31,24 @@ _LOCKED = f"Nothing was recorded. After too many wrong codes, replies are ignore
 _UNAVAILABLE = "Nothing was recorded: the gateway cannot read this request right now. Please try again soon."
 
 
-class Desk:
-    def __init__(self, post: Post, channel: str) -> None:
-        self._post, self._channel = post, channel
+class InboundReplies:
+    def __init__(self, outbox: Outbox, channel: str) -> None:
+        self._outbox, self._channel = outbox, channel
         self._turns: dict[str, threading.Lock] = {}
         self._confirmed: dict[str, tuple[Reply, datetime]] = {}
 
     def report(self, receipt: Receipt) -> None:
-        self._post.report(self._channel, receipt)
+        self._outbox.report(self._channel, receipt)
 
     def recall(self, key: str) -> str | None:
-        return self._post.ledger.recall(self._channel, key)
+        return self._outbox.ledger.recall(self._channel, key)
 
     def remember(self, key: str, value: str) -> None:
-        self._post.ledger.remember(self._channel, key, value)
+        self._outbox.ledger.remember(self._channel, key, value)
 
     def receive(self, inbound: Inbound) -> str | None:
-        ledger = self._post.ledger
-        if not (people := self._post.board.people_at(self._channel, inbound.sender)):
+        ledger = self._outbox.ledger
+        if not (people := self._outbox.configured.people_at(self._channel, inbound.sender)):
             return None
         # One at a time from each sender, so that a webhook which comes twice at once is answered once.
         with self._turns.setdefault(inbound.sender, threading.Lock()):
@@ -56,26 +56,26 @@ class Desk:
                 return None
             result, words = self._act(inbound, people)
             if result != "unavailable":
-                ledger.note_reply(self._channel, inbound.id, inbound.sender, result, self._post.gateway.now())
+                ledger.note_reply(self._channel, inbound.id, inbound.sender, result, self._outbox.gateway.now())
         log_event("reply", person=", ".join(people), channel=self._channel, result=result)
         return words
 
     def _act(self, inbound: Inbound, people: list[str]) -> tuple[str, str | None]:
         """A name for what came of it, and the words to say back."""
-        post, now = self._post, self._post.gateway.now()
+        outbox, now = self._outbox, self._outbox.gateway.now()
 
         def lately(result: str, window: timedelta) -> int:
-            return post.ledger.replies(self._channel, inbound.sender, result, now - window)
+            return outbox.ledger.replies(self._channel, inbound.sender, result, now - window)
 
         pressed = Reply(inbound.decision, inbound.code, inbound.text) if inbound.decision else None
         if (reply := pressed or parse_reply(inbound.text)) is None:
             # Once an hour, so that nothing which answers by itself can keep a conversation going.
-            helps = not lately("hint", HOUR) and any(map(post.ledger.waits_on, people))
+            helps = not lately("hint", HOUR) and any(map(outbox.ledger.waits_on, people))
             return ("hint", HINT) if helps else ("ignored", None)
         wrong = 0 if pressed else lately("wrong_code", WRONG_CODES_WINDOW)
         if wrong >= WRONG_CODES:
             return "locked_out", None
-        found = (post.gateway.links.by_code(person, reply.code) for person in people if reply.code.isascii())
+        found = (outbox.gateway.links.by_code(person, reply.code) for person in people if reply.code.isascii())
         links = [link for link in found if link]
         # Two people at one address could hold the same code, and then it names neither.
         if len(links) != 1:
@@ -90,10 +90,10 @@ class Desk:
         return outcome.kind, outcome.words
 
     def _decide(self, link: Link, reply: Reply, given_at: datetime | None) -> Outcome:
-        gateway = self._post.gateway
+        gateway = self._outbox.gateway
         try:
             holder(gateway, link, "review")
-            filed = gateway.survey(link.engagement).state(link.gate).filed
+            filed = gateway.snapshot(link.engagement).state(link.gate).filed
         except LinkRefused:
             return Outcome("forbidden", "Nothing was recorded: that code was revoked. Ask the gateway's operator.")
         except NotFound:

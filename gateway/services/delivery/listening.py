@@ -7,8 +7,8 @@ import threading
 import time
 
 from gateway.core.delivery.pacing import backoff
-from gateway.services.monitoring.live_summaries import Overview
-from notifiers.base import Channel, Desk, Permanent, SendError
+from gateway.services.monitoring.live_summaries import LiveSummaries
+from notifiers.base import Channel, Permanent, ReplyHandler, SendError
 
 STEADY = 30.0
 """Seconds after which a listener counts as working again, and the longest pause between tries."""
@@ -17,26 +17,26 @@ log = logging.getLogger(__name__)
 
 
 class Listener:
-    def __init__(self, name: str, channel: Channel, desk: Desk, overview: Overview) -> None:
+    def __init__(self, name: str, channel: Channel, reply_handler: ReplyHandler, live_summaries: LiveSummaries) -> None:
         self.channel = channel
-        self._topic, self._desk, self._overview = f"channel:{name}", desk, overview
+        self._topic, self._reply_handler, self._live_summaries = f"channel:{name}", reply_handler, live_summaries
         self._stop = threading.Event()
         self.thread = threading.Thread(target=self._run, name=f"listen-{name}", daemon=True)
         self.thread.start()
 
     def stop(self) -> None:
         self._stop.set()
-        self._overview.alert(self._topic, None)
+        self._live_summaries.alert(self._topic, None)
 
     def _run(self) -> None:
         tries = 0
         while not self._stop.is_set():
             started = time.monotonic()
-            mended = threading.Timer(STEADY, self._overview.alert, (self._topic, None))
+            mended = threading.Timer(STEADY, self._live_summaries.alert, (self._topic, None))
             mended.daemon = True
             mended.start()
             try:
-                self.channel.listen(self._desk, self._stop)
+                self.channel.listen(self._reply_handler, self._stop)
             except Exception as error:
                 tries = 1 if time.monotonic() - started > STEADY else tries + 1
                 if not self._stop.is_set() and (tries >= _TRIES_BEFORE_ALERT or isinstance(error, Permanent)):
@@ -51,5 +51,5 @@ class Listener:
     def _alert(self, error: Exception) -> None:
         cause = str(error) if isinstance(error, SendError) else f"{type(error).__name__} in the gateway."
         text = f"Replies by {self.channel.label} are not coming in; it is tried again. {cause}"
-        if self._overview.alert(self._topic, text):
+        if self._live_summaries.alert(self._topic, text):
             log.warning(text)

@@ -10,7 +10,7 @@ from gateway.core.delivery.effects import Effect
 from gateway.core.errors import NotFound
 from gateway.services.access.links import issue, url_of
 from gateway.services.delivery.configured_channels import CONSOLE, Route
-from gateway.services.delivery.outbox import Post
+from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.waiting import waiting_on
 from gateway.store.state.links import Link
 from notifiers.base import Message
@@ -18,26 +18,26 @@ from notifiers.base import Message
 _SUMMARY_CHARS = 6000
 
 
-def compose(post: Post, effect: Effect, route: Route) -> Message | None:
+def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
     """None while the person is not being asked about the effect's round."""
     if effect.kind == "event":
         return Message(id=effect.id, kind="event", to=route.address, text=effect.body)
-    gateway = post.gateway
+    gateway = outbox.gateway
     message = Message(id=effect.id, kind=effect.kind, to=route.address, name=gateway.settings.name_of(effect.person))
     if effect.kind == "digest":
-        return _digest(post, effect, route, message)
+        return _digest(outbox, effect, route, message)
     try:
-        survey = gateway.survey(effect.engagement)
+        snapshot = gateway.snapshot(effect.engagement)
     except (NotFound, OSError):
         return None
-    round_, settings = survey.state(effect.gate).open_round, survey.settings
+    round_, settings = snapshot.state(effect.gate).open_round, snapshot.settings
     seat = asked(round_, settings, gateway.now()).get(effect.person) if round_ else None
     link = gateway.links.by_token(effect.token)
     if round_ is None or round_.number != effect.round or seat is None or link is None or link.revoked:
         return None
     answers_here = route.private and route.channel.takes_replies and round_.policy.allows(route.name)
     return replace(
-        _with_link(post, message, link) if route.private else message,
+        _with_link(outbox, message, link) if route.private else message,
         client=round_.context.client,
         title=round_.context.heading,
         summary=(round_.request.summary or round_.request.reason)[:_SUMMARY_CHARS],
@@ -49,22 +49,22 @@ def compose(post: Post, effect: Effect, route: Route) -> Message | None:
     )
 
 
-def _digest(post: Post, effect: Effect, route: Route, message: Message) -> Message | None:
-    if not (count := len(waiting_on(post.overview, effect.person))):
+def _digest(outbox: Outbox, effect: Effect, route: Route, message: Message) -> Message | None:
+    if not (count := len(waiting_on(outbox.live_summaries, effect.person))):
         return None
     what = "1 request is" if count == 1 else f"{count:,} requests are"
     if not route.private:
         return replace(message, text=f"{what} waiting for {message.name}.")
-    link = post.gateway.links.by_token(effect.token)
+    link = outbox.gateway.links.by_token(effect.token)
     if link is None or link.revoked:
-        link = issue(post.gateway, "inbox", effect.person)
-        post.update(effect.id, lambda current, _: replace(current, token=link.token))
+        link = issue(outbox.gateway, "inbox", effect.person)
+        outbox.update(effect.id, lambda current, _: replace(current, token=link.token))
     text = f"{what} waiting for your answer. To spare you more messages, your inbox lists them all:"
-    return replace(_with_link(post, message, link), text=text)
+    return replace(_with_link(outbox, message, link), text=text)
 
 
-def _with_link(post: Post, message: Message, link: Link) -> Message:
-    return replace(message, link=url_of(post.gateway, link), link_is_local=post.gateway.settings.url_is_loopback)
+def _with_link(outbox: Outbox, message: Message, link: Link) -> Message:
+    return replace(message, link=url_of(outbox.gateway, link), link_is_local=outbox.gateway.settings.url_is_loopback)
 
 
 def to_body(message: Message) -> str:

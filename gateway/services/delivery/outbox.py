@@ -1,4 +1,4 @@
-"""What the parts of the courier share, and the one way that news of a message changes the ledger."""
+"""What the parts of the delivery service share, and the one way that news of a message changes the ledger."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from gateway.core.delivery import effects
 from gateway.core.delivery.effects import Effect
 from gateway.logs import log_event
 from gateway.services.context import Gateway
-from gateway.services.delivery.configured_channels import CONSOLE, Switchboard
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels
+from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.store.state.ledger import Ledger
 from notifiers.base import Receipt
 
@@ -26,11 +26,11 @@ def new_id() -> str:
     return f"msg_{secrets.token_hex(12)}"
 
 
-class Post:
-    def __init__(self, gateway: Gateway, overview: Overview) -> None:
-        self.gateway, self.overview = gateway, overview
+class Outbox:
+    def __init__(self, gateway: Gateway, live_summaries: LiveSummaries) -> None:
+        self.gateway, self.live_summaries = gateway, live_summaries
         self.ledger = Ledger(gateway.database)
-        self.board = Switchboard(gateway.settings)
+        self.configured = ConfiguredChannels(gateway.settings)
         """Replaced whole when the settings change."""
         self.started = gateway.now()
         self.stirred = threading.Event()
@@ -43,7 +43,7 @@ class Post:
 
     def news(self, slug: str) -> None:
         self.stirred.set()
-        self.overview.touch(slug or None)
+        self.live_summaries.touch(slug or None)
 
     def update(self, effect_id: str, change: Change) -> Effect | None:
         """Apply `change` to the effect as it stands now, with all that follows from it, in one commit."""
@@ -54,8 +54,8 @@ class Post:
             after = change(before, now)
             if after.ref and (early := self._early.pop((after.channel, after.ref), None)):
                 after = self.receipted(early)(after, now)
-            if after.over and (after.state != before.state or not self.board.edits(after.channel)):
-                after = effects.finished(after, after.over, now, editable=self.board.edits(after.channel))
+            if after.over and (after.state != before.state or not self.configured.edits(after.channel)):
+                after = effects.finished(after, after.over, now, editable=self.configured.edits(after.channel))
             if after == before:
                 return after
             self.ledger.save(after)
@@ -70,9 +70,9 @@ class Post:
         def change(effect: Effect, now: datetime) -> Effect:
             if receipt.progress == "failed":
                 return effects.bounced(effect, receipt.ref, receipt.cause, now, permanent=receipt.permanent)
-            channel = self.board.channels.get(effect.channel)
+            channel = self.configured.channels.get(effect.channel)
             # Callbacks can be lost, so the provider is asked even where it would call.
-            first = timedelta(seconds=30 if self.board.site.is_public else 2)
+            first = timedelta(seconds=30 if self.configured.site.is_public else 2)
             ask_in = first if channel and channel.reports_delivery and receipt.ref else None
             return effects.accepted(effect, receipt.ref, now, delivered=receipt.progress == "delivered", ask_in=ask_in)
 
@@ -90,7 +90,7 @@ class Post:
             self.update(effect.id, self.receipted(receipt))
 
     def _follow(self, before: Effect, after: Effect, now: datetime) -> None:
-        route = self.board.route(after.person, after.channel)
+        route = self.configured.route(after.person, after.channel)
         arrived = after.state in ("sent", "delivered") and before.state not in ("sent", "delivered")
         if arrived and route and route.private and route.name != CONSOLE:
             for other in self.ledger.of_intent(after.intent):
@@ -103,7 +103,7 @@ class Post:
     def _pass_on(self, effect: Effect, now: datetime) -> None:
         """To the person's next channel, unless another has it already."""
         others = [other for other in self.ledger.of_intent(effect.intent) if other.id != effect.id]
-        routes = self.board.routes(effect.person)
+        routes = self.configured.routes(effect.person)
         private = {route.name for route in routes if route.private}
         for other in others:
             reached = other.went_out and other.channel in private

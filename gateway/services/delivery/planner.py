@@ -12,29 +12,29 @@ from gateway.core.delivery.pacing import revision_pause
 from gateway.core.record.chain import Record
 from gateway.services.access.links import review_link
 from gateway.services.delivery.configured_channels import CONSOLE
-from gateway.services.delivery.outbox import Post, new_id
+from gateway.services.delivery.outbox import Outbox, new_id
 from gateway.services.delivery.reasking import ask_again
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 
 
 class Planner:
-    def __init__(self, post: Post) -> None:
-        self._post = post
+    def __init__(self, outbox: Outbox) -> None:
+        self._outbox = outbox
         self._lock = threading.Lock()
         self._timers: dict[str, datetime] = {}
         """Kept only in memory: start-up reconciles every engagement, which sets them again."""
         self._soonest: datetime | None = None
 
-    def hear(self, slug: str, survey: Survey | None) -> None:
-        post = self._post
-        plans = self._plans(slug, survey)
+    def hear(self, slug: str, snapshot: Snapshot | None) -> None:
+        outbox = self._outbox
+        plans = self._plans(slug, snapshot)
         if any(plan.owed or plan.over or plan.resumed for _, plan in plans):
-            with post.ledger.transaction():
+            with outbox.ledger.transaction():
                 # A sender may have moved on since the first reading.
-                plans = self._plans(slug, survey)
+                plans = self._plans(slug, snapshot)
                 for record, plan in plans:
                     self._carry_out(record, plan)
-            post.news(slug)
+            outbox.news(slug)
         self._set_timer(slug, min((plan.again_at for _, plan in plans if plan.again_at), default=None))
 
     def ring(self, now: datetime) -> datetime | None:
@@ -47,7 +47,7 @@ class Planner:
                 del self._timers[slug]
             soonest = self._soonest = min(self._timers.values(), default=None)
         for slug in slugs:
-            self._post.poke(slug)
+            self._outbox.poke(slug)
         return soonest
 
     def _set_timer(self, slug: str, moment: datetime | None) -> None:
@@ -58,40 +58,40 @@ class Planner:
             self._timers[slug] = moment
             if self._soonest is None or moment < self._soonest:
                 self._soonest = moment
-                self._post.stirred.set()
+                self._outbox.stirred.set()
 
-    def _plans(self, slug: str, survey: Survey | None) -> list[tuple[Record | None, Due]]:
+    def _plans(self, slug: str, snapshot: Snapshot | None) -> list[tuple[Record | None, Due]]:
         by_gate: dict[str, list[Effect]] = {}
-        for effect in self._post.ledger.standing(slug):
+        for effect in self._outbox.ledger.standing(slug):
             by_gate.setdefault(effect.gate, []).append(effect)
-        if survey is None:
+        if snapshot is None:
             return [(None, Due(over=[(effect, GONE) for standing in by_gate.values() for effect in standing]))]
-        now = self._post.gateway.now()
-        states = map(survey.state, {**survey.gates, **by_gate})
-        return [(state.record, due(state, by_gate.get(state.id, ()), survey.settings, now)) for state in states]
+        now = self._outbox.gateway.now()
+        states = map(snapshot.state, {**snapshot.gates, **by_gate})
+        return [(state.record, due(state, by_gate.get(state.id, ()), snapshot.settings, now)) for state in states]
 
     def _carry_out(self, record: Record | None, plan: Due) -> None:
-        post, now = self._post, self._post.gateway.now()
+        outbox, now = self._outbox, self._outbox.gateway.now()
         for effect, words in plan.over:
-            post.ledger.save(effects.finished(effect, words, now, editable=post.board.edits(effect.channel)))
+            outbox.ledger.save(effects.finished(effect, words, now, editable=outbox.configured.edits(effect.channel)))
         for person in {effect.person for effect, words in plan.over if words == REVOKED}:
             # Their inbox link went too, and it was the only way to these.
-            ask_again(post, (one for one in post.ledger.standing_for(person) if one.reason == "in_digest"))
+            ask_again(outbox, (one for one in outbox.ledger.standing_for(person) if one.reason == "in_digest"))
         for effect in plan.resumed:
-            post.ledger.save(effects.held(effect, "", "", now, now))
+            outbox.ledger.save(effects.held(effect, "", "", now, now))
         if record:
             for owed in plan.owed:
-                post.ledger.save(self._intend(record, owed, now))
+                outbox.ledger.save(self._intend(record, owed, now))
 
     def _intend(self, record: Record, owed: Owed, now: datetime) -> Effect:
-        post, round_, effect_id = self._post, record.last, new_id()
+        outbox, round_, effect_id = self._outbox, record.last, new_id()
         # Made here, under the engagement's lock, so that a revocation cannot miss it.
-        link = review_link(post.gateway, owed.person, record.engagement, record.gate, round_.number)
+        link = review_link(outbox.gateway, owed.person, record.engagement, record.gate, round_.number)
         effect = Effect(
             id=effect_id,
             intent=effect_id,
             kind=owed.kind,
-            channel=next((route.name for route in post.board.routes(owed.person)), CONSOLE),
+            channel=next((route.name for route in outbox.configured.routes(owed.person)), CONSOLE),
             created=now,
             at=now,
             due=now,
@@ -105,7 +105,7 @@ class Planner:
             token=link.token,
         )
         if owed.why == "not_yet_asked" and (earlier := replaced_before(record)):
-            told = post.ledger.told(record.engagement, record.gate, owed.person, min(earlier))
+            told = outbox.ledger.told(record.engagement, record.gate, owed.person, min(earlier))
             if (pause := revision_pause(told, now)) > timedelta():
                 cause = "The request may still be changing. The earlier link leads to this version."
                 return effects.held(effect, "revising", cause, now + pause, now)

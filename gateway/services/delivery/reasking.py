@@ -10,34 +10,34 @@ from gateway.core.delivery import effects
 from gateway.core.delivery.due import SUPERSEDED
 from gateway.core.delivery.effects import Effect
 from gateway.services.delivery.configured_channels import CONSOLE
-from gateway.services.delivery.outbox import Post
+from gateway.services.delivery.outbox import Outbox
 
 _PLACE = "addresses"
 
 
-def ask_again(post: Post, sent: Iterable[Effect]) -> None:
+def ask_again(outbox: Outbox, sent: Iterable[Effect]) -> None:
     """The planner finds these people not yet asked. Call it inside a transaction."""
     for effect in sent:
-        post.ledger.save(effects.finished(effect, SUPERSEDED, post.gateway.now(), editable=False))
-        post.poke(effect.engagement)
+        outbox.ledger.save(effects.finished(effect, SUPERSEDED, outbox.gateway.now(), editable=False))
+        outbox.poke(effect.engagement)
 
 
-def follow_addresses(post: Post) -> None:
+def follow_addresses(outbox: Outbox) -> None:
     """An address that was corrected or removed may be a stranger's, so what was sent there stops working."""
-    with post.ledger.transaction():
-        for person in post.board.settings.people.values():
-            remembered = post.ledger.recall(_PLACE, person.id)
+    with outbox.ledger.transaction():
+        for person in outbox.configured.settings.people.values():
+            remembered = outbox.ledger.recall(_PLACE, person.id)
             before: dict[str, str] = json.loads(remembered or "{}")
-            routes = (route for route in post.board.routes(person.id) if route.private and route.name != CONSOLE)
+            routes = (route for route in outbox.configured.routes(person.id) if route.private and route.name != CONSOLE)
             # Addresses may hold secrets. One whose channel is merely switched off is still theirs.
             now = {name: mark for name, mark in before.items() if name in person.addresses}
             now |= {route.name: hashlib.sha256(route.address.encode()).hexdigest() for route in routes}
             if now == before:
                 continue
-            post.ledger.remember(_PLACE, person.id, json.dumps(now))
+            outbox.ledger.remember(_PLACE, person.id, json.dumps(now))
             lost = any(now.get(name) != mark for name, mark in before.items())
             if lost:
-                post.gateway.links.revoke_sent(person.id)
-            standing = post.ledger.standing_for(person.id)
+                outbox.gateway.links.revoke_sent(person.id)
+            standing = outbox.ledger.standing_for(person.id)
             if lost or all(effect.channel == CONSOLE for effect in standing):
-                ask_again(post, standing)
+                ask_again(outbox, standing)

@@ -12,7 +12,7 @@ from gateway.core.delivery import effects
 from gateway.core.delivery.effects import Effect
 from gateway.services.delivery.configured_channels import Route
 from gateway.services.delivery.messages import compose, from_body, repeats_freely, to_body
-from gateway.services.delivery.outbox import Change, Post
+from gateway.services.delivery.outbox import Change, Outbox
 from gateway.services.delivery.throttling import LONGEST_GATHER, kept_back
 from notifiers.base import Message, Passing, Permanent, Receipt, SendError, Unknown
 
@@ -20,66 +20,66 @@ log = logging.getLogger(__name__)
 
 
 class Sender:
-    def __init__(self, post: Post, slow_down: Callable[[str, float], None]) -> None:
+    def __init__(self, outbox: Outbox, slow_down: Callable[[str, float], None]) -> None:
         """`slow_down` is told the channel and the seconds when a provider asks for a pause."""
-        self._post, self._slow_down = post, slow_down
+        self._outbox, self._slow_down = outbox, slow_down
 
     def tend(self, effect_id: str) -> None:
-        post = self._post
-        effect = post.ledger.get(effect_id)
-        if effect is None or effect.due is None or effect.due > post.gateway.now():
+        outbox = self._outbox
+        effect = outbox.ledger.get(effect_id)
+        if effect is None or effect.due is None or effect.due > outbox.gateway.now():
             return
-        route = post.board.route(effect.person, effect.channel)
+        route = outbox.configured.route(effect.person, effect.channel)
         if route is None:
-            post.update(effect.id, _without_route)
+            outbox.update(effect.id, _without_route)
         elif effect.state == "intended":
             self._send(effect, route)
         elif effect.state == "unknown":
-            post.update(effect.id, self._look_up(effect, route))
+            outbox.update(effect.id, self._look_up(effect, route))
         elif effect.over:
-            post.update(effect.id, self._close(effect, route))
+            outbox.update(effect.id, self._close(effect, route))
         else:
-            post.update(effect.id, self._follow(effect, route))
+            outbox.update(effect.id, self._follow(effect, route))
 
     def _send(self, effect: Effect, route: Route) -> None:
-        post = self._post
+        outbox = self._outbox
         # First, since it spares reading the engagement for each of thousands that go into a digest.
-        if post.update(effect.id, lambda current, now: kept_back(post, current, now)) != effect:
+        if outbox.update(effect.id, lambda current, now: kept_back(outbox, current, now)) != effect:
             return
-        message = compose(post, effect, route)
+        message = compose(outbox, effect, route)
         if message is None:
-            post.update(effect.id, self._unsendable)
-            post.poke(effect.engagement)
+            outbox.update(effect.id, self._unsendable)
+            outbox.poke(effect.engagement)
         elif self._claim(effect.id, message):
-            post.update(effect.id, self._attempt(route, message))
+            outbox.update(effect.id, self._attempt(route, message))
 
     def _unsendable(self, effect: Effect, now: datetime) -> Effect:
         if effect.state != "intended":
             return effect
         if effect.kind == "digest":
             # Its requests are blocked, or have not been read since the start.
-            if self._post.ledger.waits_on(effect.person):
+            if self._outbox.ledger.waits_on(effect.person):
                 return effects.held(effect, "gathering", effect.cause, now + LONGEST_GATHER, now)
             return effects.cancelled(effect, "Nothing is waiting any more.", now)
-        link = self._post.gateway.links.by_token(effect.token)
+        link = self._outbox.gateway.links.by_token(effect.token)
         if link is None or link.revoked:
             return effects.finished(effect, "Its link was revoked.", now, editable=False)
         return effects.held(effect, "not_open", "It waits until the request can be answered.", None, now)
 
     def _claim(self, effect_id: str, message: Message) -> bool:
-        post = self._post
-        with post.ledger.transaction():
-            effect, now = post.ledger.get(effect_id), post.gateway.now()
+        outbox = self._outbox
+        with outbox.ledger.transaction():
+            effect, now = outbox.ledger.get(effect_id), outbox.gateway.now()
             # Again, since other senders may have used up the hour meanwhile. It is still due, and is held next time.
-            if effect is None or effect.state != "intended" or kept_back(post, effect, now) != effect:
+            if effect is None or effect.state != "intended" or kept_back(outbox, effect, now) != effect:
                 return False
-            post.ledger.save(effects.leaving(effect, to_body(message), now))
+            outbox.ledger.save(effects.leaving(effect, to_body(message), now))
         return True
 
     def _attempt(self, route: Route, message: Message) -> Change:
         try:
             with self._calling(route):
-                return self._post.receipted(route.channel.send(message))
+                return self._outbox.receipted(route.channel.send(message))
         except SendError as error:
             cause, wait, kind = str(error), _retry_after(error), type(error)
         if issubclass(kind, Permanent):
@@ -92,12 +92,12 @@ class Sender:
         if repeats_freely(route):
             return lambda current, now: effects.held(replace(current, state="intended"), "retrying", "", now, now)
         grace = effects.GRACE
-        since = effects.look_from(effect, self._post.ledger.of_gate(effect.engagement, effect.gate))
+        since = effects.look_from(effect, self._outbox.ledger.of_gate(effect.engagement, effect.gate))
         try:
             with self._calling(route):
                 found = route.channel.find(from_body(effect, route.address), since)
             if found:
-                return self._post.receipted(found)
+                return self._outbox.receipted(found)
         except SendError as error:
             grace = grace if isinstance(error, Permanent) else effects.BLIND_GRACE
         return lambda current, now: effects.not_found(current, now, grace=grace)
@@ -108,12 +108,12 @@ class Sender:
                 receipt = route.channel.status(effect.ref)
         except SendError:
             receipt = None
-        news = self._post.receipted(receipt or Receipt(ref=effect.ref))
+        news = self._outbox.receipted(receipt or Receipt(ref=effect.ref))
         return lambda current, now: news(current, now) if current.ref == effect.ref else current
 
     def _close(self, effect: Effect, route: Route) -> Change:
         message = from_body(effect, route.address)
-        link = self._post.gateway.links.by_token(effect.token)
+        link = self._outbox.gateway.links.by_token(effect.token)
         try:
             with self._calling(route):
                 shown = message if link and not link.revoked else replace(message, link="")

@@ -15,15 +15,15 @@ from gateway.core.delivery.effects import Effect
 from gateway.core.errors import HitlError, NotFound
 from gateway.core.settings import Settings
 from gateway.services.context import Gateway
-from gateway.services.delivery.configured_channels import Switchboard
+from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.delivery.dispatcher import Dispatcher
-from gateway.services.delivery.inbound_replies import Desk
+from gateway.services.delivery.inbound_replies import InboundReplies
 from gateway.services.delivery.listening import Listener
-from gateway.services.delivery.outbox import Post
+from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.planner import Planner
 from gateway.services.delivery.reasking import follow_addresses
 from gateway.services.delivery.webhooks import Announcer
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.live_summaries import LiveSummaries
 
 SHOWN_FOR = timedelta(days=3)
 """How long a failed digest or webhook stays on the board."""
@@ -51,13 +51,13 @@ class Delivery:
     can_resend: bool = False
 
 
-class Courier:
-    def __init__(self, gateway: Gateway, overview: Overview) -> None:
+class DeliveryService:
+    def __init__(self, gateway: Gateway, live_summaries: LiveSummaries) -> None:
         """Raises `SettingsError` for a bad channel or address."""
-        self._post = post = Post(gateway, overview)
-        planner, self._announcer = Planner(post), Announcer(post)
-        self._dispatcher = Dispatcher(post, planner)
-        self._desks: dict[str, Desk] = {}
+        self._outbox = outbox = Outbox(gateway, live_summaries)
+        planner, self._announcer = Planner(outbox), Announcer(outbox)
+        self._dispatcher = Dispatcher(outbox, planner)
+        self._reply_handlers: dict[str, InboundReplies] = {}
         self._listeners: dict[str, Listener] = {}
         self._started = False
         self._note_settings()
@@ -65,23 +65,23 @@ class Courier:
 
     @property
     def alive(self) -> bool:
-        return self._dispatcher.pulse.steady and self._dispatcher.thread.is_alive()
+        return self._dispatcher.heartbeat.steady and self._dispatcher.thread.is_alive()
 
     def configure(self, settings: Settings) -> None:
         """Take new settings just before they come into force, or raise `SettingsError` and change nothing."""
-        self._post.board = Switchboard(settings, self._post.board)
+        self._outbox.configured = ConfiguredChannels(settings, self._outbox.configured)
         self._note_settings()
         if self._started:
             self._listen()
 
     def _note_settings(self) -> None:
-        post = self._post
+        outbox = self._outbox
         # A full disk must not keep the settings out. The dispatcher reports it, and these steps are taken again later.
         with suppress(OSError, sqlite3.Error):
-            follow_addresses(post)
-            self._announcer.enrol(post.gateway.now())
-            post.ledger.release_quiet(post.gateway.now())
-        post.stirred.set()
+            follow_addresses(outbox)
+            self._announcer.enrol(outbox.gateway.now())
+            outbox.ledger.release_quiet(outbox.gateway.now())
+        outbox.stirred.set()
 
     def start(self) -> None:
         self._started = True
@@ -89,12 +89,12 @@ class Courier:
         self._listen()
 
     def _listen(self) -> None:
-        channels = self._post.board.channels
+        channels = self._outbox.configured.channels
         for name in [name for name, one in self._listeners.items() if one.channel is not channels.get(name)]:
             self._listeners.pop(name).stop()
         for name, channel in channels.items():
             if channel.takes_replies and name not in self._listeners:
-                self._listeners[name] = Listener(name, channel, self.desk(name), self._post.overview)
+                self._listeners[name] = Listener(name, channel, self.reply_handler(name), self._outbox.live_summaries)
 
     def stop(self) -> None:
         """Returns within half a second."""
@@ -110,29 +110,29 @@ class Courier:
         """In place of `start`: do all that is due now, on this thread."""
         self._dispatcher.work()
 
-    def desk(self, channel: str) -> Desk:
-        return self._desks.setdefault(channel, Desk(self._post, channel))
+    def reply_handler(self, channel: str) -> InboundReplies:
+        return self._reply_handlers.setdefault(channel, InboundReplies(self._outbox, channel))
 
     def hook(
         self, channel: str, name: str, form: Mapping[str, str], headers: Mapping[str, str]
     ) -> tuple[str, str] | None:
         """A provider's POST, answered with a media type and a body. Raises `BadSignature`."""
-        found = self._post.board.channels.get(channel)
-        return found.hook(name, form, headers, self.desk(channel)) if found else None
+        found = self._outbox.configured.channels.get(channel)
+        return found.hook(name, form, headers, self.reply_handler(channel)) if found else None
 
     def warnings(self) -> list[str]:
         """What start-up should say."""
-        return list(self._post.board.warnings)
+        return list(self._outbox.configured.warnings)
 
     def deliveries(self, slug: str, gate: str) -> list[Delivery]:
         """Oldest first."""
-        return [*map(self._shown, self._post.ledger.of_gate(slug, gate))]
+        return [*map(self._shown, self._outbox.ledger.of_gate(slug, gate))]
 
     def failures(self) -> list[Delivery]:
         """Those that still matter, newest first."""
-        post = self._post
-        troubles = post.ledger.troubles(post.gateway.now() - SHOWN_FOR)
-        return [self._shown(effect) for effect in troubles if post.board.route(effect.person, effect.channel)]
+        outbox = self._outbox
+        troubles = outbox.ledger.troubles(outbox.gateway.now() - SHOWN_FOR)
+        return [self._shown(effect) for effect in troubles if outbox.configured.route(effect.person, effect.channel)]
 
     def resend(self, delivery_id: str) -> None:
         """Raises `HitlError`."""
@@ -140,18 +140,18 @@ class Courier:
         def again(effect: Effect, now: datetime) -> Effect:
             if effect.over:
                 raise HitlError(f"This message is no longer needed. {effect.over}")
-            if self._post.board.route(effect.person, effect.channel) is None:
+            if self._outbox.configured.route(effect.person, effect.channel) is None:
                 raise HitlError("The settings no longer have this address.", "Send a reminder instead.")
             # A second press finds it on its way.
             return effects.afresh(effect, now) if effect.in_trouble else effect
 
-        if not delivery_id.isascii() or self._post.update(delivery_id, again) is None:
+        if not delivery_id.isascii() or self._outbox.update(delivery_id, again) is None:
             raise NotFound("There is no such delivery.", "Reload the page.")
 
     def outcomes(self) -> dict[tuple[str, str], int]:
         """How many deliveries there are, by channel and state."""
         counts: Counter[tuple[str, str]] = Counter()
-        for channel, state, count in self._post.ledger.counts():
+        for channel, state, count in self._outbox.ledger.counts():
             counts[channel.partition(":")[0], state] += count
         return dict(counts)
 

@@ -8,16 +8,16 @@ from gateway.core.delivery import effects
 from gateway.core.delivery.effects import Effect
 from gateway.core.delivery.pacing import HOUR, quiet_until
 from gateway.services.delivery.configured_channels import CONSOLE
-from gateway.services.delivery.outbox import Post, new_id
+from gateway.services.delivery.outbox import Outbox, new_id
 
 GATHER = timedelta(seconds=2)
 """A digest waits this long after the last request that was left to it, so that its count is right."""
 LONGEST_GATHER = timedelta(minutes=3)
 
 
-def kept_back(post: Post, effect: Effect, now: datetime) -> Effect:
+def kept_back(outbox: Outbox, effect: Effect, now: datetime) -> Effect:
     """`effect` itself if it may go. Call it inside a transaction, since it may add a digest."""
-    settings = post.board.settings
+    settings = outbox.configured.settings
     person = settings.people.get(effect.person)
     if person is None or effect.state != "intended":
         return effect
@@ -27,26 +27,26 @@ def kept_back(post: Post, effect: Effect, now: datetime) -> Effect:
     if effect.id != effect.intent or effect.tries or effect.by_hand:
         return effect
     if effect.kind == "digest":
-        return _gathered(post, effect, now)
-    if post.ledger.messages_since(person.id, now - HOUR) < settings.max_messages_per_hour:
+        return _gathered(outbox, effect, now)
+    if outbox.ledger.messages_since(person.id, now - HOUR) < settings.max_messages_per_hour:
         return effect
-    _plan_digest(post, effect, now)
+    _plan_digest(outbox, effect, now)
     cause = f"Left to a digest, since {person.name} has reached the limit of {settings.max_messages_per_hour} an hour."
     return effects.cancelled(effect, cause, now, "in_digest")
 
 
-def _gathered(post: Post, digest: Effect, now: datetime) -> Effect:
-    if not post.ledger.waits_on(digest.person, folded_since=digest.created):
+def _gathered(outbox: Outbox, digest: Effect, now: datetime) -> Effect:
+    if not outbox.ledger.waits_on(digest.person, folded_since=digest.created):
         return effects.cancelled(digest, "What it would have announced has been settled.", now)
-    scanning = post.overview.progress is not None
-    more_to_come = scanning or post.ledger.waits_on(digest.person, folded_since=now - GATHER / 2)
-    if more_to_come and abs(now - max(digest.created, post.started)) < LONGEST_GATHER:
+    scanning = outbox.live_summaries.progress is not None
+    more_to_come = scanning or outbox.ledger.waits_on(digest.person, folded_since=now - GATHER / 2)
+    if more_to_come and abs(now - max(digest.created, outbox.started)) < LONGEST_GATHER:
         return effects.held(digest, "gathering", digest.cause, now + GATHER, now)
     return digest
 
 
-def _plan_digest(post: Post, folded: Effect, now: datetime) -> None:
-    recent = [digest for digest in post.ledger.digests(folded.person, now - HOUR) if digest.id == digest.intent]
+def _plan_digest(outbox: Outbox, folded: Effect, now: datetime) -> None:
+    recent = [digest for digest in outbox.ledger.digests(folded.person, now - HOUR) if digest.id == digest.intent]
     if any(digest.state == "intended" and not digest.tries for digest in recent):
         return
     due = max([now + GATHER, *(digest.tried + HOUR for digest in recent if digest.tried)])
@@ -61,4 +61,4 @@ def _plan_digest(post: Post, folded: Effect, now: datetime) -> None:
         at=now,
         due=due,
     )
-    post.ledger.save(effects.held(digest, "gathering", "It gathers what is past the hourly limit.", due, now))
+    outbox.ledger.save(effects.held(digest, "gathering", "It gathers what is past the hourly limit.", due, now))

@@ -10,7 +10,7 @@ from gateway.core.errors import HitlError
 from gateway.core.gate.voting import Seat, seats
 from gateway.services.access.links import review_link
 from gateway.services.context import Gateway
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.summary import GateBrief
 from gateway.store.state.links import Link
 
@@ -24,11 +24,11 @@ class Waiting:
     since: datetime
 
 
-def waiting_on(overview: Overview, person: str) -> list[Waiting]:
+def waiting_on(live_summaries: LiveSummaries, person: str) -> list[Waiting]:
     """The longest wait first."""
     found = [
         Waiting(summary.slug, summary.client, gate, seat, gate.since)
-        for summary in overview.all()
+        for summary in live_summaries.all()
         for gate in summary.gates
         for seat in gate.seats
         if seat.person == person and gate.since
@@ -39,11 +39,11 @@ def waiting_on(overview: Overview, person: str) -> list[Waiting]:
 def link_to_open_round(gateway: Gateway, person: str, slug: str, gate: str) -> Link | None:
     """None unless the person may answer and has not had their link revoked."""
     try:
-        with gateway.locked(slug, timeout=1.0) as survey:
-            round_ = survey.state(gate).open_round
+        with gateway.locked(slug, timeout=1.0) as snapshot:
+            round_ = snapshot.state(gate).open_round
             if round_ is None:
                 return None
-            if person not in seats(round_, survey.settings, gateway.now()) or is_cut_off(round_, person):
+            if person not in seats(round_, snapshot.settings, gateway.now()) or is_cut_off(round_, person):
                 return None
             return review_link(gateway, person, slug, gate, round_.number)
     except (HitlError, OSError):

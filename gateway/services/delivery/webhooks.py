@@ -11,8 +11,8 @@ from gateway.core.delivery.announcements import Announcement, announcements
 from gateway.core.delivery.effects import Effect
 from gateway.core.times import stamp
 from gateway.services.delivery.configured_channels import WEBHOOK
-from gateway.services.delivery.outbox import Post
-from gateway.services.snapshot import Survey
+from gateway.services.delivery.outbox import Outbox
+from gateway.services.snapshot import Snapshot
 
 OLDEST = timedelta(days=30)
 """Less than the ledger keeps, so that nothing is announced again once it has been forgotten."""
@@ -21,38 +21,40 @@ _JUST_NOW = timedelta(seconds=2)
 
 
 class Announcer:
-    def __init__(self, post: Post) -> None:
-        self._post = post
+    def __init__(self, outbox: Outbox) -> None:
+        self._outbox = outbox
 
     def enrol(self, moment: datetime) -> dict[str, datetime]:
         """By endpoint and kind of event, from when it is told. What the ledger does not know starts at `moment`."""
-        ledger, now = self._post.ledger, self._post.gateway.now()
+        ledger, now = self._outbox.ledger, self._outbox.gateway.now()
         kept = json.loads(ledger.recall(WEBHOOK, _SINCE) or "{}")
-        wanted = (f"{name} {event}" for name, route in self._post.board.endpoints.items() for event in route.events)
+        wanted = (
+            f"{name} {event}" for name, route in self._outbox.configured.endpoints.items() for event in route.events
+        )
         since = {key: min(datetime.fromisoformat(kept[key]), now) if key in kept else moment for key in wanted}
         if (text := {name: start.isoformat() for name, start in since.items()}) != kept:
             ledger.remember(WEBHOOK, _SINCE, json.dumps(text))
         return since
 
-    def hear(self, slug: str, survey: Survey | None) -> None:
-        post, endpoints = self._post, self._post.board.endpoints
-        if survey is None or not endpoints:
+    def hear(self, slug: str, snapshot: Snapshot | None) -> None:
+        outbox, endpoints = self._outbox, self._outbox.configured.endpoints
+        if snapshot is None or not endpoints:
             return
-        now = post.gateway.now()
+        now = outbox.gateway.now()
         # If the ledger has just been lost, the event that this reconcile wrote is still news.
         since = self.enrol(now - _JUST_NOW)
-        known = post.ledger.announced(slug)
+        known = outbox.ledger.announced(slug)
         new = []
-        for record in filter(None, (state.record for state in survey.gates.values())):
+        for record in filter(None, (state.record for state in snapshot.gates.values())):
             for one, name in product(announcements(record, now - OLDEST), endpoints):
                 start = since.get(f"{name} {one.name}")
                 if start and one.event["at"] >= stamp(start) and _call_id(name, one) not in known:
                     new.append(_call(name, one, now))
         if new:
-            with post.ledger.transaction():
+            with outbox.ledger.transaction():
                 for call in new:
-                    post.ledger.save(call)
-            post.news(slug)
+                    outbox.ledger.save(call)
+            outbox.news(slug)
 
 
 def _call_id(endpoint: str, one: Announcement) -> str:

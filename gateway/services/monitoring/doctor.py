@@ -18,11 +18,11 @@ from gateway.core.gate.voting import not_covered, seats
 from gateway.core.settings import Settings
 from gateway.core.text import listing, suggestion
 from gateway.core.times import span
-from gateway.services.delivery.configured_channels import CONSOLE, Route, Switchboard
+from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels, Route
 from gateway.services.delivery.outbox import new_id
 from gateway.services.monitoring import address_proof
-from gateway.services.snapshot import Survey
-from gateway.store.settings_file import Source
+from gateway.services.snapshot import Snapshot
+from gateway.store.settings_file import SettingsSource
 from gateway.store.state.server_lock import running_at
 from notifiers import transport
 from notifiers.base import Channel, Message, Receipt, SendError, Unknown
@@ -39,13 +39,15 @@ class Finding:
     """For a warning or a failure, with the cure."""
 
 
-def examine(source: Source, now: datetime, *, send: str | None, gate: tuple[str, str] | None) -> Iterator[Finding]:
+def examine(
+    source: SettingsSource, now: datetime, *, send: str | None, gate: tuple[str, str] | None
+) -> Iterator[Finding]:
     try:
         settings = source.load()
         running = running_at(settings.state_dir)
         # `hitl serve --public-url` wins over the settings.
         settings = replace(settings, public_url=running or settings.public_url)
-        board = Switchboard(settings)
+        board = ConfiguredChannels(settings)
     except HitlError as error:
         yield Finding("settings", "failed", str(error))
         return
@@ -79,7 +81,7 @@ def _approvers(settings: Settings) -> Iterator[Finding]:
         yield Finding("policies", "failed", f"Nobody may approve, so every gate would be blocked. {cure}")
 
 
-def _ways(board: Switchboard, person_id: str, now: datetime) -> str:
+def _ways(board: ConfiguredChannels, person_id: str, now: datetime) -> str:
     person = board.settings.people[person_id]
     ways = [
         "the console" if route.name == CONSOLE else f"{route.name} {route.shown}{'' if route.private else ' (shared)'}"
@@ -101,7 +103,7 @@ def _credentials(name: str, channel: Channel) -> Finding:
         return Finding(f"channel {name}", "failed", str(error))
 
 
-def _address(board: Switchboard, running: bool) -> Finding:
+def _address(board: ConfiguredChannels, running: bool) -> Finding:
     settings, nonce = board.settings, secrets.token_hex(16)
     if not running:
         text = f"No gateway is running here, so {settings.url} was not tried. Start `hitl serve`, then run this again."
@@ -120,11 +122,11 @@ def _address(board: Switchboard, running: bool) -> Finding:
     return Finding("public_url", "ok", f"{settings.url} leads back to this gateway.")
 
 
-def _who_is_asked(board: Switchboard, slug: str, gate: str, now: datetime) -> Iterator[Finding]:
+def _who_is_asked(board: ConfiguredChannels, slug: str, gate: str, now: datetime) -> Iterator[Finding]:
     settings, topic = board.settings, f"gate {slug}/{gate}"
     state = None
     try:
-        state = Survey(settings, slug).known_state(gate)
+        state = Snapshot(settings, slug).known_state(gate)
     except NotFound as error:
         yield Finding(topic, "warning", f"{error} This is what would apply to a gate of that name.")
     policy = state.policy if state else settings.policy_for(slug, gate)
@@ -163,7 +165,7 @@ def _in_words(policy: Policy, settings: Settings) -> str:
     return "; ".join(parts)
 
 
-def _send_tests(board: Switchboard, person_id: str) -> Iterator[Finding]:
+def _send_tests(board: ConfiguredChannels, person_id: str) -> Iterator[Finding]:
     people = board.settings.people
     if person_id not in people:
         yield Finding("test", "failed", f"`{person_id}` is not in `people`. {suggestion(person_id, people, 'people')}")

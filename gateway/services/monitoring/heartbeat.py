@@ -11,7 +11,7 @@ HUNG_AFTER = 300.0
 """Seconds. The largest engagement that the limits allow takes far less."""
 
 
-class Pulse:
+class Heartbeat:
     def __init__(self) -> None:
         self._since: dict[int, float] = {}
 

@@ -10,10 +10,10 @@ from itertools import takewhile
 
 from gateway.services.context import Gateway
 from gateway.services.monitoring.summary import Summary, summarize
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 
 
-class Overview:
+class LiveSummaries:
     """Written by the watcher's threads and read from anywhere."""
 
     def __init__(self, gateway: Gateway) -> None:
@@ -32,8 +32,8 @@ class Overview:
         self._wake: tuple[asyncio.AbstractEventLoop, asyncio.Event] | None = None
         gateway.listeners.append(self._hear)
 
-    def _hear(self, slug: str, survey: Survey | None) -> None:
-        self.put(slug, summarize(survey, self._gateway.now()) if survey else None)
+    def _hear(self, slug: str, snapshot: Snapshot | None) -> None:
+        self.put(slug, summarize(snapshot, self._gateway.now()) if snapshot else None)
 
     def put(self, slug: str, summary: Summary | None) -> None:
         with self._lock:

@@ -5,22 +5,22 @@ from __future__ import annotations
 import threading
 
 from gateway.logs import log_event
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.live_summaries import LiveSummaries
 
 _NAMED_IN_FIRST_SCAN = 10
 
 
 class ProblemLog:
-    def __init__(self, overview: Overview) -> None:
-        self._overview = overview
+    def __init__(self, live_summaries: LiveSummaries) -> None:
+        self._live_summaries = live_summaries
         self._lock = threading.Lock()
         self._known: dict[str, tuple[str, ...]] = {}
         self._unnamed: set[str] = set()
-        overview.listeners.append(self._hear)
+        live_summaries.listeners.append(self._hear)
 
     def _hear(self, slug: str | None) -> None:
         with self._lock:
-            scanning = self._overview.progress is not None
+            scanning = self._live_summaries.progress is not None
             if slug:
                 self._look(slug, scanning)
             if self._unnamed and not scanning:
@@ -28,7 +28,7 @@ class ProblemLog:
                 self._unnamed.clear()
 
     def _look(self, slug: str, scanning: bool) -> None:
-        summary, before = self._overview.get(slug), set(self._known.pop(slug, ()))
+        summary, before = self._live_summaries.get(slug), set(self._known.pop(slug, ()))
         if not (summary and summary.problems):
             return
         self._known[slug] = summary.problems

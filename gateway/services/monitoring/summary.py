@@ -15,7 +15,7 @@ from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.text import humanize
 from gateway.core.times import stamp
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.folder import folder_names
 
 RECENT = 5
@@ -118,32 +118,32 @@ class Summary:
         }
 
 
-def summarize(survey: Survey, now: datetime) -> Summary:
-    manifest, plan = survey.manifest, survey.plan
+def summarize(snapshot: Snapshot, now: datetime) -> Summary:
+    manifest, plan = snapshot.manifest, snapshot.plan
     decisions = [
-        _decision(round_, round_.decided_at, survey.settings)
-        for state in survey.gates.values()
+        _decision(round_, round_.decided_at, snapshot.settings)
+        for state in snapshot.gates.values()
         for round_ in (state.record.rounds[-RECENT * 4 :] if state.record else ())
         if round_.decided_at and not round_.replaced
     ]
     phases = manifest.phases.values() if manifest else ()
     return Summary(
-        slug=survey.slug,
-        client=survey.client,
-        next=survey.next.word if manifest else "unknown",
+        slug=snapshot.slug,
+        client=snapshot.client,
+        next=snapshot.next.word if manifest else "unknown",
         current_phase=manifest.current_phase if manifest else "",
         phases=tuple(PhaseBrief(phase.id, phase.name, plan.phases[phase.id].state) for phase in phases),
-        gates=tuple(_gate(survey, state, now) for state in survey.gates.values()),
+        gates=tuple(_gate(snapshot, state, now) for state in snapshot.gates.values()),
         decisions=tuple(sorted(decisions, key=lambda one: (one.at, one.round), reverse=True)[:RECENT]),
         blockers=manifest.blockers if manifest else (),
         active_halt=manifest.council_halt if manifest else None,
-        problems=tuple(map(str, survey.problems)),
-        notices=tuple(map(str, survey.notices)),
+        problems=tuple(map(str, snapshot.problems)),
+        notices=tuple(map(str, snapshot.notices)),
     )
 
 
 def trouble(slug: str, problem: str) -> Summary:
-    """For an engagement that could not be surveyed at all."""
+    """For an engagement that could not be read at all."""
     return Summary(slug=slug, client=humanize(slug), next="unknown", problems=(problem,))
 
 
@@ -156,19 +156,19 @@ def summaries(settings: Settings, now: datetime) -> Iterator[Summary]:
         raise NotFound(f"The folder cannot be read: {error.strerror}.", cure, file=str(settings.engagements)) from None
     for slug in names:
         try:
-            yield summarize(Survey(settings, slug), now)
+            yield summarize(Snapshot(settings, slug), now)
         except NotFound:
             continue
         except OSError as error:
             yield trouble(slug, f"{settings.engagements / slug} cannot be read: {error.strerror}.")
 
 
-def _gate(survey: Survey, state: GateState, now: datetime) -> GateBrief:
-    current, verdict = state.current, survey.verdicts.get(state.id)
+def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
+    current, verdict = state.current, snapshot.verdicts.get(state.id)
     undecided = state.halt is not None and (current is None or current.status == "pending")
     round_ = state.in_view
     tally = round_.tally if round_ else None
-    asked = seats(state.open_round, survey.settings, now) if state.open_round else {}
+    asked = seats(state.open_round, snapshot.settings, now) if state.open_round else {}
     return GateBrief(
         id=state.id,
         heading=round_.context.heading if round_ else state.heading,

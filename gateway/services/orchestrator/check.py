@@ -11,7 +11,7 @@ from gateway.core.gate.state import GateState
 from gateway.core.manifest import Phase
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 
 CANNOT_TELL = 1
 
@@ -25,7 +25,7 @@ class Report:
 
 def check(settings: Settings, slug: str, gate: str | None = None) -> Report:
     """Raises `HitlError` when it cannot tell."""
-    return report_of(Survey(settings, slug), gate)
+    return report_of(Snapshot(settings, slug), gate)
 
 
 def cannot_tell(slug: str, error: HitlError) -> Report:
@@ -33,24 +33,24 @@ def cannot_tell(slug: str, error: HitlError) -> Report:
     return Report(CANNOT_TELL, {"engagement": slug, "next": "unknown", **empty, **_problems([error.problem])})
 
 
-def report_of(survey: Survey, gate: str | None = None) -> Report:
-    manifest = survey.readable()
+def report_of(snapshot: Snapshot, gate: str | None = None) -> Report:
+    manifest = snapshot.readable()
     if gate is None:
-        next_, problems, notices = survey.next, survey.problems, survey.notices
-        gates = [_gate(state, survey.verdicts[state.id]) for state in survey.gates.values()]
+        next_, problems, notices = snapshot.next, snapshot.problems, snapshot.notices
+        gates = [_gate(state, snapshot.verdicts[state.id]) for state in snapshot.gates.values()]
     else:
-        state, verdict = survey.known_state(gate), survey.verdict(gate)
+        state, verdict = snapshot.known_state(gate), snapshot.verdict(gate)
         next_, gates = verdict.alone, [_gate(state, verdict)]
-        problems = [*map(survey.placed, (*verdict.doubts, *verdict.problems))]
-        notices = [*map(survey.placed, verdict.notices)]
+        problems = [*map(snapshot.placed, (*verdict.doubts, *verdict.problems))]
+        notices = [*map(snapshot.placed, verdict.notices)]
     data = {
-        "engagement": survey.slug,
-        "client": survey.client,
+        "engagement": snapshot.slug,
+        "client": snapshot.client,
         "next": next_.word,
         "current_phase": manifest.current_phase or None,
         "gates": gates,
-        "phases": [_phase(survey, phase) for phase in manifest.phases.values()],
-        "run_next": survey.plan.run_next,
+        "phases": [_phase(snapshot, phase) for phase in manifest.phases.values()],
+        "run_next": snapshot.plan.run_next,
         "blockers": list(manifest.blockers),
         "usage": manifest.usage,
         "budget": manifest.budget,
@@ -102,8 +102,8 @@ def _earlier_comments(state: GateState, shown: int | None) -> list[dict[str, Any
     ][-5:]
 
 
-def _phase(survey: Survey, phase: Phase) -> dict[str, Any]:
-    standing, state = survey.plan.phases[phase.id], survey.gates.get(phase.gate)
+def _phase(snapshot: Snapshot, phase: Phase) -> dict[str, Any]:
+    standing, state = snapshot.plan.phases[phase.id], snapshot.gates.get(phase.gate)
     return {
         "id": phase.id,
         "state": standing.state,

@@ -12,35 +12,35 @@ from gateway.core.gate.voting import not_covered, outcome_words, seats
 from gateway.core.manifest import Phase, Place, State
 from gateway.core.settings import Settings
 from gateway.core.times import span
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 
 _MEANINGS = {State.QUEUED: "not started", State.SUSPECT: "unknown, and perhaps a halt"}
 
 
 def explain(settings: Settings, slug: str, gate: str | None, now: datetime) -> dict[str, Any]:
     """An unreadable manifest is explained too: `readable` is false, and `problems` says why."""
-    survey = Survey(settings, slug)
-    manifest = survey.manifest
+    snapshot = Snapshot(settings, slug)
+    manifest = snapshot.manifest
     phases = list(manifest.phases.values()) if manifest else []
     if gate is not None and manifest:
-        states = [survey.known_state(gate)]
+        states = [snapshot.known_state(gate)]
         phases = [phase for phase in phases if phase.gate == gate]
     else:
         described = manifest.gates.values() if manifest else ()
         named = [one.id for one in described if len(one.places) > sum(not p.names_gate for p in one.phases)]
-        states = [survey.state(name) for name in dict.fromkeys([*named, *survey.gates]) if gate in (None, name)]
+        states = [snapshot.state(name) for name in dict.fromkeys([*named, *snapshot.gates]) if gate in (None, name)]
     return {
         "engagement": slug,
-        "manifest": str(survey.folder.path / survey.manifest_name),
+        "manifest": str(snapshot.folder.path / snapshot.manifest_name),
         "settings": str(settings.file) if settings.file else None,
         "readable": manifest is not None,
-        "next": (survey.next if gate is None else survey.verdict(gate).alone).word if manifest else "unknown",
+        "next": (snapshot.next if gate is None else snapshot.verdict(gate).alone).word if manifest else "unknown",
         "current_phase": (manifest.current_phase or None) if manifest else None,
         "run": _place(manifest.run) if manifest and manifest.run else None,
-        "phases": [_phase(survey, phase) for phase in phases],
-        "gates": [_gate(survey, state, now) for state in states],
-        "problems": [str(one) for one in survey.problems if gate is None or one.gate in (None, gate)],
-        "notices": [str(one) for one in survey.notices if gate is None or one.gate in (None, gate)],
+        "phases": [_phase(snapshot, phase) for phase in phases],
+        "gates": [_gate(snapshot, state, now) for state in states],
+        "problems": [str(one) for one in snapshot.problems if gate is None or one.gate in (None, gate)],
+        "notices": [str(one) for one in snapshot.notices if gate is None or one.gate in (None, gate)],
     }
 
 
@@ -56,8 +56,8 @@ def _place(place: Place) -> dict[str, Any]:
     }
 
 
-def _phase(survey: Survey, phase: Phase) -> dict[str, Any]:
-    standing = survey.plan.phases[phase.id]
+def _phase(snapshot: Snapshot, phase: Phase) -> dict[str, Any]:
+    standing = snapshot.plan.phases[phase.id]
     return {
         "id": phase.id,
         **_place(phase.place),
@@ -67,31 +67,31 @@ def _phase(survey: Survey, phase: Phase) -> dict[str, Any]:
     }
 
 
-def _gate(survey: Survey, state: GateState, now: datetime) -> dict[str, Any]:
-    last, run = state.last, survey.manifest.run if survey.manifest else None
+def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> dict[str, Any]:
+    last, run = state.last, snapshot.manifest.run if snapshot.manifest else None
     places = [*state.gate.places, *([run] if run and state.halt in ("run", "run_alone") else [])]
     record = {"file": state.filed.path, "round": last.number, "status": last.status} if last else None
-    asked = seats(state.open_round, survey.settings, now).values() if state.open_round else ()
+    asked = seats(state.open_round, snapshot.settings, now).values() if state.open_round else ()
     return {
         "gate": state.id,
         "title": state.heading,
-        "status": survey.verdict(state.id).status if survey.manifest else "unknown",
+        "status": snapshot.verdict(state.id).status if snapshot.manifest else "unknown",
         "open": state.open_round is not None,
-        "why": _why(survey, state),
+        "why": _why(snapshot, state),
         "places": [_place(place) for place in places],
-        "artifacts": _artifacts(survey, state),
+        "artifacts": _artifacts(snapshot, state),
         "digest": state.request.digest,
         "record": record,
-        "policy": _policy(survey, state),
+        "policy": _policy(snapshot, state),
         "waiting_on": not_covered(asked),
     }
 
 
-def _artifacts(survey: Survey, state: GateState) -> list[dict[str, Any]]:
+def _artifacts(snapshot: Snapshot, state: GateState) -> list[dict[str, Any]]:
     found: dict[str, dict[str, Any]] = {}
     for ref in state.gate.details.artifacts:
-        paths = survey.folder.expand(ref)
-        results = {ref.path: paths} if isinstance(paths, Problem) else {p: survey.folder.artifact(p) for p in paths}
+        paths = snapshot.folder.expand(ref)
+        results = {ref.path: paths} if isinstance(paths, Problem) else {p: snapshot.folder.artifact(p) for p in paths}
         for path, result in results.items():
             facts = {"problem": result.message} if isinstance(result, Problem) else result.to_json()
             found.setdefault(
@@ -100,8 +100,8 @@ def _artifacts(survey: Survey, state: GateState) -> list[dict[str, Any]]:
     return list(found.values())
 
 
-def _policy(survey: Survey, state: GateState) -> dict[str, Any]:
-    rule, policy = survey.settings.rule_for(survey.slug, state.id), state.policy
+def _policy(snapshot: Snapshot, state: GateState) -> dict[str, Any]:
+    rule, policy = snapshot.settings.rule_for(snapshot.slug, state.id), state.policy
     stages = state.open_round.stages if state.open_round and state.open_round.policy == policy else policy.stages
     return {
         "line": rule.line if rule else None,
@@ -111,11 +111,11 @@ def _policy(survey: Survey, state: GateState) -> dict[str, Any]:
     }
 
 
-def _why(survey: Survey, state: GateState) -> str:
+def _why(snapshot: Snapshot, state: GateState) -> str:
     last, current = state.last, state.current
     if problem := state.clash or state.filed.problem:
         return f"Its record cannot be used. {problem.message}"
-    if survey.manifest is None:
+    if snapshot.manifest is None:
         return "The manifest cannot be read, so its record stays as it is."
     if not state.halt:
         if last is None:
@@ -134,7 +134,7 @@ def _why(survey: Survey, state: GateState) -> str:
         return f"It is still halted, and round {current.number} has answered that. {outcome_words(current)} {step}."
     opens = f"A running gateway opens round {state.filed.next_round}"
     if state.halt == "run_alone":
-        wait = span(survey.settings.run_halt_wait)
+        wait = span(snapshot.settings.run_halt_wait)
         return f"Only the top-level status halts it. {opens} once that has stood for {wait}."
     if last is None:
         return f"It is halted, and no gateway has seen that yet. {opens}."

@@ -16,7 +16,7 @@ from gateway.core.text import file_key
 from gateway.core.yamldoc import Edit, Map, parse, splice
 from gateway.services.manifest_edits import save_edits, until_saved
 from gateway.services.orchestrator.check import Report, check, report_of
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.folder import is_slug
 from gateway.store.files import make_dirs
 
@@ -26,7 +26,7 @@ STEADY = 2.0
 """Seconds after which files that never rest are believed, if they keep saying the same."""
 
 
-def request(settings: Settings, slug: str, ask: Ask, *, prepare: Callable[[Survey], None] | None = None) -> Report:
+def request(settings: Settings, slug: str, ask: Ask, *, prepare: Callable[[Snapshot], None] | None = None) -> Report:
     """Halt at a gate. The report is that of `check --gate`, with `changed`.
 
     `prepare` runs under the lock, once the ask is known to be acceptable, to put files in place.
@@ -39,13 +39,13 @@ def request(settings: Settings, slug: str, ask: Ask, *, prepare: Callable[[Surve
     new = not path.exists()
     make_dirs(path)
 
-    def attempt(survey: Survey) -> bool | None:
+    def attempt(snapshot: Snapshot) -> bool | None:
         if prepare:
-            _edits(survey, ask)
-            prepare(survey)
-            survey = Survey(settings, slug, may_be_new=True)
-        edits = _edits(survey, ask)
-        return bool(edits) if save_edits(survey, edits) else None
+            _edits(snapshot, ask)
+            prepare(snapshot)
+            snapshot = Snapshot(settings, slug, may_be_new=True)
+        edits = _edits(snapshot, ask)
+        return bool(edits) if save_edits(snapshot, edits) else None
 
     try:
         changed = until_saved(settings, slug, attempt, may_be_new=True)
@@ -65,32 +65,32 @@ def after_request(settings: Settings, slug: str, ask: Ask, *, changed: bool) -> 
     return Report(report.exit_code, {**report.data, "notices": notices, "changed": changed})
 
 
-def _edits(survey: Survey, ask: Ask) -> list[Edit]:
-    doc = survey.doc
-    if not survey.folder.manifest_names and not survey.filed:
+def _edits(snapshot: Snapshot, ask: Ask) -> list[Edit]:
+    doc = snapshot.doc
+    if not snapshot.folder.manifest_names and not snapshot.filed:
         doc = parse(b"")
     if doc is None or not isinstance(doc.root, Map | None):
-        raise HitlError.of(survey.problems[0])
-    state = survey.state(ask.gate)
-    status = survey.verdict(ask.gate).status if survey.manifest else "not_reached"
+        raise HitlError.of(snapshot.problems[0])
+    state = snapshot.state(ask.gate)
+    status = snapshot.verdict(ask.gate).status if snapshot.manifest else "not_reached"
     try:
         if state.clash:
             raise HitlError.of(state.clash)
-        edits = Editor(doc, survey.manifest, survey.settings.layout).ask(ask, state, status)
+        edits = Editor(doc, snapshot.manifest, snapshot.settings.layout).ask(ask, state, status)
         if edits:
-            _refuse_damage(survey, ask, splice(doc, edits))
+            _refuse_damage(snapshot, ask, splice(doc, edits))
     except HitlError as error:
-        raise HitlError.of(survey.placed(error.problem)) from None
+        raise HitlError.of(snapshot.placed(error.problem)) from None
     return edits
 
 
-def _refuse_damage(survey: Survey, ask: Ask, data: bytes) -> None:
-    after = read_manifest(parse(data), survey.settings.layout)
+def _refuse_damage(snapshot: Snapshot, ask: Ask, data: bytes) -> None:
+    after = read_manifest(parse(data), snapshot.settings.layout)
     if problem := next(iter(after.gate(ask.gate).details.problems), None):
         raise HitlError(problem.message, problem.cure)
     if not after.gate(ask.gate).halts:
         raise HitlError(f"The manifest would not halt at `{ask.gate}`.", "Choose another id, such as design-signoff.")
-    for gate, state in survey.gates.items():
+    for gate, state in snapshot.gates.items():
         if gate != ask.gate and file_key(gate) == file_key(ask.gate):
             raise HitlError(f"`{ask.gate}` would share a record file with the gate `{gate}`.", "Choose another id.")
         if state.record and state.gate.phases and not after.gate(gate).phases:
@@ -103,28 +103,28 @@ def resume(settings: Settings, slug: str, gate: str, *, taker: str = "") -> Repo
 
     One who names itself as `taker` gets 0 again on a repeat, so that an answer lost on its way loses nothing.
     """
-    code = until_saved(settings, slug, lambda survey: _resume(survey, gate, taker))
-    data = report_of(Survey(settings, slug), gate).data
+    code = until_saved(settings, slug, lambda snapshot: _resume(snapshot, gate, taker))
+    data = report_of(Snapshot(settings, slug), gate).data
     word = "already_taken" if code == ALREADY_TAKEN else Next(code).word
     return Report(code, {**data, "next": word})
 
 
-def _resume(survey: Survey, gate: str, taker: str) -> int | None:
-    manifest = survey.readable()
-    state, verdict = survey.known_state(gate), survey.verdict(gate)
+def _resume(snapshot: Snapshot, gate: str, taker: str) -> int | None:
+    manifest = snapshot.readable()
+    state, verdict = snapshot.known_state(gate), snapshot.verdict(gate)
     last = state.last
     if last and state.taken:
         same_halt = not state.halt or last.digest == state.request.digest
         repeat = last.status == "approved" and same_halt and verdict.alone is not Next.REPAIR
-        mine = taker and survey.records.taken_by(state.filed, last.number, taker)
+        mine = taker and snapshot.records.taken_by(state.filed, last.number, taker)
         return ALREADY_TAKEN if repeat and not (mine and verdict.alone is Next.PROCEED) else verdict.alone
     answered = last and (state.current or not state.halt) and verdict.status in ("approved", "changes_requested")
-    if not (last and answered and survey.doc) or verdict.doubts:
+    if not (last and answered and snapshot.doc) or verdict.doubts:
         return verdict.alone
-    others = [other for other in survey.gates.values() if other.id != gate]
-    if not save_edits(survey, Editor(survey.doc, manifest, survey.settings.layout).resume(state, others)):
+    others = [other for other in snapshot.gates.values() if other.id != gate]
+    if not save_edits(snapshot, Editor(snapshot.doc, manifest, snapshot.settings.layout).resume(state, others)):
         return None
-    first = survey.records.take(state.filed, last.number, taker)
+    first = snapshot.records.take(state.filed, last.number, taker)
     return verdict.alone if first or verdict.alone else ALREADY_TAKEN
 
 
@@ -133,19 +133,19 @@ def wait(settings: Settings, slug: str, gate: str | None, timeout: timedelta | N
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout.total_seconds())
     seen, since = None, 0.0
     while True:
-        survey = Survey(settings, slug)
+        snapshot = Snapshot(settings, slug)
         late = time.monotonic() >= deadline
-        says = survey.manifest and {name: verdict.status for name, verdict in survey.verdicts.items()}
+        says = snapshot.manifest and {name: verdict.status for name, verdict in snapshot.verdicts.items()}
         if says != seen or not since:
             seen, since = says, time.monotonic()
         # A manifest that is being saved may look lifted or broken for a moment.
-        if late or survey.quiet_for() > POLL or time.monotonic() - since > STEADY:
-            report = report_of(survey, gate)
+        if late or snapshot.quiet_for() > POLL or time.monotonic() - since > STEADY:
+            report = report_of(snapshot, gate)
             if late or report.exit_code != Next.WAIT:
                 return report
-        stamps = survey.folder.stamps()
-        until = min(deadline, time.monotonic() + (5 if survey.quiet_for() > 2 * POLL else POLL))
+        stamps = snapshot.folder.stamps()
+        until = min(deadline, time.monotonic() + (5 if snapshot.quiet_for() > 2 * POLL else POLL))
         while (left := until - time.monotonic()) > 0:
             time.sleep(min(POLL, left))
-            if stamps.differ(str(survey.folder.path)):
+            if stamps.differ(str(snapshot.folder.path)):
                 break

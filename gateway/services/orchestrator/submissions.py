@@ -21,7 +21,7 @@ from gateway.core.text import clean
 from gateway.services.context import Gateway
 from gateway.services.orchestrator import orchestrate, uploads
 from gateway.services.orchestrator.check import Report, check
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.store.state import idempotency_keys
 
 KEY = r"^[!-~]{1,255}$"
@@ -131,11 +131,11 @@ def submit(settings: Settings, slug: str, submission: Submission) -> Report:
     uploads.check_names(settings, slug, files)
     wrote = False
 
-    def prepare(survey: Survey) -> None:
+    def prepare(snapshot: Snapshot) -> None:
         nonlocal wrote
-        if _was_asked(survey.state(ask.gate), ask, files):
+        if _was_asked(snapshot.state(ask.gate), ask, files):
             raise _Repeat
-        wrote |= uploads.put(survey.folder, files)
+        wrote |= uploads.put(snapshot.folder, files)
 
     try:
         report = orchestrate.request(settings, slug, ask, prepare=prepare)

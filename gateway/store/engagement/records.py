@@ -14,7 +14,7 @@ from gateway.core.errors import HitlError, Problem
 from gateway.core.gate.state import Filed
 from gateway.core.record.chain import MAX_BYTES, NewerRecord, Record, RecordError, read_record
 from gateway.core.text import file_id, file_key
-from gateway.store.bounded_cache import Recent
+from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement.folder import OWN, Folder
 from gateway.store.files import create_exclusive, make_dirs, write_atomic
 from gateway.store.state.signing_keys import FILE_MODE, FOLDER_MODE
@@ -23,7 +23,7 @@ _TAKEN = re.compile(r"(.+)\.([0-9]{1,9})")
 _REMEDY = "A running gateway restores it from its own copy."
 NO_NEW_ROUND_BYTES = MAX_BYTES // 2
 log = logging.getLogger(__name__)
-_verified = Recent[Record](4 * 2**20, least=4)
+_verified = BoundedCache[Record](4 * 2**20, least=4)
 """Checking a long chain again for every answer would be slow."""
 
 

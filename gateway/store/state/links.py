@@ -12,7 +12,7 @@ from typing import Literal
 
 from gateway.store.state.database import Database, Schema
 
-Kind = Literal["review", "inbox", "signin", "session"]
+LinkKind = Literal["review", "inbox", "signin", "session"]
 TOKEN_LENGTH = 22
 CODE_LENGTH = 5
 CODE_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
@@ -32,7 +32,7 @@ SCHEMA = Schema(
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Link:
     token: str = field(repr=False)
-    kind: Kind
+    kind: LinkKind
     person: str
     engagement: str
     gate: str
@@ -77,14 +77,14 @@ class Links:
                 pass
             return self._insert("review", person, now, until, (engagement, gate, number, code))
 
-    def issue(self, kind: Kind, person: str, now: datetime, until: datetime) -> Link:
+    def issue(self, kind: LinkKind, person: str, now: datetime, until: datetime) -> Link:
         with self._database.write(SCHEMA) as connection:
             connection.execute(
                 "DELETE FROM links WHERE kind IN ('signin', 'session') AND expires < ?", (now.timestamp(),)
             )
             return self._insert(kind, person, now, until, ("", "", 0, None))
 
-    def _insert(self, kind: Kind, person: str, now: datetime, until: datetime, about: tuple[object, ...]) -> Link:
+    def _insert(self, kind: LinkKind, person: str, now: datetime, until: datetime, about: tuple[object, ...]) -> Link:
         # Letters and digits only: message apps cut a link that ends in punctuation.
         token = _random(string.ascii_letters + string.digits, TOKEN_LENGTH)
         with self._database.write(SCHEMA) as connection:

@@ -18,7 +18,7 @@ FILE_NAME = "server.lock"
 
 
 @contextmanager
-def claim(settings: Settings) -> Iterator[Path]:
+def hold_server_lock(settings: Settings) -> Iterator[Path]:
     """Hold the state folder and the engagements folder. The locks end with the process."""
     prepare_state(settings.state_dir)
     note = settings.state_dir / FILE_NAME
@@ -43,7 +43,7 @@ def _lock(fd: int) -> bool:
     return False
 
 
-def sign_claim(note: Path, settings: Settings) -> None:
+def note_address(note: Path, settings: Settings) -> None:
     """`running_at` takes the address from the note's last word."""
     note.write_text(f"process {os.getpid()} on {socket.gethostname()}, at {settings.url}\n")
 

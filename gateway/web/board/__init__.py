@@ -13,7 +13,7 @@ from gateway.web.site import Site
 
 
 def routes(site: Site) -> APIRouter:
-    sessions, frame, index = Sessions(site), Frame(site), Index(site.gateway, site.overview)
+    sessions, frame, index = Sessions(site), Frame(site), Index(site.gateway, site.live_summaries)
     private = APIRouter(dependencies=[Depends(sessions.require)], route_class=explaining_route(site.pages))
     home.add_routes(private, frame, index)
     details.add_routes(private, frame)

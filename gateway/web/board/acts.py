@@ -69,15 +69,15 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
         except OSError as error:
             status, words = 503, f"The gateway cannot write its files: {error.strerror}. Mend that and try again."
         else:
-            site.overview.touch()
+            site.live_summaries.touch()
             return pages.redirect(*gate_segments(slug, gate), done=act)
         return gate_page(request, frame, slug, gate, typed=replace(typed, error=words), status_code=status)
 
     @router.post(GATE + "/review")
     def review(request: Request, slug: str, gate: str) -> Response:
-        gate, me, survey = gate_id(gate), session_of(request).operator, gateway.survey(slug)
-        round_ = survey.known_state(gate).open_round
-        if round_ is None or me.id not in seats(round_, survey.settings, gateway.now()):
+        gate, me, snapshot = gate_id(gate), session_of(request).operator, gateway.snapshot(slug)
+        round_ = snapshot.known_state(gate).open_round
+        if round_ is None or me.id not in seats(round_, snapshot.settings, gateway.now()):
             typed = Typed(error="This gate is not waiting for your answer.")
             return gate_page(request, frame, slug, gate, typed=typed, status_code=403)
         return pages.redirect("r", review_link(gateway, me.id, slug, gate, round_.number).token)
@@ -85,7 +85,7 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
     @router.post("/resend")
     def resend(delivery: Text = "", slug: Text = "", gate: Text = "") -> Response:
         try:
-            site.courier.resend(delivery)
+            site.delivery_service.resend(delivery)
         except HitlError as error:
             return pages.page("board/refused.html", status_code=409, title="That was not sent again", text=str(error))
         return pages.redirect(*(gate_segments(slug, gate) if slug and gate else ()), done="resend")

@@ -13,7 +13,7 @@ from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import not_covered, outcome_words, seats
 from gateway.presentation.timeline import timeline
 from gateway.services.monitoring.summary import summarize
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.web.board.frame import GATE, READ, Frame, gate_id, gate_segments
 from gateway.web.board.index import standing
 from gateway.web.review.round_files import Shown, round_routes
@@ -39,20 +39,20 @@ def seen_mark(state: GateState) -> str:
     return f"{last.number if last else 0} {last.status if last else 'new'} {state.request.digest}"
 
 
-def _choices(survey: Survey, state: GateState, asked: list[str]) -> dict[str, list[str]]:
+def _choices(snapshot: Snapshot, state: GateState, asked: list[str]) -> dict[str, list[str]]:
     """The acts that make sense now, each with the people whom it can be about."""
-    round_, last, people = state.in_view, state.last, survey.settings.people
+    round_, last, people = state.in_view, state.last, snapshot.settings.people
     choices: dict[str, list[str]] = {}
     if asked:
         choices["remind"] = asked
     if state.pending_round:
         choices["reassign"] = [*state.pending_round.tally.outstanding]
-    elif last and last.status != "pending" and survey.manifest:
+    elif last and last.status != "pending" and snapshot.manifest:
         choices["reopen"] = []
     if last:
         # Anyone may hold a link: a delegate, or an approver of an earlier round.
         choices["revoke"] = [*dict.fromkeys([*asked, *people])]
-    if survey.manifest and not (round_ and round_.dismissed):
+    if snapshot.manifest and not (round_ and round_.dismissed):
         choices["dismiss"] = []
     return choices
 
@@ -61,29 +61,29 @@ def gate_page(
     request: Request, frame: Frame, slug: str, gate: str, *, typed: Typed, status_code: int = 200, page: int = 1
 ) -> Response:
     version, gateway = frame.version(), frame.site.gateway
-    survey = gateway.survey(slug)
-    state, settings = survey.known_state(gate), survey.settings
+    snapshot = gateway.snapshot(slug)
+    state, settings = snapshot.known_state(gate), snapshot.settings
     round_, record = state.in_view, state.record
-    verdict = survey.verdict(gate) if survey.manifest else None
+    verdict = snapshot.verdict(gate) if snapshot.manifest else None
     asked = seats(state.open_round, settings, gateway.now()) if state.open_round else {}
     moments = timeline(record, settings.name_of) if record else []
     by_round = [[*group] for _, group in groupby(reversed(moments), lambda moment: moment.round)]
     history = list(zip(reversed(record.rounds), by_round, strict=True)) if record else []
     pages = max(1, -(-len(history) // _ROUNDS_A_PAGE))
     page = min(max(page, 1), pages)
-    deliveries = frame.site.courier.deliveries(slug, gate)[::-1]
+    deliveries = frame.site.delivery_service.deliveries(slug, gate)[::-1]
     return frame.page(
         request,
         "gate",
         version=version,
         status_code=status_code,
-        survey=survey,
+        snapshot=snapshot,
         state=state,
         round=round_,
         status=verdict.status if verdict else state.last.status if state.last else "unverified",
         outcome=outcome_words(round_) if round_ else "",
-        problems=[*map(survey.placed, verdict.problems)] if verdict else survey.problems,
-        notices=[*map(survey.placed, verdict.notices)] if verdict else [],
+        problems=[*map(snapshot.placed, verdict.problems)] if verdict else snapshot.problems,
+        notices=[*map(snapshot.placed, verdict.notices)] if verdict else [],
         seats=asked,
         cut_off=[person for person in asked if round_ and is_cut_off(round_, person)],
         history=history[(page - 1) * _ROUNDS_A_PAGE : page * _ROUNDS_A_PAGE],
@@ -91,7 +91,7 @@ def gate_page(
         pages=pages,
         deliveries=deliveries[:_DELIVERIES],
         older_deliveries=len(deliveries[_DELIVERIES:]),
-        choices=_choices(survey, state, not_covered(asked.values())),
+        choices=_choices(snapshot, state, not_covered(asked.values())),
         seen=seen_mark(state),
         typed=typed,
         done=request.query_params.get("done", ""),
@@ -103,19 +103,19 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
 
     @router.api_route("/e/{slug}", methods=READ)
     def engagement(request: Request, slug: str) -> Response:
-        version, survey = frame.version(), gateway.survey(slug)
-        summary, watched = summarize(survey, gateway.now()), site.overview.get(slug)
+        version, snapshot = frame.version(), gateway.snapshot(slug)
+        summary, watched = summarize(snapshot, gateway.now()), site.live_summaries.get(slug)
         # Only the watcher knows of trouble with writing, such as a read-only folder.
         unwritten = [text for text in watched.problems if text not in summary.problems] if watched else []
         return frame.page(
             request,
             "engagement",
             version=version,
-            survey=survey,
+            snapshot=snapshot,
             summary=summary,
             standing="repair" if unwritten else standing(summary),
             unwritten=unwritten,
-            failures=[one for one in site.courier.failures() if one.engagement == slug][:_DELIVERIES],
+            failures=[one for one in site.delivery_service.failures() if one.engagement == slug][:_DELIVERIES],
         )
 
     @router.api_route(GATE, methods=READ)
@@ -124,13 +124,13 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
 
     def locate(request: Request) -> Shown:
         slug, gate, number = (request.path_params[name] for name in ("slug", "gate", "number"))
-        survey, gate = gateway.survey(slug), gate_id(gate)
-        record = survey.known_state(gate).record
+        snapshot, gate = gateway.snapshot(slug), gate_id(gate)
+        record = snapshot.known_state(gate).record
         round_ = next((one for one in record.rounds if str(one.number) == number), None) if record else None
         if record is None or round_ is None:
             raise NotFound(f"Gate `{gate}` has no round {number}.")
         return Shown(
-            survey=survey,
+            snapshot=snapshot,
             record=record,
             round=round_,
             segments=(*gate_segments(slug, gate), "rounds", round_.number),

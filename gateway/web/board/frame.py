@@ -41,7 +41,7 @@ class Frame:
 
     def version(self, number: int | None = None) -> str:
         """Read it before what a page shows. It never repeats after a restart."""
-        return f"{self._run}-{self.site.overview.version if number is None else number}"
+        return f"{self._run}-{self.site.live_summaries.version if number is None else number}"
 
     def gate_url(self, slug: str, gate: str, *below: object, **query: object) -> str:
         return self.site.pages.url(*gate_segments(slug, gate), *below, **query)
@@ -52,7 +52,7 @@ class Frame:
             version=version,
             me=session_of(request).operator,
             name_of=self.site.gateway.settings.name_of,
-            alerts=list(self.site.overview.alerts.values()),
+            alerts=list(self.site.live_summaries.alerts.values()),
             gate_url=self.gate_url,
             row_id=row_id,
             **context,

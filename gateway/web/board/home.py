@@ -74,7 +74,7 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
     @lru_cache(maxsize=1)
     def failures_at(version: str, minute: int) -> list[Delivery]:
         """A wrong credential fails every message at once. Old failures also drop out with time alone."""
-        return site.courier.failures()
+        return site.delivery_service.failures()
 
     @router.api_route("/", methods=READ)
     def board(
@@ -120,8 +120,8 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
             busiest=list(loads.values())[: PAGE if view else _PEOPLE],
             oldest=oldest,
             standings=standings,
-            summary_of=site.overview.get,
-            progress=site.overview.progress,
+            summary_of=site.live_summaries.get,
+            progress=site.live_summaries.progress,
             folder=site.gateway.settings.engagements,
             done=done,
         )

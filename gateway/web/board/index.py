@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 
 from gateway.core.settings import Settings
 from gateway.services.context import Gateway
-from gateway.services.monitoring.live_summaries import Overview
+from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.summary import DecisionBrief, GateBrief, Summary
 
 T = TypeVar("T")
@@ -87,8 +87,8 @@ def _words(part: object, settings: Settings) -> Iterable[str]:
 
 
 class Index:
-    def __init__(self, gateway: Gateway, overview: Overview) -> None:
-        self._gateway, self._overview = gateway, overview
+    def __init__(self, gateway: Gateway, live_summaries: LiveSummaries) -> None:
+        self._gateway, self._live_summaries = gateway, live_summaries
         self._lock = threading.Lock()
         self._version = 0
         self._lists = Lists()
@@ -107,9 +107,9 @@ class Index:
     def _catch_up(self) -> None:
         if self._settings is not self._gateway.settings:
             self._settings, self._texts = self._gateway.settings, {}
-        since, self._version = self._version, self._overview.version
-        for slug in self._overview.changed_since(since):
-            if (new := self._overview.get(slug)) is self._summaries.get(slug):
+        since, self._version = self._version, self._live_summaries.version
+        for slug in self._live_summaries.changed_since(since):
+            if (new := self._live_summaries.get(slug)) is self._summaries.get(slug):
                 continue
             self._texts.pop(slug, None)
             if old := self._summaries.pop(slug, None):

@@ -99,7 +99,7 @@ class Sessions:
                 return pages.page("board/signin.html", status_code=401, title="You are signed out")
             gateway.links.revoke_token(session.link.token)
             self._signed_out.add(session.link.token)
-            self._site.overview.touch()
+            self._site.live_summaries.touch()
             response = pages.redirect()
             response.delete_cookie(**self._cookie(request))
             return response

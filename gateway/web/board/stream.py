@@ -17,14 +17,14 @@ _GAP, _GAP_WHILE_SCANNING = 0.02, 0.4
 
 
 def add_routes(router: APIRouter, frame: Frame, sessions: Sessions) -> None:
-    overview = frame.site.overview
+    live_summaries = frame.site.live_summaries
 
     async def versions(session: Session) -> AsyncIterator[bytes]:
-        seen = overview.version
+        seen = live_summaries.version
         while sessions.still_holds(session):
             yield f"event: change\ndata: {frame.version(seen)}\n\n".encode()
-            await asyncio.sleep(_GAP_WHILE_SCANNING if overview.progress else _GAP)
-            seen = await overview.wait(seen)
+            await asyncio.sleep(_GAP_WHILE_SCANNING if live_summaries.progress else _GAP)
+            seen = await live_summaries.wait(seen)
 
     def beat() -> ServerSentEvent:
         return ServerSentEvent(frame.version(), event="beat")

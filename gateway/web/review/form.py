@@ -17,7 +17,7 @@ _MOST_INPUTS = 20_000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Typed:
+class TypedForm:
     round: int | None = None
     digest: str = ""
     decision: str = ""
@@ -28,7 +28,7 @@ class Typed:
     def given(self, question: Field) -> Sequence[str]:
         return self.values.get(question.id, question.default)
 
-    def for_files(self, paths: Sequence[str]) -> Typed:
+    def for_files(self, paths: Sequence[str]) -> TypedForm:
         """A comment on a file that the page no longer has joins the general comment instead of being lost."""
         kept = [note for note in self.notes if note.artifact in paths]
         loose = [
@@ -38,13 +38,13 @@ class Typed:
         ]
         return replace(self, notes=kept, comment="\n\n".join(filter(None, (self.comment, *loose))))
 
-    def carried(self, old: Round | None, new: Round) -> Typed:
+    def carried(self, old: Round | None, new: Round) -> TypedForm:
         """A question that changed starts again from its new default, which may be the very change."""
         changed = {question.id for question in set(new.request.fields) - set((old or new).request.fields)}
         return replace(self, values={name: typed for name, typed in self.values.items() if name not in changed})
 
 
-async def read_form(request: Request) -> Typed:
+async def read_form(request: Request) -> TypedForm:
     async with request.form(max_files=0, max_fields=_MOST_INPUTS, max_part_size=FORM_BYTES) as form:
         sent: dict[str, list[str]] = {}
         for name, value in form.multi_items():
@@ -59,7 +59,7 @@ async def read_form(request: Request) -> Typed:
     values: dict[str, Sequence[str]] = dict.fromkeys(sent.get("question", ()), ())
     values |= {name.removeprefix(_FIELD): typed for name, typed in sent.items() if name.startswith(_FIELD)}
     notes = zip_longest(*(sent.get(f"note_{part}", ()) for part in ("artifact", "quote", "comment")), fillvalue="")
-    return Typed(
+    return TypedForm(
         round=int(number) if number.isdecimal() and len(number) < 16 else None,
         digest=one("digest"),
         decision=one("decision"),

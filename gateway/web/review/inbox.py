@@ -17,7 +17,7 @@ def routes(site: Site) -> APIRouter:
     @router.api_route("/inbox/{token}", methods=["GET", "HEAD"])
     def inbox(token: str, page: int = 1) -> Response:
         _, person = holder(gateway, gateway.links.by_token(token), "inbox")
-        waiting = waiting_on(site.overview, person.id)
+        waiting = waiting_on(site.live_summaries, person.id)
         pages = max(1, -(-len(waiting) // PAGE_SIZE))
         # The last page goes as its requests are answered.
         page = min(max(page, 1), pages)
@@ -31,7 +31,7 @@ def routes(site: Site) -> APIRouter:
             pages=pages,
             items=[(one, link_to_open_round(gateway, person.id, one.slug, one.gate.id)) for one in shown],
             name_of=gateway.settings.name_of,
-            still_reading=site.overview.progress is not None,
+            still_reading=site.live_summaries.progress is not None,
         )
 
     return router

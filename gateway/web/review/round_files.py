@@ -13,7 +13,7 @@ from gateway.core.gate.request import Artifact
 from gateway.core.gate.voting import outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.rounds import Round
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.objects import Changed, open_stored
 from gateway.web.artifacts import File, Presenter, file_response
 from gateway.web.review.reading import Entry, Reading, read_round
@@ -26,7 +26,7 @@ _ALONE = 600_000
 
 @dataclass(frozen=True, kw_only=True)
 class Shown:
-    survey: Survey
+    snapshot: Snapshot
     record: Record
     round: Round
     segments: Sequence[object]
@@ -66,7 +66,7 @@ class Shown:
         return read_round(self.round, since, partial(self.files, pages))
 
     def _read(self, artifact: Artifact) -> bytes:
-        with open_stored(self.survey.folder, artifact) as stored:
+        with open_stored(self.snapshot.folder, artifact) as stored:
             return stored.read()
 
 
@@ -87,7 +87,7 @@ def round_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[R
             shown=shown,
             reading=shown.reading(site.pages, shown.since),
             outcome=outcome_words(shown.round),
-            name_of=shown.survey.settings.name_of,
+            name_of=shown.snapshot.settings.name_of,
         )
 
     file_routes(site, router, prefix, locate)
@@ -123,7 +123,7 @@ def file_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[Re
         shown = locate(request)
         artifact = round_with(shown, file_round, file_index).request.artifacts[file_index]
         try:
-            return file_response(artifact.path, open_stored(shown.survey.folder, artifact), download=bool(download))
+            return file_response(artifact.path, open_stored(shown.snapshot.folder, artifact), download=bool(download))
         except Changed:
             text = "Its stored copy is missing or was altered. Tell the person who runs this gateway."
             return pages.message(410, "This file can’t be shown", text, icon="alert")

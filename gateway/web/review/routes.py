@@ -9,19 +9,19 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from gateway.core.errors import NotFound
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import Answer, Kind, Outcome, outcome_words, seats, why_not
+from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, outcome_words, seats, why_not
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person
 from gateway.services.access.links import LinkRefused, check_unexpired, holder
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
-from gateway.services.snapshot import Survey
+from gateway.services.snapshot import Snapshot
 from gateway.store.state.links import Link
-from gateway.web.review.form import Typed, read_form
+from gateway.web.review.form import TypedForm, read_form
 from gateway.web.review.round_files import READ, Shown, file_routes
 from gateway.web.site import Site
 
-_STATUS: dict[Kind, int] = {
+_STATUS: dict[OutcomeKind, int] = {
     "decided": 409,
     "changed": 409,
     "ended": 409,
@@ -29,7 +29,7 @@ _STATUS: dict[Kind, int] = {
     "invalid": 422,
     "unavailable": 503,
 }
-_NOTHING_TYPED = Typed()
+_NOTHING_TYPED = TypedForm()
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ def routes(site: Site) -> APIRouter:
         return _page(site, _visit(gateway, token))
 
     @router.post("/r/{token}")
-    def answer(token: str, typed: Annotated[Typed, Depends(read_form)]) -> Response:
+    def answer(token: str, typed: Annotated[TypedForm, Depends(read_form)]) -> Response:
         outcome = _answer(gateway, *_holder(gateway, token), typed)
         if outcome.recorded:
             return site.pages.redirect("r", token)
@@ -69,14 +69,14 @@ def _holder(gateway: Gateway, token: str) -> tuple[Link, Person]:
 def _visit(gateway: Gateway, token: str) -> _Visit:
     link, person = _holder(gateway, token)
     try:
-        survey = gateway.survey(link.engagement)
+        snapshot = gateway.snapshot(link.engagement)
     except NotFound:
         raise LinkRefused(410, "This request is no longer here.", "It needs nothing from you.") from None
-    return _admit(gateway, link, person, survey)
+    return _admit(gateway, link, person, snapshot)
 
 
-def _admit(gateway: Gateway, link: Link, person: Person, survey: Survey) -> _Visit:
-    state = survey.state(link.gate)
+def _admit(gateway: Gateway, link: Link, person: Person, snapshot: Snapshot) -> _Visit:
+    state = snapshot.state(link.gate)
     # A damaged record is restored from the remembered one before any answer is judged.
     record = state.record or (state.filed.remembered if not state.filed.hands_off else None)
     round_ = record.follow(link.round) if record else None
@@ -90,7 +90,7 @@ def _admit(gateway: Gateway, link: Link, person: Person, survey: Survey) -> _Vis
     voted = any(earlier.vote_of(person.id) for earlier in record.rounds if earlier.number <= round_.number)
     if not voted and not _is_party(gateway, link, round_):
         raise LinkRefused(403, "This request is no longer yours to decide.", "It needs nothing from you.")
-    shown = Shown(survey=survey, record=record, round=round_, segments=("r", link.token), person=person.id)
+    shown = Shown(snapshot=snapshot, record=record, round=round_, segments=("r", link.token), person=person.id)
     return _Visit(link, person, state, shown)
 
 
@@ -104,7 +104,7 @@ def _is_party(gateway: Gateway, link: Link, round_: Round) -> bool:
     return link.round == round_.number and not regrouped
 
 
-def _answer(gateway: Gateway, link: Link, person: Person, typed: Typed) -> Outcome:
+def _answer(gateway: Gateway, link: Link, person: Person, typed: TypedForm) -> Outcome:
     if typed.round is None or not typed.digest:
         return Outcome("invalid", "Nothing was recorded: the form was incomplete. Please answer again.")
     answer = Answer(
@@ -120,9 +120,9 @@ def _answer(gateway: Gateway, link: Link, person: Person, typed: Typed) -> Outco
         notes=typed.notes,
     )
 
-    def objection(survey: Survey) -> Outcome | None:
+    def objection(snapshot: Snapshot) -> Outcome | None:
         try:
-            latest = _admit(gateway, link, person, survey).shown.round.number
+            latest = _admit(gateway, link, person, snapshot).shown.round.number
         except LinkRefused as refusal:
             return Outcome("forbidden", refusal.problem.message)
         if link.round <= answer.round <= latest:
@@ -144,9 +144,9 @@ def _standing(gateway: Gateway, visit: _Visit) -> str:
     return "pending" if state.open_round is round_ else "on_hold"
 
 
-def _page(site: Site, visit: _Visit, typed: Typed = _NOTHING_TYPED, refusal: Outcome | None = None) -> Response:
+def _page(site: Site, visit: _Visit, typed: TypedForm = _NOTHING_TYPED, refusal: Outcome | None = None) -> Response:
     shown, person, round_ = visit.shown, visit.person, visit.shown.round
-    settings, now = shown.survey.settings, site.gateway.now()
+    settings, now = shown.snapshot.settings, site.gateway.now()
     standing = _standing(site.gateway, visit)
     vote = round_.vote_of(person.id)
     barred = why_not(round_, person.id, "web", settings, now) if standing == "pending" else None

@@ -19,7 +19,7 @@ def test_a_thousand_changes_become_one_event(world):
                 stalled.set()
                 await reading.wait()
                 heard.append(int(body.rpartition(b"-")[2]))
-                if heard[-1] == board.overview.version:
+                if heard[-1] == board.live_summaries.version:
                     caught_up.set()
 
         async def receive():
@@ -29,11 +29,11 @@ def test_a_thousand_changes_become_one_event(world):
         stream = asyncio.create_task(board.app(scope, receive, send))
         await stalled.wait()
         for _ in range(1000):
-            board.overview.touch()
+            board.live_summaries.touch()
             await asyncio.sleep(0)
         reading.set()
         await stream
         return heard
 
-    first = board.overview.version
+    first = board.live_summaries.version
     assert asyncio.run(asyncio.wait_for(versions_heard(), 60)) == [first, first + 1000]

@@ -25,7 +25,7 @@ def test_each_act_is_recorded_with_its_reason_and_told_in_the_timeline(world, bo
     assert world.code() == 10
     board.act("dismiss")
 
-    record = world.gateway.survey("acme").state("design-signoff").record
+    record = world.gateway.snapshot("acme").state("design-signoff").record
     moments = timeline(record, world.gateway.settings.name_of)
     assert [(one.seq, one.round, one.words, one.comment) for one in moments] == [
         (1, 1, "The orchestrator asked for approval. It needs Dana Reyes or Sam Okoro.", ""),
@@ -72,7 +72,7 @@ def test_a_form_does_not_undo_an_answer_that_came_meanwhile(world, board):
 
 
 def test_review_leads_to_the_operators_own_link_and_no_page_shows_another(world, board):
-    board.courier.work()
+    board.delivery_service.work()
     links = {who: review_link(world.gateway, who, "acme", "design-signoff", 1) for who in ("dana", "sam")}
     for address in ("/", "/e/acme", GATE, f"{GATE}/rounds/1"):
         text = board.client.get(address).text

@@ -78,7 +78,7 @@ def test_a_demoted_or_removed_operator_is_out_at_once(world, board, sam):
 
 
 def test_metrics_take_a_session_or_a_metrics_token_and_name_nobody(world, board):
-    board.courier.work()
+    board.delivery_service.work()
     world.time += timedelta(minutes=5)
     world.sync(world.add("broken", "phases: ["))
 

@@ -26,7 +26,7 @@ def halt(world, slug, client, gate="review", title="Approve the plan"):
 def test_an_empty_board_says_how_to_start_and_a_scan_shows_its_progress(world, board):
     assert "No engagements yet" in board.page().words
     sample = board.client.get("/").text.partition('<pre class="command">')[2].partition("</pre>")[0]
-    board.overview.progress = (1200, 10000)
+    board.live_summaries.progress = (1200, 10000)
     assert "1,200 of 10,000" in board.page().words
     assert "No engagements yet" not in board.page().words
     world.sync(world.add("acme", sample))
@@ -84,7 +84,7 @@ def test_every_kind_of_trouble_needs_attention(world, board):
     world.sync(world.add("blocked", files={"notes.md": ""}))
     world.sync(world.add("refused"))
     world.answer("dana", "reject", slug="refused")
-    board.overview.alert("settings", "The saved settings are not in use.")
+    board.live_summaries.alert("settings", "The saved settings are not in use.")
     words = board.page("/?view=attention").words
     for expected in ("Council halt:", "Blocker: No sandbox access", "is blocked", "Rejected:", "not in use"):
         assert expected in words
@@ -131,11 +131,11 @@ def test_each_round_is_kept_as_it_was_shown_and_a_long_history_has_pages(world, 
 
 def test_ten_thousand_engagements_make_small_pages_that_reach_every_gate(world, board):
     halt(world, "acme", "Long & winding " * 40, title="Approve <all> of it " * 40)
-    sample = board.overview.get("acme")
+    sample = board.live_summaries.get("acme")
     phases = tuple(PhaseBrief(f"p{n}", f"Phase {n} " * 20, "queued") for n in range(60))
     for n in range(1, 10_000):
         parts = {"gates": sample.gates if n < 1000 else (), "problems": ("It is wrong. " * 200,) * 9 * (n % 7 == 0)}
-        board.overview.put(f"c{n}", replace(sample, slug=f"c{n}", phases=phases, **parts))
+        board.live_summaries.put(f"c{n}", replace(sample, slug=f"c{n}", phases=phases, **parts))
     for view in ("", "waiting", "attention", "engagements"):
         assert len(board.client.get(f"/?view={view}").content) <= 100_000
     assert "1,000 gates are waiting" in board.page().words
@@ -147,11 +147,11 @@ def test_lists_that_were_kept_up_equal_lists_made_afresh(world, board):
         halt(world, slug, slug)
         if decision:
             world.answer("dana", decision, slug=slug, gate="review")
-    samples, chance = board.overview.all(), random.Random(1)
-    kept = Index(world.gateway, board.overview)
+    samples, chance = board.live_summaries.all(), random.Random(1)
+    kept = Index(world.gateway, board.live_summaries)
     for _ in range(200):
         slug, sample = f"s{chance.randrange(8)}", chance.choice([None, *samples])
-        board.overview.put(slug, sample and replace(sample, slug=slug))
+        board.live_summaries.put(slug, sample and replace(sample, slug=slug))
         search = chance.choice(["", "b", "dana"])
-        with kept.found(search) as lists, Index(world.gateway, board.overview).found(search) as fresh:
+        with kept.found(search) as lists, Index(world.gateway, board.live_summaries).found(search) as fresh:
             assert lists == fresh

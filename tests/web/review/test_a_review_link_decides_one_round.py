@@ -273,9 +273,9 @@ def test_an_operator_sees_an_earlier_round_as_it_was_shown(world):
     revise(world)
 
     def locate(request):
-        survey, number = world.gateway.survey("acme"), int(request.path_params["n"])
-        record = survey.state("design-signoff").record
-        return Shown(survey=survey, record=record, round=record.round(number), segments=("shown", number))
+        snapshot, number = world.gateway.snapshot("acme"), int(request.path_params["n"])
+        record = snapshot.state("design-signoff").record
+        return Shown(snapshot=snapshot, record=record, round=record.round(number), segments=("shown", number))
 
     router = APIRouter()
     round_routes(dana.site, router, "/shown/{n}", locate)

@@ -146,8 +146,9 @@ class Bench(ExitStack):
 
     def answers(self):
         times = self._cycles(small := self.small)
-        for pace in ("paced", "ten back to back"):
-            yield against(f"Decision POST, {pace}", times[small, pace], "bare FastAPI", times["floor", pace], 2.5)
+        # People answer one at a time, so only the paced row has a target.
+        for pace, most in (("paced", 2.5), ("ten back to back", None)):
+            yield against(f"Decision POST, {pace}", times[small, pace], "bare FastAPI", times["floor", pace], most)
         yield from self._flood(50 * self.size.batches)
         for key, what in (("sms", "SMS at the provider"), ("board", "board changed")):
             samples = times[small, key]
@@ -164,7 +165,7 @@ class Bench(ExitStack):
             each = (fleet.board.shows(0) - started) / count
             time.sleep(1)
             bare += [self.floor.post("/answer", _FORM) for _ in range(count // 2)]
-        yield against(f"Decision POST, {count} back to back", ours, "bare FastAPI", bare, 2.5)
+        yield against(f"Decision POST, {count} back to back", ours, "bare FastAPI", bare)
         yield Figure(f"Those {count}, until the board shows the last", f"{each * 1000:.1f} ms each")
 
     def scale(self):

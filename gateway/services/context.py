@@ -14,7 +14,6 @@ from gateway.core.record.chain import Draft, Record, append
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
 from gateway.logs import log_event
-from gateway.services.right_of_way import RightOfWay
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement import objects
 from gateway.store.engagement.folder import Folder, Root
@@ -45,7 +44,6 @@ class Gateway:
         """Told after each reconcile, under the engagement's lock. None means that the engagement is gone."""
         self.poke: Callable[[str], None] | None = None
         """How a running server is asked to reconcile an engagement at once."""
-        self.right_of_way = RightOfWay()
         self.expire_from = datetime.min.replace(tzinfo=UTC)
         self.watches: dict[str, dict[str, Watch]] = {}
 

@@ -25,7 +25,7 @@ def decide(
     `objection` is the channel's own check, made on the same reading under the same lock.
     """
     try:
-        with gateway.right_of_way.taken(), gateway.locked(answer.engagement) as snapshot:
+        with gateway.locked(answer.engagement) as snapshot:
             if refusal := objection(snapshot):
                 return refusal
             outcome = _decide(gateway, _up_to_date(gateway, snapshot, answer.gate), answer)

@@ -74,7 +74,6 @@ class Watcher:
     def _work(self, *, backlog: bool, wait: bool = True) -> None:
         while slug := self._schedule.take(backlog=backlog, wait=wait):
             try:
-                self._gateway.right_of_way.give()
                 self._notice_jump()
                 with self._heartbeat.beat():
                     look = self._look(slug)
@@ -121,7 +120,6 @@ class Watcher:
             while self._step(scan):
                 if self._stop.is_set():
                     return
-                self._gateway.right_of_way.give()
                 self._scan_now.wait(0.0005 if hurried else (time.thread_time() - spent) / SCAN_SHARE)
                 spent = time.thread_time()
             left = self._gateway.settings.scan_interval.total_seconds() - (time.monotonic() - started)

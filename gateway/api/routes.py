@@ -4,15 +4,15 @@ import asyncio
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Path, Query, Request
+from fastapi import APIRouter, Depends, Header, Path, Query
 from pydantic import BaseModel, ConfigDict, Field
 from sse_starlette import EventSourceResponse
 
 from gateway.api.authentication import Who
 from gateway.api.errors import Refusal, discreet, documented
+from gateway.api.query_parameters import refuse_unknown_parameters
 from gateway.api.stream import events
 from gateway.core.errors import HitlError
-from gateway.core.text import suggestion
 from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.monitoring.live_summaries import LiveSummaries
@@ -41,16 +41,8 @@ class Taking(BaseModel):
     gate: str = Field(min_length=1, examples=["design-signoff"])
 
 
-async def _known_query(request: Request) -> None:
-    """Left unread, a misspelt `gate` would get the answer for the whole engagement."""
-    known = [parameter.alias for parameter in request.scope["route"].dependant.query_params]
-    for name in request.query_params:
-        if name not in known:
-            raise Refusal(422, f"There is no query parameter `{name[:100]}`.", suggestion(name, known, "parameters"))
-
-
 def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
-    router = APIRouter(dependencies=[Depends(_known_query)])
+    router = APIRouter(dependencies=[Depends(refuse_unknown_parameters)])
 
     def present(report: Report) -> Result:
         return result_of(Report(report.exit_code, discreet(gateway.settings, report.data)))

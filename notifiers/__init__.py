@@ -12,10 +12,10 @@ __all__ = ["CHANNELS", "MissingExtra", "how_to_get", "load"]
 
 CHANNELS: dict[str, str] = {
     "console": "notifiers.console:Console",
-    "sms": "notifiers.sms:Sms",
-    "slack": "notifiers.slack:Slack",
+    "sms": "notifiers.sms.channel:Sms",
+    "slack": "notifiers.slack.channel:Slack",
     "telegram": "notifiers.telegram:Telegram",
-    "imessage": "notifiers.imessage:IMessage",
+    "imessage": "notifiers.imessage.channel:IMessage",
     "email": "notifiers.email:Email",
     "apprise": "notifiers.apprise:Apprise",
     "webhook": "notifiers.webhook:Webhook",

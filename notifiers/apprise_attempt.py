@@ -19,7 +19,7 @@ from urllib3.exceptions import MaxRetryError
 
 from notifiers import transport
 from notifiers.base import Passing, Permanent, SendError, Unknown
-from notifiers.quiet import hushed
+from notifiers.library_logs import hushed
 
 LOGGERS = ("apprise", "urllib3.connectionpool", "urllib3.connection", "urllib3.util.retry")
 _SEND_THE_MAIL = 354

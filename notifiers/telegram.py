@@ -22,8 +22,8 @@ from notifiers.base import (
     Receipt,
     ReplyHandler,
 )
-from notifiers.inbound import courtesy, offer
 from notifiers.options import matching, parsed
+from notifiers.replies import courtesy, offer
 
 # Telegram allows 4,096 UTF-16 units, and a character can take two.
 _MAX_TEXT = 2000

@@ -17,7 +17,7 @@ from typing import Any
 import httpx
 
 from notifiers.base import Passing, Permanent, SendError, Unknown
-from notifiers.quiet import hushed
+from notifiers.library_logs import hushed
 
 _LOGGERS = ("httpx", "httpcore.connection", "httpcore.http11", "httpcore.proxy")
 _NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)

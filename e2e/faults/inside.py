@@ -27,7 +27,7 @@ from gateway.services.monitoring import heartbeat
 from gateway.store import atomic_swap
 from gateway.watcher import watcher
 from gateway.watcher.schedule import Schedule
-from notifiers.sms import Sms
+from notifiers.sms.channel import Sms
 
 _IMPORTED_LATE = """gateway.server gateway.cli.running.serve twilio.rest.api.v2010.account.message httpcore
     anyio._backends._asyncio uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto uvicorn.lifespan.on"""

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from notifiers import wording
 from notifiers.base import Permanent
-from notifiers.sms_text import compose
+from notifiers.sms.text import compose
 from tests.notifiers.kit import CODE, LINK, ask, build
 
 BASIC = (

@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 
-from notifiers import imsg, phones, wording
+from notifiers import phone_numbers, wording
 from notifiers.base import Channel, GatewayAddress, Inbound, Message, Option, Receipt, ReplyHandler, SendError, Unknown
-from notifiers.inbound import courtesy, offer
+from notifiers.imessage import imsg
 from notifiers.options import matching
+from notifiers.replies import courtesy, offer
 
 _CURSOR = "rowid/1"
 _MAX_TEXT = 1200
@@ -35,7 +36,7 @@ class IMessage(Channel):
     def address(self, typed: str) -> str:
         # Never a name, which imsg would look up in Contacts and might take for someone else.
         if "@" not in typed:
-            return phones.e164(typed, self._region or None)
+            return phone_numbers.e164(typed, self._region or None)
         if not re.fullmatch(r"\w[^\s@,;<>]*@[\w-]+(\.[\w-]+)+", address := wording.line(typed).lower()):
             raise ValueError("Write one e-mail address, such as dana@example.com, or a phone number.")
         return address

@@ -14,10 +14,11 @@ from slack_sdk.socket_mode.client import BaseSocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 from slack_sdk.socket_mode.response import SocketModeResponse
 
-from notifiers import slack_api, slack_blocks, wording
+from notifiers import wording
 from notifiers.base import Channel, GatewayAddress, Inbound, Message, Option, Passing, Receipt, ReplyHandler, SendError
-from notifiers.inbound import courtesy, offer
 from notifiers.options import matching, parsed
+from notifiers.replies import courtesy, offer
+from notifiers.slack import api, blocks
 from notifiers.transport import http_url
 
 _NOT_RECORDED = "The gateway could not record that. Please try again in a moment."
@@ -45,7 +46,7 @@ class Slack(Channel):
         self._app_token = matching(
             settings, "app_token", r"xapp-[\w.-]+", "Make an app-level token, which starts xapp-, in Basic Information."
         )
-        self._web = slack_api.Web(bot, parsed(settings, "base_url", http_url), site.timeout)
+        self._web = api.Web(bot, parsed(settings, "base_url", http_url), site.timeout)
 
     def address(self, typed: str) -> str:
         if not (found := re.fullmatch(r"<?[@#]?([UWCG][A-Z0-9]+)>?", wording.line(typed))):
@@ -57,7 +58,7 @@ class Slack(Channel):
 
     def send(self, message: Message) -> Receipt:
         text = wording.opening(message) or wording.subject(message)
-        posted = self._post(message.to, text, blocks=slack_blocks.opened(message))
+        posted = self._post(message.to, text, blocks=blocks.opened(message))
         return Receipt(ref=f"{posted['channel']}:{posted['ts']}", progress="delivered")
 
     def find(self, message: Message, since: datetime) -> Receipt | None:
@@ -67,14 +68,14 @@ class Slack(Channel):
         channel = self._web.conversations_open(users=message.to)["channel"]["id"]
         oldest = f"{since.timestamp() - _CLOCK_SLACK:.6f}"
         for posted in self._web.conversations_history(channel=channel, oldest=oldest, limit=200)["messages"]:
-            if any(block.get("block_id") == slack_blocks.mark(message) for block in posted.get("blocks", ())):
+            if any(block.get("block_id") == blocks.mark(message) for block in posted.get("blocks", ())):
                 return Receipt(ref=f"{channel}:{posted['ts']}", progress="delivered")
         return None
 
     def close_message(self, ref: str, message: Message, outcome: str) -> None:
         channel, _, ts = ref.partition(":")
-        text = slack_blocks.escaped(wording.closed(message, outcome))
-        self._web.chat_update(channel=channel, ts=ts, text=text, blocks=slack_blocks.closed(message, outcome))
+        text = blocks.escaped(wording.closed(message, outcome))
+        self._web.chat_update(channel=channel, ts=ts, text=text, blocks=blocks.closed(message, outcome))
 
     def listen(self, reply_handler: ReplyHandler, stop: threading.Event) -> None:
         def handle(client: BaseSocketModeClient, request: SocketModeRequest) -> None:
@@ -91,7 +92,7 @@ class Slack(Channel):
             else:
                 acknowledge(None)
 
-        with slack_api.connection(self._web, self._app_token, handle) as stands:
+        with api.connection(self._web, self._app_token, handle) as stands:
             while not stop.wait(0.2):
                 if not stands():
                     raise Passing("The connection to Slack was lost.")
@@ -114,22 +115,20 @@ class Slack(Channel):
                     self._say(sender, offer(reply_handler, inbound))
                 elif decision in ("request_changes", "reject"):
                     about = press.get("message", {}).get("text", "")
-                    self._web.views_open(
-                        trigger_id=press["trigger_id"], view=slack_blocks.dialog(decision, code, about)
-                    )
+                    self._web.views_open(trigger_id=press["trigger_id"], view=blocks.dialog(decision, code, about))
             except SendError:
                 self._say(sender, _NOT_RECORDED)
 
     def _on_dialog(self, reply_handler: ReplyHandler, submission: dict[str, Any], acknowledge: Acknowledge) -> None:
         sender, view = submission["user"]["id"], submission["view"]
         asked = json.loads(view["private_metadata"])
-        comment = (view["state"]["values"][slack_blocks.COMMENT][slack_blocks.COMMENT].get("value") or "").strip()
+        comment = (view["state"]["values"][blocks.COMMENT][blocks.COMMENT].get("value") or "").strip()
         inbound = Inbound(id=view["id"], sender=sender, text=comment, code=asked["code"], decision=asked["decision"])
         # Record first: an error keeps the dialog open with what was typed.
         try:
             words = offer(reply_handler, inbound)
         except Passing:
-            acknowledge({"response_action": "errors", "errors": {slack_blocks.COMMENT: _NOT_RECORDED}})
+            acknowledge({"response_action": "errors", "errors": {blocks.COMMENT: _NOT_RECORDED}})
             return
         acknowledge(None)
         self._say(sender, words)
@@ -156,7 +155,7 @@ class Slack(Channel):
     def _post(self, channel: str, text: str, **more: Any) -> Any:
         return self._web.chat_postMessage(
             channel=channel,
-            text=slack_blocks.escaped(text),
+            text=blocks.escaped(text),
             mrkdwn=False,
             unfurl_links=False,
             unfurl_media=False,

@@ -11,7 +11,7 @@ from typing import Any
 from twilio.request_validator import RequestValidator
 from twilio.twiml.messaging_response import MessagingResponse
 
-from notifiers import phones, sms_text, twilio_api, wording
+from notifiers import phone_numbers, wording
 from notifiers.base import (
     BadSignature,
     Channel,
@@ -24,8 +24,10 @@ from notifiers.base import (
     ReplyHandler,
     Unknown,
 )
-from notifiers.inbound import courtesy, offer
 from notifiers.options import matching, parsed, seconds
+from notifiers.replies import courtesy, offer
+from notifiers.sms import twilio_api
+from notifiers.sms.text import compose, simplify
 from notifiers.transport import http_url
 
 # Twilio's list can lag by minutes, so each poll reads this far behind the last.
@@ -53,7 +55,7 @@ class Sms(Channel):
         sid = matching(settings, "account_sid", r"AC\w+", "Copy the Account SID, which starts with AC, from Twilio.")
         token = matching(settings, "auth_token", r"[!-~]+", "Copy the auth token from the Twilio console.")
         replies = matching(settings, "replies", "auto|poll|webhook", "Write auto, poll or webhook.")
-        self._from = parsed(settings, "from", phones.e164)
+        self._from = parsed(settings, "from", phone_numbers.e164)
         self._interval = parsed(settings, "poll_interval", seconds)
         self._polls = replies == "poll" or (replies == "auto" and not site.is_public)
         self._client = twilio_api.client(sid, token, parsed(settings, "base_url", http_url), site.timeout)
@@ -62,14 +64,14 @@ class Sms(Channel):
         self._built_at = datetime.now(UTC).replace(microsecond=0)
 
     def address(self, typed: str) -> str:
-        return phones.e164(typed, phones.region_of(self._from))
+        return phone_numbers.e164(typed, phone_numbers.region_of(self._from))
 
     def send(self, message: Message) -> Receipt:
         callback = {"status_callback": self._hook_url("status")} if self.site.is_public else {}
-        return self._create(message.to, sms_text.compose(message), **callback)
+        return self._create(message.to, compose(message), **callback)
 
     def find(self, message: Message, since: datetime) -> Receipt | None:
-        body = sms_text.compose(message)
+        body = compose(message)
         for listed in self._list(since - _CLOCK_SLACK, to=message.to, from_=self._from):
             text = listed.body or ""
             # A reminder has the code of the first text too; the opening words tell them apart.
@@ -168,4 +170,4 @@ class Sms(Channel):
 
 def _spoken(words: str) -> str:
     # Not cut to two segments: the words may hold a new link.
-    return wording.shorten(wording.not_a_reply(sms_text.simplify(words)), _MAX_BODY)
+    return wording.shorten(wording.not_a_reply(simplify(words)), _MAX_BODY)

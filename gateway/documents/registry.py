@@ -1,0 +1,69 @@
+"""Which reader takes a file. A new format is a module in `readers` and a line here, or an entry point."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.util import find_spec
+from posixpath import splitext
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from gateway.documents.flags import Flag
+    from gateway.documents.model import Document
+    from gateway.documents.pictures import Pictures
+
+ENTRY_POINTS = "hitl_gateway.documents"
+"""Each is named for a suffix, without the dot, and points at a reader's module."""
+
+
+class Reader(Protocol):
+    """A module. It may raise `Unreadable`; any other exception means that the file is damaged."""
+
+    def read(self, content: bytes, pictures: Pictures) -> Document: ...
+
+
+class FlagReader(Protocol):
+    """A reader has this too if it can find the flags faster than by reading the whole file."""
+
+    def flags(self, content: bytes) -> frozenset[Flag]: ...
+
+
+class PageDrawer(Protocol):
+    """A reader has this too if its parts have an `aspect`."""
+
+    def draw(self, content: bytes, index: int) -> Mapping[int, bytes]:
+        """The picture of `parts[index]`, by index, with any others that cost little more."""
+
+
+class Format(NamedTuple):
+    name: str
+    suffixes: tuple[str, ...]
+    reader: str
+    needs: tuple[str, ...] = ()
+    """The modules of the `documents` extra that it imports."""
+    programs: tuple[str, ...] = ()
+    """Those that it uses where they are installed. Installing one makes earlier conversions stale."""
+
+    @property
+    def installed(self) -> bool:
+        return all(find_spec(module) for module in self.needs)
+
+
+_READERS = "gateway.documents.readers"
+FORMATS: tuple[Format, ...] = (
+    # Format("Word document", (".docx", ".docm"), f"{_READERS}.docx", ("lxml", "PIL")),
+)
+
+
+def format_of(path: str) -> Format | None:
+    suffix = splitext(path)[1].lower()
+    return next((one for one in FORMATS if suffix in one.suffixes), None) or _added().get(suffix)
+
+
+@cache
+def _added() -> dict[str, Format]:
+    from importlib.metadata import entry_points
+
+    points = entry_points(group=ENTRY_POINTS)
+    return {f".{point.name.lower()}": Format("Document", (f".{point.name.lower()}",), point.module) for point in points}

@@ -13,7 +13,8 @@ import psutil
 
 from e2e.bench.clients import Board, Browser, Provider, now
 from e2e.support.harness import Served, until
-from gateway.core.record.chain import Draft, append
+from gateway.core.record.chain import append
+from gateway.core.record.events import Draft, Opened
 from gateway.store.state import signing_keys
 from tests.support.world import World
 
@@ -54,7 +55,12 @@ policies:
   - {{approvers: [dana], remind_after: 4h, expire_after: 7d}}
 """
 _WORDS = "the shop moves its orders and stock to a new platform in steps that we test before each one goes live"
-_ENVELOPE = ("seq", "at", "event", "engagement", "gate", "round", "digest", "prev", "key", "sig")
+
+
+def _for(event, slug):
+    if not isinstance(event, Opened):
+        return event
+    return replace(event, start=replace(event.start, request=replace(event.start.request, engagement=slug)))
 
 
 @cache
@@ -107,10 +113,7 @@ class Fleet(Served):
     def add_engagement(self, slug):
         gate, request = self._record.gate, self._record.last.request
         digest = replace(request, engagement=slug).digest
-        drafts = [
-            Draft(event["event"], 1, digest, {key: value for key, value in event.items() if key not in _ENVELOPE})
-            for event in self._record.events
-        ]
+        drafts = [Draft(_for(signed.event, slug), 1, digest) for signed in self._record.events]
         signer = signing_keys.signer(self.root / ".hitl")
         record = append(None, drafts, engagement=slug, gate=gate, now=self._record.last.decided_at, signer=signer)
         manifest = self._model["manifest.yaml"].decode().replace(request.digest, digest).replace("model", slug)

@@ -216,7 +216,7 @@ class Rig(Project):
         assert filed.problem is None or "deleted" in filed.problem.message, f"unreadable: {filed.problem}"
         record = filed.record or filed.remembered
         rounds = record.rounds if record else []
-        events = record.events if record else ()
+        events = [signed.data for signed in record.events] if record else ()
         votes = [(one["round"], one["person"], one["decision"]) for one in events if one["event"] == "vote"]
         assert acknowledged <= set(votes), f"{slug} lost an acknowledged answer"
         assert set(votes) <= self.given[slug] and len(votes) == len(set(votes)), f"{slug} has an answer nobody gave"

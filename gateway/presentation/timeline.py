@@ -3,13 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import assert_never
 
 from gateway.core.gate.policy import Policy
 from gateway.core.record.chain import Record
-from gateway.core.record.rounds import Event, Round
-from gateway.core.text import humanize, listing
+from gateway.core.record.events import (
+    Adopted,
+    Dismissed,
+    Ended,
+    Escalated,
+    Event,
+    Expired,
+    LinkRevoked,
+    Note,
+    Opened,
+    PolicyChanged,
+    Reassigned,
+    Reminded,
+    RoundStatus,
+    SignedEvent,
+    Vote,
+    act_of,
+)
+from gateway.core.record.rounds import Round
+from gateway.core.text import listing
 
 NameOf = Callable[[str], str]
 _DID = {"approve": "approved", "request_changes": "asked for changes", "reject": "rejected the request"}
@@ -30,78 +49,81 @@ class Moment:
     round: int
     event: str
     words: str
-    comment: str
+    person: str = ""
+    """Who answered or acted. `name` is theirs as signed."""
+    name: str = ""
+    comment: str = ""
     """A reviewer's comment or an operator's reason, as typed."""
     decision: str = ""
-    """Of a vote."""
+    """Of a vote, like `notes`."""
+    notes: tuple[Note, ...] = ()
 
 
 def timeline(record: Record, name_of: NameOf) -> list[Moment]:
     """One moment for each event, oldest first. Who acted is named as signed; `name_of` names everyone else."""
-    moments = []
-    for before, round_ in zip([None, *record.rounds], record.rounds, strict=False):
-        for event in round_.events:
-            moments.append(
-                Moment(
-                    seq=event["seq"],
-                    at=datetime.fromisoformat(event["at"]),
-                    round=round_.number,
-                    event=event["event"],
-                    words=_words(event, round_, before, name_of),
-                    comment=(event.get("why") if "by" in event else event.get("comment")) or "",
-                    decision=event.get("decision", ""),
-                )
-            )
-    return moments
+    return [
+        _moment(signed, _words(signed.event, round_, before, name_of))
+        for before, round_ in zip([None, *record.rounds], record.rounds, strict=False)
+        for signed in round_.events
+    ]
+
+
+def _moment(signed: SignedEvent, words: str) -> Moment:
+    event = signed.event
+    moment = Moment(seq=signed.seq, at=signed.at, round=signed.round, event=event.NAME, words=words)
+    if isinstance(event, Vote):
+        moment = replace(moment, person=event.person, name=event.name)
+        return replace(moment, comment=event.comment, decision=event.decision, notes=event.notes)
+    act = act_of(event)
+    return replace(moment, person=act.by, name=act.name, comment=act.reason) if act else moment
 
 
 def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf) -> str:
     def names(people: Iterable[str]) -> str:
         return listing(map(name_of, people))
 
-    by = event.get("by_name", "")
-    match event["event"]:
-        case "opened":
-            return f"{_opening(by, round_, before, name_of)} {_needs(event, name_of)}".strip()
-        case "vote":
-            behalf = f" on behalf of {name_of(event['on_behalf_of'])}" if event.get("on_behalf_of") else ""
-            way = _WAYS.get(event["channel"], f"by {event['channel']}")
-            return f"{event['name']} {_DID[event['decision']]}{behalf} {way}."
-        case "policy_changed":
-            return f"The policy changed. {_needs(event, name_of)}".strip()
-        case "escalated":
-            return f"The request was escalated to {names(event['to'])}."
-        case "reassigned":
-            return f"{by} gave the place of {name_of(event['from'])} to {name_of(event['to'])}."
-        case "reminded":
-            return f"{by or 'The gateway'} reminded {names(event['to'])}."
-        case "link_revoked":
-            return f"{by} revoked the links of {name_of(event['person'])}."
-        case "expired":
+    match event:
+        case Opened():
+            return f"{_opening(round_, before, name_of)} {_needs(event.start.policy or Policy(), name_of)}".strip()
+        case Vote():
+            behalf = f" on behalf of {name_of(event.on_behalf_of)}" if event.on_behalf_of else ""
+            return f"{event.name} {_DID[event.decision]}{behalf} {_WAYS.get(event.channel, f'by {event.channel}')}."
+        case PolicyChanged():
+            return f"The policy changed. {_needs(event.policy, name_of)}".strip()
+        case Escalated():
+            return f"The request was escalated to {names(event.to)}."
+        case Reassigned():
+            return f"{event.act.name} gave the place of {name_of(event.old)} to {name_of(event.new)}."
+        case Reminded():
+            return f"{event.act.name} reminded {names(event.to)}."
+        case LinkRevoked():
+            return f"{event.act.name} revoked the links of {name_of(event.person)}."
+        case Expired():
             return "The request expired with no decision."
-        case "dismissed":
-            return f"{by} dismissed the gate."
-        case "adopted":
-            return f"{by} adopted an earlier decision: {event['status'].replace('_', ' ')}."
-        case "ended" if round_.status == "withdrawn":
-            return "The request was withdrawn before it was decided."
-        case "ended":
-            return "The orchestrator took the decision." if event["why"] == "taken" else "The halt was lifted."
-    return f"{humanize(event['event'])}."
+        case Dismissed():
+            return f"{event.act.name} dismissed the gate."
+        case Adopted():
+            return f"{event.act.name} adopted an earlier decision: {event.status.words}."
+        case Ended():
+            if round_.status is RoundStatus.WITHDRAWN:
+                return "The request was withdrawn before it was decided."
+            return "The orchestrator took the decision." if event.why == "taken" else "The halt was lifted."
+        case _:
+            assert_never(event)
 
 
-def _opening(by: str, round_: Round, before: Round | None, name_of: NameOf) -> str:
+def _opening(round_: Round, before: Round | None, name_of: NameOf) -> str:
     if before and before.replaced:
         return f"The request changed, so round {round_.number} replaced round {before.number}."
-    if by:
-        return f"{by} reopened the gate."
+    if round_.reopened:
+        return f"{round_.reopened.name} reopened the gate."
     asker = name_of(round_.request.requested_by) if round_.request.requested_by else "The orchestrator"
     return f"{asker} asked {'again' if before else 'for approval'}."
 
 
-def _needs(event: Event, name_of: NameOf) -> str:
+def _needs(policy: Policy, name_of: NameOf) -> str:
     stages = []
-    for stage in Policy.from_json(event.get("policy", {})).stages:
+    for stage in policy.stages:
         names = [*map(name_of, stage.approvers)]
         if stage.quorum == 1:
             stages.append(listing(names, "or"))

@@ -10,7 +10,8 @@ from typing import Any
 from gateway.core.errors import HitlError, NotFound
 from gateway.core.gate.missing_events import Watch
 from gateway.core.gate.state import GateState
-from gateway.core.record.chain import Draft, Record, append
+from gateway.core.record.chain import Record, append
+from gateway.core.record.events import Draft
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
 from gateway.logs import log_event
@@ -90,8 +91,8 @@ class Gateway:
         if state.last is None or record.last.number != state.last.number:
             objects.store(snapshot.folder, *(one for one in record.last.request.artifacts if one.sha256))
         snapshot.records.write(state.filed, record)
-        for draft in drafts:
-            said: dict[str, Any] = {key: draft.data[key] for key in _LOGGED if key in draft.data}
+        for signed in record.events[-len(drafts) :]:
+            said: dict[str, Any] = {key: signed.data[key] for key in _LOGGED if key in signed.data}
             refs = record.last.request.refs
-            log_event(draft.event, engagement=snapshot.slug, gate=state.id, round=draft.round, **said, refs=refs)
+            log_event(signed.event.NAME, engagement=snapshot.slug, gate=state.id, round=signed.round, **said, refs=refs)
         return record

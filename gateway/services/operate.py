@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, NotFound
-from gateway.core.gate.missing_events import about, act_json, opening, starting
+from gateway.core.gate.missing_events import about, opening, start_for, starting
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import not_covered, seats
-from gateway.core.record.chain import Draft, Record
-from gateway.core.record.rounds import Act, Round
+from gateway.core.record.chain import Record
+from gateway.core.record.events import Act, Dismissed, Draft, Ended, LinkRevoked, Reassigned, Reminded
+from gateway.core.record.rounds import Round
 from gateway.core.settings import Person, Settings
 from gateway.core.text import clean, listing, suggestion
 from gateway.services.context import Gateway
@@ -69,13 +70,13 @@ def dismiss(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, 
         last = state.in_view
         if last and last.dismissed:
             return []
-        data = act_json(act)
-        event = (
-            about(last, "dismissed", data) if last else starting("dismissed", state, manifest, snapshot.folder, data)
-        )
+        if last:
+            draft = about(last, Dismissed(act))
+        else:
+            draft = starting(state, Dismissed(act, start_for(state, manifest, snapshot.folder)))
         # Unless a halt stands in the manifest, the round ends here, so that it cannot swallow the next one.
         over = state.halt in (None, "reopened") and not (last and last.ended)
-        return [event, replace(event, event="ended", data={"why": "halt_gone"})] if over else [event]
+        return [draft, replace(draft, event=Ended("halt_gone"))] if over else [draft]
 
     return record_act(gateway, slug, gate, by, reason, drafts, guard)
 
@@ -123,7 +124,7 @@ def reassign(
         after = replace(round_, reassigned=[*round_.reassigned, (leaving, new)])
         if not after.tally.can_finish():
             raise HitlError("That would leave too few people for the quorum.", "Choose someone who is not an approver.")
-        return [about(round_, "reassigned", {"from": leaving, "to": new, **act_json(act)})]
+        return [about(round_, Reassigned(act, leaving, new))]
 
     return record_act(gateway, slug, gate, by, reason, drafts, guard)
 
@@ -139,7 +140,7 @@ def remind(
         to = [person] if person else asked
         if not to or not set(asked) >= set(to):
             raise HitlError(f"Gate `{gate}` is not waiting for them.", f"It waits for {listing(asked) or 'nobody'}.")
-        return [about(round_, "reminded", {"to": [*to], **act_json(act)})]
+        return [about(round_, Reminded(act, tuple(to)))]
 
     return record_act(gateway, slug, gate, by, reason, drafts, guard)
 
@@ -155,6 +156,6 @@ def revoke(
         if state.last is None:
             raise HitlError(f"Nobody has a link for gate `{gate}`.", "It has not been asked.")
         gateway.links.revoke_for_gate(person, slug, gate)
-        return [about(state.last, "link_revoked", {"person": person, **act_json(act)})]
+        return [about(state.last, LinkRevoked(act, person))]
 
     return record_act(gateway, slug, gate, by, reason, drafts, guard)

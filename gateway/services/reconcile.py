@@ -119,10 +119,10 @@ def _advance_all(
     wrote = False
     for state in snapshot.gates.values():
         try:
-            steps = advance(gateway, snapshot, state, gateway.expire_from)
-            wrote |= bool(steps.drafts)
-            times.append(steps.again_at)
-            if not steps.drafts:
+            missing = advance(gateway, snapshot, state, gateway.expire_from)
+            wrote |= bool(missing.drafts)
+            times.append(missing.again_at)
+            if not missing.drafts:
                 _keep_copies(snapshot, state)
         except objects.Changed:
             times.append(gateway.now() + timedelta(seconds=gateway.settle))
@@ -137,7 +137,7 @@ def _advance_all(
 def advance(gateway: Gateway, snapshot: Snapshot, state: GateState, expire_from: datetime) -> MissingEvents:
     """Write the events that one gate's record lacks."""
     watches = gateway.watches.setdefault(snapshot.slug, {})
-    steps = missing_events(
+    missing = missing_events(
         state,
         snapshot.manifest,
         snapshot.folder,
@@ -146,13 +146,13 @@ def advance(gateway: Gateway, snapshot: Snapshot, state: GateState, expire_from:
         run_halt_wait=snapshot.settings.run_halt_wait,
         expire_from=expire_from,
     )
-    if steps.watch and not steps.drafts:
-        watches[state.id] = steps.watch
+    if missing.watch and not missing.drafts:
+        watches[state.id] = missing.watch
     if not watches:
         del gateway.watches[snapshot.slug]
-    if steps.drafts:
-        gateway.commit(snapshot, state, steps.drafts)
-    return steps
+    if missing.drafts:
+        gateway.commit(snapshot, state, missing.drafts)
+    return missing
 
 
 def _keep_copies(snapshot: Snapshot, state: GateState) -> None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from gateway.core.check.resume_plan import Plan, make_plan
-from gateway.core.check.verdict import Judge, Next, Verdict
+from gateway.core.check.verdict import Judge, Next, Verdict, VerdictStatus
 from gateway.core.errors import HitlError, NotFound, Problem
 from gateway.core.gate.state import Gates, GateState
 from gateway.core.manifest import COUNCIL, Layout, Manifest, read_manifest
@@ -137,6 +137,12 @@ class Snapshot:
     def verdict(self, gate: str) -> Verdict:
         """Raises `HitlError` while the manifest is unreadable."""
         return self.verdicts.get(gate) or self._judge.verdict(self.state(gate))
+
+    def status(self, state: GateState) -> VerdictStatus:
+        """For showing. While the manifest is unreadable, the last round speaks for itself."""
+        if verdict := self.verdicts.get(state.id):
+            return verdict.status
+        return VerdictStatus(state.last.status) if state.last else VerdictStatus.UNVERIFIED
 
     @cached_property
     def plan(self) -> Plan:

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from gateway.core.record.rounds import Note
+from gateway.core.record.events import Note
 from gateway.services import operate
 from gateway.services.orchestrator.orchestrate import resume
 from gateway.store.state import signing_keys

@@ -61,7 +61,7 @@ def test_an_edited_event_is_named_and_a_cut_tail_found(auditor):
     data = auditor.files[RECORD]
     assert "Event 1 was edited" in auditor.verify({**auditor.files, RECORD: data.replace(b"Pat", b"Patrick")}).out
     events = read_record(data, {auditor.key}).events[:-1]
-    cut = Record("acme", "design-signoff", events, hash_of(canonical(events[-1]))).render()
+    cut = Record("acme", "design-signoff", events, hash_of(canonical(events[-1].data))).render()
     done = auditor.verify({**auditor.files, RECORD: cut})
     assert done.code == 13
     assert "not where the index says it ends" in done.out

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from gateway.core.record.chain import Draft, append
+from gateway.core.record.chain import append
+from gateway.core.record.events import Draft, Opened
 from gateway.core.record.signing import Signer
 from gateway.core.yamldoc import emit
 from gateway.services.audit.verify import verify
@@ -146,10 +147,10 @@ def test_the_stored_bytes_of_an_earlier_round_are_checked(world, harm):
 
 def test_a_signed_digest_that_is_not_the_requests_is_found(world):
     approved(world)
-    first = world.record()["history"][0]
-    data = {name: first[name] for name in ("artifacts", "context", "policy")} | {"title": "Something else"}
+    first = world.round().events[0]
+    start = replace(first.event.start, request=replace(first.event.start.request, title="Something else"))
     where = {"engagement": "acme", "gate": GATE, "now": world.now(), "signer": STRANGER}
-    world.write("acme", RECORD, append(None, [Draft("opened", 1, first["digest"], data)], **where).render())
+    world.write("acme", RECORD, append(None, [Draft(Opened(start), 1, first.digest)], **where).render())
     done = hitl(world.root, "verify", "--key", STRANGER.public_key)
     assert done.code == 13
     assert "Event 1 has a digest that is not that of its request" in done.out

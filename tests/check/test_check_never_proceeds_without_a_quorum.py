@@ -138,7 +138,9 @@ class Engagement(RuleBasedStateMachine):
     @invariant()
     def no_answer_is_lost_or_counted_twice(self):
         filed = self.world.gateway.snapshot("acme").state(GATE).filed
-        assert sum(event["event"] == "vote" for event in (filed.record or filed.remembered).events) == self.accepted
+        assert (
+            sum(signed.data["event"] == "vote" for signed in (filed.record or filed.remembered).events) == self.accepted
+        )
 
 
 def test_in_any_order_of_events():

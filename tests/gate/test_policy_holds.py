@@ -4,7 +4,7 @@ import pytest
 
 from gateway.core.errors import HitlError
 from gateway.core.gate.voting import seats
-from gateway.core.record.rounds import Note
+from gateway.core.record.events import Note
 from gateway.services import operate
 from tests.support.world import PEOPLE
 

@@ -17,4 +17,8 @@ def test_it_equals_the_record_read_afresh(world):
         afresh = read_record(data, trusted_keys(world.gateway.settings))
         assert len(afresh.rounds) == version + 1
         assert continued.rounds == afresh.rounds
-        assert data == afresh.render() == emit({**afresh.header(), "history": [*afresh.events]}).encode()
+        assert (
+            data
+            == afresh.render()
+            == emit({**afresh.header(), "history": [one.data for one in afresh.events]}).encode()
+        )

@@ -12,7 +12,8 @@ from gateway.core.errors import HitlError
 from gateway.core.gate import fields
 from gateway.core.gate.policy import DIRECT_CHANNELS
 from gateway.core.manifest.layout import PHASE_KEYS, TOP_KEYS
-from gateway.core.record.rounds import Note, Round
+from gateway.core.record.events import Note
+from gateway.core.record.rounds import Round
 from gateway.core.settings import people, reader
 from gateway.core.yamldoc import parse, to_data
 from gateway.demo.project import prepare

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 from gateway.cli import main
-from gateway.core.record.rounds import Note
+from gateway.core.record.events import Note
 from gateway.services import operate
 from gateway.services.audit.adopt import adopt
 from gateway.store.state import signing_keys

@@ -12,6 +12,7 @@ import typer
 from rich.cells import cell_len
 
 from gateway.cli.options import AsJson, Config, FolderOption, load, print_json, say
+from gateway.core.check.verdict import VerdictStatus
 from gateway.core.gate.voting import not_covered
 from gateway.core.text import clean
 from gateway.core.times import span
@@ -70,7 +71,7 @@ def _asked(gate: GateBrief) -> list[str]:
 
 
 def _open_gate(gate: GateBrief, now: datetime) -> str:
-    if gate.status != "pending":
+    if gate.status is not VerdictStatus.PENDING:
         return f"{gate.id} ({gate.status.replace('_', ' ')})"
     if gate.since is None:
         return f"{gate.id} (nobody asked yet)"

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from gateway.core.check.resume_plan import Plan
-from gateway.core.check.verdict import Verdict
+from gateway.core.check.verdict import Verdict, VerdictStatus
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import Layout, Manifest, Phase, Place, State
 from gateway.core.manifest.approvals_entry import entry_edits, node_at
 from gateway.core.manifest.halt_edits import Editor
 from gateway.core.manifest.status_words import classify
+from gateway.core.record.events import RoundStatus
 from gateway.core.text import keyword
 from gateway.core.yamldoc import Document, Edit, Set
 from gateway.core.yamldoc.lookup import Keys, flag_of
@@ -98,11 +99,11 @@ class Repairer:
             return fix("orphan", State.RUNNING, f"Mark `{phase.id}` in progress: it has files, which need checking.")
         if phase.state is not State.COMPLETE:
             return None
-        if state and verdict and verdict.status == "bypassed":
+        if state and verdict and verdict.status is VerdictStatus.BYPASSED:
             answer = state.last.status if state.last else None
-            if answer == "changes_requested":
+            if answer is RoundStatus.CHANGES_REQUESTED:
                 return fix("bypassed", State.RUNNING, f"Send `{phase.id}` back: its reviewer asked for changes.")
-            if answer in ("rejected", "expired"):
+            if answer in (RoundStatus.REJECTED, RoundStatus.EXPIRED):
                 return fix("bypassed", State.FAILED, f"Mark `{phase.id}` failed: its gate is {answer}.")
             return fix("bypassed", State.WAITING, f"Ask at `{phase.gate}`: nobody has approved `{phase.id}`.")
         if state and verdict and verdict.next and not (state.last or state.gate.halts):

@@ -8,11 +8,12 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
-from gateway.core.check.verdict import Next, Verdict
+from gateway.core.check.verdict import Next, Verdict, VerdictStatus
 from gateway.core.errors import Problem
 from gateway.core.gate.request import Artifact
 from gateway.core.gate.state import Files, GateState
 from gateway.core.manifest import Manifest, Phase, State
+from gateway.core.record.events import RoundStatus
 from gateway.core.text import listing
 
 PhaseState = Literal["reusable", "stale", "blocked", "running", "waiting", "queued", "failed", "indeterminate"]
@@ -100,7 +101,7 @@ class _Planner:
 
     def _redone_at(self, state: GateState) -> float:
         """When files that the gate had approved were replaced by those that it approved last, or 0."""
-        approvals = [one for one in state.record.rounds if one.status == "approved"] if state.record else []
+        approvals = [one for one in state.record.rounds if one.status is RoundStatus.APPROVED] if state.record else []
         if len(approvals) < 2:
             return 0
         last = approvals[-1].request.hashes
@@ -173,7 +174,7 @@ class _Planner:
     def _by_gate(self, phase: Phase, gate_id: str) -> Standing | None:
         state, verdict = self.states[gate_id], self.verdicts[gate_id]
         gate = f"Its gate `{gate_id}` is {verdict.status.replace('changes_requested', 'asking for changes')}."
-        if verdict.status == "approved" and state.halt:
+        if verdict.status is VerdictStatus.APPROVED and state.halt:
             return Standing("waiting", f"{gate} Take the decision with `hitl resume`.")
         if verdict.excused or verdict.next is Next.PROCEED:
             return None
@@ -186,9 +187,9 @@ class _Planner:
                 return Standing("waiting", f"{gate} Take the decision with `hitl resume`, then revise.")
             return Standing("running", gate, runnable=True)
         reason = verdict.problems[0].message
-        if verdict.status == "blocked":
+        if verdict.status is VerdictStatus.BLOCKED:
             return Standing("blocked", reason, yields=False)
-        if verdict.status == "stale":
+        if verdict.status is VerdictStatus.STALE:
             return Standing("stale", reason, runnable=True, yields=verdict.inputs_only)
         if phase.state is State.COMPLETE:
             return Standing("stale", reason, yields=False)
@@ -197,7 +198,7 @@ class _Planner:
     def _complete(self, phase: Phase) -> Standing:
         """A phase with no approval of its own is held to that of any other gate which covers its files."""
         own = self.verdicts.get(phase.gate)
-        unapproved = self._spoiled and not (own and own.status == "approved")
+        unapproved = self._spoiled and not (own and own.status is VerdictStatus.APPROVED)
         if unapproved and (path := min(self._existing(phase) & self._spoiled.keys(), default=None)):
             return Standing("stale", f"{path} is not as gate `{self._spoiled[path]}` approved it.", yields=False)
         return Standing("reusable")
@@ -208,7 +209,7 @@ class _Planner:
         return {
             artifact.path: gate
             for gate, verdict in self.verdicts.items()
-            if verdict.status == "stale" and not (verdict.excused or verdict.inputs_only)
+            if verdict.status is VerdictStatus.STALE and not (verdict.excused or verdict.inputs_only)
             if (last := self.states[gate].last)
             for artifact in last.request.artifacts
             if self.files.artifact(artifact.path) != artifact

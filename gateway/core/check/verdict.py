@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from enum import IntEnum
+from enum import IntEnum, StrEnum
+from typing import assert_never
 
 from gateway.core.errors import Problem
 from gateway.core.gate.request import Artifact
 from gateway.core.gate.state import Files, GateState
 from gateway.core.manifest import COUNCIL, Manifest, State
 from gateway.core.record.chain import Record
+from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.text import listing
 
@@ -29,20 +31,48 @@ class Next(IntEnum):
         return self.name.lower()
 
 
-_NEXT = {
-    "approved": Next.PROCEED,
-    "pending": Next.WAIT,
-    "not_reached": Next.WAIT,
-    "changes_requested": Next.REVISE,
-    "withdrawn": Next.REVISE,
-    "rejected": Next.STOP,
-    "expired": Next.STOP,
-}
+class VerdictStatus(StrEnum):
+    """A round's status, or what keeps that from being the answer."""
+
+    PENDING = "pending"
+    APPROVED = "approved"
+    CHANGES_REQUESTED = "changes_requested"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+    DISMISSED = "dismissed"
+    NOT_REACHED = "not_reached"
+    BLOCKED = "blocked"
+    STALE = "stale"
+    UNVERIFIED = "unverified"
+    BYPASSED = "bypassed"
+
+    @property
+    def next(self) -> Next:
+        match self:
+            case VerdictStatus.APPROVED:
+                return Next.PROCEED
+            case VerdictStatus.PENDING | VerdictStatus.NOT_REACHED:
+                return Next.WAIT
+            case VerdictStatus.CHANGES_REQUESTED | VerdictStatus.WITHDRAWN:
+                return Next.REVISE
+            case VerdictStatus.REJECTED | VerdictStatus.EXPIRED:
+                return Next.STOP
+            case (
+                VerdictStatus.DISMISSED
+                | VerdictStatus.BLOCKED
+                | VerdictStatus.STALE
+                | VerdictStatus.UNVERIFIED
+                | VerdictStatus.BYPASSED
+            ):
+                return Next.REPAIR
+            case _:
+                assert_never(self)
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    status: str
+    status: VerdictStatus
     problems: tuple[Problem, ...] = ()
     notices: tuple[Problem, ...] = ()
     excused: bool = False
@@ -55,11 +85,11 @@ class Verdict:
     @property
     def alone(self) -> Next:
         """The answer to `--gate`."""
-        return Next.REPAIR if self.doubts else _NEXT.get(self.status, Next.REPAIR)
+        return Next.REPAIR if self.doubts else self.status.next
 
     @property
     def next(self) -> Next:
-        return Next.PROCEED if self.excused else _NEXT.get(self.status, Next.REPAIR)
+        return Next.PROCEED if self.excused else self.status.next
 
 
 def echoed(record: Record) -> Round | None:
@@ -67,9 +97,9 @@ def echoed(record: Record) -> Round | None:
     for round_ in reversed(record.rounds):
         if round_.digest != record.last.digest:
             break
-        if round_.status == "approved":
+        if round_.status is RoundStatus.APPROVED:
             return round_
-        if round_.status not in ("pending", "withdrawn") or round_.reopened or round_.adopted:
+        if round_.status not in (RoundStatus.PENDING, RoundStatus.WITHDRAWN) or round_.reopened or round_.adopted:
             break
     return None
 
@@ -79,7 +109,9 @@ def _being_revised(state: GateState) -> bool:
     if state.last is None:
         return False
     reworking = any(phase.state is State.RUNNING for phase in state.gate.phases)
-    return bool(state.last.reopened and not state.taken) or (reworking and state.last.status == "changes_requested")
+    return bool(state.last.reopened and not state.taken) or (
+        reworking and state.last.status is RoundStatus.CHANGES_REQUESTED
+    )
 
 
 def _reworded(state: GateState, approval: Round) -> tuple[Problem, ...]:
@@ -115,53 +147,65 @@ class Judge:
         if state.clash:
             return self._blocked(state, [state.clash])
         if problem := state.filed.problem:
-            return Verdict("unverified", (replace(problem, message=f"Gate `{state.id}`: {problem.message}"),))
+            return Verdict(
+                VerdictStatus.UNVERIFIED, (replace(problem, message=f"Gate `{state.id}`: {problem.message}"),)
+            )
         last = state.last
         if last and last.dismissed and (state.current or not state.halt):
             said = f"Gate `{state.id}` was dismissed by {last.dismissed.name}: {last.dismissed.reason}"
-            return Verdict("dismissed", notices=(Problem(said),), excused=True)
+            return Verdict(VerdictStatus.DISMISSED, notices=(Problem(said),), excused=True)
         claim = next((place for place in state.gate.places if place.claims_approval), None)
         if claim and not last:
             message = f"The manifest says that gate `{state.id}` is approved, but no record does."
             cure = "Remove that claim and ask with `hitl request`; an operator can `hitl adopt` an earlier approval."
-            return Verdict("unverified", (Problem(message, cure, line=claim.line),))
+            return Verdict(VerdictStatus.UNVERIFIED, (Problem(message, cure, line=claim.line),))
         return self._halted(state) if state.halt else self._not_halted(state)
 
     @staticmethod
     def _blocked(state: GateState, problems: Iterable[Problem]) -> Verdict:
         prefix = f"Gate `{state.id}` is blocked."
-        return Verdict("blocked", tuple(replace(one, message=f"{prefix} {one.message}") for one in problems))
+        return Verdict(
+            VerdictStatus.BLOCKED, tuple(replace(one, message=f"{prefix} {one.message}") for one in problems)
+        )
 
     def _halted(self, state: GateState) -> Verdict:
         current, last = state.current, state.last
         if state.blocked:
             return self._blocked(state, state.blocked)
         if current:
-            return self._freshness(state, current) if current.status == "approved" else Verdict(current.status)
-        if last and last.digest == state.request.digest and _NEXT.get(last.status) in (Next.REVISE, Next.STOP):
+            return (
+                self._freshness(state, current)
+                if current.status is RoundStatus.APPROVED
+                else Verdict(VerdictStatus(current.status))
+            )
+        if last and last.digest == state.request.digest and VerdictStatus(last.status).next in (Next.REVISE, Next.STOP):
             repeat = state.record and echoed(state.record)
-            return Verdict("pending" if repeat else last.status)
-        return Verdict("pending")
+            return Verdict(VerdictStatus.PENDING if repeat else VerdictStatus(last.status))
+        return Verdict(VerdictStatus.PENDING)
 
     def _not_halted(self, state: GateState) -> Verdict:
         last = state.last
         approval = echoed(state.record) if state.record else None
         if approval:
             verdict = self._freshness(state, approval)
-            if verdict.status != "approved":
+            if verdict.status is not VerdictStatus.APPROVED:
                 return verdict
             if approval is last:
                 return replace(verdict, notices=_reworded(state, approval))
             said = f"Gate `{state.id}` halted again on what round {approval.number} approved, and then stopped asking."
-            return Verdict("withdrawn", notices=(Problem(said, "That approval still stands."),), excused=True)
+            return Verdict(
+                VerdictStatus.WITHDRAWN, notices=(Problem(said, "That approval still stands."),), excused=True
+            )
         passed = [phase for phase in state.gate.phases if phase.state is State.COMPLETE]
         if passed and (last or any(phase.names_gate for phase in passed)) and not _being_revised(state):
             message = f"Phase `{passed[0].id}` is complete, but its gate `{state.id}` is not approved."
             cure = f"Ask with `hitl request`, or have an operator {'dismiss' if last else 'adopt or dismiss'} the gate."
-            return Verdict("bypassed", (Problem(message, cure, line=passed[0].place.line, phase=passed[0].id),))
+            return Verdict(
+                VerdictStatus.BYPASSED, (Problem(message, cure, line=passed[0].place.line, phase=passed[0].id),)
+            )
         if last is None:
-            return Verdict("not_reached", excused=True)
-        status = "withdrawn" if last.status == "pending" else last.status
+            return Verdict(VerdictStatus.NOT_REACHED, excused=True)
+        status = VerdictStatus.WITHDRAWN if last.status is RoundStatus.PENDING else VerdictStatus(last.status)
         if state.id == COUNCIL or any(place.section != "hitl_approvals" for place in state.gate.places):
             return Verdict(status)
         said = f"Gate `{state.id}` holds the run, although no phase or entry of `hitl_gates` has it."
@@ -176,18 +220,18 @@ class Judge:
         cure = "Put back what was approved, or ask again with `hitl request`."
         if differing := changed - covered:
             message = f"Gate `{state.id}` is stale: {_some(differing)} changed after round {approval.number}."
-            return Verdict("stale", (Problem(message, cure, line=state.gate.line),))
+            return Verdict(VerdictStatus.STALE, (Problem(message, cure, line=state.gate.line),))
         if gone := then.keys() - now.keys():
             message = f"Gate `{state.id}` is stale: it no longer has {_some(gone)}, as round {approval.number} did."
-            return Verdict("stale", (Problem(message, cure, line=state.gate.line),))
+            return Verdict(VerdictStatus.STALE, (Problem(message, cure, line=state.gate.line),))
         if differing := inputs - covered:
             message = f"Gate `{state.id}` is stale: it was approved on {_some(differing)}, which changed since."
             cure = "Redo its work on the new inputs, and ask again with `hitl request`."
-            return Verdict("stale", (Problem(message, cure, line=state.gate.line),), inputs_only=True)
+            return Verdict(VerdictStatus.STALE, (Problem(message, cure, line=state.gate.line),), inputs_only=True)
         if changed:
             said = f"{_some(changed)} changed after gate `{state.id}` was approved; a later gate covers that."
-            return Verdict("stale", notices=(Problem(said),), excused=True)
-        return Verdict("approved")
+            return Verdict(VerdictStatus.STALE, notices=(Problem(said),), excused=True)
+        return Verdict(VerdictStatus.APPROVED)
 
     def _moved(self, gate: str, then: Mapping[str, str]) -> set[str]:
         """Where no gate fixes a phase's list of files, later work may add to it, as to a shared folder."""
@@ -205,7 +249,7 @@ class Judge:
         return {
             artifact.path
             for other in self.states.values()
-            if other.id != state.id and other.last and other.last.status != "dismissed"
+            if other.id != state.id and other.last and other.last.status is not RoundStatus.DISMISSED
             if any(self.position[phase.id] > place for phase in other.gate.phases)
             for artifact in other.last.request.artifacts
         }

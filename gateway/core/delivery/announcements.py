@@ -6,35 +6,51 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal, assert_never
 
 from gateway.core.record.chain import Record
-from gateway.core.record.rounds import Event, Round, rounds_of
+from gateway.core.record.events import (
+    Adopted,
+    Dismissed,
+    Ended,
+    Escalated,
+    Expired,
+    LinkRevoked,
+    Opened,
+    PolicyChanged,
+    Reassigned,
+    Reminded,
+    RoundStatus,
+    SignedEvent,
+    Vote,
+)
+from gateway.core.record.rounds import Round, rounds_of
 from gateway.core.times import stamp
 
 SCHEMA = "hitl-webhook/1"
+Occasion = Literal["opened", "decided", "ended"]
 
 
 @dataclass(frozen=True, slots=True)
 class Announcement:
-    name: str
-    """opened, decided or ended."""
+    name: Occasion
     round: Round
-    event: Event
+    event: SignedEvent
     """The event that brought it about. For a round that the next one ended, that round's first."""
 
     @property
     def key(self) -> str:
-        return f"{self.name} {self.event['sig']}"
+        return f"{self.name} {self.event.signature}"
 
     def body(self) -> str:
         """The round as it stood then, whatever has happened since."""
-        earlier = [event for event in self.round.events if event["seq"] < self.event["seq"]]
+        earlier = [event for event in self.round.events if event.seq < self.event.seq]
         then = rounds_of([*earlier, self.event])[0]
         data = {
             "engagement": then.request.engagement,
             "gate": then.request.gate,
             "round": then.number,
-            "seq": self.event["seq"],
+            "seq": self.event.seq,
             "digest": then.digest,
             "title": then.context.heading,
             "status": then.status,
@@ -45,26 +61,44 @@ class Announcement:
             "values": then.values,
             "refs": dict(then.request.refs),
         }
-        return json.dumps({"schema": SCHEMA, "type": f"round.{self.name}", "timestamp": self.event["at"], "data": data})
+        return json.dumps(
+            {"schema": SCHEMA, "type": f"round.{self.name}", "timestamp": stamp(self.event.at), "data": data}
+        )
 
 
 def announcements(record: Record, since: datetime) -> Iterator[Announcement]:
     """Oldest first."""
-    earliest = stamp(since)
-    return (one for one in _all(record) if one.event["at"] >= earliest)
+    earliest = since.replace(microsecond=0)
+    return (one for one in _all(record) if one.event.at >= earliest)
 
 
 def _all(record: Record) -> Iterator[Announcement]:
     for round_, following in zip(record.rounds, [*record.rounds[1:], None], strict=True):
-        votes = [event for event in round_.events if event["event"] == "vote"]
-        for index, event in enumerate(round_.events):
-            name = event["event"]
-            # A round that has ended says so again when its decision is taken later.
-            if name in ("opened", "ended") and all(other["event"] != name for other in round_.events[:index]):
-                yield Announcement(name, round_, event)
-            elif name in ("expired", "dismissed", "adopted") or (
-                votes and event is votes[-1] and rounds_of(round_.events[: index + 1])[0].status != "pending"
-            ):
-                yield Announcement("decided", round_, event)
-        if following and not any(event["event"] == "ended" for event in round_.events):
+        for index, signed in enumerate(round_.events):
+            if name := _occasion(round_, index):
+                yield Announcement(name, round_, signed)
+        if following and not round_.events_of(Ended):
             yield Announcement("ended", round_, following.events[0])
+
+
+def _occasion(round_: Round, index: int) -> Occasion | None:
+    signed = round_.events[index]
+    match signed.event:
+        case Opened():
+            return "opened"
+        case Vote():
+            is_last = signed.seq == round_.events_of(Vote)[-1][0]
+            return (
+                "decided"
+                if is_last and rounds_of(round_.events[: index + 1])[0].status is not RoundStatus.PENDING
+                else None
+            )
+        case Expired() | Dismissed() | Adopted():
+            return "decided"
+        case Ended():
+            # A round that has ended says so again when its decision is taken later.
+            return "ended" if signed.seq == round_.events_of(Ended)[0][0] else None
+        case PolicyChanged() | Escalated() | Reassigned() | Reminded() | LinkRevoked():
+            return None
+        case _:
+            assert_never(signed.event)

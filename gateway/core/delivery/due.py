@@ -12,6 +12,7 @@ from gateway.core.delivery.pacing import HOUR, back_at
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import Seat, outcome_words, seats
 from gateway.core.record.chain import Record
+from gateway.core.record.events import Escalated, LinkRevoked, PolicyChanged, Reminded, RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 
@@ -46,7 +47,7 @@ def due(state: GateState, effects: Sequence[Effect], settings: Settings, now: da
     found = Due()
     if state.record is None and state.filed.problem:
         return found
-    live = state.live if state.live and state.live.status == "pending" else None
+    live = state.live if state.live and state.live.status is RoundStatus.PENDING else None
     places = seats(live, settings, now) if live else {}
     standing: dict[str, list[Effect]] = {}
     for effect in effects:
@@ -73,7 +74,7 @@ def asked(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
 
 def is_cut_off(round_: Round, person: str) -> bool:
     """Whether an operator has revoked their link, and not reminded them since."""
-    return _revoked_at(round_, person) > _named_at(round_, "reminded", person)
+    return _revoked_at(round_, person) > _named_at(round_, Reminded, person)
 
 
 def replaced_before(record: Record) -> list[int]:
@@ -89,7 +90,7 @@ def replaced_before(record: Record) -> list[int]:
 def _consider(round_: Round, seat: Seat, effects: Sequence[Effect], now: datetime, found: Due) -> None:
     person, interval = seat.person, round_.policy.remind_after
     answered = max((effect.seq for effect in effects), default=0)
-    escalated = _named_at(round_, "escalated", seat.on_behalf_of or person)
+    escalated = _named_at(round_, Escalated, seat.on_behalf_of or person)
     waiting = [effect for effect in effects if effect.state == "intended"]
     owed = None
     if not effects and _revoked_at(round_, person):
@@ -97,13 +98,11 @@ def _consider(round_: Round, seat: Seat, effects: Sequence[Effect], now: datetim
     elif not effects:
         brought_in = (seat.on_behalf_of or person) in round_.escalated.get(round_.tally.stage or 0, ())
         owed = Owed(person, "escalate" if brought_in else "ask", "not_yet_asked")
-    elif _named_at(round_, "reminded", person) > answered:
+    elif _named_at(round_, Reminded, person) > answered:
         owed = Owed(person, "remind", "reminded_by_operator")
     elif escalated > answered:
         owed = Owed(person, "escalate", "escalated")
-    elif round_.policy.by_reply_only and any(
-        event["event"] == "policy_changed" and event["seq"] > answered for event in round_.events
-    ):
+    elif round_.policy.by_reply_only and any(seq > answered for seq, _ in round_.events_of(PolicyChanged)):
         owed = Owed(person, "remind", "needs_code")
     elif interval:
         # From the last message and not from the opening, so that time spent asleep earns one reminder only.
@@ -129,7 +128,7 @@ def _consider(round_: Round, seat: Seat, effects: Sequence[Effect], now: datetim
 def _last_words(round_: Round | None) -> str:
     if round_ is None:
         return GONE
-    return "This request was withdrawn." if round_.status == "pending" else outcome_words(round_)
+    return "This request was withdrawn." if round_.status is RoundStatus.PENDING else outcome_words(round_)
 
 
 def _part_done(effect: Effect, round_: Round, seat: Seat | None) -> str:
@@ -142,13 +141,12 @@ def _part_done(effect: Effect, round_: Round, seat: Seat | None) -> str:
 
 
 def _revoked_at(round_: Round, person: str) -> int:
-    events = (event for event in round_.events if event["event"] == "link_revoked" and event["person"] == person)
-    return max((int(event["seq"]) for event in events), default=0)
+    return max((seq for seq, event in round_.events_of(LinkRevoked) if event.person == person), default=0)
 
 
-def _named_at(round_: Round, name: str, person: str) -> int:
-    events = (event for event in round_.events if event["event"] == name and person in event["to"])
-    return max((int(event["seq"]) for event in events), default=0)
+def _named_at(round_: Round, kind: type[Reminded | Escalated], person: str) -> int:
+    named = (one.seq for one in round_.events if isinstance(one.event, kind) and person in one.event.to)
+    return max(named, default=0)
 
 
 def _returns(round_: Round, settings: Settings, now: datetime) -> Iterator[datetime]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from gateway.core.record.rounds import Decision
+from gateway.core.record.events import Decision
 
 _DECISIONS: dict[str, Decision] = {"approve": "approve", "reject": "reject", "changes": "request_changes"}
 # Only ASCII letters: with case ignored, Unicode would let look-alikes spell a word or a code.

@@ -5,31 +5,32 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from gateway.core.check.verdict import echoed
+from gateway.core.check.verdict import VerdictStatus, echoed
 from gateway.core.errors import Json, Problem
-from gateway.core.gate.missing_events import act_json, opening, starting
+from gateway.core.gate.missing_events import opening, start_for, starting
+from gateway.core.gate.policy import Policy
 from gateway.core.gate.state import Files, GateState
 from gateway.core.manifest import Manifest, State
 from gateway.core.manifest.approvals_entry import node_at
 from gateway.core.record.ancestors import former_heads
-from gateway.core.record.chain import Draft, Record
-from gateway.core.record.rounds import Act, Round
+from gateway.core.record.chain import Record
+from gateway.core.record.events import Act, Adopted, Claim, Dismissed, Draft, Ended, Former, RoundStatus, Start
+from gateway.core.record.rounds import Round
 from gateway.core.text import listing
-from gateway.core.times import stamp
 from gateway.core.yamldoc import Document, Map, Node, Seq
 
 _ASK = "Ask people with `hitl request` or `hitl reopen`, or use `hitl dismiss`."
 
 
-def why_not_claim(state: GateState, status: str, files: Files) -> Problem | None:
+def why_not_claim(state: GateState, status: VerdictStatus, files: Files) -> Problem | None:
     """Why the manifest's word cannot be adopted for this gate. `status` is its verdict."""
     if problem := state.clash or state.filed.problem:
         return Problem(f"Its record does not verify. {problem.message}", problem.cure)
-    if (last := state.last) and last.status == "approved":
+    if (last := state.last) and last.status is RoundStatus.APPROVED:
         return Problem(f"Round {last.number} is approved on record already.")
     if last:
-        return Problem(f"Round {last.number} is on record as {last.status.replace('_', ' ')}.", _ASK)
-    if status not in ("unverified", "bypassed"):
+        return Problem(f"Round {last.number} is on record as {last.status.words}.", _ASK)
+    if status not in (VerdictStatus.UNVERIFIED, VerdictStatus.BYPASSED):
         return Problem("The manifest does not say that it was passed.", _ASK)
     for ref in state.gate.details.artifacts:
         if isinstance(paths := files.expand(ref), Problem):
@@ -42,14 +43,15 @@ def why_not_claim(state: GateState, status: str, files: Files) -> Problem | None
 
 
 def claim_drafts(state: GateState, doc: Document, manifest: Manifest, files: Files, act: Act) -> list[Draft]:
-    claimed: list[Json] = [
-        {"at": ".".join(map(str, place.path)), "line": place.line, "says": _as_typed(node_at(doc, place.path))}
+    claimed = tuple(
+        Claim(at=".".join(map(str, place.path)), line=place.line, says=_as_typed(node_at(doc, place.path)))
         for place in state.gate.places
         if place.claims_approval or place.state is State.COMPLETE
-    ]
-    first = starting("adopted", state, manifest, files, {"status": "approved", **act_json(act), "claimed": claimed})
+    )
+    start = start_for(state, manifest, files)
+    first = starting(state, Adopted(act=act, start=start, status=RoundStatus.APPROVED, claimed=claimed))
     # With no halt to answer, it must not answer the next one.
-    return [first] if state.halt else [first, _ending(first, "halt_gone")]
+    return [first] if state.halt else [first, replace(first, event=Ended("halt_gone"))]
 
 
 def _as_typed(node: Node | None) -> Json:
@@ -61,10 +63,6 @@ def _as_typed(node: Node | None) -> Json:
     return None if node is None or node.is_null else node.text
 
 
-def _ending(first: Draft, why: str) -> Draft:
-    return replace(first, event="ended", data={"why": why})
-
-
 def newest(records: Sequence[Record]) -> Record:
     """Of several versions of one gate's record, the one that no other continues; of those, the last written."""
     carried = {head for record in records for head in former_heads(record)}
@@ -73,7 +71,7 @@ def newest(records: Sequence[Record]) -> Record:
         for record in records
         if record.head not in carried and not any(o.head != record.head and o.holds(record) for o in records)
     ]
-    return max(ends, key=lambda record: (record.events[-1]["at"], record.last.number))
+    return max(ends, key=lambda record: (record.events[-1].at, record.last.number))
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,8 +97,8 @@ class CarryOver:
     @property
     def deciders(self) -> dict[str, str]:
         """Names by id."""
-        if earlier := self.round.events[0].get("former"):
-            return dict(zip(earlier["decided_by"], earlier["decided_names"], strict=True))
+        if self.round.adoption and self.round.adoption.former:
+            return dict(self.round.adoption.former.deciders)
         return {vote.person: vote.name for vote in map(self.round.vote_of, self.round.decided_by) if vote}
 
     def why_not(self) -> Problem | None:
@@ -110,43 +108,41 @@ class CarryOver:
         if state.record and state.record.head in former_heads(self.former):
             return None
         for round_ in state.record.rounds if state.record else ():
-            if round_.reopened or round_.status not in ("pending", "withdrawn", "expired"):
-                did = "reopened" if round_.reopened else round_.status.replace("_", " ")
+            if round_.reopened or round_.status not in (
+                RoundStatus.PENDING,
+                RoundStatus.WITHDRAWN,
+                RoundStatus.EXPIRED,
+            ):
+                did = "reopened" if round_.reopened else round_.status.words
                 return Problem(f"Round {round_.number} of its present record ({did}) stands instead.", _ASK)
         return None
 
     def drafts(self, manifest: Manifest, files: Files, act: Act) -> list[Draft]:
         state, round_ = self.state, self.round
         request = replace(round_.request, engagement=state.request.engagement)
-        undecided = round_.status == "pending"
-        optional: dict[str, Json] = {
-            "inputs": {gate: {**hashes} for gate, hashes in round_.inputs.items()},
-            "policy": round_.policy.to_json(),
-            "comment": round_.comment,
-            "values": {**round_.signed_values} if round_.status == "approved" else None,
-            "artifact_comments": [*round_.artifact_comments],
-        }
-        data: dict[str, Json] = {
-            **request.to_json(),
-            "context": round_.context.to_json(),
-            **{key: value for key, value in optional.items() if value},
-            "status": "withdrawn" if undecided else round_.status,
-            **act_json(act),
-            "former": {
-                "engagement": self.former.engagement,
-                "head": self.former.head,
-                "round": round_.number,
-                "decided_by": [*self.deciders],
-                "decided_names": [*self.deciders.values()],
-                "decided_at": stamp(round_.decided_at) if round_.decided_at else None,
-            },
-        }
-        drafts = [first := Draft("adopted", self.number, request.digest, data)]
+        undecided = round_.status is RoundStatus.PENDING
+        policy = round_.policy if round_.policy != Policy() else None
+        adopted = Adopted(
+            act=act,
+            start=Start(request=request, context=round_.context, inputs=round_.inputs, policy=policy),
+            status=RoundStatus.WITHDRAWN if undecided else round_.status,
+            former=Former(
+                engagement=self.former.engagement,
+                head=self.former.head,
+                round=round_.number,
+                deciders=self.deciders,
+                decided_at=round_.decided_at,
+            ),
+            comment=round_.comment or "",
+            values=round_.signed_values if round_.status is RoundStatus.APPROVED else {},
+            notes=round_.notes,
+        )
+        drafts = [first := Draft(adopted, self.number, request.digest)]
         if round_.dismissed:
             why = f"{round_.dismissed.name} had dismissed it: {round_.dismissed.reason}"
-            drafts.append(replace(first, event="dismissed", data=act_json(replace(act, reason=why))))
+            drafts.append(replace(first, event=Dismissed(replace(act, reason=why))))
         if round_.ended or undecided or self.taken:
-            drafts.append(_ending(first, "taken" if self.taken else "halt_gone"))
+            drafts.append(replace(first, event=Ended("taken" if self.taken else "halt_gone")))
         if undecided and (state.halt in ("direct", "run") or round_.reopened) and not state.blocked:
             drafts.append(replace(opening(state, manifest, files, round_.reopened), round=self.number + 1))
         return drafts

@@ -6,12 +6,24 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from gateway.core import limits
-from gateway.core.errors import Json
 from gateway.core.gate.request import Context, PipelinePhase
 from gateway.core.gate.state import Files, GateState, gather
 from gateway.core.manifest import Manifest, State
-from gateway.core.record.chain import Draft
-from gateway.core.record.rounds import Act, Round
+from gateway.core.record.events import (
+    Act,
+    Adopted,
+    Dismissed,
+    Draft,
+    Ended,
+    Escalated,
+    Event,
+    Expired,
+    Opened,
+    PolicyChanged,
+    RoundStatus,
+    Start,
+)
+from gateway.core.record.rounds import Round
 from gateway.core.text import humanize
 
 GONE_FOR = timedelta(seconds=1)
@@ -43,16 +55,17 @@ class MissingEvents:
         return self.due(self.watch.since + duration, now)
 
 
-def about(round_: Round, event: str, data: dict[str, Json] | None = None) -> Draft:
-    return Draft(event, round_.number, round_.digest, data or {})
+def about(round_: Round, event: Event) -> Draft:
+    return Draft(event, round_.number, round_.digest)
 
 
-def act_json(act: Act) -> dict[str, Json]:
-    return {"by": act.by, "by_name": act.name, "why": act.reason}
+def starting(state: GateState, event: Opened | Dismissed | Adopted) -> Draft:
+    """The event as the first of the gate's next round."""
+    return Draft(event, state.filed.next_round, state.request.digest)
 
 
-def starting(event: str, state: GateState, manifest: Manifest, files: Files, data: dict[str, Json]) -> Draft:
-    """An event that starts the gate's next round on what the files ask now."""
+def start_for(state: GateState, manifest: Manifest, files: Files) -> Start:
+    """What the files ask now, and what stands around that."""
     phases = list(manifest.phases.values())
     own = next((index for index, phase in enumerate(phases) if phase.gate == state.id), 0)
     nearby = phases[max(0, min(own - limits.CONTEXT_ITEMS // 2, len(phases) - limits.CONTEXT_ITEMS)) :]
@@ -67,21 +80,19 @@ def starting(event: str, state: GateState, manifest: Manifest, files: Files, dat
         validation_score=state.gate.details.validation_score,
         blockers=tuple(text[: limits.COMMENT_CHARS] for text in manifest.blockers[: limits.CONTEXT_ITEMS]),
     )
-    inputs = _inputs(state, manifest, files)
-    payload = {**state.request.to_json(), "context": context.to_json(), **({"inputs": inputs} if inputs else {})}
-    return Draft(event, state.filed.next_round, state.request.digest, {**payload, **data})
+    return Start(request=state.request, context=context, inputs=_inputs(state, manifest, files))
 
 
 def opening(state: GateState, manifest: Manifest, files: Files, reopened: Act | None = None) -> Draft:
-    data = {"policy": replace(state.policy, removed=()).to_json(), **(act_json(reopened) if reopened else {})}
-    return starting("opened", state, manifest, files, data)
+    start = replace(start_for(state, manifest, files), policy=replace(state.policy, removed=()))
+    return starting(state, Opened(start, reopened))
 
 
-def _inputs(state: GateState, manifest: Manifest, files: Files) -> dict[str, Json]:
+def _inputs(state: GateState, manifest: Manifest, files: Files) -> dict[str, dict[str, str]]:
     """The files of the finished phases that the gate's phases depend on, however far back, by each one's gate."""
     reached = dict.fromkeys(phase.id for phase in state.gate.phases)
     queue = list(reached)
-    inputs: dict[str, Json] = {}
+    inputs: dict[str, dict[str, str]] = {}
     while queue:
         for name in manifest.phases[queue.pop()].depends_on:
             if name in reached:
@@ -107,44 +118,44 @@ def missing_events(
     expire_from: datetime,
 ) -> MissingEvents:
     """Nothing expires before `expire_from`, so that answers given while the gateway was away can come in."""
-    steps = MissingEvents()
+    missing = MissingEvents()
     if state.clash or state.filed.hands_off:
-        return steps
+        return missing
     last, current = state.last, state.current
     if manifest is None:
         if state.pending_round:
-            _tend(state.pending_round, state, steps, now, expire_from)
-        return steps
+            _tend(state.pending_round, state, missing, now, expire_from)
+        return missing
     if last and state.taken and not last.taken:
-        steps.drafts.append(about(last, "ended", {"why": "taken"}))
-    elif last and not (last.ended or state.halt) and steps.lasted(f"gone {last.number}", GONE_FOR, watch, now):
-        steps.drafts.append(about(last, "ended", {"why": "halt_gone"}))
+        missing.drafts.append(about(last, Ended("taken")))
+    elif last and not (last.ended or state.halt) and missing.lasted(f"gone {last.number}", GONE_FOR, watch, now):
+        missing.drafts.append(about(last, Ended("halt_gone")))
 
-    if current and current.status != "pending":
-        return steps
+    if current and current.status is not RoundStatus.PENDING:
+        return missing
     if current and not replace(current, policy=state.policy).tally.complete:
-        _tend(current, state, steps, now, expire_from)
-        return steps
+        _tend(current, state, missing, now, expire_from)
+        return missing
     # A current round gets here when a new policy would decide it with no new answer: people are asked again.
     askable = state.halt and not state.blocked
-    if askable and (state.halt != "run_alone" or steps.lasted("run", run_halt_wait, watch, now)):
+    if askable and (state.halt != "run_alone" or missing.lasted("run", run_halt_wait, watch, now)):
         live = state.live
-        reopened = live.reopened if live and live.status == "pending" else None
-        steps.drafts.append(opening(state, manifest, files, reopened))
-    return steps
+        reopened = live.reopened if live and live.status is RoundStatus.PENDING else None
+        missing.drafts.append(opening(state, manifest, files, reopened))
+    return missing
 
 
-def _tend(round_: Round, state: GateState, steps: MissingEvents, now: datetime, expire_from: datetime) -> None:
+def _tend(round_: Round, state: GateState, missing: MissingEvents, now: datetime, expire_from: datetime) -> None:
     if round_.policy != state.policy:
-        steps.drafts.append(about(round_, "policy_changed", {"policy": state.policy.to_json()}))
+        missing.drafts.append(about(round_, PolicyChanged(state.policy)))
         round_ = replace(round_, policy=state.policy)
     policy, stage = round_.policy, round_.tally.stage
-    if round_.deadline and steps.due(max(round_.deadline, expire_from), now):
-        steps.drafts.append(about(round_, "expired"))
+    if round_.deadline and missing.due(max(round_.deadline, expire_from), now):
+        missing.drafts.append(about(round_, Expired()))
     elif (
         policy.escalate_after
         and stage is not None
         and not set(policy.escalate_to) <= set(round_.escalated.get(stage, ()))
-        and steps.due(round_.stage_since + policy.escalate_after, now)
+        and missing.due(round_.stage_since + policy.escalate_after, now)
     ):
-        steps.drafts.append(about(round_, "escalated", {"stage": stage, "to": [*policy.escalate_to]}))
+        missing.drafts.append(about(round_, Escalated(stage, policy.escalate_to)))

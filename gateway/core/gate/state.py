@@ -12,6 +12,7 @@ from gateway.core.gate.policy import Policy, can_be_met
 from gateway.core.gate.request import Artifact, Request
 from gateway.core.manifest import COUNCIL, ArtifactRef, Details, Gate, Manifest
 from gateway.core.record.chain import Record
+from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.text import file_id, file_key, humanize, listing
@@ -106,7 +107,7 @@ class GateState:
     @property
     def pending_round(self) -> Round | None:
         """The current round while it is undecided, even if the gate is blocked."""
-        return self.current if self.current and self.current.status == "pending" else None
+        return self.current if self.current and self.current.status is RoundStatus.PENDING else None
 
     @property
     def open_round(self) -> Round | None:
@@ -227,7 +228,7 @@ class Gates:
         live = state.live
         if gate.halts or (self.manifest is None and live):
             state = replace(state, halt="direct")
-        elif live and live.reopened and live.status == "pending":
+        elif live and live.reopened and live.status is RoundStatus.PENDING:
             state = replace(state, halt="reopened")
         if live and live.digest == state.request.digest:
             # `requested_by` is no part of the digest, so a later edit of it must not change who may answer.
@@ -252,7 +253,7 @@ class Gates:
         if live and live.digest == state.request.digest:
             round_ = replace(live, policy=state.policy)
             gone = {name for stage in round_.stages for name in stage.approvers if name not in self.settings.people}
-            if live.status != "pending" or (round_.tally.can_finish(gone) and not formless):
+            if live.status is not RoundStatus.PENDING or (round_.tally.can_finish(gone) and not formless):
                 return []
         elif can_be_met(state.policy.stages) and not formless:
             return []

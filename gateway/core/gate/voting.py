@@ -13,14 +13,17 @@ from gateway.core.gate.fields import check_values
 from gateway.core.gate.missing_events import about
 from gateway.core.gate.policy import Tally
 from gateway.core.gate.state import GateState
-from gateway.core.record.chain import Draft
-from gateway.core.record.rounds import DECISIONS, Note, Round, Vote
+from gateway.core.record.events import DECISIONS, Draft, Note, RoundStatus, Vote
+from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.text import clean, listing
-from gateway.core.times import stamp
 
 OutcomeKind = Literal["accepted", "repeat", "decided", "changed", "ended", "forbidden", "invalid", "unavailable"]
-_DID = {"approved": "approved", "changes_requested": "asked for changes to", "rejected": "rejected"}
+_DID = {
+    RoundStatus.APPROVED: "approved",
+    RoundStatus.CHANGES_REQUESTED: "asked for changes to",
+    RoundStatus.REJECTED: "rejected",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +52,8 @@ class Outcome:
     round: Round | None = None
     errors: Mapping[str, str] = field(default_factory=dict)
     """For `invalid`: by `decision`, `comment`, `notes` or `field:<id>`."""
+    cause: str = ""
+    """For `unavailable`: what failed, and its cure. It names the server's files, so no page or message shows it."""
 
     @property
     def recorded(self) -> bool:
@@ -66,7 +71,7 @@ class Seat:
 def seats(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
     """By person, everyone whose approval would count now."""
     tally = round_.tally
-    if round_.status != "pending" or tally.stage is None:
+    if round_.status is not RoundStatus.PENDING or tally.stage is None:
         return {}
     approved = [vote.seat for vote in round_.approvals]
     spent = {*approved, *(vote.person for vote in round_.approvals), *round_.policy.barred}
@@ -113,11 +118,11 @@ def outcome_words(round_: Round) -> str:
     if round_.status in _DID:
         votes = filter(None, map(round_.vote_of, round_.decided_by))
         return f"{listing(vote.name for vote in votes)} {_DID[round_.status]} this request."
-    if round_.status == "expired":
+    if round_.status is RoundStatus.EXPIRED:
         return "This request expired with no decision."
     if round_.replaced:
         return "This request changed, and a newer version replaced it."
-    if round_.status == "withdrawn":
+    if round_.status is RoundStatus.WITHDRAWN:
         return "This request was withdrawn."
     tally = round_.tally
     if tally.needed == 1:
@@ -160,7 +165,7 @@ def judge_answer(answer: Answer, state: GateState, settings: Settings, now: date
         return Outcome("forbidden", "You are not one of this gateway's reviewers.")
     if round_ is None or round_.digest != answer.digest:
         return Outcome("changed", "This is not the request that is on record. Nothing was recorded.", round_)
-    if answer.decision not in DECISIONS:
+    if (decision := next((one for one in DECISIONS if one == answer.decision), None)) is None:
         return _invalid(round_, {"decision": "Choose approve, request changes or reject."})
     if refusal := _too_late(answer, round_, state, settings, now):
         return refusal
@@ -188,29 +193,28 @@ def judge_answer(answer: Answer, state: GateState, settings: Settings, now: date
 
     earlier = round_.vote_of(answer.person)
     seat = seats(round_, settings, now).get(answer.person)
-    optional: dict[str, Json] = {
-        "on_behalf_of": seat.on_behalf_of if seat else earlier.on_behalf_of if earlier else "",
-        "values": {**values},
-        "notes": [note.to_json() for note in notes],
-        "given_at": stamp(answer.given_at) if answer.given_at else "",
-    }
-    vote: dict[str, Json] = {
-        "person": answer.person,
-        "name": settings.name_of(answer.person),
-        "channel": answer.channel,
-        "decision": answer.decision,
-        "comment": comment or None,
-    }
-    return about(round_, "vote", vote | {key: value for key, value in optional.items() if value})
+    vote = Vote(
+        person=answer.person,
+        name=settings.name_of(answer.person),
+        channel=answer.channel,
+        decision=decision,
+        at=now,
+        comment=comment,
+        on_behalf_of=seat.on_behalf_of if seat else earlier.on_behalf_of if earlier else "",
+        values=values,
+        notes=tuple(notes),
+        given_at=answer.given_at,
+    )
+    return about(round_, vote)
 
 
 def _too_late(answer: Answer, round_: Round, state: GateState, settings: Settings, now: datetime) -> Outcome | None:
     vote = round_.vote_of(answer.person)
-    stands = round_.status not in ("withdrawn", "dismissed", "expired")
+    stands = round_.status not in (RoundStatus.WITHDRAWN, RoundStatus.DISMISSED, RoundStatus.EXPIRED)
     if vote and vote.decision == answer.decision and stands and _same_values(answer, round_, vote):
         earlier = f"You gave that answer in round {round_.number}. It does not count for the round that followed."
         return Outcome("repeat", receipt_words(round_, vote, settings) if round_ is state.last else earlier, round_)
-    if round_.status != "pending":
+    if round_.status is not RoundStatus.PENDING:
         kind: OutcomeKind = "changed" if round_.replaced else "decided" if round_.status in _DID else "ended"
         return Outcome(kind, f"{outcome_words(round_)} This answer was not recorded.", round_)
     if state.open_round is not round_:

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from gateway.core.check.verdict import VerdictStatus
 from gateway.core.errors import HitlError, Json
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import KeyPath, Layout, Manifest, Place, State
 from gateway.core.manifest.approvals_entry import entry_edits, node_at
 from gateway.core.manifest.details import artifact_refs
+from gateway.core.record.events import RoundStatus
 from gateway.core.yamldoc import Append, Document, Edit, Map, Node, Seq, Set, to_data
 from gateway.core.yamldoc.lookup import Keys
 
@@ -56,7 +58,7 @@ class Editor:
     """None while the file has no phases or gates."""
     layout: Layout
 
-    def ask(self, ask: Ask, state: GateState, status: str) -> list[Edit]:
+    def ask(self, ask: Ask, state: GateState, status: VerdictStatus) -> list[Edit]:
         """`status` is the gate's verdict."""
         place = self._target(ask, state)
         values = ask.wording()
@@ -64,12 +66,14 @@ class Editor:
             values["gate"] = ask.gate
         reworded = bool(self._set(place, values)) if place else bool(ask.phase) or _rewords(ask, state)
         last = state.last
-        undecided = state.current.status == "pending" if state.current else bool(state.gate.halts and not last)
+        undecided = (
+            state.current.status is RoundStatus.PENDING if state.current else bool(state.gate.halts and not last)
+        )
         if ask.attempt is not None:
             if last and last.request.attempt == ask.attempt and not reworded:
                 return []
             values["attempt"] = int(ask.attempt) if re.fullmatch(r"[1-9][0-9]{0,8}", ask.attempt) else ask.attempt
-        elif not reworded and (undecided or (status == "approved" and not state.taken)):
+        elif not reworded and (undecided or (status is VerdictStatus.APPROVED and not state.taken)):
             return []
         elif not state.gate.halts or (last and _answered(state) and last.request.attempt == state.request.attempt):
             numbers = re.findall(r"[0-9]{1,9}", f"{state.request.attempt} {last.request.attempt if last else ''}")
@@ -148,7 +152,7 @@ class Editor:
         """End the halt of a gate whose last round is approved or asks for changes."""
         if self.manifest is None or state.last is None:
             return []
-        approved = state.last.status == "approved"
+        approved = state.last.status is RoundStatus.APPROVED
         outcome = State.COMPLETE if approved else State.RUNNING
         edits = [edit for place in self._to_move(state, approved, self.manifest) for edit in self.move(place, outcome)]
         run = self.manifest.run
@@ -205,4 +209,4 @@ def _rewords(ask: Ask, state: GateState) -> bool:
 
 
 def _answered(state: GateState) -> bool:
-    return state.last is not None and (state.live is None or state.last.status != "pending")
+    return state.last is not None and (state.live is None or state.last.status is not RoundStatus.PENDING)

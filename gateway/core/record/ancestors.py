@@ -18,7 +18,7 @@ def former_name(gate: str, head: str) -> str:
 
 
 def former_heads(record: Record) -> list[str]:
-    return [event["former"]["head"] for event in record.events if event["event"] == "adopted" and "former" in event]
+    return [one.adoption.former.head for one in record.rounds if one.adoption and one.adoption.former]
 
 
 def ancestors(

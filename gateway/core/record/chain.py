@@ -10,16 +10,20 @@ from typing import Any
 
 from gateway.core.errors import HitlError, Json
 from gateway.core.gate.request import canonical, hash_of
-from gateway.core.record.rounds import Event, Round, rounds_of
+from gateway.core.record.event_json import UnknownEvent, event_json, format_of, read_event
+from gateway.core.record.events import Draft, SignedEvent
+from gateway.core.record.rounds import Round, rounds_of
 from gateway.core.record.signing import Signer, signature_holds
 from gateway.core.times import stamp
 from gateway.core.yamldoc import Map, Seq, emit, parse, to_data
 
-SCHEMA = "hitl-record/1"
+FORMATS = ("hitl-record/1", "hitl-record/2")
+"""A record says the first that has all its events, so that no release opens one that it would misread."""
 MAX_BYTES = 64 * 2**20
 MAX_NODES = MAX_BYTES // 4
 """More than a record of `MAX_BYTES` has, so that its size is its only limit."""
 _RESTORE = "Restore the record from version control or a backup; a running gateway does so from its own copy."
+_UPGRADE = "Upgrade hitl-gateway."
 
 
 class RecordError(HitlError):
@@ -31,22 +35,14 @@ class NewerRecord(RecordError):
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
-    """An event before it takes its place in the chain."""
-
-    event: str
-    round: int
-    digest: str
-    data: Mapping[str, Json]
-
-
-@dataclass(frozen=True, slots=True)
 class _Past:
     """What `append` hands on, since it never changes."""
 
     events: int = 0
     rounds: tuple[Round, ...] = ()
     """Those before the last, which hold the first `events` events."""
+    format: int = 1
+    """The latest that those events need."""
     text: bytes = b""
     """The whole history, as it is written."""
 
@@ -57,14 +53,22 @@ class Record:
 
     engagement: str
     gate: str
-    events: tuple[Event, ...]
+    events: tuple[SignedEvent, ...]
     head: str
     """The hash of the newest event."""
     _past: _Past = field(default=_Past(), compare=False, repr=False)
 
     @cached_property
     def rounds(self) -> list[Round]:
-        return [*self._past.rounds, *rounds_of(self.events[self._past.events :])]
+        return [*self._past.rounds, *rounds_of(self._recent)]
+
+    @property
+    def _recent(self) -> tuple[SignedEvent, ...]:
+        return self.events[self._past.events :]
+
+    @property
+    def format(self) -> int:
+        return max(self._past.format, *(format_of(signed.event) for signed in self._recent))
 
     @property
     def last(self) -> Round:
@@ -79,10 +83,15 @@ class Record:
             return None
         return next(round_ for round_ in self.rounds if round_.number >= number and not round_.replaced)
 
+    @property
+    def keys(self) -> list[str]:
+        """The public keys that signed it, oldest first."""
+        return [*dict.fromkeys(event.key for event in self.events)]
+
     def holds(self, other: Record) -> bool:
         """Whether this record has the newest event of `other`."""
         count = len(other.events)
-        return other.head == (self.events[count]["prev"] if count < len(self.events) else self.head)
+        return other.head == (self.events[count].prev if count < len(self.events) else self.head)
 
     def outcome(self) -> dict[str, Json]:
         """The last round, as the header and the manifest entry give it."""
@@ -93,7 +102,7 @@ class Record:
             "adopted_by": last.adopted.by if last.adopted else None,
         }
         return {
-            "status": last.status,
+            "status": last.status.value,
             "round": last.number,
             "digest": last.digest,
             "decided_by": [*last.decided_by],
@@ -105,7 +114,7 @@ class Record:
     def header(self) -> dict[str, Json]:
         request = self.last.request
         return {
-            "schema": SCHEMA,
+            "schema": FORMATS[self.format - 1],
             "engagement": self.engagement,
             "gate": self.gate,
             **self.outcome(),
@@ -120,15 +129,17 @@ class Record:
     def _text(self) -> bytes:
         return self._past.text or _history(self.events)
 
-    def _continued(self, events: tuple[Event, ...], head: str) -> Record:
+    def _continued(self, events: tuple[SignedEvent, ...], head: str) -> Record:
         count = len(self.events) - len(self.last.events)
         text = self._text + _history(events[len(self.events) :])
-        return Record(self.engagement, self.gate, events, head, _Past(count, tuple(self.rounds[:-1]), text))
+        return Record(
+            self.engagement, self.gate, events, head, _Past(count, tuple(self.rounds[:-1]), self.format, text)
+        )
 
 
-def _history(events: Sequence[Event]) -> bytes:
+def _history(events: Sequence[SignedEvent]) -> bytes:
     """As the items of `history`."""
-    return emit({"history": [dict(event) for event in events]}).encode().partition(b"\n")[2]
+    return emit({"history": [dict(event.data) for event in events]}).encode().partition(b"\n")[2]
 
 
 def append(
@@ -140,18 +151,18 @@ def append(
         event: dict[str, Json] = {
             "seq": len(events) + 1,
             "at": stamp(now),
-            "event": draft.event,
+            "event": draft.event.NAME,
             "engagement": engagement,
             "gate": gate,
             "round": draft.round,
             "digest": draft.digest,
-            **draft.data,
+            **event_json(draft.event),
             "prev": head,
             "key": signer.public_key,
         }
         event["sig"] = signer.sign(canonical(event))
         head = hash_of(canonical(event))
-        events.append(event)
+        events.append(read_event(event))
     if head is None:
         raise ValueError("a record needs an event")
     if record:
@@ -172,33 +183,56 @@ def read_record(data: bytes, trusted: Collection[str], *, engagement: str | None
     if not isinstance(root, Map) or not isinstance(history, Seq) or not history.items:
         raise RecordError("The record has no signed history.", "Only the gateway writes records.")
     header: dict[str, Any] = {key: to_data(node) for key, node in root.entries.items() if key != "history"}
-    schema = str(header.get("schema"))
-    if schema != SCHEMA and schema.startswith("hitl-record/"):
-        raise NewerRecord(f"The record's format is `{schema}`.", "Upgrade hitl-gateway.", line=root.key_lines["schema"])
+    _require_format(header, root, len(FORMATS))
 
-    events: list[Event] = []
+    events: list[SignedEvent] = []
     head: str | None = None
     for seq, node in enumerate(history.items, 1):
         event = to_data(node)
         try:
             if not isinstance(event, dict):
                 raise RecordError("is not a map", _RESTORE)
-            first = events[0] if events else event
+            first = events[0].data if events else event
             head = _verify(event, seq, head, trusted, (engagement or first.get("engagement"), first.get("gate")))
+            events.append(_typed(event))
         except RecordError as error:
-            raise RecordError(f"Event {seq} {error.problem.message}.", error.problem.cure, line=node.line) from None
-        events.append(event)
+            raise type(error)(f"Event {seq} {error.problem.message}.", error.problem.cure, line=node.line) from None
 
-    record = Record(events[0]["engagement"], events[0]["gate"], tuple(events), head or "")
+    record = Record(str(events[0].data["engagement"]), str(events[0].data["gate"]), tuple(events), head or "")
     try:
         derived = record.header()
     except (KeyError, TypeError, ValueError):
         raise RecordError("The record's events are signed but make no sense.", _RESTORE) from None
+    # One that says more than its events call for holds something that was not seen here.
+    _require_format(header, root, record.format)
+    _require_ties(record)
     for key in {**derived, **header}:
         if key not in derived or key not in header or _plain(header[key]) != _plain(derived[key]):
             line = root.key_lines.get(key)
             raise RecordError(f"The header's `{key}` disagrees with the history.", _RESTORE, line=line)
     return record
+
+
+def _require_format(header: Mapping[str, Json], root: Map, latest: int) -> None:
+    schema = str(header.get("schema"))
+    if schema not in FORMATS[:latest] and schema.startswith("hitl-record/"):
+        raise NewerRecord(f"The record's format is `{schema}`.", _UPGRADE, line=root.key_lines["schema"])
+
+
+def _require_ties(record: Record) -> None:
+    """Events may be well signed, and yet not tie an answer to the request beside it."""
+    cure = "No gateway writes that: find out who else has the key."
+    number = 0
+    for round_ in record.rounds:
+        first = round_.events[0].seq
+        if round_.number <= number:
+            raise RecordError(f"Event {first} starts round {round_.number} after round {number}.", cure)
+        number = round_.number
+        if round_.request.digest != round_.digest:
+            raise RecordError(f"Event {first} has a digest that is not that of its request.", cure)
+        for event in round_.events:
+            if event.digest != round_.digest:
+                raise RecordError(f"Event {event.seq} has another digest than round {number}.", cure)
 
 
 def _plain(value: Json) -> str:
@@ -208,7 +242,19 @@ def _plain(value: Json) -> str:
     return repr([_plain(item) for item in value] if isinstance(value, list) else value)
 
 
-def _verify(event: Event, seq: int, prev: str | None, trusted: Collection[str], owner: tuple[object, object]) -> str:
+def _typed(event: Mapping[str, Json]) -> SignedEvent:
+    """Raises `RecordError` with the end of a sentence about it."""
+    try:
+        return read_event(event)
+    except UnknownEvent as name:
+        raise NewerRecord(f"is `{name}`, which this release does not know", _UPGRADE) from None
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise RecordError("is signed but makes no sense", _RESTORE) from None
+
+
+def _verify(
+    event: Mapping[str, Json], seq: int, prev: str | None, trusted: Collection[str], owner: tuple[object, object]
+) -> str:
     """The event's hash. Raises `RecordError` with the end of a sentence about it."""
     key, signature = event.get("key"), event.get("sig")
     try:

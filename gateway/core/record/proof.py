@@ -46,7 +46,7 @@ class Proof:
 
     @property
     def keys(self) -> list[str]:
-        return [*dict.fromkeys(event["key"] for record in self.every_record.values() for event in record.events)]
+        return [*dict.fromkeys(key for record in self.every_record.values() for key in record.keys)]
 
     def add(self, name: str, record: Record, source: RecordSource, trusted: Collection[str]) -> None:
         """Take in a record whose chain holds, and check all that it points to."""
@@ -54,7 +54,7 @@ class Proof:
         self.records[name] = record
         self.formers |= formers
         for file, one in {name: record, **formers}.items():
-            problems += [problem.in_file(file) for problem in (*_senseless(one), *self._lost(one, source))]
+            problems += [problem.in_file(file) for problem in self._lost(one, source)]
         self.problems += [replace(one, file=f"{source.place}{one.file}", gate=record.gate) for one in problems]
 
     def _lost(self, record: Record, source: RecordSource) -> Iterator[Problem]:
@@ -67,7 +67,7 @@ class Proof:
                     self.stored[artifact.sha256] = artifact
                     continue
                 lost.add(artifact.sha256)
-                event = f"Event {round_.events[0]['seq']} of gate `{record.gate}` (round {round_.number})"
+                event = f"Event {round_.events[0].seq} of gate `{record.gate}` (round {round_.number})"
                 message = f"{event} covers {artifact.path}, whose stored copy is missing or was altered."
                 yield Problem(message, _CURE, f"objects/{artifact.sha256}")
 
@@ -91,20 +91,3 @@ class Proof:
             "problems": [*map(str, self.problems)],
             "notices": [*map(str, self.notices)],
         }
-
-
-def _senseless(record: Record) -> Iterator[Problem]:
-    """Events that are well signed, and yet do not tie an answer to the request beside it."""
-    cure = "No gateway writes that: find out who else has the key."
-    number = 0
-    for round_ in record.rounds:
-        first = round_.events[0]["seq"]
-        if not isinstance(round_.number, int) or round_.number <= number:
-            yield Problem(f"Event {first} starts round {round_.number} after round {number}.", cure)
-            return
-        number = round_.number
-        if round_.request.digest != round_.digest:
-            yield Problem(f"Event {first} has a digest that is not that of its request.", cure)
-        for event in round_.events:
-            if event.get("digest") != round_.digest:
-                yield Problem(f"Event {event['seq']} has another digest than round {number}.", cure)

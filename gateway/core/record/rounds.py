@@ -5,61 +5,34 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import TypeVar, assert_never
 
 from gateway.core.errors import Json
 from gateway.core.gate.fields import plain_values
 from gateway.core.gate.policy import Policy, Stage, Tally
 from gateway.core.gate.request import Context, Request
+from gateway.core.record.events import (
+    DECISIONS,
+    Act,
+    Adopted,
+    Dismissed,
+    Ended,
+    Escalated,
+    Event,
+    Expired,
+    LinkRevoked,
+    Note,
+    Opened,
+    PolicyChanged,
+    Reassigned,
+    Reminded,
+    RoundStatus,
+    SignedEvent,
+    Vote,
+    start_of,
+)
 
-Event = Mapping[str, Any]
-Decision = Literal["approve", "request_changes", "reject"]
-RoundStatus = Literal["pending", "approved", "changes_requested", "rejected", "expired", "withdrawn", "dismissed"]
-DECISIONS: Mapping[Decision, RoundStatus] = {
-    "approve": "approved",
-    "request_changes": "changes_requested",
-    "reject": "rejected",
-}
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Note:
-    """A comment on one artifact, or on a passage of it."""
-
-    artifact: str
-    comment: str
-    quote: str = ""
-
-    def to_json(self) -> dict[str, Json]:
-        return {"artifact": self.artifact, "quote": self.quote, "comment": self.comment}
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Vote:
-    person: str
-    name: str
-    channel: str
-    decision: Decision
-    at: datetime
-    comment: str
-    on_behalf_of: str
-    values: Mapping[str, Json]
-    notes: tuple[Note, ...]
-
-    @property
-    def seat(self) -> str:
-        """The approver whose place this vote takes."""
-        return self.on_behalf_of or self.person
-
-
-@dataclass(frozen=True, slots=True)
-class Act:
-    """Something that an operator did."""
-
-    by: str
-    name: str
-    reason: str
-    at: datetime
+E = TypeVar("E", bound=Event)
 
 
 @dataclass(kw_only=True)
@@ -75,7 +48,7 @@ class Round:
     """By the gate of each phase that this work was built on, the hash of each of its files."""
     opened_at: datetime
     stage_since: datetime
-    status: RoundStatus = "pending"
+    status: RoundStatus = RoundStatus.PENDING
     """A round that the next one replaced while undecided is `withdrawn` and `replaced`."""
     replaced: bool = False
     ended: bool = False
@@ -87,13 +60,24 @@ class Round:
     comment: str | None = None
     reopened: Act | None = None
     dismissed: Act | None = None
-    adopted: Act | None = None
-    carried: Event = field(default_factory=dict)
-    """The `adopted` event, which may bring a former record's comments and values."""
+    adoption: Adopted | None = None
     escalated: dict[int, tuple[str, ...]] = field(default_factory=dict)
     """By stage, the people who were brought in."""
     reassigned: list[tuple[str, str]] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
+    events: list[SignedEvent] = field(default_factory=list)
+
+    @property
+    def adopted(self) -> Act | None:
+        return self.adoption.act if self.adoption else None
+
+    @property
+    def was_asked(self) -> bool:
+        """False for a round that only records an adoption or a dismissal."""
+        return isinstance(self.events[0].event, Opened)
+
+    def events_of(self, kind: type[E]) -> list[tuple[int, E]]:
+        """Each with its number in the chain."""
+        return [(signed.seq, signed.event) for signed in self.events if isinstance(signed.event, kind)]
 
     @property
     def stages(self) -> tuple[Stage, ...]:
@@ -122,16 +106,21 @@ class Round:
     @property
     def signed_values(self) -> Mapping[str, Json]:
         """The first approval sets the values, and every later one agrees to them."""
-        return next((vote.values for vote in self.approvals), self.carried.get("values", {}))
+        return next((vote.values for vote in self.approvals), self.adoption.values if self.adoption else {})
 
     @property
     def values(self) -> dict[str, Json]:
-        return plain_values(self.request.fields, self.signed_values) if self.status == "approved" else {}
+        return plain_values(self.request.fields, self.signed_values) if self.status is RoundStatus.APPROVED else {}
+
+    @property
+    def notes(self) -> tuple[tuple[str, Note], ...]:
+        """Each with the id of the person who wrote it."""
+        own = ((vote.person, note) for vote in self.votes for note in vote.notes)
+        return (*(self.adoption.notes if self.adoption else ()), *own)
 
     @property
     def artifact_comments(self) -> list[dict[str, Json]]:
-        own = ({**note.to_json(), "by": vote.person} for vote in self.votes for note in vote.notes)
-        return [*self.carried.get("artifact_comments", ()), *own]
+        return [{**note.to_json(), "by": by} for by, note in self.notes]
 
     def vote_of(self, person: str) -> Vote | None:
         return next((vote for vote in reversed(self.votes) if vote.person == person), None)
@@ -151,82 +140,70 @@ class Round:
             counted = [vote for vote in self.approvals if vote.seat in tally.counted]
             said = [vote for vote in counted if vote.comment]
             comments = [vote.comment if len(said) == 1 else f"{vote.name}: {vote.comment}" for vote in said]
-            self._settle("approved", vote.at, [vote.person for vote in counted], "\n".join(comments))
+            self._settle(RoundStatus.APPROVED, vote.at, [vote.person for vote in counted], "\n".join(comments))
         elif tally.stage != stage:
             self.stage_since = vote.at
 
-    def _apply(self, event: Event) -> None:
-        self.events.append(event)
-        at = _time(event)
-        match event["event"]:
-            case "opened" if "by" in event:
-                self.reopened = _act(event)
-            case "vote" if self.status == "pending":
-                self._count(_vote(event))
-            case "policy_changed":
-                self.policy = Policy.from_json(event["policy"])
-            case "escalated":
-                self.escalated[event["stage"]] = tuple(event["to"])
-            case "reassigned":
-                self.reassigned.append((event["from"], event["to"]))
-            case "expired" if self.status == "pending":
-                self._settle("expired", at)
-            case "dismissed":
-                self.dismissed = _act(event)
-                self._settle("dismissed", at, [event["by"]], event["why"])
-            case "adopted":
-                self.adopted, self.carried = _act(event), event
-                self._settle(event["status"], at, comment=event.get("comment") or event["why"])
-            case "ended":
-                self.ended, self.taken = True, self.taken or event["why"] == "taken"
-                if self.status == "pending":
-                    self._settle("withdrawn", at)
+    def _apply(self, signed: SignedEvent) -> None:
+        self.events.append(signed)
+        event, at, pending = signed.event, signed.at, self.status is RoundStatus.PENDING
+        match event:
+            case Opened():
+                self.reopened = event.reopened
+            case Vote():
+                if pending:
+                    self._count(event)
+            case PolicyChanged():
+                self.policy = event.policy
+            case Escalated():
+                self.escalated[event.stage] = event.to
+            case Reassigned():
+                self.reassigned.append((event.old, event.new))
+            case Expired():
+                if pending:
+                    self._settle(RoundStatus.EXPIRED, at)
+            case Dismissed():
+                self.dismissed = event.act
+                self._settle(RoundStatus.DISMISSED, at, [event.act.by], event.act.reason)
+            case Adopted():
+                self.adoption = event
+                self._settle(event.status, at, comment=event.comment or event.act.reason)
+            case Ended():
+                self.ended, self.taken = True, self.taken or event.why == "taken"
+                if pending:
+                    self._settle(RoundStatus.WITHDRAWN, at)
+            case Reminded() | LinkRevoked():
+                pass
+            case _:
+                assert_never(event)
 
 
-def _time(event: Event) -> datetime:
-    return datetime.fromisoformat(event["at"])
-
-
-def _act(event: Event) -> Act:
-    return Act(event["by"], event["by_name"], event["why"], _time(event))
-
-
-def _vote(event: Event) -> Vote:
-    return Vote(
-        person=event["person"],
-        name=event["name"],
-        channel=event["channel"],
-        decision=event["decision"],
-        at=_time(event),
-        comment=event["comment"] or "",
-        on_behalf_of=event.get("on_behalf_of", ""),
-        values=event.get("values", {}),
-        notes=tuple(Note(**note) for note in event.get("notes", ())),
-    )
-
-
-def rounds_of(events: Sequence[Event]) -> list[Round]:
-    """An event with a new round number starts that round, and carries its request."""
+def rounds_of(events: Sequence[SignedEvent]) -> list[Round]:
+    """An event with a new round number starts that round. Raises `ValueError` if it carries no request."""
     rounds: list[Round] = []
-    for event in events:
-        if not rounds or event["round"] != rounds[-1].number:
+    for signed in events:
+        if not rounds or signed.round != rounds[-1].number:
             if rounds:
                 last = rounds[-1]
                 last.ended = True
-                if last.status == "pending":
+                if last.status is RoundStatus.PENDING:
                     last.replaced = True
-                    last._settle("withdrawn", _time(event))
-            rounds.append(
-                Round(
-                    number=event["round"],
-                    digest=event["digest"],
-                    request=Request.from_json(event),
-                    context=Context.from_json(event["context"]),
-                    policy=Policy.from_json(event.get("policy", {})),
-                    inputs=event.get("inputs", {}),
-                    opened_at=_time(event),
-                    stage_since=_time(event),
-                )
-            )
-        rounds[-1]._apply(event)
+                    last._settle(RoundStatus.WITHDRAWN, signed.at)
+            rounds.append(_started(signed))
+        rounds[-1]._apply(signed)
     return rounds
+
+
+def _started(signed: SignedEvent) -> Round:
+    if (start := start_of(signed.event)) is None:
+        raise ValueError(f"Event {signed.seq} starts a round with no request.")
+    return Round(
+        number=signed.round,
+        digest=signed.digest,
+        request=start.request,
+        context=start.context,
+        policy=start.policy or Policy(),
+        inputs=start.inputs,
+        opened_at=signed.at,
+        stage_since=signed.at,
+    )

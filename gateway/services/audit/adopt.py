@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from gateway.core.check.verdict import VerdictStatus
 from gateway.core.errors import HitlError, Problem
 from gateway.core.gate.adoption import CarryOver, claim_drafts, newest, why_not_claim
 from gateway.core.gate.state import GateState
 from gateway.core.record.ancestors import ancestors, former_name, read_on_its_word
-from gateway.core.record.chain import Draft, Record, RecordError, read_record
-from gateway.core.record.rounds import Act
+from gateway.core.record.chain import Record, RecordError, read_record
+from gateway.core.record.events import Act, Draft
 from gateway.core.settings import Person
 from gateway.core.text import file_key, listing
 from gateway.services.context import Gateway
@@ -38,7 +39,7 @@ def offers(snapshot: Snapshot, *, copy: bool = False) -> list[Offer]:
     snapshot.readable()
     found = {offer.gate: offer for offer in _carries(snapshot, copy)}
     for gate, verdict in snapshot.verdicts.items():
-        if gate not in found and verdict.status in ("unverified", "bypassed"):
+        if gate not in found and verdict.status in (VerdictStatus.UNVERIFIED, VerdictStatus.BYPASSED):
             found[gate] = _claim(snapshot, snapshot.state(gate))
     return [*found.values()]
 
@@ -95,7 +96,7 @@ def _carries(snapshot: Snapshot, copy: bool) -> Iterator[Offer]:
         round_, former = carry.round, carry.former
         who = f" by {listing(carry.deciders.values())}" if carry.deciders else ""
         whence = "a record that was set aside" if former.engagement == snapshot.slug else f"`{former.engagement}`"
-        what = f"{round_.status.replace('_', ' ')}{who} in round {round_.number} of {whence}"
+        what = f"{round_.status.words}{who} in round {round_.number} of {whence}"
         yield Offer(gate, what, _why_not(snapshot, carry, copy), carry)
 
 
@@ -118,7 +119,7 @@ def _left_behind(snapshot: Snapshot) -> Iterator[Record]:
 
 
 def _unknown_key(record: Record, trusted: frozenset[str]) -> str | None:
-    return next((event["key"] for event in record.events if event["key"] not in trusted), None)
+    return next((key for key in record.keys if key not in trusted), None)
 
 
 def _why_not(snapshot: Snapshot, carry: CarryOver, copy: bool) -> Problem | None:

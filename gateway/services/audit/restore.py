@@ -11,7 +11,7 @@ from pathlib import Path
 from gateway.core.errors import HitlError
 from gateway.core.record.ancestors import keys_named, read_on_its_word
 from gateway.core.record.chain import NewerRecord, Record, RecordError, read_record
-from gateway.core.record.rounds import Event
+from gateway.core.record.events import LinkRevoked
 from gateway.core.settings import Settings
 from gateway.services.audit.backup import ENGAGEMENTS, FORMAT, INDEX, SETTINGS, STATE
 from gateway.store.archive import Entry, Reader, reading
@@ -80,7 +80,8 @@ class _Job:
     trusted: frozenset[str] = frozenset()
     kept: set[str] = field(default_factory=set)
     """The backup's remembered copies that would undo a record which was kept."""
-    revocations: list[Event] = field(default_factory=list)
+    revocations: list[tuple[str, str, str]] = field(default_factory=list)
+    """The person, engagement and gate of each that is newer than the backup."""
 
     def read(self, name: str) -> bytes:
         return self.archive.read(name, self.files[name]["size"])
@@ -172,14 +173,18 @@ class _Job:
             self.note(path, "This differs from the backup's, and was kept.")
             return
         shared = len(saved.events) if present.holds(saved) else 0
-        self.revocations += [event for event in present.events[shared:] if event["event"] == "link_revoked"]
+        self.revocations += [
+            (signed.event.person, present.engagement, present.gate)
+            for signed in present.events[shared:]
+            if isinstance(signed.event, LinkRevoked)
+        ]
         if not shared:
             aside = path.with_name(f"{path.name}.unverified-{self.files[name]['sha256'][:12]}")
             self.create(aside, name)
             self.note(path, f"This record has another history, and was kept. `hitl adopt` can carry over {aside.name}.")
         elif present.head != saved.head:
             self.note(path, "This record is newer than the backup's, and was kept.")
-        for key in {event["key"] for event in present.events} - self.trusted:
+        for key in set(present.keys) - self.trusted:
             self.note(path, f"It is signed by the unknown key {key}. If that is yours, run `hitl keys trust KEY` now.")
 
     def _database(self, state: Path, name: str, replace_it: bool) -> None:
@@ -199,7 +204,7 @@ class _Job:
         # The old ledger would bring back links that were revoked since.
         opened = database.Database(state)
         try:
-            for event in self.revocations:
-                Links(opened).revoke_for_gate(event["person"], event["engagement"], event["gate"])
+            for revoked in self.revocations:
+                Links(opened).revoke_for_gate(*revoked)
         finally:
             opened.close()

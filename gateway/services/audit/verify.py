@@ -86,7 +86,7 @@ def _set_aside(folder: Folder, proof: Proof, trusted: frozenset[str], place: str
     for name, data in record_files(folder, only_aside=True):
         aside = read_on_its_word(data)
         if aside and not any(record.holds(aside) for record in proof.every_record.values()):
-            unknown = [event["key"] for event in aside.events if event["key"] not in trusted]
+            unknown = [key for key in aside.keys if key not in trusted]
             trust = f"If the key {unknown[0]} is yours, trust it with `hitl keys trust`. " if unknown else ""
             message = f"This record was set aside and does not count; it says `{aside.last.status}`."
             yield Problem(message, f"{trust}`hitl adopt` says whether it can be carried over.", place + name)

@@ -9,7 +9,6 @@ from itertools import product
 
 from gateway.core.delivery.announcements import Announcement, announcements
 from gateway.core.delivery.effects import Effect
-from gateway.core.times import stamp
 from gateway.services.delivery.configured_channels import WEBHOOK
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.snapshot import Snapshot
@@ -48,7 +47,7 @@ class Announcer:
         for record in filter(None, (state.record for state in snapshot.gates.values())):
             for one, name in product(announcements(record, now - OLDEST), endpoints):
                 start = since.get(f"{name} {one.name}")
-                if start and one.event["at"] >= stamp(start) and _call_id(name, one) not in known:
+                if start and one.event.at >= start.replace(microsecond=0) and _call_id(name, one) not in known:
                     new.append(_call(name, one, now))
         if new:
             with outbox.ledger.transaction():
@@ -72,9 +71,9 @@ def _call(endpoint: str, one: Announcement, now: datetime) -> Effect:
         created=now,
         at=now,
         due=now,
-        engagement=one.event["engagement"],
-        gate=one.event["gate"],
+        engagement=one.round.request.engagement,
+        gate=one.round.request.gate,
         round=one.round.number,
-        seq=one.event["seq"],
+        seq=one.event.seq,
         body=one.body(),
     )

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from gateway.core.check.verdict import VerdictStatus
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import Seat, not_covered, seats
+from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.text import humanize
@@ -25,8 +27,7 @@ RECENT = 5
 class GateBrief:
     id: str
     heading: str
-    status: str
-    """As `hitl check` says it."""
+    status: VerdictStatus
     open: bool
     """Halted with no decision yet, whether or not anyone could be asked."""
     round: int | None
@@ -164,15 +165,15 @@ def summaries(settings: Settings, now: datetime) -> Iterator[Summary]:
 
 
 def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
-    current, verdict = state.current, snapshot.verdicts.get(state.id)
-    undecided = state.halt is not None and (current is None or current.status == "pending")
+    current = state.current
+    undecided = state.halt is not None and (current is None or current.status is RoundStatus.PENDING)
     round_ = state.in_view
     tally = round_.tally if round_ else None
     asked = seats(state.open_round, snapshot.settings, now) if state.open_round else {}
     return GateBrief(
         id=state.id,
         heading=round_.context.heading if round_ else state.heading,
-        status=verdict.status if verdict else state.last.status if state.last else "unverified",
+        status=snapshot.status(state),
         open=undecided,
         round=round_.number if round_ else None,
         since=round_.opened_at if round_ and undecided else None,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from gateway.core.check.verdict import Next, Verdict
+from gateway.core.check.verdict import Next, Verdict, VerdictStatus
 from gateway.core.errors import HitlError, Problem
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import Phase
@@ -66,7 +66,9 @@ def _problems(problems: list[Problem]) -> dict[str, Any]:
 
 def _gate(state: GateState, verdict: Verdict) -> dict[str, Any]:
     # A halt that no round answers yet shows what it asks, not the last round's answer.
-    round_ = None if verdict.status in ("pending", "blocked") and not state.current else state.last
+    round_ = (
+        None if verdict.status in (VerdictStatus.PENDING, VerdictStatus.BLOCKED) and not state.current else state.last
+    )
     request = round_.request if round_ else state.request
     return {
         "gate": state.id,
@@ -83,7 +85,7 @@ def _gate(state: GateState, verdict: Verdict) -> dict[str, Any]:
         "decided_by": list(round_.decided_by) if round_ else [],
         "decided_at": stamp(round_.decided_at) if round_ and round_.decided_at else None,
         "waiting_on": list(state.open_round.tally.awaited) if state.open_round else [],
-        "values": round_.values if round_ and verdict.status == "approved" else {},
+        "values": round_.values if round_ and verdict.status is VerdictStatus.APPROVED else {},
         "artifact_comments": round_.artifact_comments if round_ else [],
         "earlier_comments": _earlier_comments(state, round_.number if round_ else None),
         "artifacts": [artifact.to_json() for artifact in request.artifacts],

@@ -10,6 +10,7 @@ from gateway.core.errors import Problem
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import not_covered, outcome_words, seats
 from gateway.core.manifest import Phase, Place, State
+from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Settings
 from gateway.core.times import span
 from gateway.services.snapshot import Snapshot
@@ -120,16 +121,16 @@ def _why(snapshot: Snapshot, state: GateState) -> str:
     if not state.halt:
         if last is None:
             return "Nothing halts at it, and it has never been asked."
-        outcome = "It was not decided." if last.status == "pending" else outcome_words(last)
+        outcome = "It was not decided." if last.status is RoundStatus.PENDING else outcome_words(last)
         return f"Nothing halts at it now. Its last round is {last.number}. {outcome}"
     if state.blocked:
         return f"It is halted, but nobody can be asked. {' '.join(problem.message for problem in state.blocked)}"
-    if current and current.status == "pending":
+    if current and current.status is RoundStatus.PENDING:
         cause = f"{current.reopened.name} reopened it" if current.reopened else "It is halted"
         so_far = f"Approvals so far: {len(current.tally.counted)} of {current.tally.needed}."
         return f"{cause}, and round {current.number} asks about the files as they are. {so_far}"
     if current:
-        takeable = current.status in ("approved", "changes_requested")
+        takeable = current.status in (RoundStatus.APPROVED, RoundStatus.CHANGES_REQUESTED)
         step = "`hitl resume` takes that decision" if takeable else "It is asked again only about something new"
         return f"It is still halted, and round {current.number} has answered that. {outcome_words(current)} {step}."
     opens = f"A running gateway opens round {state.filed.next_round}"

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
-from gateway.core.check.verdict import Next
+from gateway.core.check.verdict import Next, VerdictStatus
 from gateway.core.errors import HitlError
 from gateway.core.manifest import read_manifest
 from gateway.core.manifest.halt_edits import Ask, Editor
+from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Settings
 from gateway.core.text import file_key
 from gateway.core.yamldoc import Edit, Map, parse, splice
@@ -72,7 +73,7 @@ def _edits(snapshot: Snapshot, ask: Ask) -> list[Edit]:
     if doc is None or not isinstance(doc.root, Map | None):
         raise HitlError.of(snapshot.problems[0])
     state = snapshot.state(ask.gate)
-    status = snapshot.verdict(ask.gate).status if snapshot.manifest else "not_reached"
+    status = snapshot.verdict(ask.gate).status if snapshot.manifest else VerdictStatus.NOT_REACHED
     try:
         if state.clash:
             raise HitlError.of(state.clash)
@@ -115,10 +116,14 @@ def _resume(snapshot: Snapshot, gate: str, taker: str) -> int | None:
     last = state.last
     if last and state.taken:
         same_halt = not state.halt or last.digest == state.request.digest
-        repeat = last.status == "approved" and same_halt and verdict.alone is not Next.REPAIR
+        repeat = last.status is RoundStatus.APPROVED and same_halt and verdict.alone is not Next.REPAIR
         mine = taker and snapshot.records.taken_by(state.filed, last.number, taker)
         return ALREADY_TAKEN if repeat and not (mine and verdict.alone is Next.PROCEED) else verdict.alone
-    answered = last and (state.current or not state.halt) and verdict.status in ("approved", "changes_requested")
+    answered = (
+        last
+        and (state.current or not state.halt)
+        and verdict.status in (VerdictStatus.APPROVED, VerdictStatus.CHANGES_REQUESTED)
+    )
     if not (last and answered and snapshot.doc) or verdict.doubts:
         return verdict.alone
     others = [other for other in snapshot.gates.values() if other.id != gate]

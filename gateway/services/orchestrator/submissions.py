@@ -16,6 +16,7 @@ from gateway.core.errors import HitlError
 from gateway.core.gate.request import Request
 from gateway.core.gate.state import GateState
 from gateway.core.manifest.halt_edits import Ask
+from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Settings
 from gateway.core.text import clean
 from gateway.services.context import Gateway
@@ -172,7 +173,7 @@ def _was_asked(state: GateState, ask: Ask, files: Mapping[str, bytes]) -> bool:
         return same_words and hashes.items() <= request.hashes.items()
 
     repeats = any(map(is_the_same, asked))
-    if state.live and state.live.status == "pending" and is_this_attempt(state.request):
+    if state.live and state.live.status is RoundStatus.PENDING and is_this_attempt(state.request):
         return repeats and not (is_the_same(state.live.request) or is_the_same(state.request))
     if repeats or not asked:
         return repeats

@@ -11,6 +11,7 @@ from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import not_covered, outcome_words, seats
+from gateway.core.record.events import RoundStatus
 from gateway.presentation.timeline import timeline
 from gateway.services.monitoring.summary import summarize
 from gateway.services.snapshot import Snapshot
@@ -47,7 +48,7 @@ def _choices(snapshot: Snapshot, state: GateState, asked: list[str]) -> dict[str
         choices["remind"] = asked
     if state.pending_round:
         choices["reassign"] = [*state.pending_round.tally.outstanding]
-    elif last and last.status != "pending" and snapshot.manifest:
+    elif last and last.status is not RoundStatus.PENDING and snapshot.manifest:
         choices["reopen"] = []
     if last:
         # Anyone may hold a link: a delegate, or an approver of an earlier round.
@@ -80,7 +81,7 @@ def gate_page(
         snapshot=snapshot,
         state=state,
         round=round_,
-        status=verdict.status if verdict else state.last.status if state.last else "unverified",
+        status=snapshot.status(state),
         outcome=outcome_words(round_) if round_ else "",
         problems=[*map(snapshot.placed, verdict.problems)] if verdict else snapshot.problems,
         notices=[*map(snapshot.placed, verdict.notices)] if verdict else [],

@@ -9,7 +9,8 @@ from itertools import zip_longest
 from fastapi import Request
 
 from gateway.core.gate.fields import Field
-from gateway.core.record.rounds import Note, Round
+from gateway.core.record.events import Note
+from gateway.core.record.rounds import Round
 from gateway.web.guards import FORM_BYTES
 
 _FIELD = "field."

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from gateway.core.errors import NotFound
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, outcome_words, seats, why_not
+from gateway.core.record.events import PolicyChanged, RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person
 from gateway.services.access.links import LinkRefused, check_unexpired, holder
@@ -97,10 +98,10 @@ def _admit(gateway: Gateway, link: Link, person: Person, snapshot: Snapshot) -> 
 def _is_party(gateway: Gateway, link: Link, round_: Round) -> bool:
     if any(link.person in stage.approvers for stage in round_.stages):
         return True
-    if round_.status == "pending":
+    if round_.status is RoundStatus.PENDING:
         return link.person in seats(round_, gateway.settings, gateway.now())
     # A delegate is in no stage, and may still see what became of the round that they were sent.
-    regrouped = round_.reassigned or any(event["event"] == "policy_changed" for event in round_.events)
+    regrouped = round_.reassigned or round_.events_of(PolicyChanged)
     return link.round == round_.number and not regrouped
 
 
@@ -135,7 +136,7 @@ def _answer(gateway: Gateway, link: Link, person: Person, typed: TypedForm) -> O
 def _standing(gateway: Gateway, visit: _Visit) -> str:
     """The round's status or, for a pending one that takes no answer now, what is about to be recorded or mended."""
     state, round_ = visit.state, visit.shown.round
-    if round_.status != "pending" or state.record is None:
+    if round_.status is not RoundStatus.PENDING or state.record is None:
         return round_.status
     if not state.halt or state.taken:
         return "withdrawn"

@@ -1,0 +1,237 @@
+"""Events as the JSON that is signed, and back. Nothing else knows their keys."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, TypeVar, assert_never, cast, get_args
+
+from gateway.core.errors import Json
+from gateway.core.gate.policy import Policy
+from gateway.core.gate.request import Context, Request
+from gateway.core.record.events import (
+    Act,
+    Adopted,
+    Claim,
+    Decision,
+    Dismissed,
+    EndCause,
+    Ended,
+    Escalated,
+    Event,
+    Expired,
+    Former,
+    LinkRevoked,
+    Note,
+    Opened,
+    PolicyChanged,
+    Reassigned,
+    Reminded,
+    RoundStatus,
+    SignedEvent,
+    Start,
+    Vote,
+)
+from gateway.core.times import stamp
+
+T = TypeVar("T")
+_Data = Mapping[str, Any]
+_TYPES: Mapping[str, type[Event]] = {kind.NAME: kind for kind in get_args(Event)}
+
+
+class UnknownEvent(Exception):
+    """It may take back what the events before it grant, so it is never skipped. The text is its name."""
+
+
+def event_json(event: Event) -> dict[str, Json]:
+    """The event's own keys."""
+    match event:
+        case Opened():
+            return {**_start_json(event.start), **_act_json(event.reopened)}
+        case Vote():
+            said: dict[str, Json] = {"decision": event.decision, "comment": event.comment or None}
+            optional = _given(
+                on_behalf_of=event.on_behalf_of,
+                values={**event.values},
+                notes=[note.to_json() for note in event.notes],
+                given_at=stamp(event.given_at) if event.given_at else None,
+            )
+            return {"person": event.person, "name": event.name, "channel": event.channel, **said, **optional}
+        case PolicyChanged():
+            return {"policy": event.policy.to_json()}
+        case Escalated():
+            return {"stage": event.stage, "to": [*event.to]}
+        case Expired():
+            return {}
+        case Ended():
+            return {"why": event.why}
+        case Reassigned():
+            return {"from": event.old, "to": event.new, **_act_json(event.act)}
+        case Reminded():
+            return {"to": [*event.to], **_act_json(event.act)}
+        case LinkRevoked():
+            return {"person": event.person, **_act_json(event.act)}
+        case Dismissed():
+            return {**(_start_json(event.start) if event.start else {}), **_act_json(event.act)}
+        case Adopted():
+            return _adopted_json(event)
+        case _:
+            assert_never(event)
+
+
+def format_of(event: Event) -> int:
+    """The first record format whose readers get this event right. Those of format 1 skip what they do not know."""
+    match event:
+        case Opened() | Vote() | PolicyChanged() | Escalated() | Expired() | Ended():
+            return 1
+        case Reassigned() | Reminded() | LinkRevoked() | Dismissed() | Adopted():
+            return 1
+        case _:
+            assert_never(event)
+
+
+def _given(**keys: Json) -> dict[str, Json]:
+    return {key: value for key, value in keys.items() if value}
+
+
+def _act_json(act: Act | None) -> dict[str, Json]:
+    return {"by": act.by, "by_name": act.name, "why": act.reason} if act else {}
+
+
+def _start_json(start: Start) -> dict[str, Json]:
+    inputs = _given(inputs={gate: {**hashes} for gate, hashes in start.inputs.items()})
+    policy: dict[str, Json] = {"policy": start.policy.to_json()} if start.policy else {}
+    return {**start.request.to_json(), "context": start.context.to_json(), **inputs, **policy}
+
+
+def _adopted_json(event: Adopted) -> dict[str, Json]:
+    notes: Json = [{**note.to_json(), "by": by} for by, note in event.notes]
+    data = _start_json(event.start) | _given(comment=event.comment, values={**event.values}, artifact_comments=notes)
+    data |= {"status": event.status.value, **_act_json(event.act)}
+    if event.claimed is not None:
+        data["claimed"] = [{"at": claim.at, "line": claim.line, "says": claim.says} for claim in event.claimed]
+    if former := event.former:
+        data["former"] = {
+            "engagement": former.engagement,
+            "head": former.head,
+            "round": former.round,
+            "decided_by": [*former.deciders],
+            "decided_names": [*former.deciders.values()],
+            "decided_at": stamp(former.decided_at) if former.decided_at else None,
+        }
+    return data
+
+
+def read_event(data: _Data) -> SignedEvent:
+    """Raises `UnknownEvent`, and `LookupError`, `TypeError` or `ValueError` for one of the wrong shape."""
+    if (name := _of(str, data["event"])) not in _TYPES:
+        raise UnknownEvent(name)
+    at = datetime.fromisoformat(data["at"])
+    return SignedEvent(
+        event=_read(_TYPES[name], data, at),
+        seq=data["seq"],
+        at=at,
+        round=_of(int, data["round"]),
+        digest=_of(str, data["digest"]),
+        prev=data["prev"],
+        key=data["key"],
+        signature=data["sig"],
+        data=data,
+    )
+
+
+def _read(kind: type[Event], data: _Data, at: datetime) -> Event:
+    def act() -> Act:
+        return Act(_of(str, data["by"]), _of(str, data["by_name"]), _of(str, data["why"]), at)
+
+    if issubclass(kind, Opened):
+        return Opened(_start(data), act() if "by" in data else None)
+    if issubclass(kind, Vote):
+        return _vote(data, at)
+    if issubclass(kind, PolicyChanged):
+        return PolicyChanged(Policy.from_json(_of(dict, data["policy"])))
+    if issubclass(kind, Escalated):
+        return Escalated(_of(int, data["stage"]), _names(data["to"]))
+    if issubclass(kind, Expired):
+        return Expired()
+    if issubclass(kind, Ended):
+        return Ended(cast(EndCause, _one_of(get_args(EndCause), data, "why")))
+    if issubclass(kind, Reassigned):
+        return Reassigned(act(), _of(str, data["from"]), _of(str, data["to"]))
+    if issubclass(kind, Reminded):
+        return Reminded(act(), _names(data["to"]))
+    if issubclass(kind, LinkRevoked):
+        return LinkRevoked(act(), _of(str, data["person"]))
+    if issubclass(kind, Dismissed):
+        return Dismissed(act(), _start(data) if "context" in data else None)
+    if issubclass(kind, Adopted):
+        return _adopted(data, act())
+    assert_never(kind)
+
+
+def _of(kind: type[T], value: object) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(value)
+    return value
+
+
+def _names(value: object) -> tuple[str, ...]:
+    return tuple(_of(str, name) for name in _of(list, value))
+
+
+def _one_of(words: tuple[str, ...], data: _Data, key: str) -> str:
+    if (word := _of(str, data[key])) not in words:
+        raise UnknownEvent(f"{data['event']} with {key}: {word}")
+    return word
+
+
+def _start(data: _Data) -> Start:
+    return Start(
+        request=Request.from_json(data),
+        context=Context.from_json(data["context"]),
+        inputs={gate: _of(dict, hashes) for gate, hashes in _of(dict, data.get("inputs", {})).items()},
+        policy=Policy.from_json(_of(dict, data["policy"])) if "policy" in data else None,
+    )
+
+
+def _note(data: _Data) -> Note:
+    return Note(artifact=data["artifact"], quote=data.get("quote", ""), comment=data["comment"])
+
+
+def _vote(data: _Data, at: datetime) -> Vote:
+    return Vote(
+        person=_of(str, data["person"]),
+        name=_of(str, data["name"]),
+        channel=_of(str, data["channel"]),
+        decision=cast(Decision, _one_of(get_args(Decision), data, "decision")),
+        at=at,
+        comment=_of(str, data["comment"] or ""),
+        on_behalf_of=_of(str, data.get("on_behalf_of", "")),
+        values=_of(dict, data.get("values", {})),
+        notes=tuple(map(_note, data.get("notes", ()))),
+        given_at=datetime.fromisoformat(data["given_at"]) if "given_at" in data else None,
+    )
+
+
+def _adopted(data: _Data, act: Act) -> Adopted:
+    claims = (Claim(at=one["at"], line=one["line"], says=one["says"]) for one in data.get("claimed", ()))
+    return Adopted(
+        act=act,
+        start=_start(data),
+        status=RoundStatus(_one_of(tuple(RoundStatus), data, "status")),
+        claimed=tuple(claims) if "claimed" in data else None,
+        former=_former(data["former"]) if "former" in data else None,
+        comment=_of(str, data.get("comment") or ""),
+        values=_of(dict, data.get("values", {})),
+        notes=tuple((note["by"], _note(note)) for note in data.get("artifact_comments", ())),
+    )
+
+
+def _former(data: _Data) -> Former:
+    return Former(
+        engagement=_of(str, data["engagement"]),
+        head=_of(str, data["head"]),
+        round=_of(int, data["round"]),
+        deciders=dict(zip(_names(data["decided_by"]), _names(data["decided_names"]), strict=True)),
+        decided_at=datetime.fromisoformat(data["decided_at"]) if data["decided_at"] else None,
+    )

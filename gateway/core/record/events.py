@@ -1,0 +1,246 @@
+"""The closed set of things that a record can say. A `match` over `Event` ends in `assert_never`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import ClassVar, Literal, TypeAlias, assert_never
+
+from gateway.core.errors import Json
+from gateway.core.gate.policy import Policy
+from gateway.core.gate.request import Context, Request
+
+Decision = Literal["approve", "request_changes", "reject"]
+EndCause = Literal["halt_gone", "taken"]
+
+
+class RoundStatus(StrEnum):
+    PENDING = "pending"
+    APPROVED = "approved"
+    CHANGES_REQUESTED = "changes_requested"
+    REJECTED = "rejected"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
+    DISMISSED = "dismissed"
+
+    @property
+    def words(self) -> str:
+        return self.replace("_", " ")
+
+
+DECISIONS: Mapping[Decision, RoundStatus] = {
+    "approve": RoundStatus.APPROVED,
+    "request_changes": RoundStatus.CHANGES_REQUESTED,
+    "reject": RoundStatus.REJECTED,
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Note:
+    """A comment on one artifact, or on a passage of it."""
+
+    artifact: str
+    comment: str
+    quote: str = ""
+
+    def to_json(self) -> dict[str, Json]:
+        return {"artifact": self.artifact, "quote": self.quote, "comment": self.comment}
+
+
+@dataclass(frozen=True, slots=True)
+class Act:
+    """Which operator did something, and why."""
+
+    by: str
+    name: str
+    reason: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Start:
+    """What the first event of a round carries."""
+
+    request: Request
+    context: Context
+    inputs: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """By the gate of each phase that this work was built on, the hash of each of its files."""
+    policy: Policy | None = None
+    """None where nobody is asked."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Former:
+    """The round of another record that an adoption carries on from."""
+
+    engagement: str
+    head: str
+    round: int
+    deciders: Mapping[str, str]
+    """Names by id."""
+    decided_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Claim:
+    """A spot where a manifest said that a gate was passed."""
+
+    at: str
+    line: int
+    says: Json
+
+
+@dataclass(frozen=True, slots=True)
+class Opened:
+    NAME: ClassVar[str] = "opened"
+    start: Start
+    reopened: Act | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Vote:
+    NAME: ClassVar[str] = "vote"
+    person: str
+    name: str
+    channel: str
+    decision: Decision
+    at: datetime
+    comment: str = ""
+    on_behalf_of: str = ""
+    values: Mapping[str, Json] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+    given_at: datetime | None = None
+
+    @property
+    def seat(self) -> str:
+        """The approver whose place this vote takes."""
+        return self.on_behalf_of or self.person
+
+
+@dataclass(frozen=True, slots=True)
+class PolicyChanged:
+    NAME: ClassVar[str] = "policy_changed"
+    policy: Policy
+
+
+@dataclass(frozen=True, slots=True)
+class Escalated:
+    NAME: ClassVar[str] = "escalated"
+    stage: int
+    to: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Expired:
+    NAME: ClassVar[str] = "expired"
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    NAME: ClassVar[str] = "ended"
+    why: EndCause
+
+
+@dataclass(frozen=True, slots=True)
+class Reassigned:
+    NAME: ClassVar[str] = "reassigned"
+    act: Act
+    old: str
+    new: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reminded:
+    NAME: ClassVar[str] = "reminded"
+    act: Act
+    to: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class LinkRevoked:
+    NAME: ClassVar[str] = "link_revoked"
+    act: Act
+    person: str
+
+
+@dataclass(frozen=True, slots=True)
+class Dismissed:
+    NAME: ClassVar[str] = "dismissed"
+    act: Act
+    start: Start | None = None
+    """Where there was no round to dismiss."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Adopted:
+    """An earlier decision: a manifest's `claimed` one, or a `former` record's with its comments and values."""
+
+    NAME: ClassVar[str] = "adopted"
+    act: Act
+    start: Start
+    status: RoundStatus
+    claimed: tuple[Claim, ...] | None = None
+    former: Former | None = None
+    comment: str = ""
+    values: Mapping[str, Json] = field(default_factory=dict)
+    notes: tuple[tuple[str, Note], ...] = ()
+    """Each with the id of the person who wrote it."""
+
+
+Event: TypeAlias = (
+    Opened
+    | Vote
+    | PolicyChanged
+    | Escalated
+    | Expired
+    | Ended
+    | Reassigned
+    | Reminded
+    | LinkRevoked
+    | Dismissed
+    | Adopted
+)
+
+
+def act_of(event: Event) -> Act | None:
+    """None unless an operator did it."""
+    match event:
+        case Opened():
+            return event.reopened
+        case Reassigned() | Reminded() | LinkRevoked() | Dismissed() | Adopted():
+            return event.act
+        case Vote() | PolicyChanged() | Escalated() | Expired() | Ended():
+            return None
+        case _:
+            assert_never(event)
+
+
+def start_of(event: Event) -> Start | None:
+    return event.start if isinstance(event, Opened | Dismissed | Adopted) else None
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """An event before it takes its place in the chain."""
+
+    event: Event
+    round: int
+    digest: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SignedEvent:
+    """An event in its place in the chain."""
+
+    event: Event
+    seq: int
+    at: datetime
+    round: int
+    digest: str
+    prev: str | None
+    key: str
+    signature: str
+    data: Mapping[str, Json] = field(repr=False)
+    """All of it as it was signed, for writing out again. Rules read the other fields."""

@@ -12,6 +12,7 @@ from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.reconcile import advance, changed
 from gateway.services.snapshot import Snapshot
+from gateway.store.engagement.records import Unconfirmed
 
 # An answer that was given in time beats the timeout, so expiry is left to `judge_answer` and to reconcile.
 _NEVER = datetime.max.replace(tzinfo=UTC)
@@ -31,7 +32,10 @@ def decide(
             outcome = _decide(gateway, _up_to_date(gateway, snapshot, answer.gate), answer)
     except (OSError, HitlError) as error:
         log_event("answer not recorded", warning=True, engagement=answer.engagement, gate=answer.gate, cause=str(error))
-        return Outcome("unavailable", "Nothing was recorded: the gateway cannot save right now. Please try again soon.")
+        words = "Nothing was recorded: the gateway cannot save right now. Please try again soon."
+        if isinstance(error, Unconfirmed):
+            words = "Your answer was written, but the disk did not confirm it. Please send it again soon."
+        return Outcome("unavailable", words, cause=str(error))
     changed(gateway, answer.engagement)
     return outcome
 

@@ -209,7 +209,7 @@ def _temp_beside(
             if like:
                 _copy_owner(fd, like)
             if mode is not None:
-                with _where_supported():
+                with where_supported():
                     os.fchmod(fd, mode)
             file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
@@ -233,7 +233,7 @@ def _copy_owner(fd: int, like: os.stat_result) -> None:
 
 
 def _link(temp: Path, path: Path) -> None:
-    with _where_supported():
+    with where_supported():
         os.link(temp, path)
         return
     # A disk without hard links, such as exFAT: claim the name, then fill it.
@@ -267,7 +267,8 @@ def _opened(path: Path, flags: int = 0) -> Iterator[int]:
 
 
 @contextmanager
-def _where_supported() -> Iterator[None]:
+def where_supported() -> Iterator[None]:
+    """Lets pass only the errors of a disk that lacks the feature."""
     try:
         yield
     except OSError as error:
@@ -285,5 +286,5 @@ def _sync(fd: int) -> None:
 
 
 def _sync_folder(path: Path) -> None:
-    with _opened(path, os.O_DIRECTORY) as fd, _where_supported():
+    with _opened(path, os.O_DIRECTORY) as fd, where_supported():
         _sync(fd)

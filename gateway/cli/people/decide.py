@@ -12,12 +12,14 @@ from gateway.core.errors import HitlError, NotFound
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import outcome_words, seats, why_not
 from gateway.core.record.chain import Record
+from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person, Settings
 from gateway.core.text import listing, suggestion
 from gateway.services import decide as service
 from gateway.services.context import Gateway
 from gateway.services.reconcile import changed
+from gateway.store.state import signing_keys
 
 
 def decide(
@@ -54,7 +56,7 @@ def decide(
     outcome = service.decide(gateway, answer)
     if not outcome.recorded:
         again = "Run this again to read the new version." if outcome.kind == "changed" else ""
-        raise HitlError(outcome.words, again)
+        raise HitlError(outcome.words, outcome.cause or again)
     say(one_line(outcome.words))
 
 
@@ -72,7 +74,10 @@ def _open_round(gateway: Gateway, slug: str, gate: str) -> tuple[Record, Round]:
     def state() -> GateState:
         return gateway.snapshot(slug).known_state(gate)
 
-    if not (found := state()).open_round and (found.halt or found.filed.problem):
+    found = state()
+    # Nobody should read a whole request only to learn that no answer can be signed.
+    signing_keys.signer(gateway.settings.state_dir)
+    if not found.open_round and (found.halt or found.filed.problem):
         # No server may be running to open the round.
         changed(gateway, slug)
         found = state()
@@ -80,5 +85,5 @@ def _open_round(gateway: Gateway, slug: str, gate: str) -> tuple[Record, Round]:
         return found.record, found.open_round
     if problem := found.filed.problem or next(iter(found.blocked if found.halt else ()), None):
         raise HitlError(f"Gate `{gate}` cannot be answered. {problem.message}", problem.cure)
-    settled = found.last and found.last.status != "pending" and outcome_words(found.last)
+    settled = found.last and found.last.status is not RoundStatus.PENDING and outcome_words(found.last)
     raise HitlError(f"Gate `{gate}` is not waiting for an answer.", settled or "See `hitl check` for where it stands.")

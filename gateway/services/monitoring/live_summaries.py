@@ -47,9 +47,10 @@ class LiveSummaries:
 
     def alert(self, topic: str, text: str | None) -> bool:
         """Set or clear an alert, and say whether that is news."""
-        if self.alerts.get(topic) == text:
-            return False
-        self.alerts = {key: value for key, value in {**self.alerts, topic: text}.items() if value}
+        with self._lock:
+            if self.alerts.get(topic) == text:
+                return False
+            self.alerts = {key: value for key, value in {**self.alerts, topic: text}.items() if value}
         self.touch()
         return True
 

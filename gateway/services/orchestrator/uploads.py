@@ -16,7 +16,7 @@ from gateway.core.errors import HitlError
 from gateway.core.gate.request import Artifact
 from gateway.core.settings import Settings
 from gateway.store.engagement.folder import OWN, Folder
-from gateway.store.files import TEMP_PREFIX, write_atomic
+from gateway.store.files import TEMP_PREFIX, where_supported, write_atomic
 
 MAX_FILES = 500
 MAX_BYTES = 32 * 2**20
@@ -134,5 +134,5 @@ def _move(top: Path, parent: str, temps: Mapping[str, Path]) -> None:
 
 
 def _sync(folder: int) -> None:
-    with suppress(OSError):  # Some disks cannot sync a folder.
+    with where_supported():
         os.fsync(folder)

@@ -27,6 +27,10 @@ _verified = BoundedCache[Record](4 * 2**20, least=4)
 """Checking a long chain again for every answer would be slow."""
 
 
+class Unconfirmed(HitlError):
+    """The record holds the new events, but they may not outlast a power cut."""
+
+
 class Records:
     def __init__(self, folder: Folder, state_dir: Path, trusted: frozenset[str]) -> None:
         self.folder = folder
@@ -95,7 +99,7 @@ class Records:
         return replace(filed, remembered=copy, restored=notice)
 
     def write(self, filed: Filed, record: Record) -> None:
-        """The commit point. Raises `OSError` or `HitlError` only if the record on disk is as it was."""
+        """The commit point. After any error but `Unconfirmed`, the record on disk is as it was."""
         data = record.render()
         _check_room(filed, record, len(data))
         path = self.folder.own_folder() / f"{filed.name}.yaml"
@@ -104,27 +108,35 @@ class Records:
             self._keep_aside(filed, path)
         try:
             write_atomic(path, data)
-        except OSError:
+        except OSError as error:
             if not path.is_file() or path.read_bytes() != data:
                 raise
+            log.error("%s is written, but its folder could not be synced: %s", path, error)
+            # A power cut could still undo the write, and the record would then be restored from this copy.
+            if not self.remember(filed, record, data, durable=True):
+                message = f"The record is written, but the disk did not confirm it: {error.strerror}."
+                raise Unconfirmed(message, "Check the disk.", file=str(path)) from error
+        else:
+            self.remember(filed, record, data)
         _verified.add(data, self.trusted, record)
-        self.remember(filed, record, data)
 
     def _keep_aside(self, filed: Filed, path: Path) -> None:
         with suppress(FileNotFoundError):
             data = self.folder.read(filed.path, MAX_BYTES)
             create_exclusive(path.with_name(f"{path.name}.unverified-{hashlib.sha256(data).hexdigest()[:12]}"), data)
 
-    def remember(self, filed: Filed, record: Record, data: bytes | None = None) -> None:
+    def remember(self, filed: Filed, record: Record, data: bytes | None = None, *, durable: bool = False) -> bool:
         """A copy that is behind does no harm and is caught up later, so this needs no fsync and may fail."""
         try:
             for folder in (self.memory.parent, self.memory):
                 folder.mkdir(FOLDER_MODE, exist_ok=True)
-            write_atomic(self.memory / f"{filed.name}.yaml", data or record.render(), mode=FILE_MODE, durable=False)
+            write_atomic(self.memory / f"{filed.name}.yaml", data or record.render(), mode=FILE_MODE, durable=durable)
             if filed.restored:
                 (self.memory / f"{filed.name}.restored").unlink(missing_ok=True)
         except OSError as error:
             log.warning("The state folder has no copy of the newest record: %s", error)
+            return False
+        return True
 
     def restore(self, filed: Filed, copy: Record, report: str) -> None:
         """Put the remembered record back. `report` shows as a notice until the gate's next event."""

@@ -22,7 +22,7 @@ class _Formatter(logging.Formatter):
 
     def format(self, record: logging.LogRecord) -> str:
         fields = {key: value for key, value in getattr(record, "fields", {}).items() if value not in (None, "", {})}
-        trace = self.formatException(record.exc_info) if record.exc_info else ""
+        trace = self.formatException(record.exc_info) if record.exc_info else getattr(record, "trace", "")
         moment = datetime.fromtimestamp(record.created, UTC)
         if self.as_json:
             head = {"time": moment.isoformat(timespec="milliseconds"), "level": record.levelname.lower()}

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
-from notifiers import wording
-from notifiers.apprise_attempt import attempt, instantiate, is_mail
-from notifiers.base import Channel, Message, Permanent, Receipt
+from notifiers import require_extra, wording
+from notifiers.base import Channel, GatewayAddress, Message, Permanent, Receipt, Unknown
+from notifiers.library_logs import hushed
+from notifiers.tracebacks import log_unexpected
 
+_LOGGERS = ("apprise", "urllib3.connectionpool", "urllib3.connection", "urllib3.util.retry")
 _MARK = re.compile(r"(?<=[?&])private=([^&]*)&?", re.IGNORECASE)
 _MARKS = {"yes": True, "true": True, "no": False, "false": False}
 # Services that reach one person's own devices. Not ntfy: whoever knows a topic's name can usually read it.
@@ -24,6 +27,10 @@ class Apprise(Channel):
     label = "Apprise"
     address_help = "an Apprise URL, such as ntfys://ntfy.example.com/topic?private=yes"
 
+    def __init__(self, settings: Mapping[str, str], site: GatewayAddress) -> None:
+        super().__init__(settings, site)
+        require_extra("apprise", "apprise")
+
     def address(self, typed: str) -> str:
         url = typed.strip()
         if (mark := _MARK.search(url)) and mark[1].lower() not in _MARKS:
@@ -37,7 +44,7 @@ class Apprise(Channel):
             return _MARKS.get(mark[1].lower(), False)
         if not _is_personal(address) or (plugin := self._plugin(address)) is None:
             return False
-        return len(plugin) == 1 and not (is_mail(plugin) and (plugin.cc or plugin.bcc))
+        return len(plugin) == 1 and not (plugin.secure_protocol == "mailtos" and (plugin.cc or plugin.bcc))
 
     def send(self, message: Message) -> Receipt:
         if (plugin := self._plugin(message.to)) is None:
@@ -50,12 +57,42 @@ class Apprise(Channel):
             body = defuse(wording.plain(message, limit=room // share))
             if len(body) <= room and len(json.dumps(title + body)) <= _MAX_JSON:
                 break
-        attempt(plugin, defuse(title), body)
+        self._notify(plugin, defuse(title), body)
         return Receipt()
 
+    def _notify(self, plugin: Any, title: str, body: str) -> None:
+        import apprise
+
+        with hushed(*_LOGGERS):
+            # Said to be text, or markup in a title would arrive live. The limit ends the wait for a service that
+            # sleeps out a 429 by itself.
+            sent = apprise.Apprise(plugin, asset=plugin.asset).notify(
+                body, title, body_format="text", timeout=3 * self.site.timeout
+            )
+        if not sent:
+            # Apprise says that a send failed, but not whether the service got the message first.
+            raise Unknown(
+                f"{plugin.service_name} did not confirm the message. To see why, try the address with `apprise -vv`."
+            )
+
     def _plugin(self, address: str) -> Any:
+        """Apprise's plugin for the address, or None. A new one for each message, so that none waits out a throttle."""
+        import apprise
+
         url = _MARK.sub("", address).rstrip("?&") if _MARK.search(address) else address
-        return instantiate(url, self.site.timeout)
+        asset = apprise.AppriseAsset(async_mode=False, app_id="hitl-gateway", image_url_mask="", image_url_logo="")
+        with hushed(*_LOGGERS):
+            try:
+                plugin: Any = apprise.Apprise.instantiate(url, asset=asset)
+            except Exception as error:
+                # Each of some hundred plugins parses its own URLs, and what they raise may quote one.
+                log_unexpected("Apprise broke on reading an address.", error, [url])
+                return None
+        if plugin is not None:
+            plugin.socket_connect_timeout = plugin.socket_read_timeout = self.site.timeout
+            plugin.redirects = plugin.optional = False
+            plugin.retry = 0
+        return plugin
 
 
 def _is_personal(url: str) -> bool:

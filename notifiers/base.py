@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ClassVar, Literal, Protocol
+from urllib.parse import parse_qsl
 
 MessageKind = Literal["ask", "remind", "escalate", "digest", "notice", "test", "event"]
 Decision = Literal["approve", "request_changes", "reject"]
@@ -85,7 +86,10 @@ class ReplyHandler(Protocol):
 
 
 class SendError(Exception):
-    """Its text says what happened and the cure, and holds no secret, link or code."""
+    """Its text says what happened and the cure, and holds no secret, link or code.
+
+    Raise it `from` an error that was not foreseen, and the gateway logs that error's traceback.
+    """
 
 
 class Permanent(SendError):
@@ -108,6 +112,23 @@ class BadSignature(Exception):
     """A webhook that the provider did not sign."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class HookCall:
+    """A POST to one of a channel's `hooks`. Anyone can make one, so check the provider's signature first."""
+
+    path: str
+    """One of `Channel.hooks`."""
+    url: str = field(repr=False)
+    """As the provider knows it: from `public_url`, and with the query string."""
+    headers: Mapping[str, str] = field(repr=False)
+    """By name in lower case."""
+    body: bytes = field(repr=False)
+
+    @property
+    def form(self) -> dict[str, str]:
+        return dict(parse_qsl(self.body.decode(errors="replace"), keep_blank_values=True))
+
+
 @dataclass(frozen=True)
 class Option:
     """One key of a channel's settings."""
@@ -117,6 +138,7 @@ class Option:
     default: str | None = None
     """None makes the key required."""
     secret: bool = False
+    """The value is kept out of logged tracebacks, and the schema advises taking it from the environment."""
 
 
 class BadOption(ValueError):
@@ -134,6 +156,9 @@ class GatewayAddress:
     """Whether a provider can call `public_url`."""
     timeout: float = 10.0
 
+    def hook_url(self, path: str) -> str:
+        return f"{self.public_url.rstrip('/')}/hooks/{path}"
+
 
 class Channel(ABC):
     """Construction checks the options and makes no call. `send` may run on several threads at once."""
@@ -141,6 +166,9 @@ class Channel(ABC):
     label: ClassVar[str]
     options: ClassVar[tuple[Option, ...]] = ()
     address_help: ClassVar[str]
+    """What a person's address is, for the settings' schema."""
+    hooks: ClassVar[tuple[str, ...]] = ()
+    """Where its provider posts: paths under /hooks/, each of the form provider/name."""
     takes_replies: ClassVar[bool] = False
     reports_delivery: ClassVar[bool] = False
     """Whether `status` can tell more than `send` did."""
@@ -181,11 +209,9 @@ class Channel(ABC):
         """
         return
 
-    def hook(
-        self, name: str, form: Mapping[str, str], headers: Mapping[str, str], reply_handler: ReplyHandler
-    ) -> tuple[str, str]:
-        """Handle a provider's POST and return (media type, body). Raises `BadSignature` or `LookupError`."""
-        raise LookupError(name)
+    def hook(self, call: HookCall, reply_handler: ReplyHandler) -> tuple[str, str]:
+        """Handle a POST to one of `hooks` and return (media type, body). Raises `BadSignature`."""
+        raise NotImplementedError
 
     def check(self) -> str:
         """Try the credentials without messaging anyone, and say what was found. Raises `SendError`."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from notifiers.base import Inbound, Passing, ReplyHandler, SendError
+from notifiers.tracebacks import log_unexpected
 
 _log = logging.getLogger("notifiers")
 
@@ -16,8 +17,8 @@ def offer(reply_handler: ReplyHandler, inbound: Inbound) -> str | None:
     try:
         return reply_handler.receive(inbound)
     except Exception as error:
-        _log.exception("An answer could not be recorded")
-        raise Passing("The gateway could not record an answer. Its log says why.") from error
+        log_unexpected("An answer could not be recorded.", error, [inbound.code, inbound.text])
+        raise Passing("The gateway could not record an answer. Its log says why.") from None
 
 
 @contextmanager

@@ -125,3 +125,10 @@ def is_loopback(host: str) -> bool:
 @cache
 def tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()
+
+
+def tls_with_system_store() -> ssl.SSLContext:
+    """For sockets other than HTTP's. It trusts certifi's authorities too: python.org's macOS build has no store."""
+    context = httpx.create_ssl_context()
+    context.load_default_certs()
+    return context

@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 from typing import TextIO
 
-import notifiers
 from gateway.core.settings import Settings
+from gateway.services.channel_names import ChannelNames
 from gateway.store.settings_file import SettingsSource
 
 # What would move the cursor, recolour or reorder a terminal's text.
@@ -17,8 +17,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def source(config: Path | None, folder: Path | None, *, serving: bool = False) -> SettingsSource:
-    people_have = [name for name in notifiers.CHANNELS if name != "webhook"]
-    return SettingsSource(config=config, folder=folder, channels=people_have, serving=serving)
+    return SettingsSource(config=config, folder=folder, channels=ChannelNames(), serving=serving)
 
 
 def load(config: Path | None, folder: Path | None, *, serving: bool = False) -> Settings:

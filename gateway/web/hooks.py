@@ -7,10 +7,11 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
+from gateway.core.errors import NotFound
 from gateway.logs import log_event
 from gateway.services.monitoring import address_proof
 from gateway.web.site import Site
-from notifiers.base import BadSignature
+from notifiers.base import BadSignature, SendError
 
 _NO_STORE = {"Cache-Control": "no-store"}
 
@@ -27,19 +28,19 @@ def routes(site: Site) -> APIRouter:
             log_event("hook refused", warning=True, cause=cause)
         return PlainTextResponse("The signature does not match.", 403)
 
-    @router.post("/hooks/twilio/{name}")
-    async def twilio(name: str, request: Request) -> Response:
-        if name not in ("inbound", "status"):
-            raise HTTPException(404)
-        async with request.form(max_files=0) as form:
-            fields = {key: str(value) for key, value in form.items()}
+    @router.post("/hooks/{provider}/{name}")
+    async def hook(provider: str, name: str, request: Request) -> Response:
+        call = (f"{provider}/{name}", request.url.query, dict(request.headers), await request.body())
         try:
-            answer = await run_in_threadpool(site.delivery_service.hook, "sms", name, fields, request.headers)
+            media_type, answer = await run_in_threadpool(site.delivery_service.hook, *call)
         except BadSignature as error:
             return refuse(str(error))
-        if answer is None:
-            return refuse("There is no `sms` under `channels` to check it with.")
-        return Response(answer[1], media_type=answer[0], headers=_NO_STORE)
+        except NotFound:
+            raise HTTPException(404) from None
+        except SendError as error:
+            log_event("hook failed", warning=True, cause=str(error))
+            return PlainTextResponse("The gateway could not handle this call. Its log says why.", 503)
+        return Response(answer, media_type=media_type, headers=_NO_STORE)
 
     @router.get(address_proof.PATH)
     def proof(nonce: str = "") -> Response:

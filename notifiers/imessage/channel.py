@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import logging
 import re
 import threading
 from collections.abc import Mapping
-from contextlib import closing, suppress
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from notifiers import phone_numbers, wording
@@ -14,6 +15,7 @@ from notifiers.imessage import imsg
 from notifiers.options import matching
 from notifiers.replies import courtesy, offer
 
+_log = logging.getLogger("notifiers")
 _CURSOR = "rowid/1"
 _MAX_TEXT = 1200
 
@@ -85,7 +87,7 @@ class IMessage(Channel):
     def _first_cursor(self) -> str | None:
         """The last row from before we started. Without one, a restart before any message came would skip replies."""
         before: list[int] = []
-        with suppress(SendError):
+        try:
             # Chats come newest first, so the first with nothing new is the last that matters.
             for chat in self._run("chats", "--limit", "50"):
                 rows = self._history(chat)
@@ -93,6 +95,8 @@ class IMessage(Channel):
                 before += old
                 if old and len(old) == len(rows):
                     break
+        except SendError as error:
+            _log.warning("Messages' history was not read, so listening starts from now: %s", error)
         return str(max(before)) if before else None
 
     def _history(self, chat: imsg.Row) -> list[imsg.Row]:

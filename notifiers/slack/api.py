@@ -8,15 +8,17 @@ import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
-from urllib.request import Request
 
 from slack_sdk import WebClient
 from slack_sdk.socket_mode import SocketModeClient
 from slack_sdk.socket_mode.client import BaseSocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
+from slack_sdk.socket_mode.response import SocketModeResponse
+from slack_sdk.web import SlackResponse
 
 from notifiers import transport
 from notifiers.base import Passing, Permanent, SendError, Unknown
+from notifiers.tracebacks import log_unexpected
 
 # The SDK logs whole payloads, with their links and codes.
 _SILENT = logging.Logger("slack_sdk", logging.CRITICAL + 1)
@@ -35,24 +37,30 @@ _CURES = {
 
 class Web(WebClient):
     def __init__(self, token: str, base_url: str, timeout: float) -> None:
-        # The default handler posts again after a dropped connection.
-        super().__init__(token, base_url, logger=_SILENT, retry_handlers=[])
+        super().__init__(token, base_url, logger=_SILENT)
         self._seconds = timeout
 
-    def _perform_urllib_http_request_internal(self, url: str, req: Request) -> dict[str, Any]:
-        """urllib would follow redirects with the token, and hide whether a failed request ever left."""
-        repeatable = not url.endswith("/chat.postMessage")
+    def api_call(self, api_method: str, **request: Any) -> SlackResponse:
+        """Each of the SDK's methods ends here.
+
+        Its own would post twice, follow a redirect with the token, and hide whether a failed request ever left.
+        """
+        form = {key: value for key, value in (request.get("params") or {}).items() if value is not None}
+        headers = {"authorization": f"Bearer {form.pop('token', self.token)}"}
+        body = {"json": request["json"]} if request.get("json") else {"data": form}
+        url, repeatable = self.base_url + api_method, api_method != "chat.postMessage"
         answer = transport.call(
-            "Slack", "POST", url, timeout=self._seconds, repeatable=repeatable, content=req.data, headers=req.headers
+            "Slack", "POST", url, timeout=self._seconds, repeatable=repeatable, headers=headers, **body
         )
         said = answer.json()
         if not answer.ok or "ok" not in said:
             raise transport.refusal("Slack", answer, "Check base_url.", repeatable=repeatable)
         error = re.sub(r"\W", "", str(said.get("error")))[:60]
         # A message that its reader deleted has no buttons left to remove.
-        if said["ok"] or (error == "message_not_found" and url.endswith("/chat.update")):
-            body = answer.text if said["ok"] else '{"ok": true}'
-            return {"status": 200, "headers": answer.headers, "body": body}
+        if said["ok"] or (error, api_method) == ("message_not_found", "chat.update"):
+            return SlackResponse(
+                client=self, http_verb="POST", api_url=url, req_args={}, data=said, headers={}, status_code=200
+            )
         if error in ("ratelimited", "rate_limited", "service_unavailable"):
             raise Passing(
                 f"Slack is busy ({error}).", retry_after=transport.retry_after(answer.headers.get("retry-after"))
@@ -64,12 +72,29 @@ class Web(WebClient):
 
 @contextmanager
 def connection(
-    web: Web, app_token: str, handle: Callable[[BaseSocketModeClient, SocketModeRequest], None]
+    web: Web, app_token: str, handle: Callable[[dict[str, Any], Callable[[dict[str, Any] | None], None]], None]
 ) -> Iterator[Callable[[], bool]]:
-    """An open Socket Mode connection. Yields a function that says whether it still stands."""
+    """An open Socket Mode connection. Yields a function that says whether it still stands.
+
+    `handle` gets each payload, and a function that acknowledges it.
+    """
+
+    def hand_over(client: BaseSocketModeClient, request: SocketModeRequest) -> None:
+        def acknowledge(answer: dict[str, Any] | None) -> None:
+            client.send_socket_mode_response(SocketModeResponse(request.envelope_id, answer))
+
+        try:
+            handle(request.payload, acknowledge)
+        except Exception as error:
+            # The SDK would tell only its own logger, which is silent. A `SendError` has been logged already.
+            if not isinstance(error, SendError):
+                log_unexpected("Something that Slack sent could not be handled.", error, [app_token, web.token or ""])
+
+    # The SDK takes the context for its websocket from the web client.
+    web.ssl = transport.tls_with_system_store()
     # Reconnecting after a failure is the caller's job. The SDK still follows Slack's routine requests to move.
     client = SocketModeClient(app_token, logger=_SILENT, web_client=web, auto_reconnect_enabled=False, ping_interval=3)
-    client.socket_mode_request_listeners.append(handle)
+    client.socket_mode_request_listeners.append(hand_over)
 
     def stands() -> bool:
         with client.connect_operation_lock:
@@ -80,8 +105,8 @@ def connection(
             client.connect()
         except SendError:
             raise
-        except Exception:
-            raise Passing("Could not connect to Slack's Socket Mode. Check the network.") from None
+        except Exception as error:
+            raise Passing("Could not connect to Slack's Socket Mode. Check the network.") from error
         yield stands
     finally:
         if client.current_session and (sock := client.current_session.sock):

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import html
 import json
+import logging
 import re
 import threading
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
-from slack_sdk.socket_mode.client import BaseSocketModeClient
-from slack_sdk.socket_mode.request import SocketModeRequest
-from slack_sdk.socket_mode.response import SocketModeResponse
-
-from notifiers import wording
+from notifiers import require_extra, wording
 from notifiers.base import Channel, GatewayAddress, Inbound, Message, Option, Passing, Receipt, ReplyHandler, SendError
 from notifiers.options import matching, parsed
 from notifiers.replies import courtesy, offer
-from notifiers.slack import api, blocks
+from notifiers.slack import blocks
 from notifiers.transport import http_url
 
+_log = logging.getLogger("notifiers")
 _NOT_RECORDED = "The gateway could not record that. Please try again in a moment."
 _CLOCK_SLACK = 300
 
@@ -40,13 +38,16 @@ class Slack(Channel):
 
     def __init__(self, settings: Mapping[str, str], site: GatewayAddress) -> None:
         super().__init__(settings, site)
+        require_extra("slack", "slack_sdk")
+        from notifiers.slack.api import Web
+
         bot = matching(
             settings, "bot_token", r"xoxb-[\w.-]+", "Copy the token that starts xoxb- from OAuth & Permissions."
         )
         self._app_token = matching(
             settings, "app_token", r"xapp-[\w.-]+", "Make an app-level token, which starts xapp-, in Basic Information."
         )
-        self._web = api.Web(bot, parsed(settings, "base_url", http_url), site.timeout)
+        self._web = Web(bot, parsed(settings, "base_url", http_url), site.timeout)
 
     def address(self, typed: str) -> str:
         if not (found := re.fullmatch(r"<?[@#]?([UWCG][A-Z0-9]+)>?", wording.line(typed))):
@@ -78,21 +79,21 @@ class Slack(Channel):
         self._web.chat_update(channel=channel, ts=ts, text=text, blocks=blocks.closed(message, outcome))
 
     def listen(self, reply_handler: ReplyHandler, stop: threading.Event) -> None:
-        def handle(client: BaseSocketModeClient, request: SocketModeRequest) -> None:
-            def acknowledge(answer: dict[str, Any] | None) -> None:
-                client.send_socket_mode_response(SocketModeResponse(request.envelope_id, answer))
+        from notifiers.slack.api import connection
 
-            handlers = {
-                "block_actions": self._on_button,
-                "view_submission": self._on_dialog,
-                "event_callback": self._on_event,
-            }
-            if handler := handlers.get(request.payload.get("type", "")):
-                handler(reply_handler, request.payload, acknowledge)
+        handlers = {
+            "block_actions": self._on_button,
+            "view_submission": self._on_dialog,
+            "event_callback": self._on_event,
+        }
+
+        def handle(payload: dict[str, Any], acknowledge: Acknowledge) -> None:
+            if handler := handlers.get(payload.get("type", "")):
+                handler(reply_handler, payload, acknowledge)
             else:
                 acknowledge(None)
 
-        with api.connection(self._web, self._app_token, handle) as stands:
+        with connection(self._web, self._app_token, handle) as stands:
             while not stop.wait(0.2):
                 if not stands():
                     raise Passing("The connection to Slack was lost.")
@@ -116,7 +117,8 @@ class Slack(Channel):
                 elif decision in ("request_changes", "reject"):
                     about = press.get("message", {}).get("text", "")
                     self._web.views_open(trigger_id=press["trigger_id"], view=blocks.dialog(decision, code, about))
-            except SendError:
+            except SendError as error:
+                _log.warning("A press in Slack came to nothing: %s", error)
                 self._say(sender, _NOT_RECORDED)
 
     def _on_dialog(self, reply_handler: ReplyHandler, submission: dict[str, Any], acknowledge: Acknowledge) -> None:

@@ -16,6 +16,7 @@ from notifiers.base import (
     BadSignature,
     Channel,
     GatewayAddress,
+    HookCall,
     Inbound,
     Message,
     Option,
@@ -34,6 +35,7 @@ from notifiers.transport import http_url
 _OVERLAP = timedelta(minutes=30)
 _CLOCK_SLACK = timedelta(seconds=5)
 _MAX_BODY = 1600
+_INBOUND, _STATUS = "twilio/inbound", "twilio/status"
 
 
 class Sms(Channel):
@@ -47,6 +49,7 @@ class Sms(Channel):
         Option("poll_interval", "How often to poll for replies", default="5s"),
     )
     address_help = 'a mobile number in quotes, such as "+1 202 555 0142"'
+    hooks = (_INBOUND, _STATUS)
     takes_replies = True
     reports_delivery = True
 
@@ -67,7 +70,7 @@ class Sms(Channel):
         return phone_numbers.e164(typed, phone_numbers.region_of(self._from))
 
     def send(self, message: Message) -> Receipt:
-        callback = {"status_callback": self._hook_url("status")} if self.site.is_public else {}
+        callback = {"status_callback": self.site.hook_url(_STATUS)} if self.site.is_public else {}
         return self._create(message.to, compose(message), **callback)
 
     def find(self, message: Message, since: datetime) -> Receipt | None:
@@ -100,16 +103,14 @@ class Sms(Channel):
                 reply_handler.remember(key, read_from.isoformat())
             stop.wait(self._interval)
 
-    def hook(
-        self, name: str, form: Mapping[str, str], headers: Mapping[str, str], reply_handler: ReplyHandler
-    ) -> tuple[str, str]:
-        if name not in ("inbound", "status"):
-            raise LookupError(name)
-        if not self._validator.validate(self._hook_url(name), dict(form), headers.get("x-twilio-signature") or ""):
-            raise BadSignature(f"Not signed by Twilio for {self._hook_url(name)}. Check public_url and auth_token.")
+    def hook(self, call: HookCall, reply_handler: ReplyHandler) -> tuple[str, str]:
+        form = call.form
+        if not self._validator.validate(call.url, form, call.headers.get("x-twilio-signature") or ""):
+            expected = self.site.hook_url(call.path)
+            raise BadSignature(f"Not signed by Twilio for {expected}. Check public_url and auth_token.")
         twiml = MessagingResponse()
         sid = form.get("MessageSid") or form.get("SmsSid")
-        if sid and name == "status":
+        if sid and call.path == _STATUS:
             status = form.get("MessageStatus") or form.get("SmsStatus", "")
             reply_handler.report(twilio_api.receipt(sid, status, form.get("ErrorCode")))
         elif sid and (
@@ -121,7 +122,9 @@ class Sms(Channel):
     def check(self) -> str:
         with twilio_api.unreadable_is(Passing):
             self._client.messages.page(from_=self._from, page_size=1)
-        replies = "are polled for" if self._polls else f"need the number's webhook set to {self._hook_url('inbound')}"
+        replies = (
+            "are polled for" if self._polls else f"need the number's webhook set to {self.site.hook_url(_INBOUND)}"
+        )
         return f"Twilio accepts the credentials. Replies to {self._from} {replies}"
 
     def _poll(self, reply_handler: ReplyHandler, read_from: datetime, offered: set[str]) -> set[str]:
@@ -163,9 +166,6 @@ class Sms(Channel):
             if not created.sid:
                 raise ValueError
         return twilio_api.receipt(created.sid, str(created.status), created.error_code)
-
-    def _hook_url(self, name: str) -> str:
-        return f"{self.site.public_url.rstrip('/')}/hooks/twilio/{name}"
 
 
 def _spoken(words: str) -> str:

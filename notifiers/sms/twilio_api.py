@@ -61,8 +61,8 @@ def receipt(sid: str, status: str, error_code: object) -> Receipt:
 def unreadable_is(error: type[SendError]) -> Iterator[None]:
     try:
         yield
-    except (TwilioException, AttributeError, KeyError, TypeError, ValueError):
-        raise error("Twilio gave an answer that can't be read. Check base_url.") from None
+    except (TwilioException, AttributeError, KeyError, TypeError, ValueError) as cause:
+        raise error("Twilio gave an answer that can't be read. Check base_url.") from cause
 
 
 def _cure(code: object) -> str:

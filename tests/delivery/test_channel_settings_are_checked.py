@@ -12,6 +12,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 SAMPLES = [
     pytest.param(sample, id=page.stem)
     for page in sorted([*DOCS.glob("channels/*.md"), DOCS / "delivery.md"])
+    if page.name != "adding.md"
     for sample in re.findall(r"```yaml\n(.*?)```", page.read_text(), re.S)
 ]
 VARIABLES = {

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import smtplib
 import socket
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from requests.adapters import HTTPAdapter
 
 import notifiers
 from notifiers.base import BadOption, Message, Passing, Permanent, SendError, Unknown
@@ -29,7 +31,8 @@ from tests.standins.twilio import Twilio
 EVERY = list(notifiers.CHANNELS)
 TO_PEOPLE = [name for name in EVERY if name != "webhook"]
 REMOTE = [name for name in EVERY if name != "console"]
-OVER_HTTP = ["sms", "slack", "telegram", "apprise", "webhook"]
+# Apprise makes its own calls, and does not say how one failed.
+OVER_HTTP = ["sms", "slack", "telegram", "webhook"]
 TWO_WAY = [name for name in EVERY if notifiers.load(name).takes_replies]
 EDITING = [name for name in EVERY if notifiers.load(name).edits_messages]
 URL_SECRET = "sample-secret-in-a-path"
@@ -97,15 +100,18 @@ def test_the_table_loads_no_channel_and_a_missing_sdk_names_its_extra():
 import sys, notifiers
 assert [name for name in sys.modules if name.startswith("notifiers.")] == []
 sys.modules.update(slack_sdk=None, apprise=None)
-for name in ("slack", "apprise", "email"):
+for name in notifiers.CHANNELS:
+    notifiers.load(name)
+notifiers.load("email")({"url": "smtp://localhost", "from": "a@example.com", "username": "", "password": ""}, None)
+for name in ("slack", "apprise"):
     try:
-        notifiers.load(name)
+        notifiers.load(name)({}, None)
     except notifiers.MissingExtra as error:
         print(error)
 """
     root = Path(notifiers.__file__).parents[1]
     said = subprocess.run([sys.executable, "-c", program], cwd=root, capture_output=True, text=True, check=True).stdout
-    assert re.findall(r'uv tool install "\.\[(\w+)]"', said) == ["slack", "apprise", "apprise"]
+    assert re.findall(r'uv tool install "\.\[(\w+)]"', said) == ["slack", "apprise"]
     with pytest.raises(LookupError, match="telegram"):
         notifiers.load("fax")
 
@@ -122,8 +128,6 @@ def test_building_and_checking_message_nobody(rig):
     assert not getattr(rig.provider, "requests", None)
     assert channel.check()
     assert rig.texts == []
-    with pytest.raises(LookupError):
-        channel.hook("other", {}, {}, RecordingHandler())
 
 
 @over(REMOTE)
@@ -222,6 +226,25 @@ def test_a_failure_is_sorted_and_no_redirect_is_followed(rig, status, error):
     with pytest.raises(Passing if rig.name == "webhook" and error is Unknown else error):
         rig.send()
     assert len(rig.provider.requests) == 1
+
+
+@over(["apprise"])
+@pytest.mark.parametrize("status", [307, 400, 429, 500, 503])
+def test_whatever_fails_through_apprise_is_unknown_and_tried_once(rig, status, caplog):
+    caplog.set_level(1)
+    rig.to += "&retry=3&redirect=yes&optional=yes"
+    rig.provider.fail(status, LINK, headers={"Location": f"{rig.provider.url}/elsewhere"})
+    with pytest.raises(Unknown) as caught:
+        rig.send()
+    assert len(rig.provider.requests) == 1
+    assert not any(secret in caplog.text + str(caught.value) for secret in (TOKEN, URL_SECRET))
+
+
+def test_loading_and_using_the_channels_replaces_nothing_in_a_library():
+    for name in EVERY:
+        notifiers.load(name)
+    build("apprise").address("json://127.0.0.1/sample")
+    assert (HTTPAdapter.send.__module__, smtplib.SMTP.getreply.__module__) == ("requests.adapters", "smtplib")
 
 
 @over(["sms", "slack", "telegram"])

@@ -2,11 +2,12 @@ import json
 import os
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import pytest
 
-from notifiers.base import BadOption, BadSignature, Passing, Permanent, Unknown
+from notifiers.base import BadOption, BadSignature, HookCall, Passing, Permanent, Unknown
 from tests.notifiers.kit import CODE, DANA, LINK, RecordingHandler, ask, build, listening
 from tests.standins.server import wait_until
 from tests.standins.twilio import Twilio
@@ -27,9 +28,15 @@ def polled_again(twilio):
     wait_until(lambda: len(twilio.calls("list")) >= before + 2)
 
 
+def hook_call(channel, name, form, signature):
+    headers = {} if signature is None else {"x-twilio-signature": signature}
+    url = channel.site.hook_url(f"twilio/{name}")
+    return HookCall(path=f"twilio/{name}", url=url, headers=headers, body=urlencode(form).encode())
+
+
 def call_hook(twilio, channel, name, form, reply_handler):
     signature = twilio.sign(f"{channel.site.public_url}/hooks/twilio/{name}", form)
-    return channel.hook(name, form, {"x-twilio-signature": signature}, reply_handler)
+    return channel.hook(hook_call(channel, name, form, signature), reply_handler)
 
 
 def test_a_text_carries_the_link_and_the_code_whatever_region_the_environment_names(twilio, monkeypatch):
@@ -150,7 +157,7 @@ def test_a_webhook_that_twilio_did_not_sign_reaches_nobody(twilio):
     url = f"{channel.site.public_url}/hooks/twilio/inbound"
     for signature in (None, "", "é", twilio.sign(url, form | {"Body": "other"}), twilio.sign(url + "x", form)):
         with pytest.raises(BadSignature):
-            channel.hook("inbound", form, {} if signature is None else {"x-twilio-signature": signature}, reply_handler)
+            channel.hook(hook_call(channel, "inbound", form, signature), reply_handler)
     assert reply_handler.received == []
 
 

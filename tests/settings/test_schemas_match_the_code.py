@@ -19,13 +19,13 @@ from gateway.core.yamldoc import parse, to_data
 from gateway.demo.project import prepare
 from gateway.services import operate
 from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.settings_schema import settings_schema
 from tests.support.world import MANIFESTS, PEOPLE
 
 PACKAGE = Path(gateway.__file__).parent
 SCHEMAS = {
-    kind: json.loads((PACKAGE / "schemas" / f"{kind}.schema.json").read_text())
-    for kind in ("manifest", "record", "settings")
-}
+    kind: json.loads((PACKAGE / "schemas" / f"{kind}.schema.json").read_text()) for kind in ("manifest", "record")
+} | {"settings": settings_schema()[0]}
 CHANNELS = [name for name in notifiers.CHANNELS if name != "webhook"]
 FULL = """
 version: 1
@@ -152,7 +152,7 @@ def test_the_settings_schema_has_the_keys_of_the_reader():
     assert keys(parts["person"]) == {*people.PERSON_KEYS, *CHANNELS}
     assert keys(parts["policy"]) == set(people.POLICY_KEYS)
     assert keys(parts["stage"]) == set(people.STAGE_KEYS)
-    assert parts["policy"]["properties"]["decide_via"]["anyOf"][0]["enum"] == [*DIRECT_CHANNELS, *CHANNELS]
+    assert parts["wayToDecide"]["enum"] == [*DIRECT_CHANNELS, *CHANNELS]
     assert parts["webhook"]["properties"]["events"]["anyOf"][0]["enum"] == list(reader.WEBHOOK_EVENTS)
     assert keys(parts["layout"]) == {"file", "phase_keys", "words", *TOP_KEYS}
     assert keys(parts["layout"]["properties"]["phase_keys"]) == set(PHASE_KEYS)

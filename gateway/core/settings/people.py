@@ -9,7 +9,7 @@ from datetime import date, time, tzinfo
 
 from gateway.core.gate.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
 from gateway.core.settings.model import Person, Rule
-from gateway.core.settings.strict_map import SettingsError, StrictMap
+from gateway.core.settings.strict_map import Either, SettingsError, StrictMap
 from gateway.core.text import keyword, listing, suggestion
 
 PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate")
@@ -31,7 +31,7 @@ Groups = Mapping[str, tuple[str, ...]]
 def read_people(section: StrictMap, channels: Collection[str] | None) -> dict[str, Person]:
     people = {}
     for person_id, node in section.map.entries.items():
-        known = None if channels is None else (*PERSON_KEYS, *channels)
+        known = None if channels is None else Either(PERSON_KEYS, channels)
         table = StrictMap(node, f"the person `{person_id}`", known, section.env)
         delegate = table.text("delegate")
         if delegate and (delegate not in section.map.entries or delegate == person_id):
@@ -136,7 +136,7 @@ def read_rule(table: StrictMap, groups: Groups, channels: Collection[str] | None
         line=table.map.line,
         policy=Policy(
             stages=stages,
-            decide_via=table.words("decide_via", None if channels is None else (*DIRECT_CHANNELS, *channels)),
+            decide_via=table.words("decide_via", None if channels is None else Either(DIRECT_CHANNELS, channels)),
             allow_self_approval=table.flag("allow_self_approval"),
             remind_after=table.duration("remind_after"),
             escalate_after=after,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -40,6 +40,23 @@ class Environment:
                     line=node.line,
                 )
         return "" if node.is_null else pattern.sub(lambda match: self.variables[match[1]], node.text).strip()
+
+
+@dataclass(frozen=True)
+class Either(Collection[str]):
+    """Names from both. `second` may be slow to list, so it is asked only about a name that `first` lacks."""
+
+    first: Collection[str]
+    second: Collection[str]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.first or name in self.second
+
+    def __iter__(self) -> Iterator[str]:
+        return iter((*self.first, *self.second))
+
+    def __len__(self) -> int:
+        return len(self.first) + len(self.second)
 
 
 class StrictMap:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import hashlib
 import ipaddress
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 import notifiers
+from gateway.core.gate.policy import DIRECT_CHANNELS
 from gateway.core.settings import ChannelSection, Endpoint, Person, Settings, SettingsError, Value
 from gateway.core.text import listing, suggestion
+from gateway.services.channel_names import WEBHOOK, ChannelNames
 from notifiers.base import BadOption, Channel, GatewayAddress
+from notifiers.tracebacks import log_unexpected
 
 CONSOLE = "console"
-WEBHOOK = "webhook"
 _NO_OPTIONS = ChannelSection({})
 
 
@@ -45,12 +48,20 @@ class ConfiguredChannels:
         self.channels: dict[str, Channel] = {}
         self.warnings: list[str] = []
         self.endpoints: dict[str, Route] = {}
+        self.hooks: dict[str, str] = {}
+        """By path under /hooks/, the name of the channel that takes it."""
+        self.secrets = _secret_addresses(settings)
+        """What a logged traceback must not show."""
         used = {CONSOLE, *(name for person in settings.people.values() for name in person.addresses)}
-        sections = {name: _NO_OPTIONS for name in sorted(used) if _needs_no_section(name)} | dict(settings.channels)
+        sections = {name: _NO_OPTIONS for name in sorted(used) if self._needs_no_section(name)}
+        sections |= settings.channels
         for name, section in sections.items():
+            self._note_secrets(name, section)
             same = before and before.site == self.site and before.settings.channels.get(name, _NO_OPTIONS) == section
             kept = before.channels.get(name) if before and same else None
             self.channels[name] = kept or self._build(name, section)
+            self._add_hooks(name)
+        self._check_ways_to_decide()
         self._routes = {person.id: self._routes_of(person) for person in settings.people.values()}
         for endpoint in settings.webhooks:
             self._add_endpoint(endpoint)
@@ -77,12 +88,35 @@ class ConfiguredChannels:
     def _error(self, message: str, cure: str, line: int | None) -> SettingsError:
         return SettingsError(message, cure, file=str(self.settings.file or "hitl.yaml"), line=line)
 
-    def _build(self, name: str, section: ChannelSection) -> Channel:
+    def _broke(self, name: str, error: Exception, line: int | None) -> SettingsError:
+        what = f"The channel `{name}` broke with {type(error).__name__} on reading its settings."
+        log_unexpected(what, error, self.secrets)
+        return self._error(what, "Send its makers the traceback from the log.", line)
+
+    def _line_naming(self, name: str) -> int | None:
+        users = (person.addresses[name] for person in self.settings.people.values() if name in person.addresses)
+        return self.settings.channels.get(name, _NO_OPTIONS).line or next((value.line for value in users), None)
+
+    def _kind(self, name: str, line: int | None = None) -> type[Channel]:
+        if name != WEBHOOK and name not in ChannelNames():
+            cure = suggestion(name, ChannelNames(), "channels")
+            raise self._error(f"There is no channel `{name}`.", cure, line or self._line_naming(name))
         try:
-            kind = notifiers.load(name)
-        except (LookupError, notifiers.MissingExtra) as error:
-            users = (person.addresses[name] for person in self.settings.people.values() if name in person.addresses)
-            raise self._error(str(error), "", section.line or next((value.line for value in users), None)) from None
+            return notifiers.load(name)
+        except notifiers.BrokenChannel as error:
+            if error.__cause__:
+                log_unexpected(f"The channel `{name}` could not be imported.", error.__cause__)
+            raise self._error(str(error), "", line or self._line_naming(name)) from None
+
+    def _needs_no_section(self, name: str) -> bool:
+        return all(option.default is not None for option in self._kind(name).options)
+
+    def _note_secrets(self, name: str, section: ChannelSection) -> None:
+        secret = {option.name for option in self._kind(name).options if option.secret}
+        self.secrets |= {value.text for key, value in section.values.items() if key in secret}
+
+    def _build(self, name: str, section: ChannelSection) -> Channel:
+        kind = self._kind(name)
         known = [option.name for option in kind.options]
         for key, value in section.values.items():
             if key not in known:
@@ -98,6 +132,31 @@ class ConfiguredChannels:
         except BadOption as error:
             line = _line(section.values, error.option) or section.line
             raise self._error(f"`{error.option}` of `{name}` cannot be used.", str(error), line) from None
+        except notifiers.MissingExtra as error:
+            raise self._error(f"`{name}` cannot be used.", str(error), self._line_naming(name)) from None
+        except Exception as error:
+            raise self._broke(name, error, self._line_naming(name)) from None
+
+    def _add_hooks(self, name: str) -> None:
+        for path in self.channels[name].hooks:
+            if not re.fullmatch(r"[\w-]+/[\w-]+", path, re.ASCII):
+                message = f"The hook `{path}` of `{name}` is not of the form provider/name."
+                raise self._error(message, "Its package must correct it.", self._line_naming(name))
+            if (other := self.hooks.setdefault(path, name)) != name:
+                message = f"Both `{other}` and `{name}` take calls at /hooks/{path}."
+                raise self._error(message, "Take one of them out of the settings.", self._line_naming(name))
+
+    def _check_ways_to_decide(self) -> None:
+        for rule in self.settings.rules:
+            for name in rule.policy.decide_via:
+                if name in DIRECT_CHANNELS or self._kind(name, rule.line).takes_replies:
+                    continue
+                message = f"`decide_via` names `{name}`, which takes no replies."
+                cure = "An answer through its link counts as `web`, so write that."
+                if name not in notifiers.CHANNELS:
+                    raise self._error(message, cure, rule.line)
+                # Stored settings may name any built-in channel here, and must still open.
+                self.warnings.append(f"In the policy at line {rule.line}, {message} {cure}")
 
     def _routes_of(self, person: Person) -> tuple[Route, ...]:
         routes = []
@@ -110,9 +169,11 @@ class ConfiguredChannels:
                 continue
             try:
                 address = channel.address(value.text)
+                routes.append(Route(name, channel, address, channel.is_private(address)))
             except ValueError as error:
                 raise self._error(f"The `{name}` address of `{person.id}` is wrong.", str(error), value.line) from None
-            routes.append(Route(name, channel, address, channel.is_private(address)))
+            except Exception as error:
+                raise self._broke(name, error, value.line) from None
         if routes and not any(route.private for route in routes):
             self.warnings.append(
                 f"{person.name} has only shared rooms ({listing(route.name for route in routes)}), which get no link."
@@ -134,12 +195,11 @@ class ConfiguredChannels:
         self.endpoints[name] = Route(name, channel, address, private=False, events=endpoint.events)
 
 
-def _needs_no_section(name: str) -> bool:
-    try:
-        return all(option.default is not None for option in notifiers.load(name).options)
-    except notifiers.MissingExtra:
-        # Apprise has nothing to set up, so its addresses are meant to be used and building it names the extra.
-        return name == "apprise"
+def _secret_addresses(settings: Settings) -> set[str]:
+    """An address that is a URL may hold a token."""
+    addresses = (value.text for person in settings.people.values() for value in person.addresses.values())
+    endpoints = (value.text for endpoint in settings.webhooks for value in (endpoint.url, endpoint.secret))
+    return {*(address for address in addresses if "://" in address), *endpoints}
 
 
 def _line(values: Mapping[str, Value], key: str) -> int | None:

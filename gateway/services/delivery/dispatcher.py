@@ -10,11 +10,13 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from gateway.core.errors import HitlError
-from gateway.services.delivery.configured_channels import CONSOLE, WEBHOOK
+from gateway.services.channel_names import WEBHOOK
+from gateway.services.delivery.configured_channels import CONSOLE
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.planner import Planner
 from gateway.services.delivery.sender import Sender
 from gateway.services.monitoring.heartbeat import Heartbeat
+from notifiers.tracebacks import log_unexpected
 
 TICK = 1.0
 """Waits are no longer, since they count in a time that stands still while a laptop sleeps."""
@@ -143,5 +145,9 @@ class Dispatcher:
         expected = isinstance(error, OSError | sqlite3.Error | HitlError)
         cause = str(error).rstrip(".") if expected else f"{type(error).__name__} in the gateway"
         text = f"Messages are held up: {cause}. They are tried again."
-        if self._outbox.live_summaries.alert("delivery", text):
-            log.error(text, exc_info=not expected)
+        if not self._outbox.live_summaries.alert("delivery", text):
+            return
+        if expected:
+            log.error(text)
+        else:
+            log_unexpected(text, error, self._outbox.configured.secrets)

@@ -98,7 +98,8 @@ class InboundReplies:
             return Outcome("forbidden", "Nothing was recorded: that code was revoked. Ask the gateway's operator.")
         except NotFound:
             return Outcome("ended", f"Nothing was recorded. {GONE}")
-        except OSError:
+        except OSError as error:
+            log_event("storage failed", warning=True, engagement=link.engagement, cause=str(error))
             return Outcome("unavailable", _UNAVAILABLE)
         record = filed.record or filed.remembered
         if (round_ := record.round(link.round) if record else None) is None:

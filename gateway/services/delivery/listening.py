@@ -7,7 +7,8 @@ import threading
 import time
 
 from gateway.core.delivery.pacing import backoff
-from gateway.services.monitoring.live_summaries import LiveSummaries
+from gateway.services.delivery.channel_calls import calling
+from gateway.services.delivery.outbox import Outbox
 from notifiers.base import Channel, Permanent, ReplyHandler, SendError
 
 STEADY = 30.0
@@ -17,9 +18,9 @@ log = logging.getLogger(__name__)
 
 
 class Listener:
-    def __init__(self, name: str, channel: Channel, reply_handler: ReplyHandler, live_summaries: LiveSummaries) -> None:
-        self.channel = channel
-        self._topic, self._reply_handler, self._live_summaries = f"channel:{name}", reply_handler, live_summaries
+    def __init__(self, name: str, channel: Channel, reply_handler: ReplyHandler, outbox: Outbox) -> None:
+        self.channel, self._outbox = channel, outbox
+        self._topic, self._reply_handler, self._live_summaries = f"channel:{name}", reply_handler, outbox.live_summaries
         self._stop = threading.Event()
         self.thread = threading.Thread(target=self._run, name=f"listen-{name}", daemon=True)
         self.thread.start()
@@ -36,8 +37,9 @@ class Listener:
             mended.daemon = True
             mended.start()
             try:
-                self.channel.listen(self._reply_handler, self._stop)
-            except Exception as error:
+                with calling(self.channel, self._outbox.configured.secrets):
+                    self.channel.listen(self._reply_handler, self._stop)
+            except SendError as error:
                 tries = 1 if time.monotonic() - started > STEADY else tries + 1
                 if not self._stop.is_set() and (tries >= _TRIES_BEFORE_ALERT or isinstance(error, Permanent)):
                     self._alert(error)
@@ -48,8 +50,7 @@ class Listener:
                 mended.cancel()
             self._stop.wait(pause)
 
-    def _alert(self, error: Exception) -> None:
-        cause = str(error) if isinstance(error, SendError) else f"{type(error).__name__} in the gateway."
-        text = f"Replies by {self.channel.label} are not coming in; it is tried again. {cause}"
+    def _alert(self, error: SendError) -> None:
+        text = f"Replies by {self.channel.label} are not coming in; it is tried again. {error}"
         if self._live_summaries.alert(self._topic, text):
             log.warning(text)

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from gateway.core.delivery.due import asked
 from gateway.core.delivery.effects import Effect
 from gateway.core.errors import NotFound
+from gateway.logs import log_event
 from gateway.services.access.links import issue, url_of
 from gateway.services.delivery.configured_channels import CONSOLE, Route
 from gateway.services.delivery.outbox import Outbox
@@ -28,7 +29,10 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
         return _digest(outbox, effect, route, message)
     try:
         snapshot = gateway.snapshot(effect.engagement)
-    except (NotFound, OSError):
+    except NotFound:
+        return None
+    except OSError as error:
+        log_event("storage failed", warning=True, engagement=effect.engagement, cause=str(error))
         return None
     round_, settings = snapshot.state(effect.gate).open_round, snapshot.settings
     seat = asked(round_, settings, gateway.now()).get(effect.person) if round_ else None

@@ -10,11 +10,12 @@ from datetime import datetime
 
 from gateway.core.delivery import effects
 from gateway.core.delivery.effects import Effect
+from gateway.services.delivery.channel_calls import calling
 from gateway.services.delivery.configured_channels import Route
 from gateway.services.delivery.messages import compose, from_body, repeats_freely, to_body
 from gateway.services.delivery.outbox import Change, Outbox
 from gateway.services.delivery.throttling import LONGEST_GATHER, kept_back
-from notifiers.base import Message, Passing, Permanent, Receipt, SendError, Unknown
+from notifiers.base import Message, Passing, Permanent, Receipt, SendError
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +52,7 @@ class Sender:
             outbox.update(effect.id, self._unsendable)
             outbox.poke(effect.engagement)
         elif self._claim(effect.id, message):
-            outbox.update(effect.id, self._attempt(route, message))
+            outbox.update(effect.id, self._attempt(effect, route, message))
 
     def _unsendable(self, effect: Effect, now: datetime) -> Effect:
         if effect.state != "intended":
@@ -76,9 +77,9 @@ class Sender:
             outbox.ledger.save(effects.leaving(effect, to_body(message), now))
         return True
 
-    def _attempt(self, route: Route, message: Message) -> Change:
+    def _attempt(self, effect: Effect, route: Route, message: Message) -> Change:
         try:
-            with self._calling(route):
+            with self._calling(effect, route):
                 return self._outbox.receipted(route.channel.send(message))
         except SendError as error:
             cause, wait, kind = str(error), _retry_after(error), type(error)
@@ -94,19 +95,21 @@ class Sender:
         grace = effects.GRACE
         since = effects.look_from(effect, self._outbox.ledger.of_gate(effect.engagement, effect.gate))
         try:
-            with self._calling(route):
+            with self._calling(effect, route):
                 found = route.channel.find(from_body(effect, route.address), since)
             if found:
                 return self._outbox.receipted(found)
         except SendError as error:
+            log.warning("A %s message that is in doubt could not be looked up: %s", route.name, error)
             grace = grace if isinstance(error, Permanent) else effects.BLIND_GRACE
         return lambda current, now: effects.not_found(current, now, grace=grace)
 
     def _follow(self, effect: Effect, route: Route) -> Change:
         try:
-            with self._calling(route):
+            with self._calling(effect, route):
                 receipt = route.channel.status(effect.ref)
-        except SendError:
+        except SendError as error:
+            log.warning("The provider did not say whether a %s message arrived: %s", route.name, error)
             receipt = None
         news = self._outbox.receipted(receipt or Receipt(ref=effect.ref))
         return lambda current, now: news(current, now) if current.ref == effect.ref else current
@@ -115,27 +118,26 @@ class Sender:
         message = from_body(effect, route.address)
         link = self._outbox.gateway.links.by_token(effect.token)
         try:
-            with self._calling(route):
+            with self._calling(effect, route):
                 shown = message if link and not link.revoked else replace(message, link="")
                 route.channel.close_message(effect.ref, shown, effect.over)
         except Permanent as error:
             log.warning("A %s message keeps its buttons, which decide nothing now: %s", route.name, error)
         except SendError as error:
+            log.warning("A %s message keeps its buttons for now: %s", route.name, error)
             wait = _retry_after(error)
             return lambda current, now: effects.not_closed(current, wait, now)
         return lambda current, _: effects.closed(current)
 
     @contextmanager
-    def _calling(self, route: Route) -> Iterator[None]:
+    def _calling(self, effect: Effect, route: Route) -> Iterator[None]:
         try:
-            yield
+            with calling(route.channel, [*self._outbox.configured.secrets, route.address, effect.token]):
+                yield
         except SendError as error:
             if wait := _retry_after(error):
                 self._slow_down(route.name, wait)
             raise
-        except Exception as error:
-            # Its text could hold the address or the link.
-            raise Unknown(f"The {route.channel.label} channel broke with {type(error).__name__}.") from None
 
 
 def _retry_after(error: SendError) -> float | None:

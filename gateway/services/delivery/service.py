@@ -15,6 +15,7 @@ from gateway.core.delivery.effects import Effect
 from gateway.core.errors import HitlError, NotFound
 from gateway.core.settings import Settings
 from gateway.services.context import Gateway
+from gateway.services.delivery.channel_calls import calling
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.delivery.dispatcher import Dispatcher
 from gateway.services.delivery.inbound_replies import InboundReplies
@@ -24,6 +25,7 @@ from gateway.services.delivery.planner import Planner
 from gateway.services.delivery.reasking import follow_addresses
 from gateway.services.delivery.webhooks import Announcer
 from gateway.services.monitoring.live_summaries import LiveSummaries
+from notifiers.base import BadSignature, HookCall
 
 SHOWN_FOR = timedelta(days=3)
 """How long a failed digest or webhook stays on the board."""
@@ -94,7 +96,7 @@ class DeliveryService:
             self._listeners.pop(name).stop()
         for name, channel in channels.items():
             if channel.takes_replies and name not in self._listeners:
-                self._listeners[name] = Listener(name, channel, self.reply_handler(name), self._outbox.live_summaries)
+                self._listeners[name] = Listener(name, channel, self.reply_handler(name), self._outbox)
 
     def stop(self) -> None:
         """Returns within half a second."""
@@ -113,12 +115,20 @@ class DeliveryService:
     def reply_handler(self, channel: str) -> InboundReplies:
         return self._reply_handlers.setdefault(channel, InboundReplies(self._outbox, channel))
 
-    def hook(
-        self, channel: str, name: str, form: Mapping[str, str], headers: Mapping[str, str]
-    ) -> tuple[str, str] | None:
-        """A provider's POST, answered with a media type and a body. Raises `BadSignature`."""
-        found = self._outbox.configured.channels.get(channel)
-        return found.hook(name, form, headers, self.reply_handler(channel)) if found else None
+    def hook(self, path: str, query: str, headers: Mapping[str, str], body: bytes) -> tuple[str, str]:
+        """A provider's POST to /hooks/`path`, answered with a media type and a body.
+
+        Raises `BadSignature`, `NotFound`, a storage error, or `SendError` when the channel fails.
+        """
+        configured = self._outbox.configured
+        if (name := configured.hooks.get(path)) is None:
+            if any(known.partition("/")[0] == path.partition("/")[0] for known in configured.hooks):
+                raise NotFound("There is no such hook.")
+            raise BadSignature("No channel under `channels` takes this hook, so there is nothing to check it with.")
+        url = configured.site.hook_url(path) + (f"?{query}" if query else "")
+        channel, call = configured.channels[name], HookCall(path=path, url=url, headers=headers, body=body)
+        with calling(channel, configured.secrets, BadSignature, OSError, sqlite3.Error):
+            return channel.hook(call, self.reply_handler(name))
 
     def warnings(self) -> list[str]:
         """What start-up should say."""

@@ -8,6 +8,7 @@ from datetime import datetime
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import HitlError
 from gateway.core.gate.voting import Seat, seats
+from gateway.logs import log_event
 from gateway.services.access.links import review_link
 from gateway.services.context import Gateway
 from gateway.services.monitoring.live_summaries import LiveSummaries
@@ -46,5 +47,6 @@ def link_to_open_round(gateway: Gateway, person: str, slug: str, gate: str) -> L
             if person not in seats(round_, snapshot.settings, gateway.now()) or is_cut_off(round_, person):
                 return None
             return review_link(gateway, person, slug, gate, round_.number)
-    except (HitlError, OSError):
+    except (HitlError, OSError) as error:
+        log_event("no link to the open round", warning=True, engagement=slug, gate=gate, cause=str(error))
         return None

@@ -9,7 +9,7 @@ from itertools import product
 
 from gateway.core.delivery.announcements import Announcement, announcements
 from gateway.core.delivery.effects import Effect
-from gateway.services.delivery.configured_channels import WEBHOOK
+from gateway.services.channel_names import WEBHOOK
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.snapshot import Snapshot
 

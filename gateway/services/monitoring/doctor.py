@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import Literal
 
 from gateway.core.delivery.pacing import quiet_until
@@ -18,6 +19,8 @@ from gateway.core.gate.voting import not_covered, seats
 from gateway.core.settings import Settings
 from gateway.core.text import listing, suggestion
 from gateway.core.times import span
+from gateway.services.channel_names import ignored_offers
+from gateway.services.delivery.channel_calls import calling
 from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels, Route
 from gateway.services.delivery.outbox import new_id
 from gateway.services.monitoring import address_proof
@@ -25,7 +28,7 @@ from gateway.services.snapshot import Snapshot
 from gateway.store.settings_file import SettingsSource
 from gateway.store.state.server_lock import running_at
 from notifiers import transport
-from notifiers.base import Channel, Message, Receipt, SendError, Unknown
+from notifiers.base import Message, Receipt, SendError, Unknown
 
 _TEST = "This is a test from the approval gateway. Requests for your approval will arrive here. No answer is needed."
 _WAITS_FOR_DELIVERY = (0.5, 1.5, 3.0)
@@ -57,10 +60,11 @@ def examine(
     if not settings.engagements.is_dir():
         yield Finding("engagements", "failed", f"{settings.engagements} is missing. Create it, or set `engagements`.")
     yield from (Finding("settings", "warning", warning) for warning in board.warnings)
+    yield from (Finding("channels", "warning", warning) for warning in ignored_offers())
     for person in settings.people.values():
         yield Finding(f"person {person.id}", "ok", f"{person.name}: {_ways(board, person.id, now)}.")
     with ThreadPoolExecutor() as pool:
-        yield from pool.map(_credentials, *zip(*board.channels.items(), strict=True))
+        yield from pool.map(partial(_credentials, board), board.channels)
     for number, route in enumerate(board.endpoints.values(), 1):
         yield Finding(f"webhook {number}", "ok", f"Is told of {listing(route.events)} rounds. It was not called.")
     yield _address(board, running is not None)
@@ -96,9 +100,11 @@ def _ways(board: ConfiguredChannels, person_id: str, now: datetime) -> str:
     return "; ".join(notes)
 
 
-def _credentials(name: str, channel: Channel) -> Finding:
+def _credentials(board: ConfiguredChannels, name: str) -> Finding:
+    channel = board.channels[name]
     try:
-        return Finding(f"channel {name}", "ok", channel.check())
+        with calling(channel, board.secrets):
+            return Finding(f"channel {name}", "ok", channel.check())
     except SendError as error:
         return Finding(f"channel {name}", "failed", str(error))
 
@@ -178,7 +184,8 @@ def _send_tests(board: ConfiguredChannels, person_id: str) -> Iterator[Finding]:
         topic, where = f"test {route.name}", route.shown
         try:
             message = Message(id=new_id(), kind="test", to=route.address, name=people[person_id].name, text=_TEST)
-            receipt = _followed(route, route.channel.send(message))
+            with calling(route.channel, [*board.secrets, route.address]):
+                receipt = _followed(route, route.channel.send(message))
         except Unknown as error:
             yield Finding(topic, "failed", f"It may not have reached {where}. {error} Try again.")
         except SendError as error:

@@ -1,4 +1,7 @@
-"""The state folder's SQLite file. Losing it may repeat a message, never a decision."""
+"""The state folder's SQLite file.
+
+Losing it loses no decision, but ends every link, reply code, sign-in and API token, and open requests are sent again.
+"""
 
 from __future__ import annotations
 

@@ -18,7 +18,8 @@ from gateway.core.settings import Settings
 from gateway.core.text import clean
 from gateway.logs import log_event
 from gateway.services.context import Gateway
-from gateway.services.orchestrator.submissions import Conflict, malformed
+from gateway.services.orchestrator.orchestrate import Conflict
+from gateway.services.orchestrator.submissions import malformed
 from gateway.services.orchestrator.uploads import TooLarge
 from gateway.store.files import Busy
 

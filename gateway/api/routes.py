@@ -5,13 +5,14 @@ from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Path, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StrictInt
 from sse_starlette import EventSourceResponse
 
 from gateway.api.authentication import Who
 from gateway.api.errors import Refusal, discreet, documented
 from gateway.api.query_parameters import refuse_unknown_parameters
 from gateway.api.stream import events
+from gateway.core.check.own_request import DIGEST, Own
 from gateway.core.errors import HitlError
 from gateway.logs import log_event
 from gateway.services.context import Gateway
@@ -21,12 +22,15 @@ from gateway.services.orchestrator import orchestrate
 from gateway.services.orchestrator.check import Report, check
 from gateway.services.orchestrator.results import Result, Status, read_engagement, result_of
 from gateway.services.orchestrator.submissions import KEY, Submission, submit, submit_once
+from gateway.store.engagement.names import is_slug, own_name
 
 FIRST_SCAN = 10.0
 """Seconds that a roll-up waits for a gateway that has just started."""
 STALLED_READER = 60.0
 # Given a model, FastAPI would describe a stream's errors as streams too.
 _ERROR = {"$ref": "#/components/schemas/Error"}
+_ATTEMPT = "That of your request, to hear of it and of no other."
+_DIGEST = "The gate's `digest` from the result of your request, for the same end."
 
 Slug = Annotated[str, Path(description="The engagement's folder name.", examples=["acme"])]
 Key = Annotated[
@@ -39,6 +43,15 @@ class Taking(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
     gate: str = Field(min_length=1, examples=["design-signoff"])
+    attempt: Annotated[str, Field(min_length=1)] | StrictInt | None = Field(None, description=_ATTEMPT)
+    digest: str | None = Field(None, pattern=DIGEST, description=_DIGEST)
+
+
+def _own(gate: str, attempt: str | int | None, digest: str | None) -> Own:
+    try:
+        return Own.named(gate, attempt, digest)
+    except HitlError as error:
+        raise Refusal(422, error.problem.message, error.problem.cure) from None
 
 
 def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
@@ -54,11 +67,15 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
         if gateway.poke:
             gateway.poke(slug)
 
-    def admit(who: Who, slug: str) -> None:
+    def admit(who: Who, slug: str) -> str:
+        """The engagement's own name. A token that covers only another name for it does not cover it."""
         who.require(slug)
         # Or a disk that is not mounted would pass for an engagement that does not exist yet.
         if not (gateway.settings.engagements / slug).is_dir():
             gateway.root.check(gateway.settings)
+            return slug
+        who.require(name := own_name(gateway.settings, slug) if is_slug(slug) else slug)
+        return name
 
     async def scanned() -> None:
         try:
@@ -71,7 +88,7 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
     @router.post("/engagements/{slug}/request", responses=documented(400, 403, 404, 409, 413, 422))
     def request(who: Who, slug: Slug, body: Submission, key: Key = "") -> Result:
         """Write the files and halt at a gate. It creates the engagement if need be. A repeat changes nothing."""
-        admit(who, slug)
+        slug = admit(who, slug)
         if key:
             report = submit_once(gateway, slug, body, token=who.token.name, key=key)
         else:
@@ -83,17 +100,24 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
         return result
 
     @router.get("/engagements/{slug}/check", name="check", responses=documented(403, 404, 409, 422))
-    def check_(who: Who, slug: Slug, gate: Annotated[str, Query(description="Judge this gate alone.")] = "") -> Result:
+    def check_(
+        who: Who,
+        slug: Slug,
+        gate: Annotated[str, Query(description="Judge this gate alone.")] = "",
+        attempt: Annotated[str | None, Query(min_length=1, description=_ATTEMPT)] = None,
+        digest: Annotated[str | None, Query(pattern=DIGEST, description=_DIGEST)] = None,
+    ) -> Result:
         """Say what to do next, from the records and the files as they are now. It changes nothing."""
-        admit(who, slug)
-        return present(check(gateway.settings, slug, gate or None))
+        slug = admit(who, slug)
+        return present(check(gateway.settings, slug, gate or None, _own(gate, attempt, digest)))
 
     @router.post("/engagements/{slug}/resume", responses=documented(400, 403, 404, 409, 413, 422))
     def resume(who: Who, slug: Slug, body: Taking, key: Key = "") -> Result:
         """End the halt and take the decision. Of an approval's takers, one caller or key gets `proceed`."""
-        admit(who, slug)
+        slug = admit(who, slug)
+        own = _own(body.gate, body.attempt, body.digest)
         taker = f"{who.token.name}:{key}" if key else ""
-        result = present(orchestrate.resume(gateway.settings, slug, body.gate, taker=taker))
+        result = present(orchestrate.resume(gateway.settings, slug, body.gate, own=own, taker=taker))
         if result.gate.taken:
             about = {"engagement": slug, "gate": body.gate, "round": result.gate.round}
             log_event("resumed", warning=False, **about, next=result.next, token=who.token.name, refs=result.gate.refs)

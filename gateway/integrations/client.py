@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pydantic import ValidationError
 
+from gateway.core.check.own_request import Own
 from gateway.integrations.errors import GatewayError, translated
 from gateway.integrations.local import Local
 from gateway.services.orchestrator import uploads
@@ -78,25 +79,47 @@ class Client:
                 raise GatewayError(malformed(error.errors()), "Correct that argument.") from None
             return self._calls.request(engagement, submission)
 
-    def check(self, engagement: str, gate: str | None = None) -> Result:
-        """What to do next, for the whole engagement or for one gate. It changes nothing."""
-        with translated():
-            return self._calls.check(engagement, gate or None)
+    def check(
+        self, engagement: str, gate: str | None = None, *, attempt: str | int | None = None, digest: str | None = None
+    ) -> Result:
+        """What to do next, for the whole engagement or for one gate. It changes nothing.
 
-    def resume(self, engagement: str, gate: str, *, key: str | None = None) -> Result:
+        With the `attempt` or the `digest` of your request, the result is about that request and no other.
+        """
+        with translated():
+            return self._calls.check(engagement, gate or None, Own.named(gate, attempt, digest))
+
+    def resume(
+        self,
+        engagement: str,
+        gate: str,
+        *,
+        key: str | None = None,
+        attempt: str | int | None = None,
+        digest: str | None = None,
+    ) -> Result:
         """End the halt and take the decision. One caller gets `proceed` for an approval, and others `already_taken`.
 
         A caller that gives the same `key` as the taker, such as its run's id after a crash, gets `proceed` again.
+        Give your request's `attempt` or `digest`, so that you cannot take an approval of someone else's.
         """
         if key is not None and not re.fullmatch(KEY, key):
             raise GatewayError("That cannot be a key.", "Use 1 to 255 ASCII characters without spaces.")
         with translated():
-            return self._calls.resume(engagement, gate, key)
+            return self._calls.resume(engagement, gate, Own.named(gate, attempt, digest), key)
 
-    def wait(self, engagement: str, gate: str | None = None, *, timeout: float | None = None) -> Result:
+    def wait(
+        self,
+        engagement: str,
+        gate: str | None = None,
+        *,
+        timeout: float | None = None,
+        attempt: str | int | None = None,
+        digest: str | None = None,
+    ) -> Result:
         """Check until `next` is not `wait`, or `timeout` seconds have passed. It takes no decision."""
         with translated():
-            return self._calls.wait(engagement, gate or None, timeout)
+            return self._calls.wait(engagement, gate or None, Own.named(gate, attempt, digest), timeout)
 
     def status(self) -> tuple[Engagement, ...]:
         """Every engagement that this client may see, by slug."""

@@ -156,7 +156,8 @@ class _Thread:
             return result, False
         if result.gate.status in _TO_TAKE and not _approves_other_bytes(result.gate, asking):
             # The key gets it again after a crash: only the checkpoint knows whether the graph has heard.
-            result = self.client.resume(self.engagement, result.gate.gate, key=f"langgraph-{asking.id}")
+            gate, key = result.gate, f"langgraph-{asking.id}"
+            result = self.client.resume(self.engagement, gate.gate, key=key, attempt=gate.attempt, digest=gate.digest)
         if result.next == "already_taken" or _approves_other_bytes(result.gate, asking):
             return self._request(result.gate.gate, asking, result.gate.round or 0), False
         final = result.next == "proceed" if result.gate.status == "approved" else result.gate.status in _FINAL

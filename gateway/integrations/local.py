@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
+from gateway.core.check.own_request import Own
 from gateway.core.settings import Settings
 from gateway.services.context import real_time
 from gateway.services.monitoring.summary import summaries
@@ -30,15 +31,15 @@ class Local:
     def request(self, slug: str, submission: Submission) -> Result:
         return result_of(submit(self._settings, slug, submission))
 
-    def check(self, slug: str, gate: str | None) -> Result:
-        return result_of(check(self._settings, slug, gate))
+    def check(self, slug: str, gate: str | None, own: Own) -> Result:
+        return result_of(check(self._settings, slug, gate, own))
 
-    def resume(self, slug: str, gate: str, key: str | None) -> Result:
-        return result_of(orchestrate.resume(self._settings, slug, gate, taker=key or ""))
+    def resume(self, slug: str, gate: str, own: Own, key: str | None) -> Result:
+        return result_of(orchestrate.resume(self._settings, slug, gate, own=own, taker=key or ""))
 
-    def wait(self, slug: str, gate: str | None, timeout: float | None) -> Result:
+    def wait(self, slug: str, gate: str | None, own: Own, timeout: float | None) -> Result:
         limit = None if timeout is None else timedelta(seconds=min(timeout, 1e9))
-        return result_of(orchestrate.wait(self._settings, slug, gate, limit))
+        return result_of(orchestrate.wait(self._settings, slug, gate, limit, own))
 
     def status(self) -> tuple[Engagement, ...]:
         return tuple(read_engagement(summary.to_json()) for summary in summaries(self._settings, real_time()))

@@ -7,15 +7,17 @@ import re
 import time
 import uuid
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any, TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import httpx
 
+from gateway.core.check.own_request import Own
 from gateway.integrations.errors import ErrorKind, GatewayError
 from gateway.services.orchestrator.results import Engagement, Result, read_result, read_status
 from gateway.services.orchestrator.submissions import KEY, Submission
-from gateway.store.engagement.folder import is_slug
+from gateway.store.engagement.names import is_slug
 
 T = TypeVar("T")
 PAUSES = (0.25, 1.0)
@@ -43,18 +45,18 @@ class Remote:
         body = submission.model_dump(exclude_none=True)
         return self._call(read_result, _path(slug, "request", "refused"), body=body)
 
-    def check(self, slug: str, gate: str | None) -> Result:
-        query = f"?gate={quote(gate, safe='', errors='replace')}" if gate else ""
+    def check(self, slug: str, gate: str | None, own: Own) -> Result:
+        query = f"?{urlencode(_naming(gate, own), quote_via=quote, errors='replace')}" if gate else ""
         return self._call(read_result, _path(slug, "check") + query)
 
-    def resume(self, slug: str, gate: str, key: str | None) -> Result:
-        return self._call(read_result, _path(slug, "resume"), body={"gate": gate}, key=key)
+    def resume(self, slug: str, gate: str, own: Own, key: str | None) -> Result:
+        return self._call(read_result, _path(slug, "resume"), body=_naming(gate, own), key=key)
 
-    def wait(self, slug: str, gate: str | None, timeout: float | None) -> Result:
+    def wait(self, slug: str, gate: str | None, own: Own, timeout: float | None) -> Result:
         deadline, pause = time.monotonic() + (float("inf") if timeout is None else timeout), 0.1
         while True:
             try:
-                result = self.check(slug, gate)
+                result = self.check(slug, gate, own)
                 if result.next != "wait" or time.monotonic() >= deadline:
                     return result
             except GatewayError as error:
@@ -101,6 +103,10 @@ class Remote:
         except (ValueError, LookupError, TypeError):
             refusal = GatewayError(f"{self._url} answered {status}, but not as a gateway does.", _CHECK_URL, kind)
         raise refusal
+
+
+def _naming(gate: str, own: Own) -> dict[str, str]:
+    return {"gate": gate, **{key: value for key, value in asdict(own).items() if value}}
 
 
 def _path(slug: str, call: str, kind: ErrorKind = "not_found") -> str:

@@ -105,6 +105,10 @@ def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf) -
         case Adopted():
             return f"{event.act.name} adopted an earlier decision: {event.status.words}."
         case Ended():
+            if event.why == "folder_replaced":
+                return "The engagement's folder was replaced by a new one, for which no earlier answer counts."
+            if event.reworded:
+                return "The halt was lifted with other wording than was approved, so the approval is stale."
             if round_.status is RoundStatus.WITHDRAWN:
                 return "The request was withdrawn before it was decided."
             return "The orchestrator took the decision." if event.why == "taken" else "The halt was lifted."

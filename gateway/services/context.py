@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from gateway.core.errors import HitlError, NotFound
-from gateway.core.gate.missing_events import Watch
-from gateway.core.gate.state import GateState
+from gateway.core.gate.missing_events import Watch, about
+from gateway.core.gate.state import Filed, GateState
 from gateway.core.record.chain import Record, append
-from gateway.core.record.events import Draft
+from gateway.core.record.events import Draft, Ended
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
 from gateway.logs import log_event
@@ -48,17 +48,21 @@ class Gateway:
         self.expire_from = datetime.min.replace(tzinfo=UTC)
         self.watches: dict[str, dict[str, Watch]] = {}
 
-    def snapshot(self, slug: str) -> Snapshot:
+    def snapshot(self, slug: str, *, cached_hashes: bool = True) -> Snapshot:
+        """Links, messages and policies go by an engagement's own name, so another name for it is `NotFound` here."""
         with self._unless_away():
-            return Snapshot(self.settings, slug)
+            snapshot = Snapshot(self.settings, slug, cached_hashes=cached_hashes)
+        if snapshot.slug != slug:
+            raise NotFound(f"`{slug}` is another name for `{snapshot.slug}`.", f"Use `{snapshot.slug}`.")
+        return snapshot
 
     @contextmanager
-    def locked(self, slug: str, *, timeout: float = 10.0) -> Iterator[Snapshot]:
+    def locked(self, slug: str, *, timeout: float = 10.0, cached_hashes: bool = False) -> Iterator[Snapshot]:
         """Lock the engagement and read it. Raises `NotFound`, `Busy` or `OSError`."""
         with self._unless_away():
             path = Folder(self.settings, slug).path
         with lock_folder(path, timeout=timeout):
-            yield self.snapshot(slug)
+            yield self.snapshot(slug, cached_hashes=cached_hashes)
 
     @contextmanager
     def _unless_away(self) -> Iterator[None]:
@@ -74,6 +78,9 @@ class Gateway:
         damaged = [filed for filed in snapshot.filed.values() if not filed.hands_off and snapshot.folder.manifest_names]
         again = False
         for filed in damaged:
+            if filed.earlier and not filed.earlier.last.folder_replaced:
+                self._close_earlier(snapshot, filed, filed.earlier)
+                again = True
             if filed.problem and filed.remembered:
                 gate, cause = filed.remembered.gate, filed.problem.message
                 report = f"The record of gate `{gate}` was restored at {stamp(self.now())}. {cause}"
@@ -82,12 +89,21 @@ class Gateway:
                 again = True
         return self.snapshot(snapshot.slug) if again else snapshot
 
+    def _close_earlier(self, snapshot: Snapshot, filed: Filed, earlier: Record) -> None:
+        """Only the state folder's copy says so: the new folder gets a record when its gate of this name is asked."""
+        drafts, signer = [about(earlier.last, Ended("folder_replaced"))], signing_keys.signer(self.settings.state_dir)
+        closed = append(earlier, drafts, engagement=snapshot.slug, gate=earlier.gate, now=self.now(), signer=signer)
+        if not snapshot.records.remember(filed, closed, durable=True):
+            raise HitlError("The state folder cannot be written.", "Mend its permissions, or free some space.")
+        log_event("folder replaced", warning=True, engagement=snapshot.slug, gate=earlier.gate)
+
     def commit(self, snapshot: Snapshot, state: GateState, drafts: Sequence[Draft]) -> Record:
         """Sign events and write them durably. `snapshot` comes from `locked`, and is out of date afterwards."""
         if problem := state.clash or (state.filed.problem if state.filed.hands_off else None):
             raise HitlError.of(snapshot.placed(problem))
         signer = signing_keys.signer(self.settings.state_dir)
-        record = append(state.record, drafts, engagement=snapshot.slug, gate=state.id, now=self.now(), signer=signer)
+        before = state.record or state.filed.earlier
+        record = append(before, drafts, engagement=snapshot.slug, gate=state.id, now=self.now(), signer=signer)
         if state.last is None or record.last.number != state.last.number:
             objects.store(snapshot.folder, *(one for one in record.last.request.artifacts if one.sha256))
         snapshot.records.write(state.filed, record)

@@ -42,9 +42,12 @@ class Look:
 def reconcile(gateway: Gateway, slug: str, *, sweep: bool = False, steady: int | None = None) -> Look:
     """`steady` is the last `Look.restless` of files that never rest: they are believed if they still ask the same."""
     try:
-        with gateway.locked(slug, timeout=1.0) as snapshot:
+        with gateway.locked(slug, timeout=1.0, cached_hashes=True) as snapshot:
             if sweep:
                 _sweep(snapshot)
+            # People are asked about these, so a change that moved no file time must not go unseen.
+            if snapshot.folder.cache_was_wrong(snapshot.halted_files):
+                snapshot = gateway.snapshot(slug)
             return _reconcile(gateway, snapshot, steady)
     except Busy:
         return Look(again_at=gateway.now() + timedelta(seconds=gateway.settle))
@@ -189,6 +192,8 @@ def _sweep(snapshot: Snapshot) -> None:
             snapshot.records.memory,
         ):
             sweep_temps(folder, keep=own("displaced"))
+        if any(filed.record for filed in snapshot.filed.values()):
+            snapshot.records.note_identity()
 
 
 def _trouble(what: str, error: OSError | HitlError) -> Problem:

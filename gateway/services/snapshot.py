@@ -47,9 +47,10 @@ def _understood(data: bytes, layout: Layout) -> _Reading:
 class Snapshot:
     """Raises `NotFound` for a folder that is no engagement, and `OSError` for one that cannot be listed."""
 
-    def __init__(self, settings: Settings, slug: str, *, may_be_new: bool = False) -> None:
-        self.settings, self.slug = settings, slug
-        self.folder = Folder(settings, slug)
+    def __init__(self, settings: Settings, slug: str, *, may_be_new: bool = False, cached_hashes: bool = False) -> None:
+        """`cached_hashes` is for showing, and never for a reading that can say "proceed"."""
+        self.folder = Folder(settings, slug, cached_hashes=cached_hashes)
+        self.settings, self.slug = settings, self.folder.slug
         names = self.folder.manifest_names
         self.manifest_name = names[0] if names else settings.layout.new_file
         if not names and not may_be_new and not (self._near_miss() or self.folder.note(OWN)):
@@ -58,7 +59,7 @@ class Snapshot:
         self.unreadable = self.placed(problem) if problem else None
         self.records = Records(self.folder, settings.state_dir, trusted_keys(settings))
         self.filed = self.records.load()
-        self._gates = Gates(slug, self.manifest, self.filed, self.folder, settings)
+        self._gates = Gates(self.slug, self.manifest, self.filed, self.folder, settings)
 
     def _near_miss(self) -> str | None:
         return next(
@@ -126,17 +127,16 @@ class Snapshot:
         raise NotFound(f"`{self.slug}` has no gate `{gate}`.", cure)
 
     @cached_property
-    def _judge(self) -> Judge:
-        return Judge(self.readable(), self.gates, self.folder)
-
-    @cached_property
     def verdicts(self) -> dict[str, Verdict]:
         """Empty while the manifest is unreadable."""
-        return {gate: self._judge.verdict(state) for gate, state in self.gates.items()} if self.manifest else {}
+        if self.manifest is None:
+            return {}
+        judge = Judge(self.manifest, self.gates, self.folder)
+        return {gate: judge.verdict(state) for gate, state in self.gates.items()}
 
     def verdict(self, gate: str) -> Verdict:
-        """Raises `HitlError` while the manifest is unreadable."""
-        return self.verdicts.get(gate) or self._judge.verdict(self.state(gate))
+        """Of this gate alone. Raises `HitlError` while the manifest is unreadable."""
+        return Judge(self.readable(), self.gates, self.folder, alone=True).verdict(self.state(gate))
 
     def status(self, state: GateState) -> VerdictStatus:
         """For showing. While the manifest is unreadable, the last round speaks for itself."""
@@ -167,7 +167,10 @@ class Snapshot:
     def next(self) -> Next:
         return Next.REPAIR if self.problems else max((v.next for v in self.verdicts.values()), default=Next.PROCEED)
 
+    @property
+    def halted_files(self) -> list[str]:
+        return [artifact.path for state in self.gates.values() if state.halt for artifact in state.request.artifacts]
+
     def quiet_for(self) -> float:
         """Seconds since the manifest, or an artifact of a halted gate, was written."""
-        halted = [artifact.path for state in self.gates.values() if state.halt for artifact in state.request.artifacts]
-        return self.folder.quiet_for([self.manifest_name if self.folder.manifest_names else ".", *halted])
+        return self.folder.quiet_for([self.manifest_name if self.folder.manifest_names else ".", *self.halted_files])

@@ -13,7 +13,8 @@ from gateway.services.monitoring.heartbeat import Heartbeat
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.summary import trouble
 from gateway.services.reconcile import RETRY, Look, reconcile
-from gateway.store.engagement.folder import Stamps, folder_names
+from gateway.store.engagement.folder import Stamps
+from gateway.store.engagement.names import folder_names
 from gateway.watcher.file_events import FileEvents
 from gateway.watcher.schedule import Schedule
 

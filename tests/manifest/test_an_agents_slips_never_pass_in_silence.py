@@ -109,6 +109,7 @@ def test_new_wording_after_a_lifted_halt_gets_a_notice(world):
     decided(world)
     world.edit("acme", "awaiting_approval", "complete")
     assert said(world) == ""
+    world.later()
     world.edit("acme", "The design", "The design, and twice the price")
     assert "not the one that round 1 approved" in said(world)
 
@@ -117,7 +118,7 @@ def test_taking_the_gate_off_a_rejected_phase_does_not_make_it_reusable(world):
     decided(world, "reject")
     world.edit("acme", "awaiting_approval\n    gate: design-signoff", "complete")
     assert (world.code(), world.check().data["phases"][0]["state"]) == (12, "failed")
-    assert "`hitl dismiss`" in said(world)
+    assert "ask a person" in said(world)
 
 
 def test_an_artifact_that_is_no_longer_listed_is_not_called_changed(world):

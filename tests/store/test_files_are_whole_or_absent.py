@@ -206,11 +206,11 @@ def test_a_sweep_after_a_kill_deletes_only_our_own_leftovers(path, at_the_exchan
     script = f"""
 import sys
 from gateway.store.files import *
-exchange = swap.exchange
+exchange = atomic_swap.exchange
 def killed(a, b):
     {at_the_exchange}
     os.kill(os.getpid(), 9)
-swap.exchange = killed
+atomic_swap.exchange = killed
 replace_if_unchanged(Path(sys.argv[1]), b"old", b"ours", keep=Path(sys.argv[1] + "-unused"))"""
     assert subprocess.run([sys.executable, "-c", script, path], cwd=ROOT).returncode == -9
     path.with_name(TEMP_PREFIX + "half").write_bytes(b"ou")

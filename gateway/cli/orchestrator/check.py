@@ -8,12 +8,29 @@ import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, Slug
 from gateway.cli.orchestrator.fast_check import run_check
+from gateway.core.check.own_request import Own
+from gateway.core.errors import HitlError
 
 OneGate = Annotated[str | None, typer.Option("--gate", metavar="ID", help="Judge this gate alone.")]
+Attempt = Annotated[str | None, typer.Option(metavar="ID", help="Hear only of the request with this attempt.")]
+Digest = Annotated[str | None, typer.Option(metavar="SHA256", help="Hear only of the request with this digest.")]
+
+
+def own_request(gate: str | None, attempt: str | None, digest: str | None) -> Own:
+    try:
+        return Own.named(gate, attempt, digest)
+    except HitlError as error:
+        raise typer.BadParameter(str(error)) from None
 
 
 def check(
-    slug: Slug, gate: OneGate = None, as_json: AsJson = False, config: Config = None, folder: FolderOption = None
+    slug: Slug,
+    gate: OneGate = None,
+    attempt: Attempt = None,
+    digest: Digest = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: FolderOption = None,
 ) -> None:
     """Say what to do next. Exits 0 proceed, 10 wait, 11 revise, 12 stop, 13 repair, 1 cannot tell."""
-    run_check(slug, gate, as_json, config, folder)
+    run_check(slug, gate, own_request(gate, attempt, digest), as_json, config, folder)

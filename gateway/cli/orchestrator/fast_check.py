@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from gateway.cli.console import load, print_json, say
+from gateway.core.check.own_request import Own
 from gateway.core.errors import HitlError
 from gateway.presentation.check_text import brief
 from gateway.services.orchestrator import check as service
@@ -28,8 +29,10 @@ def finish(slug: str, run: Callable[[], service.Report], as_json: bool) -> NoRet
     sys.exit(report.exit_code)
 
 
-def run_check(slug: str, gate: str | None, as_json: bool, config: Path | None, folder: Path | None) -> NoReturn:
-    finish(slug, lambda: service.check(load(config, folder), slug, gate), as_json)
+def run_check(
+    slug: str, gate: str | None, own: Own, as_json: bool, config: Path | None, folder: Path | None
+) -> NoReturn:
+    finish(slug, lambda: service.check(load(config, folder), slug, gate, own), as_json)
 
 
 def run_if_plain(args: list[str]) -> None:
@@ -39,10 +42,14 @@ def run_if_plain(args: list[str]) -> None:
         name, equals, value = word.partition("=")
         if word == "--json":
             as_json = True
-        elif name in ("--gate", "--config", "--dir"):
+        elif name in ("--gate", "--attempt", "--digest", "--config", "--dir"):
             given[name] = value if equals else next(words, "")
         else:
             slugs.append(word)
     if len(slugs) == 1 and not slugs[0].startswith("-") and all(given.values()):
         config, folder = (Path(given[name]) if name in given else None for name in ("--config", "--dir"))
-        run_check(slugs[0], given.get("--gate"), as_json, config, folder)
+        try:
+            own = Own.named(given.get("--gate"), given.get("--attempt"), given.get("--digest"))
+        except HitlError:
+            return
+        run_check(slugs[0], given.get("--gate"), own, as_json, config, folder)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, GateId, Slug, complain, load, print_json, say
-from gateway.cli.orchestrator.check import OneGate
+from gateway.cli.orchestrator.check import Attempt, Digest, OneGate, own_request
 from gateway.cli.orchestrator.fast_check import finish
 from gateway.core.errors import HitlError, Json
 from gateway.core.manifest.halt_edits import Ask
@@ -47,7 +47,7 @@ def request(
         fields=[_field(text) for text in field] if field else None,
         refs=dict(map(_ref, ref)) if ref else None,
         requested_by=requested_by,
-        attempt=attempt,
+        attempt=own_request(gate, attempt, None).attempt,
     )
     data = service.request(load(config, folder), slug, ask).data
     if as_json:
@@ -82,18 +82,23 @@ def resume(
     key: Annotated[
         str, typer.Option(metavar="ID", help="Your run's id: a repeat with it exits 0 again.", show_default=False)
     ] = "",
+    attempt: Attempt = None,
+    digest: Digest = None,
     as_json: AsJson = False,
     config: Config = None,
     folder: FolderOption = None,
 ) -> None:
     """End a gate's halt and take its decision. Exits 0 once for an approval, 14 on a repeat, else as check."""
-    finish(slug, lambda: service.resume(load(config, folder), slug, gate, taker=key), as_json)
+    own = own_request(gate, attempt, digest)
+    finish(slug, lambda: service.resume(load(config, folder), slug, gate, own=own, taker=key), as_json)
 
 
 def wait(
     slug: Slug,
     named: Annotated[str | None, typer.Argument(metavar="[GATE]", help="The same as --gate.")] = None,
     gate: OneGate = None,
+    attempt: Attempt = None,
+    digest: Digest = None,
     timeout: Annotated[str | None, typer.Option(metavar="DURATION", help="Such as 90s or 2h; seconds if bare.")] = None,
     as_json: AsJson = False,
     config: Config = None,
@@ -103,4 +108,5 @@ def wait(
     limit = parse_duration(timeout) or parse_duration(f"{timeout}s") if timeout else None
     if timeout and limit is None:
         raise typer.BadParameter("Write a duration such as 90s, 15m or 2h.", param_hint="--timeout")
-    finish(slug, lambda: service.wait(load(config, folder), slug, gate or named, limit), as_json)
+    own = own_request(gate or named, attempt, digest)
+    finish(slug, lambda: service.wait(load(config, folder), slug, gate or named, limit, own), as_json)

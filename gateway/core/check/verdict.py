@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
 from typing import assert_never
 
 from gateway.core.errors import Problem
+from gateway.core.gate.litter import is_litter, recorded_litter
 from gateway.core.gate.request import Artifact
 from gateway.core.gate.state import Files, GateState
 from gateway.core.manifest import COUNCIL, Manifest, State
@@ -15,6 +16,8 @@ from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.text import listing
+
+_ASK_AGAIN = "Ask again with `hitl request`."
 
 
 class Next(IntEnum):
@@ -94,7 +97,7 @@ class Verdict:
 
 def echoed(record: Record) -> Round | None:
     """The approval that the last round merely asked for again, as after a stale copy of the manifest."""
-    for round_ in reversed(record.rounds):
+    for round_ in reversed(record.present_rounds):
         if round_.digest != record.last.digest:
             break
         if round_.status is RoundStatus.APPROVED:
@@ -114,9 +117,14 @@ def _being_revised(state: GateState) -> bool:
     )
 
 
-def _reworded(state: GateState, approval: Round) -> tuple[Problem, ...]:
-    then, now = approval.request, state.request
-    if state.taken or (now.title in ("", then.title) and now.summary in ("", then.summary)):
+def _ended_on_other_words(state: GateState, approval: Round) -> bool:
+    """Of a gate that is not halted. Until the gateway has recorded the end, the manifest as it is now decides."""
+    return approval.reworded or (approval is state.live and state.rewords(approval))
+
+
+def _reworded_since(state: GateState, approval: Round) -> tuple[Problem, ...]:
+    """An edit after the halt has ended changes nothing that the orchestrator was told."""
+    if state.taken or not state.rewords(approval):
         return ()
     said = f"The title or summary of gate `{state.id}` is not the one that round {approval.number} approved."
     return (Problem(said, "To ask about the new wording, use `hitl request`.", line=state.gate.line),)
@@ -128,13 +136,16 @@ def _some(paths: Iterable[str]) -> str:
 
 
 class Judge:
-    def __init__(self, manifest: Manifest, states: Mapping[str, GateState], files: Files) -> None:
-        self.manifest, self.states, self.files = manifest, states, files
+    def __init__(
+        self, manifest: Manifest, states: Mapping[str, GateState], files: Files, *, alone: bool = False
+    ) -> None:
+        """`alone` is for a caller who asks about one gate, and so will not hear that a later one is unapproved."""
+        self.manifest, self.states, self.files, self.alone = manifest, states, files, alone
         self.position = {phase: index for index, phase in enumerate(manifest.phases)}
 
     def verdict(self, state: GateState) -> Verdict:
         verdict = self._verdict(state)
-        notices = (*verdict.notices, *self._false_hashes(state), *filter(None, [state.filed.restored]))
+        notices = (*verdict.notices, *state.notices, *self._false_hashes(state), *filter(None, [state.filed.restored]))
         run = self.manifest.run if state.id == self.manifest.current_gate else None
         return replace(
             verdict,
@@ -157,7 +168,7 @@ class Judge:
         claim = next((place for place in state.gate.places if place.claims_approval), None)
         if claim and not last:
             message = f"The manifest says that gate `{state.id}` is approved, but no record does."
-            cure = "Remove that claim and ask with `hitl request`; an operator can `hitl adopt` an earlier approval."
+            cure = "Remove that claim and ask with `hitl request`. If it was really approved, tell a person."
             return Verdict(VerdictStatus.UNVERIFIED, (Problem(message, cure, line=claim.line),))
         return self._halted(state) if state.halt else self._not_halted(state)
 
@@ -186,12 +197,17 @@ class Judge:
     def _not_halted(self, state: GateState) -> Verdict:
         last = state.last
         approval = echoed(state.record) if state.record else None
+        if approval and _ended_on_other_words(state, approval):
+            message = (
+                f"Gate `{state.id}` is stale: its halt ended with other wording than round {approval.number} approved."
+            )
+            return Verdict(VerdictStatus.STALE, (Problem(message, _ASK_AGAIN, line=state.gate.line),))
         if approval:
             verdict = self._freshness(state, approval)
             if verdict.status is not VerdictStatus.APPROVED:
                 return verdict
             if approval is last:
-                return replace(verdict, notices=_reworded(state, approval))
+                return replace(verdict, notices=_reworded_since(state, approval))
             said = f"Gate `{state.id}` halted again on what round {approval.number} approved, and then stopped asking."
             return Verdict(
                 VerdictStatus.WITHDRAWN, notices=(Problem(said, "That approval still stands."),), excused=True
@@ -199,7 +215,7 @@ class Judge:
         passed = [phase for phase in state.gate.phases if phase.state is State.COMPLETE]
         if passed and (last or any(phase.names_gate for phase in passed)) and not _being_revised(state):
             message = f"Phase `{passed[0].id}` is complete, but its gate `{state.id}` is not approved."
-            cure = f"Ask with `hitl request`, or have an operator {'dismiss' if last else 'adopt or dismiss'} the gate."
+            cure = "Ask with `hitl request`. If it should need no approval, ask a person to look at it on the board."
             return Verdict(
                 VerdictStatus.BYPASSED, (Problem(message, cure, line=passed[0].place.line, phase=passed[0].id),)
             )
@@ -209,11 +225,12 @@ class Judge:
         if state.id == COUNCIL or any(place.section != "hitl_approvals" for place in state.gate.places):
             return Verdict(status)
         said = f"Gate `{state.id}` holds the run, although no phase or entry of `hitl_gates` has it."
-        cure = "Ask again with `hitl request`, or have an operator `hitl dismiss` it."
+        cure = "Ask again with `hitl request`. If it is no longer needed, ask a person to look at it on the board."
         return Verdict(status, notices=(Problem(said, cure),))
 
     def _freshness(self, state: GateState, approval: Round) -> Verdict:
         then, now = approval.request.hashes, state.request.hashes
+        litter = {artifact.path for artifact in recorded_litter(approval.request.artifacts, state.request.artifacts)}
         changed = {path for path in now if now[path] != then.get(path)}
         inputs = {path for gate, hashes in approval.inputs.items() for path in self._moved(gate, hashes)} - then.keys()
         covered = self._covered_later(state, approval) if changed or inputs else set()
@@ -221,7 +238,7 @@ class Judge:
         if differing := changed - covered:
             message = f"Gate `{state.id}` is stale: {_some(differing)} changed after round {approval.number}."
             return Verdict(VerdictStatus.STALE, (Problem(message, cure, line=state.gate.line),))
-        if gone := then.keys() - now.keys():
+        if gone := then.keys() - now.keys() - litter:
             message = f"Gate `{state.id}` is stale: it no longer has {_some(gone)}, as round {approval.number} did."
             return Verdict(VerdictStatus.STALE, (Problem(message, cure, line=state.gate.line),))
         if differing := inputs - covered:
@@ -237,7 +254,13 @@ class Judge:
         """Where no gate fixes a phase's list of files, later work may add to it, as to a shared folder."""
         state = self.states.get(gate)
         relisted = then.keys() ^ state.request.hashes.keys() if state and state.record else set()
-        return relisted | {path for path, sha256 in then.items() if sha256 and self._hash(path) != sha256}
+        moved = relisted | {path for path, sha256 in then.items() if sha256 and self._hash(path) != sha256}
+        return {path for path in moved if not self._is_litter(path)}
+
+    def _is_litter(self, path: str) -> bool:
+        """Also once it has gone, as a lock file does."""
+        artifact = self.files.artifact(path)
+        return is_litter(path, artifact.size if isinstance(artifact, Artifact) else 0)
 
     def _hash(self, path: str) -> str:
         artifact = self.files.artifact(path)
@@ -251,8 +274,17 @@ class Judge:
             for other in self.states.values()
             if other.id != state.id and other.last and other.last.status is not RoundStatus.DISMISSED
             if any(self.position[phase.id] > place for phase in other.gate.phases)
-            for artifact in other.last.request.artifacts
+            for artifact in self._covering(other)
         }
+
+    def _covering(self, other: GateState) -> Sequence[Artifact]:
+        """In the whole engagement's answer, a later gate that is not approved holds the run itself."""
+        if not self.alone:
+            return other.last.request.artifacts if other.last else ()
+        approval = echoed(other.record) if other.record else None
+        if approval is None or (not other.halt and _ended_on_other_words(other, approval)):
+            return ()
+        return [artifact for artifact in approval.request.artifacts if self._hash(artifact.path) == artifact.sha256]
 
     def _false_hashes(self, state: GateState) -> list[Problem]:
         return [

@@ -142,7 +142,7 @@ class CarryOver:
             why = f"{round_.dismissed.name} had dismissed it: {round_.dismissed.reason}"
             drafts.append(replace(first, event=Dismissed(replace(act, reason=why))))
         if round_.ended or undecided or self.taken:
-            drafts.append(replace(first, event=Ended("taken" if self.taken else "halt_gone")))
+            drafts.append(replace(first, event=Ended("taken" if self.taken else "halt_gone", round_.reworded)))
         if undecided and (state.halt in ("direct", "run") or round_.reopened) and not state.blocked:
             drafts.append(replace(opening(state, manifest, files, round_.reopened), round=self.number + 1))
         return drafts

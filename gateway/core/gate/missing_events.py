@@ -129,7 +129,8 @@ def missing_events(
     if last and state.taken and not last.taken:
         missing.drafts.append(about(last, Ended("taken")))
     elif last and not (last.ended or state.halt) and missing.lasted(f"gone {last.number}", GONE_FOR, watch, now):
-        missing.drafts.append(about(last, Ended("halt_gone")))
+        reworded = last.status is RoundStatus.APPROVED and state.rewords(last)
+        missing.drafts.append(about(last, Ended("halt_gone", reworded)))
 
     if current and current.status is not RoundStatus.PENDING:
         return missing

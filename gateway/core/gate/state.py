@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 from gateway.core import limits
 from gateway.core.errors import Problem
+from gateway.core.gate.litter import recorded_litter
 from gateway.core.gate.policy import Policy, can_be_met
 from gateway.core.gate.request import Artifact, Request
 from gateway.core.manifest import COUNCIL, ArtifactRef, Details, Gate, Manifest
@@ -45,9 +46,13 @@ class Filed:
     """Why there is no `record` although there should be one."""
     remembered: Record | None = None
     """The state folder's copy."""
+    earlier: Record | None = None
+    """What an earlier folder of this name left. It answers nothing, and the gate's next round continues it."""
     hands_off: bool = False
     """The file may be sound, so it must not be replaced."""
     restored: Problem | None = None
+    set_aside: tuple[str, ...] = ()
+    """Files that someone wrote in the record's place, and that never were records."""
     taken: frozenset[int] = frozenset()
 
     @property
@@ -56,7 +61,7 @@ class Filed:
 
     @property
     def next_round(self) -> int:
-        records = filter(None, (self.record, self.remembered))
+        records = filter(None, (self.record, self.remembered, self.earlier))
         return max([0, *self.taken, *(record.last.number for record in records)]) + 1
 
 
@@ -72,6 +77,7 @@ class GateState:
     """Why nobody can be asked."""
     clash: Problem | None = None
     """Why the gate cannot have a record."""
+    notices: tuple[Problem, ...] = ()
 
     @property
     def id(self) -> str:
@@ -84,6 +90,10 @@ class GateState:
     @property
     def last(self) -> Round | None:
         return self.record.last if self.record else None
+
+    @property
+    def rounds(self) -> Sequence[Round]:
+        return self.record.present_rounds if self.record else ()
 
     @property
     def taken(self) -> bool:
@@ -113,6 +123,14 @@ class GateState:
     def open_round(self) -> Round | None:
         """The round that people can answer now."""
         return None if self.blocked else self.pending_round
+
+    def rewords(self, round_: Round) -> bool:
+        """Whether the manifest says something that the round did not. Dropping a text says nothing new."""
+        then, now = round_.request, self.request
+        # A top-level halt adds its reason to the gate's own, and takes it away again.
+        same_reason = not now.reason or f"{then.reason}\n\n".startswith(f"{now.reason}\n\n")
+        others = ((now.title, then.title), (now.summary, then.summary), (now.fields, then.fields))
+        return not same_reason or any(new and new != old for new, old in others)
 
     @property
     def heading(self) -> str:
@@ -222,6 +240,9 @@ class Gates:
             requested_by=details.requested_by,
             refs=details.refs,
         )
+        if last and (litter := recorded_litter(last.request.artifacts, artifacts)):
+            fuller = replace(request, artifacts=(*artifacts, *litter))
+            request = fuller if fuller.hashes == last.request.hashes else request
         policy = self.settings.policy_for(self.slug, gate_id, request.requested_by)
         state = GateState(gate=gate, filed=filed, request=request, policy=policy, clash=_unusable_id(gate))
         state = self._with_run_reason(state)
@@ -236,7 +257,27 @@ class Gates:
             delegates = dict.fromkeys(vote.person for vote in live.votes if vote.on_behalf_of)
             removed = tuple(person for person in delegates if person not in self.settings.people)
             state = replace(state, policy=replace(policy, removed=removed))
-        return replace(state, blocked=(*details.problems, *problems, *self._unmet_policy(state)))
+        blocked = (*details.problems, *problems, *self._unmet_policy(state))
+        return replace(state, blocked=blocked, notices=tuple(self._notices(state)))
+
+    def _notices(self, state: GateState) -> Iterator[Problem]:
+        """Of what an orchestrator may believe that reviewers see, or that the gateway heeds."""
+        requested_by, filed = state.request.requested_by, state.filed
+        if requested_by and state.gate.halts and not self.settings.requesters(requested_by):
+            said = (
+                f"Gate `{state.id}` is requested by `{requested_by[:100]}`, who is none of the people in the settings."
+            )
+            cure = "Nobody is kept from approving it. If it is a reviewer, give their id."
+            yield Problem(said, cure, line=state.gate.line)
+        for path in filed.set_aside:
+            said = f"{filed.path} is where the gateway keeps its record. What was written there is now in this file."
+            cure = "No reviewer sees it: put the question in the halt's `title` and `summary`, and remove this file."
+            yield Problem(said, cure, path)
+        if filed.earlier:
+            status = filed.earlier.last.status.words
+            yield Problem(
+                f"Gate `{state.id}` was {status} in an earlier folder of this name. That does not count here."
+            )
 
     def _with_run_reason(self, state: GateState) -> GateState:
         """A top-level halt gives its reason where it alone asks. An open round stays as it was asked."""

@@ -70,6 +70,12 @@ class Record:
     def format(self) -> int:
         return max(self._past.format, *(format_of(signed.event) for signed in self._recent))
 
+    @cached_property
+    def present_rounds(self) -> list[Round]:
+        """Without those of an earlier engagement that had the same name."""
+        earlier = max((index for index, one in enumerate(self.rounds, 1) if one.folder_replaced), default=0)
+        return self.rounds[earlier:]
+
     @property
     def last(self) -> Round:
         return self.rounds[-1]

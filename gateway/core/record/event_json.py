@@ -64,7 +64,7 @@ def event_json(event: Event) -> dict[str, Json]:
         case Expired():
             return {}
         case Ended():
-            return {"why": event.why}
+            return {"why": event.why, **_given(reworded=event.reworded)}
         case Reassigned():
             return {"from": event.old, "to": event.new, **_act_json(event.act)}
         case Reminded():
@@ -82,8 +82,10 @@ def event_json(event: Event) -> dict[str, Json]:
 def format_of(event: Event) -> int:
     """The first record format whose readers get this event right. Those of format 1 skip what they do not know."""
     match event:
-        case Opened() | Vote() | PolicyChanged() | Escalated() | Expired() | Ended():
+        case Opened() | Vote() | PolicyChanged() | Escalated() | Expired():
             return 1
+        case Ended():
+            return 2 if event.reworded or event.why == "folder_replaced" else 1
         case Reassigned() | Reminded() | LinkRevoked() | Dismissed() | Adopted():
             return 1
         case _:
@@ -155,7 +157,7 @@ def _read(kind: type[Event], data: _Data, at: datetime) -> Event:
     if issubclass(kind, Expired):
         return Expired()
     if issubclass(kind, Ended):
-        return Ended(cast(EndCause, _one_of(get_args(EndCause), data, "why")))
+        return Ended(cast(EndCause, _one_of(get_args(EndCause), data, "why")), bool(data.get("reworded")))
     if issubclass(kind, Reassigned):
         return Reassigned(act(), _of(str, data["from"]), _of(str, data["to"]))
     if issubclass(kind, Reminded):

@@ -13,7 +13,7 @@ from gateway.core.gate.policy import Policy
 from gateway.core.gate.request import Context, Request
 
 Decision = Literal["approve", "request_changes", "reject"]
-EndCause = Literal["halt_gone", "taken"]
+EndCause = Literal["halt_gone", "taken", "folder_replaced"]
 
 
 class RoundStatus(StrEnum):
@@ -141,6 +141,8 @@ class Expired:
 class Ended:
     NAME: ClassVar[str] = "ended"
     why: EndCause
+    reworded: bool = False
+    """The manifest's wording was no longer the approved one, so the approval is stale."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -59,7 +59,10 @@ class Proof:
 
     def _lost(self, record: Record, source: RecordSource) -> Iterator[Problem]:
         lost: set[str] = set()
-        for round_ in record.rounds:
+        if earlier := len(record.rounds) - len(record.present_rounds):
+            message = f"Gate `{record.gate}`: rounds up to {record.rounds[earlier - 1].number} belong to an earlier"
+            self.notices.append(Problem(f"{message} folder of this name, and their files were deleted with it."))
+        for round_ in record.present_rounds:
             for artifact in round_.request.artifacts:
                 if not artifact.sha256 or artifact.sha256 in self.stored or artifact.sha256 in lost:
                     continue

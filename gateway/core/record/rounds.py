@@ -54,6 +54,10 @@ class Round:
     ended: bool = False
     taken: bool = False
     """The gateway has seen `hitl resume`'s mark, so deleting the mark does not free the decision."""
+    reworded: bool = False
+    """When its halt ended, the manifest's wording was no longer the approved one."""
+    folder_replaced: bool = False
+    """The engagement's folder was deleted after this round. No round up to it speaks for the new one."""
     votes: list[Vote] = field(default_factory=list)
     decided_by: tuple[str, ...] = ()
     decided_at: datetime | None = None
@@ -170,6 +174,8 @@ class Round:
                 self._settle(event.status, at, comment=event.comment or event.act.reason)
             case Ended():
                 self.ended, self.taken = True, self.taken or event.why == "taken"
+                self.reworded |= event.reworded
+                self.folder_replaced |= event.why == "folder_replaced"
                 if pending:
                     self._settle(RoundStatus.WITHDRAWN, at)
             case Reminded() | LinkRevoked():

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from gateway.core.gate.policy import Policy, Stage
+from gateway.core.gate.requester import means
 from gateway.core.manifest import Layout
 
 
@@ -134,5 +135,12 @@ class Settings:
             operators = tuple(person.id for person in self.people.values() if person.operator)
             # Someone who works alone has nobody else to ask.
             policy = Policy(stages=(Stage(operators),), allow_self_approval=len(operators) == 1)
-        askers = {requested_by.casefold(), *requested_by.casefold().split(", ")}
-        return policy.barring([p.id for p in self.people.values() if askers & {p.id.casefold(), p.name.casefold()}])
+        return policy.barring(self.requesters(requested_by))
+
+    def requesters(self, requested_by: str) -> list[str]:
+        """The ids of the people whom a halt's `requested_by` names, by id, name or address."""
+        return [
+            person.id
+            for person in (self.people.values() if requested_by else ())
+            if means(requested_by, (person.id, person.name, *(value.text for value in person.addresses.values())))
+        ]

@@ -16,7 +16,8 @@ from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
 from gateway.store.archive import Writer, writing
-from gateway.store.engagement.folder import OWN, folder_names
+from gateway.store.engagement.folder import OWN
+from gateway.store.engagement.names import folder_names
 from gateway.store.files import TEMP_PREFIX
 from gateway.store.state import database, server_lock
 

@@ -15,7 +15,8 @@ from gateway.core.record.events import LinkRevoked
 from gateway.core.settings import Settings
 from gateway.services.audit.backup import ENGAGEMENTS, FORMAT, INDEX, SETTINGS, STATE
 from gateway.store.archive import Entry, Reader, reading
-from gateway.store.engagement.folder import OWN, Folder, is_slug
+from gateway.store.engagement.folder import OWN, Folder
+from gateway.store.engagement.names import is_slug
 from gateway.store.files import create_exclusive, lock_folder, make_dirs, write_atomic
 from gateway.store.settings_file import SettingsSource
 from gateway.store.state import database, signing_keys

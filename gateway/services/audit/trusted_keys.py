@@ -12,7 +12,8 @@ from gateway.core.record.signing import is_public_key
 from gateway.core.settings import Settings
 from gateway.core.yamldoc import Append, Edit, Seq, Set, parse, splice
 from gateway.core.yamldoc.lookup import Keys, items_of, text_of
-from gateway.store.engagement.folder import Folder, folder_names
+from gateway.store.engagement.folder import Folder
+from gateway.store.engagement.names import folder_names
 from gateway.store.engagement.quarantine import record_files
 from gateway.store.files import write_atomic
 from gateway.store.state.signing_keys import trusted_keys

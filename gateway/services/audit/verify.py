@@ -11,7 +11,8 @@ from gateway.core.errors import NotFound, Problem
 from gateway.core.record.ancestors import read_on_its_word
 from gateway.core.record.proof import Proof, RecordSource
 from gateway.core.settings import Settings
-from gateway.store.engagement.folder import OWN, Folder, UnknownEngagement, folder_names
+from gateway.store.engagement.folder import OWN, Folder, UnknownEngagement
+from gateway.store.engagement.names import folder_names
 from gateway.store.engagement.objects import is_stored
 from gateway.store.engagement.quarantine import read_own, record_files
 from gateway.store.engagement.records import Records
@@ -70,6 +71,9 @@ def _verify(settings: Settings, folder: Folder, trusted: frozenset[str]) -> Proo
             continue
         if filed.record:
             proof.add(name, filed.record, source, trusted)
+        if filed.earlier:
+            said = f"The state folder has the history of gate `{filed.earlier.gate}` in an earlier folder of this name."
+            proof.notices.append(Problem(said))
         if filed.remembered:
             proof.whole.add(name)
         if filed.restored:

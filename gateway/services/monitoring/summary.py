@@ -18,7 +18,7 @@ from gateway.core.settings import Settings
 from gateway.core.text import humanize
 from gateway.core.times import stamp
 from gateway.services.snapshot import Snapshot
-from gateway.store.engagement.folder import folder_names
+from gateway.store.engagement.names import folder_names
 
 RECENT = 5
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from gateway.core.check.own_request import ANY, Overtaken, Own, overtaken
 from gateway.core.check.verdict import Next, Verdict, VerdictStatus
 from gateway.core.errors import HitlError, Problem
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import Phase
+from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
 from gateway.services.snapshot import Snapshot
@@ -23,9 +25,9 @@ class Report:
     """The JSON of `hitl check`."""
 
 
-def check(settings: Settings, slug: str, gate: str | None = None) -> Report:
+def check(settings: Settings, slug: str, gate: str | None = None, own: Own = ANY) -> Report:
     """Raises `HitlError` when it cannot tell."""
-    return report_of(Snapshot(settings, slug), gate)
+    return report_of(Snapshot(settings, slug), gate, own)
 
 
 def cannot_tell(slug: str, error: HitlError) -> Report:
@@ -33,14 +35,16 @@ def cannot_tell(slug: str, error: HitlError) -> Report:
     return Report(CANNOT_TELL, {"engagement": slug, "next": "unknown", **empty, **_problems([error.problem])})
 
 
-def report_of(snapshot: Snapshot, gate: str | None = None) -> Report:
+def report_of(snapshot: Snapshot, gate: str | None = None, own: Own = ANY) -> Report:
     manifest = snapshot.readable()
     if gate is None:
         next_, problems, notices = snapshot.next, snapshot.problems, snapshot.notices
         gates = [_gate(state, snapshot.verdicts[state.id]) for state in snapshot.gates.values()]
     else:
         state, verdict = snapshot.known_state(gate), snapshot.verdict(gate)
-        next_, gates = verdict.alone, [_gate(state, verdict)]
+        if past := overtaken(state, own):
+            verdict = past.verdict
+        next_, gates = verdict.alone, [_overtaken_gate(state, past, own) if past else _gate(state, verdict)]
         problems = [*map(snapshot.placed, (*verdict.doubts, *verdict.problems))]
         notices = [*map(snapshot.placed, verdict.notices)]
     data = {
@@ -69,10 +73,23 @@ def _gate(state: GateState, verdict: Verdict) -> dict[str, Any]:
     round_ = (
         None if verdict.status in (VerdictStatus.PENDING, VerdictStatus.BLOCKED) and not state.current else state.last
     )
+    return _described(state, verdict, round_)
+
+
+def _overtaken_gate(state: GateState, past: Overtaken, own: Own) -> dict[str, Any]:
+    """Nothing in it may come from the request that the gate has now."""
+    described = _described(state, past.verdict, past.round) | {"halted": False, "taken": past.taken, "waiting_on": []}
+    if past.round:
+        return described
+    unknown: dict[str, Any] = {"round": None, "title": state.id, "artifacts": [], "refs": {}, "earlier_comments": []}
+    return described | unknown | {"attempt": own.attempt, "digest": own.digest or ""}
+
+
+def _described(state: GateState, verdict: Verdict, round_: Round | None) -> dict[str, Any]:
     request = round_.request if round_ else state.request
     return {
         "gate": state.id,
-        "status": verdict.status,
+        "status": verdict.status.value,
         "round": round_.number if round_ else state.filed.next_round if state.halt else None,
         "comment": round_.comment if round_ else None,
         "title": round_.context.heading if round_ else state.heading,
@@ -80,7 +97,8 @@ def _gate(state: GateState, verdict: Verdict) -> dict[str, Any]:
         "halted": state.halt is not None,
         "asked": round_ is not None,
         "taken": round_ is not None and state.taken,
-        "attempts": len(state.record.rounds) if state.record else 0,
+        "attempt": request.attempt or None,
+        "attempts": len(state.rounds),
         "digest": round_.digest if round_ else request.digest,
         "decided_by": list(round_.decided_by) if round_ else [],
         "decided_at": stamp(round_.decided_at) if round_ and round_.decided_at else None,
@@ -96,7 +114,7 @@ def _gate(state: GateState, verdict: Verdict) -> dict[str, Any]:
 
 def _earlier_comments(state: GateState, shown: int | None) -> list[dict[str, Any]]:
     """The last few, so that an orchestrator with no memory does not undo an earlier fix."""
-    rounds = [one for one in (state.record.rounds if state.record else ()) if one.number != shown]
+    rounds = [one for one in state.rounds if shown is None or one.number < shown]
     return [
         {"round": one.number, "status": one.status, "comment": one.comment, "artifact_comments": one.artifact_comments}
         for one in rounds

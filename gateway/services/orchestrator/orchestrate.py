@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import hashlib
 import time
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
+from gateway.core.check.own_request import ANY, Own, asked_before, attempt_in_place_of_another, overtaken
 from gateway.core.check.verdict import Next, VerdictStatus
 from gateway.core.errors import HitlError
+from gateway.core.gate.request import Request
+from gateway.core.gate.state import GateState
 from gateway.core.manifest import read_manifest
 from gateway.core.manifest.halt_edits import Ask, Editor
 from gateway.core.record.events import RoundStatus
@@ -16,9 +21,10 @@ from gateway.core.settings import Settings
 from gateway.core.text import file_key
 from gateway.core.yamldoc import Edit, Map, parse, splice
 from gateway.services.manifest_edits import save_edits, until_saved
-from gateway.services.orchestrator.check import Report, check, report_of
+from gateway.services.orchestrator import uploads
+from gateway.services.orchestrator.check import Report, report_of
 from gateway.services.snapshot import Snapshot
-from gateway.store.engagement.folder import is_slug
+from gateway.store.engagement.names import is_slug
 from gateway.store.files import make_dirs
 
 ALREADY_TAKEN = 14
@@ -27,10 +33,15 @@ STEADY = 2.0
 """Seconds after which files that never rest are believed, if they keep saying the same."""
 
 
-def request(settings: Settings, slug: str, ask: Ask, *, prepare: Callable[[Snapshot], None] | None = None) -> Report:
-    """Halt at a gate. The report is that of `check --gate`, with `changed`.
+class Conflict(HitlError):
+    """A name that stands for one request came with another."""
 
-    `prepare` runs under the lock, once the ask is known to be acceptable, to put files in place.
+
+def request(settings: Settings, slug: str, ask: Ask, *, files: Mapping[str, bytes] | None = None) -> Report:
+    """Halt at a gate. The report is that of `check --gate` for this very request, with `changed`.
+
+    `files` are put in place under the lock, once the ask is known to be acceptable. A caller that gives them,
+    even none, is a program, and gets `Conflict` for an attempt that already asked about something else.
     """
     if not is_slug(slug):
         raise HitlError(f"`{slug}` cannot name an engagement.", "Use a folder name such as acme-corp.")
@@ -40,26 +51,54 @@ def request(settings: Settings, slug: str, ask: Ask, *, prepare: Callable[[Snaps
     new = not path.exists()
     make_dirs(path)
 
-    def attempt(snapshot: Snapshot) -> bool | None:
-        if prepare:
-            _edits(snapshot, ask)
-            prepare(snapshot)
-            snapshot = Snapshot(settings, slug, may_be_new=True)
+    hashes = {name: hashlib.sha256(data).hexdigest() for name, data in (files or {}).items()}
+    wrote = False
+
+    def attempt(snapshot: Snapshot) -> Report | None:
+        nonlocal wrote
+        state = snapshot.state(ask.gate)
+        if repeated := _repeated(state, ask, hashes, strict=files is not None):
+            return _report(snapshot, ask, Own(ask.attempt, repeated.digest), changed=wrote)
         edits = _edits(snapshot, ask)
-        return bool(edits) if save_edits(snapshot, edits) else None
+        if files:
+            wrote |= uploads.put(snapshot.folder, files)
+            snapshot = Snapshot(settings, slug, may_be_new=True)
+            edits = _edits(snapshot, ask)
+        if ask.attempt is None and (edits or wrote) and (fresh := attempt_in_place_of_another(state)):
+            edits = _edits(snapshot, replace(ask, attempt=fresh))
+        if not save_edits(snapshot, edits):
+            return None
+        return _report(Snapshot(settings, slug), ask, Own(ask.attempt), changed=wrote or bool(edits))
 
     try:
-        changed = until_saved(settings, slug, attempt, may_be_new=True)
+        return until_saved(settings, slug, attempt, may_be_new=True)
     except HitlError:
         if new:
             with suppress(OSError):  # Someone else has put files there.
                 path.rmdir()
         raise
-    return after_request(settings, slug, ask, changed=changed)
 
 
-def after_request(settings: Settings, slug: str, ask: Ask, *, changed: bool) -> Report:
-    report = check(settings, slug, ask.gate)
+def _repeated(state: GateState, ask: Ask, hashes: Mapping[str, str], *, strict: bool) -> Request | None:
+    """The answered or overtaken request that this one repeats. A late retry must put nothing back, and ask nobody."""
+    own = Own(ask.attempt)
+    if ask.attempt is None or not any(own.names(round_.request) for round_ in state.rounds):
+        return None
+    earlier, is_present = asked_before(state, ask, hashes), own.names(state.request)
+    if is_present and not strict:
+        return None
+    if is_present and state.live and state.live.status is RoundStatus.PENDING:
+        # While it is undecided it may be corrected, but not taken back to an older version.
+        return earlier if earlier not in (state.request, state.live.request) else None
+    if earlier is None and strict:
+        message = f"Attempt `{ask.attempt}` at gate `{ask.gate}` already asked about something else."
+        raise Conflict(message, "Give a new `attempt`, or none.")
+    return earlier
+
+
+def _report(snapshot: Snapshot, ask: Ask, own: Own, *, changed: bool) -> Report:
+    """Made under the lock, before another caller can ask at the same gate."""
+    report = report_of(snapshot, ask.gate, own)
     notices = report.data["notices"]
     if ask.attempt is not None and not changed and report.exit_code in (Next.REVISE, Next.STOP):
         notices = [*notices, f"Attempt `{ask.attempt}` was asked before. To ask again, give a new `attempt`, or none."]
@@ -68,7 +107,7 @@ def after_request(settings: Settings, slug: str, ask: Ask, *, changed: bool) -> 
 
 def _edits(snapshot: Snapshot, ask: Ask) -> list[Edit]:
     doc = snapshot.doc
-    if not snapshot.folder.manifest_names and not snapshot.filed:
+    if not snapshot.folder.manifest_names and all(filed.earlier for filed in snapshot.filed.values()):
         doc = parse(b"")
     if doc is None or not isinstance(doc.root, Map | None):
         raise HitlError.of(snapshot.problems[0])
@@ -99,20 +138,27 @@ def _refuse_damage(snapshot: Snapshot, ask: Ask, data: bytes) -> None:
             raise HitlError(f"Phase `{ask.phase}` was already asked about as the gate `{gate}`.", cure)
 
 
-def resume(settings: Settings, slug: str, gate: str, *, taker: str = "") -> Report:
+def resume(settings: Settings, slug: str, gate: str, *, own: Own = ANY, taker: str = "") -> Report:
     """End the halt and take the decision. The exit code is 0 for the one caller who takes an approval.
 
     One who names itself as `taker` gets 0 again on a repeat, so that an answer lost on its way loses nothing.
     """
-    code = until_saved(settings, slug, lambda snapshot: _resume(snapshot, gate, taker))
-    data = report_of(Snapshot(settings, slug), gate).data
-    word = "already_taken" if code == ALREADY_TAKEN else Next(code).word
-    return Report(code, {**data, "next": word})
+
+    def attempt(snapshot: Snapshot) -> Report | None:
+        if (code := _resume(snapshot, gate, own, taker)) is None:
+            return None
+        word = "already_taken" if code == ALREADY_TAKEN else Next(code).word
+        return Report(code, {**report_of(Snapshot(settings, slug), gate, own).data, "next": word})
+
+    return until_saved(settings, slug, attempt)
 
 
-def _resume(snapshot: Snapshot, gate: str, taker: str) -> int | None:
+def _resume(snapshot: Snapshot, gate: str, own: Own, taker: str) -> int | None:
     manifest = snapshot.readable()
     state, verdict = snapshot.known_state(gate), snapshot.verdict(gate)
+    if past := overtaken(state, own):
+        used = past.taken and past.round and past.round.status is RoundStatus.APPROVED
+        return ALREADY_TAKEN if used else past.verdict.alone
     last = state.last
     if last and state.taken:
         same_halt = not state.halt or last.digest == state.request.digest
@@ -133,7 +179,7 @@ def _resume(snapshot: Snapshot, gate: str, taker: str) -> int | None:
     return verdict.alone if first or verdict.alone else ALREADY_TAKEN
 
 
-def wait(settings: Settings, slug: str, gate: str | None, timeout: timedelta | None) -> Report:
+def wait(settings: Settings, slug: str, gate: str | None, timeout: timedelta | None, own: Own = ANY) -> Report:
     """Check until the answer is not `wait`, or the time is up."""
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout.total_seconds())
     seen, since = None, 0.0
@@ -145,7 +191,7 @@ def wait(settings: Settings, slug: str, gate: str | None, timeout: timedelta | N
             seen, since = says, time.monotonic()
         # A manifest that is being saved may look lifted or broken for a moment.
         if late or snapshot.quiet_for() > POLL or time.monotonic() - since > STEADY:
-            report = report_of(snapshot, gate)
+            report = report_of(snapshot, gate, own)
             if late or report.exit_code != Next.WAIT:
                 return report
         stamps = snapshot.folder.stamps()

@@ -64,6 +64,7 @@ class Gate:
     artifacts: tuple[Artifact, ...]
     phases: tuple[str, ...]
     refs: dict[str, str]
+    attempt: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

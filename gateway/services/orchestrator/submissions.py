@@ -12,26 +12,20 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
 
 from gateway.core import limits
+from gateway.core.check.own_request import Own
 from gateway.core.errors import HitlError
-from gateway.core.gate.request import Request
-from gateway.core.gate.state import GateState
 from gateway.core.manifest.halt_edits import Ask
-from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Settings
 from gateway.core.text import clean
 from gateway.services.context import Gateway
 from gateway.services.orchestrator import orchestrate, uploads
 from gateway.services.orchestrator.check import Report, check
-from gateway.services.snapshot import Snapshot
 from gateway.store.state import idempotency_keys
+from gateway.store.state.idempotency_keys import Asked
 
 KEY = r"^[!-~]{1,255}$"
 """What a caller may name a call by. It has to fit in a header."""
 _DEPTH = 6
-
-
-class Conflict(HitlError):
-    """A name that stands for one request came with another."""
 
 
 def _plain(value: object, depth: int = 0) -> object:
@@ -122,60 +116,25 @@ def malformed(errors: Iterable[Mapping[str, Any]]) -> str:
     return clean(" ".join(found[:5]))
 
 
-class _Repeat(Exception):
-    pass
-
-
 def submit(settings: Settings, slug: str, submission: Submission) -> Report:
     """As `orchestrate.request`. Nothing is written if it raises `HitlError`."""
     ask, files = submission.ask(), submission.contents()
     uploads.check_names(settings, slug, files)
-    wrote = False
-
-    def prepare(snapshot: Snapshot) -> None:
-        nonlocal wrote
-        if _was_asked(snapshot.state(ask.gate), ask, files):
-            raise _Repeat
-        wrote |= uploads.put(snapshot.folder, files)
-
-    try:
-        report = orchestrate.request(settings, slug, ask, prepare=prepare)
-    except _Repeat:
-        return orchestrate.after_request(settings, slug, ask, changed=False)
-    return Report(report.exit_code, {**report.data, "changed": wrote or report.data["changed"]})
+    return orchestrate.request(settings, slug, ask, files=files)
 
 
 def submit_once(gateway: Gateway, slug: str, submission: Submission, *, token: str, key: str) -> Report:
-    """A repeat of a token's key changes nothing, and gets the gate as it stands now."""
+    """A repeat of a token's key changes nothing, and hears what has become of that request."""
     hashed = hashlib.sha256(json.dumps([slug, submission.model_dump()], sort_keys=True).encode()).hexdigest()
     earlier = idempotency_keys.recall(gateway.database, token, key)
-    if earlier == hashed:
-        return check(gateway.settings, slug, submission.gate)
+    if earlier and earlier.hashed == hashed:
+        return check(gateway.settings, slug, submission.gate, Own(earlier.attempt))
     if earlier:
-        raise Conflict("This Idempotency-Key came with another request before.", "Use a new key for a new request.")
+        raise orchestrate.Conflict(
+            "This Idempotency-Key came with another request before.", "Use a new key for a new request."
+        )
     report = submit(gateway.settings, slug, submission)
-    idempotency_keys.remember(gateway.database, token, key, hashed, gateway.now())
+    idempotency_keys.remember(
+        gateway.database, token, key, Asked(hashed, report.data["gates"][0]["attempt"]), gateway.now()
+    )
     return report
-
-
-def _was_asked(state: GateState, ask: Ask, files: Mapping[str, bytes]) -> bool:
-    """Whether this attempt was answered or overtaken. A late retry must not put old files back, or ask again."""
-
-    def is_this_attempt(request: Request) -> bool:
-        # A gate that the manifest describes in several places has the attempts of them all.
-        return ask.attempt in (request.attempt, *request.attempt.split(", "))
-
-    asked = [one.request for one in (state.record.rounds if state.record else ()) if is_this_attempt(one.request)]
-    hashes = {path: hashlib.sha256(data).hexdigest() for path, data in files.items()} if asked else {}
-
-    def is_the_same(request: Request) -> bool:
-        same_words = ask.title in (None, request.title) and ask.summary in (None, request.summary)
-        return same_words and hashes.items() <= request.hashes.items()
-
-    repeats = any(map(is_the_same, asked))
-    if state.live and state.live.status is RoundStatus.PENDING and is_this_attempt(state.request):
-        return repeats and not (is_the_same(state.live.request) or is_the_same(state.request))
-    if repeats or not asked:
-        return repeats
-    message = f"Attempt `{ask.attempt}` at gate `{ask.gate}` already asked about something else."
-    raise Conflict(message, "Give a new `attempt`, or none.")

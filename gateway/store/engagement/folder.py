@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import errno
-import hashlib
 import os
 import stat
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -17,27 +17,23 @@ from typing import BinaryIO
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, NotFound, Problem
+from gateway.core.gate.litter import has_litter_name, is_litter
 from gateway.core.gate.request import Artifact
 from gateway.core.manifest import ArtifactRef
 from gateway.core.settings import Settings
 from gateway.core.text import clean, suggestion
+from gateway.store.engagement.hashes import CACHED_FROM_BYTES, hash_file, mark_of
+from gateway.store.engagement.names import folder_names, is_slug, own_name
 from gateway.store.files import TEMP_PREFIX
 
 OWN = "hitl"
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
-_ALWAYS_HASH_BELOW = 64 * 2**10
-_hashes: dict[tuple[int, ...], str] = {}
 
 
 def _mark(path: str) -> tuple[int, ...]:
     try:
-        return _mark_of(os.lstat(path))
+        return mark_of(os.lstat(path))
     except (OSError, ValueError):
         return ()
-
-
-def _mark_of(found: os.stat_result) -> tuple[int, ...]:
-    return found.st_dev, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,16 +45,6 @@ class Stamps:
 
     def differ(self, folder: str) -> bool:
         return self.digest != hash(tuple(_mark(f"{folder}/{path}") for path in self.paths))
-
-
-def is_slug(name: str) -> bool:
-    return name.isprintable() and 0 < len(name.encode()) <= 255 and "/" not in name and not name.startswith(".")
-
-
-def folder_names(settings: Settings) -> list[str]:
-    """Every folder that may be an engagement. Raises `OSError`."""
-    with os.scandir(settings.engagements) as entries:
-        return sorted(entry.name for entry in entries if is_slug(entry.name) and entry.is_dir())
 
 
 class Away(OSError):
@@ -97,30 +83,15 @@ class UnknownEngagement(NotFound):
         return Problem(f"There is no engagement `{slug}` in {settings.engagements}.", cure)
 
 
-def hash_file(file: BinaryIO) -> str:
-    found = os.fstat(file.fileno())
-    if known := _hashes.get(_mark_of(found)):
-        return known
-    digest = hashlib.sha256()
-    while chunk := file.read(min(found.st_size + 1, 2**18)):
-        digest.update(chunk)
-    sha256 = digest.hexdigest()
-    # Nobody can set a ctime, but a second write within one tick of the clock would leave it unchanged.
-    if found.st_size >= _ALWAYS_HASH_BELOW and time.time() - found.st_ctime > 2:
-        if len(_hashes) > 20_000:
-            _hashes.clear()
-        _hashes[_mark_of(found)] = sha256
-    return sha256
-
-
 class Folder:
     """One reading: each file is looked at once, and what was looked at is remembered."""
 
-    def __init__(self, settings: Settings, slug: str) -> None:
-        self.slug = slug
-        self.path = settings.engagements / slug
-        if not is_slug(slug) or not self.path.is_dir():
+    def __init__(self, settings: Settings, slug: str, *, cached_hashes: bool = False) -> None:
+        if not is_slug(slug) or not (settings.engagements / slug).is_dir():
             raise UnknownEngagement(settings, slug)
+        self.slug = own_name(settings, slug)
+        self.path = settings.engagements / self.slug
+        self.cached_hashes = cached_hashes
         self._top = str(self.path)
         """Paths are joined as text here: with pathlib, that was a fifth of a reading's time."""
         self._pattern = settings.layout.file
@@ -157,7 +128,10 @@ class Folder:
         return min((max(age, 0) for age in ages if age > -1), default=float("inf"))
 
     def names(self, path: str) -> list[str]:
-        """What a folder holds, or nothing if it is not there."""
+        """What a folder holds but for unfinished writes, or nothing if it is not there."""
+        return [name for name in self._all_names(path) if not name.startswith(TEMP_PREFIX)]
+
+    def _all_names(self, path: str) -> list[str]:
         if not self.note(path):
             return []
         try:
@@ -165,7 +139,7 @@ class Folder:
         except (FileNotFoundError, NotADirectoryError):
             return []
         try:
-            return sorted(name for name in os.listdir(fd) if not name.startswith(TEMP_PREFIX))
+            return sorted(os.listdir(fd))
         finally:
             os.close(fd)
 
@@ -249,6 +223,17 @@ class Folder:
     def _is_ours(self, path: str) -> bool:
         return path.casefold() in (OWN, *(name.casefold() for name in self.manifest_names))
 
+    def _is_litter(self, path: str) -> bool:
+        if not has_litter_name(path):
+            return False
+        try:
+            found = os.lstat(whole := f"{self._top}/{path}")
+        except FileNotFoundError:
+            return True
+        if stat.S_ISLNK(found.st_mode):
+            return not os.path.exists(whole)  # Emacs locks a file with a link to nowhere.
+        return stat.S_ISREG(found.st_mode) and is_litter(path, found.st_size)
+
     def _files(self, top: str, typed: str) -> Iterator[str]:
         pending, count = [top], 0
         while pending:
@@ -260,8 +245,8 @@ class Folder:
             if path != clean(path) or "\n" in path:
                 raise HitlError(f"The name {path!a} is not printable text.", "Rename the file.")
             if stat.S_ISDIR(mode):
-                inside = (name if path == "." else f"{path}/{name}" for name in self.names(path) if name not in _LITTER)
-                pending += reversed([one for one in inside if not self._is_ours(one)])
+                inside = (name if path == "." else f"{path}/{name}" for name in self._all_names(path))
+                pending += reversed([one for one in inside if not (self._is_ours(one) or self._is_litter(one))])
             elif not stat.S_ISREG(mode):
                 raise HitlError(f"{path} is not a regular file.", "Remove it, or list other files.")
             elif (count := count + 1) > limits.FILES_PER_FOLDER:
@@ -281,10 +266,19 @@ class Folder:
                         message = f"{path} is larger than {limits.ARTIFACT_BYTES // 2**20} MiB."
                         self._artifacts[path] = Problem(message, "List a summary or an extract instead.")
                     else:
-                        self._artifacts[path] = Artifact(path, hash_file(file), size)
+                        self._artifacts[path] = Artifact(path, hash_file(file, cached=self.cached_hashes), size)
             except (OSError, ValueError) as error:
                 self._artifacts[path] = _unreadable(path, error)
         return self._artifacts[path]
+
+    def cache_was_wrong(self, paths: Iterable[str]) -> bool:
+        """Hash again those of `paths` that the cache may have answered for, which also corrects it."""
+        wrong = False
+        for path in paths:
+            if isinstance(artifact := self.artifact(path), Artifact) and artifact.size >= CACHED_FROM_BYTES:
+                with suppress(OSError), self.open(path) as file:
+                    wrong |= hash_file(file) != artifact.sha256
+        return wrong
 
 
 def _symlink(path: str) -> HitlError:

@@ -9,7 +9,8 @@ from typing import BinaryIO
 
 from gateway.core.errors import HitlError
 from gateway.core.gate.request import Artifact
-from gateway.store.engagement.folder import OWN, Folder, hash_file
+from gateway.store.engagement.folder import OWN, Folder
+from gateway.store.engagement.hashes import hash_file
 from gateway.store.files import make_dirs, write_together
 
 
@@ -21,12 +22,12 @@ def object_path(artifact: Artifact) -> str:
     return f"{OWN}/objects/{artifact.sha256}"
 
 
-def _open_exact(folder: Folder, path: str, artifact: Artifact) -> BinaryIO | None:
+def _open_exact(folder: Folder, path: str, artifact: Artifact, *, cached: bool = False) -> BinaryIO | None:
     try:
         file = folder.open(path)
     except OSError:
         return None
-    if hash_file(file) != artifact.sha256:
+    if hash_file(file, cached=cached) != artifact.sha256:
         file.close()
         return None
     file.seek(0)
@@ -34,7 +35,7 @@ def _open_exact(folder: Folder, path: str, artifact: Artifact) -> BinaryIO | Non
 
 
 def is_stored(folder: Folder, artifact: Artifact) -> bool:
-    if file := _open_exact(folder, object_path(artifact), artifact):
+    if file := _open_exact(folder, object_path(artifact), artifact, cached=folder.cached_hashes):
         file.close()
     return file is not None
 

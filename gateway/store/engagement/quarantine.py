@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from gateway.core.record.chain import MAX_BYTES
@@ -24,3 +24,13 @@ def record_files(folder: Folder, *, only_aside: bool = False) -> Iterator[tuple[
     for name in folder.names(OWN):
         if (match := _RECORD.fullmatch(name)) and (match[2] or not only_aside) and (data := read_own(folder, name)):
             yield name, data
+
+
+def foreign_files(folder: Folder, names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Those of `names` that were set aside and were no record at all: the record's name, and the file's path."""
+    for name in names:
+        if (match := _RECORD.fullmatch(name)) and match[2]:
+            with suppress(OSError):
+                start = folder.read(f"{OWN}/{name}", 4096)
+                if start.strip(b"\0 \r\n") and b"hitl-record/" not in start:
+                    yield match[1], f"{OWN}/{name}"

@@ -6,6 +6,7 @@ import hashlib
 import logging
 import os
 import re
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -16,10 +17,13 @@ from gateway.core.record.chain import MAX_BYTES, NewerRecord, Record, RecordErro
 from gateway.core.text import file_id, file_key
 from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement.folder import OWN, Folder
+from gateway.store.engagement.identity import folder_identity
+from gateway.store.engagement.quarantine import foreign_files
 from gateway.store.files import create_exclusive, make_dirs, write_atomic
 from gateway.store.state.signing_keys import FILE_MODE, FOLDER_MODE
 
 _TAKEN = re.compile(r"(.+)\.([0-9]{1,9})")
+_IDENTITY = ".folder"
 _REMEDY = "A running gateway restores it from its own copy."
 NO_NEW_ROUND_BYTES = MAX_BYTES // 2
 log = logging.getLogger(__name__)
@@ -42,18 +46,47 @@ class Records:
         # The copies are read first: they are written second, so a sound record is then never behind them.
         remembered = self._copies()
         filed: dict[str, Filed] = {}
-        for file in self.folder.names(OWN):
+        names = self.folder.names(OWN)
+        for file in names:
             if file.endswith(".yaml") and not file.startswith("._"):
                 one = self._load(file.removesuffix(".yaml"))
                 if one.record or file_key(one.name) not in filed:
                     filed[file_key(one.name)] = one
+        replaced = bool(remembered) and self._folder_was_replaced(filed.values(), names)
         for key, (copy, restored) in remembered.items():
-            filed[key] = self._compare(filed.get(key), copy, restored)
+            found = filed.get(key)
+            if (replaced or copy.last.folder_replaced) and not (found and found.record):
+                filed[key] = replace(found or Filed(name=file_id(copy.gate)), earlier=copy)
+            else:
+                filed[key] = self._compare(found, copy, restored)
+        for key, one in filed.items():
+            if one.record and one.record.last.folder_replaced:
+                filed[key] = Filed(name=one.name, earlier=one.record)
+        for name, path in foreign_files(self.folder, names):
+            if owner := filed.get(file_key(name)):
+                filed[file_key(name)] = replace(owner, set_aside=(*owner.set_aside, path))
         for mark in self.folder.names(f"{OWN}/taken"):
             if match := _TAKEN.fullmatch(mark):
                 one = filed.get(file_key(match[1])) or Filed(name=match[1])
                 filed[file_key(match[1])] = replace(one, taken=one.taken | {int(match[2])})
         return filed
+
+    def _folder_was_replaced(self, found: Iterable[Filed], names: Collection[str]) -> bool:
+        """Whether this is a new engagement under a remembered name, rather than one that lost its records."""
+        if "objects" in names or any(one.record for one in found):
+            return False
+        identity = folder_identity(self.folder.path)
+        return not identity or identity != self._noted_identity()
+
+    def _noted_identity(self) -> str:
+        with suppress(OSError):
+            return (self.memory / _IDENTITY).read_text(errors="replace")
+        return ""
+
+    def note_identity(self) -> None:
+        """Say that the state folder's copies are of this very folder. Raises `OSError`."""
+        if (identity := folder_identity(self.folder.path)) != self._noted_identity():
+            write_atomic(self.memory / _IDENTITY, identity.encode(), mode=FILE_MODE, durable=False)
 
     def _read(self, data: bytes, name: str) -> Record:
         record = _verified.get(data, self.trusted)
@@ -131,6 +164,8 @@ class Records:
             for folder in (self.memory.parent, self.memory):
                 folder.mkdir(FOLDER_MODE, exist_ok=True)
             write_atomic(self.memory / f"{filed.name}.yaml", data or record.render(), mode=FILE_MODE, durable=durable)
+            if not record.last.folder_replaced:
+                self.note_identity()
             if filed.restored:
                 (self.memory / f"{filed.name}.restored").unlink(missing_ok=True)
         except OSError as error:

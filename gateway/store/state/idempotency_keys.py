@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from gateway.store.state.database import Database, Schema
@@ -13,17 +14,28 @@ SCHEMA = Schema(
         """CREATE TABLE replays (
             token TEXT NOT NULL, key TEXT NOT NULL, hash TEXT NOT NULL, at REAL NOT NULL, PRIMARY KEY (token, key));
         CREATE INDEX replays_by_time ON replays (at)""",
+        "ALTER TABLE replays ADD COLUMN attempt TEXT",
     ),
 )
 
 
-def recall(database: Database, token: str, key: str) -> str | None:
+@dataclass(frozen=True, slots=True)
+class Asked:
+    hashed: str
+    attempt: str | None
+    """Given by the caller or counted by the gateway. It finds the request again after others have used the gate."""
+
+
+def recall(database: Database, token: str, key: str) -> Asked | None:
     with database.read(SCHEMA) as connection:
-        row = connection.execute("SELECT hash FROM replays WHERE token = ? AND key = ?", (token, key)).fetchone()
-    return row["hash"] if row else None
+        row = connection.execute("SELECT * FROM replays WHERE token = ? AND key = ?", (token, key)).fetchone()
+    return Asked(row["hash"], row["attempt"]) if row else None
 
 
-def remember(database: Database, token: str, key: str, hashed: str, now: datetime) -> None:
+def remember(database: Database, token: str, key: str, asked: Asked, now: datetime) -> None:
     with database.write(SCHEMA) as connection:
         connection.execute("DELETE FROM replays WHERE at < ?", ((now - KEPT).timestamp(),))
-        connection.execute("INSERT OR IGNORE INTO replays VALUES (?, ?, ?, ?)", (token, key, hashed, now.timestamp()))
+        connection.execute(
+            "INSERT OR IGNORE INTO replays VALUES (?, ?, ?, ?, ?)",
+            (token, key, asked.hashed, now.timestamp(), asked.attempt),
+        )

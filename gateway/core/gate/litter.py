@@ -1,0 +1,36 @@
+"""Files that systems and editors leave in a folder unasked. They are no part of what a person approves."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from gateway.core import limits
+from gateway.core.gate.request import Artifact
+
+_NAME = re.compile(
+    r"""\.DS_Store | Thumbs\.db | desktop\.ini | \.hitl-tmp-.+
+    | ~\$.+            # Microsoft Office
+    | \.~lock\..+\#    # LibreOffice
+    | \..+\.sw[a-p]    # Vim
+    | \..+\.kate-swp
+    | \.\#.+           # Emacs
+    | ~.+\.idlk        # InDesign
+    """,
+    re.VERBOSE,
+)
+
+
+def has_litter_name(path: str) -> bool:
+    return bool(_NAME.fullmatch(path.rpartition("/")[2]))
+
+
+def is_litter(path: str, size: int) -> bool:
+    """Of a regular file. A folder never is, whatever its name."""
+    return size <= limits.LITTER_BYTES and has_litter_name(path)
+
+
+def recorded_litter(recorded: Sequence[Artifact], found: Sequence[Artifact]) -> tuple[Artifact, ...]:
+    """The lock files among a round's artifacts. Release 0.1.0 listed them, and such a round must still match."""
+    paths = {artifact.path for artifact in found}
+    return tuple(one for one in recorded if one.sha256 and one.path not in paths and is_litter(one.path, one.size))

@@ -23,6 +23,8 @@ from gateway.core.settings import Settings
 from gateway.logs import log_event
 from gateway.services.context import SETTLE, Gateway, real_time
 from gateway.services.delivery import DeliveryService
+from gateway.services.documents.conversions import Conversions
+from gateway.services.documents.preparing import Preparer
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.store.files import sweep_temps
 from gateway.store.settings_file import SettingsSource
@@ -73,9 +75,12 @@ class Server:
                 raise HitlError(f"It cannot be used: {error}.", cure, file=str(gateway.database.path)) from None
             self.live_summaries = LiveSummaries(gateway)
             self.delivery_service = DeliveryService(gateway, self.live_summaries)
+            conversions = Conversions(settings.state_dir)
+            self._preparer = Preparer(conversions)
+            gateway.listeners.append(self._preparer)
             self.watcher = Watcher(gateway, self.live_summaries, each_tick=self._reload)
             self._resources = stack.pop_all()
-        pages = Pages(now=now, base=lambda: gateway.settings.base_path)
+        pages = Pages(now=now, base=lambda: gateway.settings.base_path, conversions=conversions)
         self.site = Site(gateway, self.live_summaries, self.delivery_service, pages, self._parts)
 
     def _parts(self) -> dict[str, bool]:
@@ -93,6 +98,7 @@ class Server:
             self.delivery_service.start()
             self.watcher.start()
             yield
+            self._preparer.stop()
             await asyncio.gather(asyncio.to_thread(self.watcher.stop), asyncio.to_thread(self.delivery_service.stop))
 
         app = build_app(self.site, api=build_api(self.gateway, self.live_summaries), lifespan=lifespan)

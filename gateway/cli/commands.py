@@ -26,6 +26,7 @@ _COMMANDS = {
         "status": "orchestrator.status",
         "explain": "orchestrator.explain",
         "repair": "orchestrator.repair",
+        "preview": "orchestrator.preview",
     },
     "For reviewers and operators": {
         "decide": "people.decide",

@@ -56,6 +56,10 @@ FORMATS: tuple[Format, ...] = (
 )
 
 
+def drawn_format_of(path: str) -> Format | None:
+    return next((one for one in (WEB_PAGE, DIAGRAM) if path.lower().endswith(one.suffixes)), None)
+
+
 def format_of(path: str) -> Format | None:
     suffix = splitext(path)[1].lower()
     return next((one for one in FORMATS if suffix in one.suffixes), None) or _added().get(suffix)
@@ -67,3 +71,11 @@ def _added() -> dict[str, Format]:
 
     points = entry_points(group=ENTRY_POINTS)
     return {f".{point.name.lower()}": Format("Document", (f".{point.name.lower()}",), point.module) for point in points}
+
+
+DRAWING = "drawing"
+"""The one file that the readers of these two make. Their source is text, which a page shows beside it."""
+WEB_PAGE = Format("Web page", (".html", ".htm", ".xhtml"), "gateway.documents.readers.web_page")
+DIAGRAM = Format("Diagram", (".mmd", ".mermaid"), "gateway.documents.readers.mermaid", ("mermaidx",))
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown")
+INSTALL = "Install the `documents` extra: pip install 'hitl-gateway[documents]'."

@@ -13,16 +13,19 @@ from urllib.parse import quote, urlencode
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from gateway.core.text import humanize, listing
 from gateway.core.times import stamp
 from gateway.presentation import wording
 from gateway.presentation.hidden_characters import spelled_out, visible
+from gateway.services.documents.conversions import Conversions
+from gateway.web.fragments import Fragments
 
 PAGE_HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+        "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     # A review link is a secret, so it goes to no other site. `no-referrer` would also blank the Origin of our forms.
     "Referrer-Policy": "same-origin",
@@ -42,7 +45,16 @@ def asset_folder(name: str) -> Path:
 class Pages:
     """Renders pages for a gateway whose public address has the path `base`, such as `/approvals` or none."""
 
-    def __init__(self, *, now: Callable[[], datetime], base: Callable[[], str] = lambda: "") -> None:
+    def __init__(
+        self,
+        *,
+        now: Callable[[], datetime],
+        base: Callable[[], str] = lambda: "",
+        conversions: Conversions | None = None,
+    ) -> None:
+        self.conversions = conversions
+        """Without it, documents are only offered for download."""
+        self.fragments = Fragments()
         self._base = base
         self._environment = Environment(
             loader=FileSystemLoader(asset_folder("templates")),
@@ -78,6 +90,9 @@ class Pages:
 
     def render(self, template: str, /, **context: Any) -> str:
         return self._environment.get_template(template).render(context)
+
+    def macro(self, template: str, name: str, /, *arguments: Any) -> Markup:
+        return Markup(getattr(self._environment.get_template(template).module, name)(*arguments))
 
     def page(self, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:
         # A file name that isn't valid UTF-8 reaches us with lone surrogates.

@@ -9,6 +9,7 @@ from fastapi.testclient import TestClient
 
 from gateway.services.access.links import review_link
 from gateway.services.delivery import DeliveryService
+from gateway.services.documents.conversions import Conversions
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.web.app import build_app
 from gateway.web.site import Site
@@ -68,7 +69,8 @@ class Reviewer:
     def __init__(self, world, person="dana", round_=1):
         gateway = world.gateway
         live_summaries = LiveSummaries(gateway)
-        pages = Pages(now=world.now, base=lambda: gateway.settings.base_path)
+        conversions = Conversions(gateway.settings.state_dir)
+        pages = Pages(now=world.now, base=lambda: gateway.settings.base_path, conversions=conversions)
         self.site = Site(gateway, live_summaries, DeliveryService(gateway, live_summaries), pages, dict)
         self.client = TestClient(build_app(self.site, api=FastAPI()), follow_redirects=False)
         token = review_link(gateway, person, "acme", "design-signoff", round_).token

@@ -13,11 +13,12 @@ from gateway.core.gate.voting import outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.rounds import Round
 from gateway.core.text import humanize
+from gateway.documents.encoding import decode
 from gateway.presentation.hidden_characters import spelled_out
 from gateway.presentation.wording import exact, plural, size
 from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import object_path, open_stored
-from gateway.web.artifacts.formats import decode, media_type
+from gateway.web.artifacts.formats import media_type
 from gateway.web.artifacts.present import File, Presenter
 
 _LARGEST_SHOWN = 4_000_000

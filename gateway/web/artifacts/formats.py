@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import BinaryIO, Literal, NamedTuple, TypeAlias
+from typing import BinaryIO, Literal, TypeAlias
 from urllib.parse import quote
 
 from fastapi.responses import Response, StreamingResponse
 
+from gateway.documents.registry import MARKDOWN_SUFFIXES
 from gateway.presentation.hidden_characters import spelled_out
 from gateway.web.templating import PAGE_HEADERS
 
+LARGEST_TEXT = 20_000_000
 TextFormat: TypeAlias = Literal["markdown", "data", "table", "prose", "markup", "code"]
 
 _SUFFIXES: dict[TextFormat, tuple[str, ...]] = {
-    "markdown": (".md", ".markdown", ".mdown"),
+    "markdown": MARKDOWN_SUFFIXES,
     "data": (".yaml", ".yml", ".json"),
     "table": (".csv", ".tsv"),
     "prose": (".txt", ".text", ".rst", ".adoc"),
@@ -33,19 +34,6 @@ _SIGNATURES = {
     "image/avif": rb".{4}ftypavi[fs]",
     "application/pdf": rb"%PDF-\d",
 }
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1a]")
-
-
-class Text(NamedTuple):
-    text: str
-    encoding: str
 
 
 def text_format(path: str) -> TextFormat:
@@ -58,23 +46,6 @@ def media_type(path: str, content: bytes) -> str | None:
     if text_format(path) != "code":
         return None
     return next((name for name, start in _SIGNATURES.items() if re.match(start, content, re.DOTALL)), None)
-
-
-def decode(content: bytes) -> Text | None:
-    """None if it isn't text. No byte is dropped or replaced, so different files never read as the same."""
-    tries = [(mark, name) for mark, name in _MARKS if content.startswith(mark)]
-    if re.match(rb"(?:[^\0]\0){4}", content):
-        tries.append((b"", "utf-16-le"))
-    for mark, name in [*tries, (b"", "utf-8"), (b"", "cp1252"), (b"", "latin-1")]:
-        try:
-            text = content[len(mark) :].decode(name)
-        except UnicodeDecodeError:
-            continue
-        sample = text[:8000]
-        if len(_CONTROLS.findall(sample)) > max(1, len(sample) // 100):
-            return None
-        return Text(text, name.upper() + (" with a byte order mark" if mark else ""))
-    return None
 
 
 def file_response(path: str, content: BinaryIO, *, download: bool = False) -> Response:

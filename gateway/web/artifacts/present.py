@@ -10,8 +10,9 @@ from typing import Literal
 
 from gateway.core.diff import LONGEST_FORMATTED, Diff, Style, Tree, compare, read_tree, with_table
 from gateway.core.errors import HitlError
+from gateway.documents.encoding import Text, decode
 from gateway.presentation.hidden_characters import has_hidden
-from gateway.web.artifacts.formats import Text, TextFormat, decode, media_type, text_format
+from gateway.web.artifacts.formats import TextFormat, media_type, text_format
 from gateway.web.artifacts.markdown import Rendered, Target, render_markdown
 from gateway.web.artifacts.tables import Table, read_table
 

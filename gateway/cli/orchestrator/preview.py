@@ -1,0 +1,108 @@
+"""`hitl preview`: what a reviewer would get of a file."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from gateway.cli.options import AsJson, print_json, say
+from gateway.documents import child, limits
+from gateway.documents.encoding import decode
+from gateway.documents.errors import Unreadable
+from gateway.documents.flags import Flag, in_order, in_words
+from gateway.documents.registry import INSTALL, Format, drawn_format_of, format_of
+from gateway.documents.text import plain
+from gateway.presentation.hidden_characters import has_hidden, spelled_out
+from gateway.web.artifacts.formats import LARGEST_TEXT, media_type, text_format
+from gateway.web.artifacts.markdown import render_markdown
+from gateway.web.artifacts.tables import read_table
+
+_Shown = Literal["document", "drawing", "table", "text", "image", "download"]
+_SHOWN: dict[_Shown, str] = {
+    "document": "a document in the page",
+    "drawing": "a drawing, with its source",
+    "table": "a table",
+    "text": "text in the page",
+    "image": "a picture",
+    "download": "only a download",
+}
+
+
+@dataclass
+class _Preview:
+    file: str
+    shown_as: _Shown = "download"
+    flags: list[Flag] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    text: str = ""
+
+
+def preview(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Any file. No project is needed.")],
+    as_json: AsJson = False,
+) -> None:
+    """Show what a reviewer would get of a file, and its flags, such as tracked changes or speaker notes."""
+    with file.open("rb") as opened:
+        content = opened.read(limits.FILE_BYTES + 1)
+    found = _Preview(str(file))
+    if not content:
+        found.shown_as, found.notices = "text", ["This file is empty."]
+    elif format_ := format_of(file.name):
+        _read_document(found, format_, content)
+    else:
+        _read_other(found, file.name, content)
+    if as_json:
+        return print_json(asdict(found))
+    say(f"{file}: a reviewer gets {_SHOWN[found.shown_as]}.")
+    say(f"Flags: {', '.join(found.flags)}. It has {in_words(found.flags)}." if found.flags else "Flags: none.")
+    for notice in found.notices:
+        say(notice)
+    if found.text:
+        say(f"\n{spelled_out(found.text.rstrip())}")
+    return None
+
+
+def _read_document(found: _Preview, format_: Format, content: bytes) -> None:
+    try:
+        document = child.document_in(child.convert(format_, content))
+    except Unreadable as error:
+        found.flags = ["password"] if error.reason == "password" else []
+        found.notices.append(_sentence(error))
+    else:
+        found.shown_as, found.flags, found.text = "document", in_order(document.flags), plain(document)
+        found.notices += document.notices
+
+
+def _read_other(found: _Preview, name: str, content: bytes) -> None:
+    if len(content) > LARGEST_TEXT:
+        found.notices.append(str(Unreadable("too_big")))
+        return
+    if kind := media_type(name, content):
+        found.shown_as = "image" if kind.startswith("image/") else "download"
+        return
+    if (decoded := decode(content)) is None:
+        return
+    found.shown_as, found.text = "drawing" if name.lower().endswith(".svg") else "text", decoded.text
+    if decoded.guessed:
+        found.notices.append(f"The encoding is a guess: {decoded.encoding}.")
+    if has_hidden(decoded.text):
+        found.notices.append("It holds invisible characters, which are shown by their code.")
+    if text_format(name) == "markdown" and not render_markdown(decoded.text[:200_000]).complete:
+        found.notices.append("Some of its text doesn’t appear when it is formatted.")
+    if text_format(name) == "table" and (
+        table := read_table(decoded.text, tabs=name.lower().endswith(".tsv"), limit=10 * LARGEST_TEXT)
+    ):
+        found.shown_as, found.text = "table", "\n".join(" | ".join(row) for row in (table.head, *table.rows))
+    if format_ := drawn_format_of(name):
+        try:
+            found.notices += child.document_in(child.convert(format_, content)).notices
+            found.shown_as = "drawing"
+        except Unreadable as error:
+            found.notices.append(_sentence(error))
+
+
+def _sentence(error: Unreadable) -> str:
+    return f"{error} {INSTALL}" if error.reason == "not_installed" else str(error)

@@ -1,0 +1,104 @@
+"""A document as plain text, with every word that its page shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import assert_never
+
+from gateway.documents.model import (
+    Aside,
+    AsideRole,
+    Block,
+    Document,
+    Flow,
+    Notice,
+    Page,
+    Paragraph,
+    Part,
+    Picture,
+    Run,
+    Sheet,
+    Slide,
+    Style,
+    Table,
+)
+
+ASIDES: dict[AsideRole, str] = {
+    "text_box": "Text box",
+    "footnote": "Footnote",
+    "endnote": "Endnote",
+    "header": "Header",
+    "footer": "Footer",
+    "comment": "Comment",
+    "notes": "Speaker notes",
+    "chart": "Chart",
+    "diagram": "Diagram",
+    "field": "Form field",
+    "annotation": "Annotation",
+}
+_MARKED: dict[Style, str] = {
+    "inserted": "[inserted: {}]",
+    "deleted": "[deleted: {}]",
+    "hidden": "[hidden: {}]",
+    "ref": "[{}]",
+}
+
+
+def column_name(index: int) -> str:
+    """`A` for 0, and `AA` for 26."""
+    return (column_name(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def plain(document: Document) -> str:
+    return "\n\n".join("\n".join(part_lines(part, number)) for number, part in enumerate(document.parts, 1))
+
+
+def part_lines(part: Part, number: int) -> Iterator[str]:
+    match part:
+        case Flow():
+            pass
+        case Sheet():
+            yield f"Sheet: {part.name}{' (hidden)' * part.hidden}"
+            for row, cells in groupby(part.cells, lambda cell: cell.row):
+                shown = (" ".join(filter(None, (cell.text, cell.formula and f"[{cell.formula}]"))) for cell in cells)
+                yield f"{row + 1}{' (hidden)' * (row in part.hidden_rows)}: {' | '.join(shown)}"
+        case Slide():
+            yield f"Slide {number}{' (hidden)' * part.hidden}"
+        case Page():
+            yield f"Page {number}{' (scanned)' * part.scanned}"
+            yield from "".join(_run(run) for run in page_runs(part)).splitlines()
+        case _:
+            assert_never(part)
+    yield from block_lines(part.blocks)
+
+
+def page_runs(page: Page) -> Iterator[Run]:
+    for hidden, words in groupby(page.words, lambda word: word.hidden):
+        yield Run("".join(word.text + word.after for word in words), ("hidden",) if hidden else ())
+
+
+def block_lines(blocks: Iterable[Block]) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Paragraph():
+                indent = "  " * block.level if block.role == "item" else ""
+                yield indent + " ".join(filter(None, (block.number, "".join(map(_run, block.runs)))))
+            case Picture():
+                yield f"[Picture: {block.alt}]" if block.alt else "[Picture]"
+            case Table():
+                yield from (" | ".join(" ".join(block_lines(cell.blocks)) for cell in row) for row in block.rows)
+            case Aside():
+                yield f"[{' '.join(filter(None, (ASIDES[block.role], block.label)))}]"
+                yield from (f"  {line}" for line in block_lines(block.blocks))
+            case Notice():
+                yield f"[{block.text}]"
+            case _:
+                assert_never(block)
+
+
+def _run(run: Run) -> str:
+    text = run.text
+    for style in run.styles:
+        text = _MARKED.get(style, "{}").format(text)
+    return text

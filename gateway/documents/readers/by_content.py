@@ -1,0 +1,115 @@
+"""Reads Word, Excel, PowerPoint, OpenDocument and PDF files by what their bytes are, whatever their names say."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from gateway.documents.errors import Unreadable
+from gateway.documents.flags import Flag
+
+if TYPE_CHECKING:
+    from gateway.documents.model import Document
+    from gateway.documents.pictures import Pictures
+    from gateway.documents.readers.office.package import Package
+
+
+class _Modules(NamedTuple):
+    """Imported only when needed, so that finding flags loads neither the model nor another format's code."""
+
+    read: str
+    flags: str
+    draw: str = ""
+
+
+_PDF = _Modules("pdf.reader", "pdf.flags", "pdf.drawing")
+_XLS = _Modules("sheets.xls", "sheets.xls_flags")
+_ODS = _Modules("sheets.ods", "sheets.ods_flags")
+_BY_ROOT = {
+    "w:document": _Modules("word.docx", "word.flags"),
+    "x:workbook": _Modules("sheets.xlsx", "sheets.xlsx_flags"),
+    "p:presentation": _Modules("slides.pptx", "slides.flags", "slides.drawing"),
+}
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_OTHER_KIND = "This file is {}, whatever its name says, and can’t be shown here."
+
+
+def read(content: bytes, pictures: Pictures) -> Document:
+    modules, source = _identify(content)
+    try:
+        document: Document = import_module(f"{__package__}.{modules.read}").read(source, pictures)
+    except RecursionError as error:
+        raise Unreadable("too_big", "This file’s contents are nested too deeply to show here.") from error
+    return document
+
+
+def flags(content: bytes) -> frozenset[Flag]:
+    try:
+        modules, source = _identify(content)
+        found: frozenset[Flag] = import_module(f"{__package__}.{modules.flags}").flags(source)
+    except Unreadable as error:
+        if error.reason != "password":
+            raise
+        return frozenset(("password",))
+    return found
+
+
+def draw(content: bytes, index: int) -> Mapping[int, bytes]:
+    modules, source = _identify(content)
+    if not modules.draw:
+        return {}
+    drawn: Mapping[int, bytes] = import_module(f"{__package__}.{modules.draw}").draw(source, index)
+    return drawn
+
+
+def _identify(content: bytes) -> tuple[_Modules, Package | bytes]:
+    if content.startswith(b"PK"):
+        return _identify_package(content)
+    if content.startswith(_COMPOUND_FILE):
+        return _identify_compound(content), content
+    if b"%PDF-" in content[:1024]:
+        return _PDF, content
+    start = content[:1024].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    if not content:
+        raise Unreadable("damaged", "This file is empty.")
+    for mark, kind in ((b"{\\rtf", "a Rich Text document"), (b"<", "a web page or other markup")):
+        if start.startswith(mark):
+            raise Unreadable("damaged", _OTHER_KIND.format(kind))
+    raise Unreadable("damaged")
+
+
+def _identify_package(content: bytes) -> tuple[_Modules, Package]:
+    from gateway.documents.readers.office.package import Package
+
+    package = Package(content)
+    if package.main.endswith(".bin"):
+        raise Unreadable("damaged", _OTHER_KIND.format("a binary Excel workbook (xlsb)"))
+    if package.main and (modules := _BY_ROOT.get(package.xml(package.main).tag)):
+        return modules, package
+    if "meta-inf/manifest.xml" in package and "encryption-data" in str(package.read("meta-inf/manifest.xml", 10**6)):
+        raise Unreadable("password")
+    if "content.xml" not in package:
+        raise Unreadable("damaged")
+    if next(package.xml("content.xml").iter("office:spreadsheet"), None) is None:
+        raise Unreadable("damaged", _OTHER_KIND.format("an OpenDocument text, drawing or presentation"))
+    return _ODS, package
+
+
+def _identify_compound(content: bytes) -> _Modules:
+    def place(stream: str) -> int:
+        """Where the file's directory names a stream. Its own streams are listed before those of embedded files."""
+        name = f"{stream}\0".encode("utf-16-le")
+        at = content.find(name)
+        while at > 0 and at % 128:
+            at = content.find(name, at + 1)
+        return at if at > 0 else len(content)
+
+    stream = min(("EncryptedPackage", "Workbook", "Book", "WordDocument", "PowerPoint Document"), key=place)
+    if place(stream) == len(content):
+        raise Unreadable("damaged")
+    if stream == "EncryptedPackage":
+        raise Unreadable("password")
+    if stream not in ("Workbook", "Book"):
+        raise Unreadable("damaged", _OTHER_KIND.format("in the old format of Word or PowerPoint (doc or ppt)"))
+    return _XLS

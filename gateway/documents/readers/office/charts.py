@@ -1,0 +1,97 @@
+"""A chart as its titles and a table of its figures, and a SmartArt diagram as a nested list."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from gateway.documents.model import Aside, Block, Cell, Paragraph, Table
+from gateway.documents.readers.office.markup import child, first, integer, local, real
+from gateway.documents.readers.office.number_format import format_number
+from gateway.documents.readers.office.reading import Reading, lines, plain
+from gateway.documents.readers.office.shape_text import paragraphs
+
+_WORKBOOK = (
+    "A chart’s figures are shown, but not the workbook inside the file that they come from, which may hold more."
+)
+_Points = dict[int, str]
+
+
+def chart(reading: Reading, part: str) -> Aside:
+    root = reading.package.xml(part)
+    if reading.package.related(part, "package", "oleObject"):
+        reading.notice(_WORKBOOK)
+    words: list[Block] = []
+    for element in root.iter():
+        if element.tag in ("c:rich", "cx:rich"):
+            words += paragraphs(reading, part, element)
+        elif element.tag in ("c:title", "cx:title", "?:datalabelsRange"):
+            words += (plain(reading.take(one)) for one in element.iter() if local(one) == "v" and one.text)
+    for drawn in reading.package.related(part, "chartUserShapes"):
+        for body in reading.package.xml(drawn).iter("?:txBody"):
+            words += paragraphs(reading, drawn, body)
+    kinds = [local(one).removesuffix("Chart") for one in first(root, "c:plotArea") if one.tag.endswith("Chart")]
+    kinds += [one.get("layoutId", "") for one in root.iter("cx:series")]
+    label = " and ".join(dict.fromkeys(re.sub("3D|^of", "", kind).lower() for kind in kinds))
+    return Aside("chart", (*words, *_tables(list(_series(reading, root)))), label)
+
+
+def _series(reading: Reading, root: Element) -> Iterator[tuple[str, _Points, _Points]]:
+    """Each one's name, categories and values."""
+    for series in root.iter("c:ser"):
+        name = " ".join(reading.take(one) for one in child(series, "c:tx").iter("c:v"))
+        categories = _points(reading, child(series, "c:cat")) or _points(reading, child(series, "c:xVal"))
+        yield name, categories, _points(reading, child(series, "c:val")) or _points(reading, child(series, "c:yVal"))
+        if sizes := _points(reading, child(series, "c:bubbleSize")):
+            yield f"{name} (size)", categories, sizes
+    names = {child(one, "cx:dataId").get("val"): first(one, "cx:v") for one in root.iter("cx:series")}
+    for data in root.iter("cx:data"):
+        name = reading.take(names[data.get("id")]) if data.get("id") in names else ""
+        yield name, _points(reading, child(data, "cx:strDim")), _points(reading, child(data, "cx:numDim"))
+
+
+def _points(reading: Reading, source: Element) -> _Points:
+    code = first(source, "c:formatCode").text or first(source, "cx:lvl").get("formatCode")
+    points: _Points = {}
+    for point in (*source.iter("c:pt"), *source.iter("cx:pt")):
+        text = reading.take(child(point, "c:v") if point.tag == "c:pt" else point)
+        if code and (number := real(text)) is not None:
+            text = format_number(number, point.get("formatCode", code)) or text
+        at = integer(point.get("idx"))
+        # Categories with several levels list the innermost first.
+        points[at] = f"{text}, {points[at]}" if at in points else text
+    return points
+
+
+def _tables(series: list[tuple[str, _Points, _Points]]) -> Iterator[Table]:
+    """Series that share their categories share a table."""
+    groups: defaultdict[tuple[tuple[int, str], ...], list[tuple[str, _Points]]] = defaultdict(list)
+    for name, categories, values in series:
+        groups[tuple(categories.items())].append((name, values))
+    for key, members in groups.items():
+        categories = dict(key)
+        places = sorted({*categories, *(at for _, values in members for at in values)})
+        rows = [[categories.get(at, str(at + 1)), *(values.get(at, "") for _, values in members)] for at in places]
+        head = [["", *(name for name, _ in members)]] if any(name for name, _ in members) else []
+        if head or rows:
+            yield Table(tuple(tuple(Cell(lines(text)) for text in row) for row in (*head, *rows)), len(head))
+
+
+def diagram(reading: Reading, part: str) -> Aside:
+    root = reading.package.xml(part)
+    points = {point.get("modelId"): point for point in root.iter("dgm:pt")}
+    below: defaultdict[str | None, list[str | None]] = defaultdict(list)
+    for link in sorted(root.iter("dgm:cxn"), key=lambda link: integer(link.get("srcOrd"))):
+        if link.get("type", "parOf") == "parOf":
+            below[link.get("srcId")].append(link.get("destId"))
+    out: list[Block] = []
+    waiting = [(key, 0) for key in sorted(points, key=lambda key: points[key].get("type") != "doc")][::-1]
+    while waiting:
+        key, level = waiting.pop()
+        if (point := points.pop(key, None)) is not None:
+            found = paragraphs(reading, part, child(point, "dgm:t"))
+            out += (Paragraph(one.runs, "item", min(level, 8), "•") for one in found)
+            waiting += ((one, level + bool(found)) for one in reversed(below[key]))
+    return Aside("diagram", tuple(out))

@@ -1,0 +1,131 @@
+"""The zip that holds an Office or OpenDocument file, read within limits."""
+
+from __future__ import annotations
+
+import io
+import posixpath
+import zipfile
+import zlib
+from typing import NamedTuple
+from urllib.parse import unquote
+from xml.etree.ElementTree import Element
+
+from gateway.documents.errors import Unreadable
+from gateway.documents.readers.office.markup import parse
+
+MOST_PARTS = 10_000
+MOST_UNPACKED = 500_000_000
+MOST_XML = 64_000_000
+MOST_TAGS = 2_000_000
+_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError, OverflowError)
+
+
+class Relation(NamedTuple):
+    kind: str
+    """The last word of its type, such as `image`."""
+    target: str
+    """A part's name, or an address if it is external."""
+    external: bool
+
+
+class Package:
+    """The names of parts are in lower case, since Office ignores case."""
+
+    def __init__(self, content: bytes) -> None:
+        # Counted before the zip's directory is read, since that takes seconds for a million entries.
+        if content.count(b"PK\1\2") > 2 * MOST_PARTS:
+            raise _too_big(f"holds more than {MOST_PARTS:,} parts")
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(content))
+        except _FAULTS as error:
+            raise Unreadable("damaged") from error
+        entries = [entry for entry in self._zip.infolist() if not entry.filename.endswith("/")]
+        if len(entries) > MOST_PARTS:
+            raise _too_big(f"holds more than {MOST_PARTS:,} parts")
+        if sum(entry.file_size for entry in entries) > MOST_UNPACKED:
+            raise _too_big(f"unpacks to more than {MOST_UNPACKED // 10**6} MB")
+        if any(entry.flag_bits & 1 for entry in entries):
+            raise Unreadable("password")
+        self._entries = {entry.filename.replace("\\", "/").lstrip("/").lower(): entry for entry in entries}
+        # Programs differ on which of two parts with one name they show, and other methods unpack without a bound.
+        if len(self._entries) < len(entries) or any(entry.compress_type not in (0, 8) for entry in entries):
+            raise Unreadable("damaged")
+        self._trees: dict[str, Element] = {}
+        self._relations: dict[str, dict[str, Relation]] = {}
+        self._xml_left, self._tags_left = MOST_XML, MOST_TAGS
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._entries)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._entries
+
+    def spelling(self, name: str) -> str:
+        """A part's name with its capitals."""
+        return self._entries[name].filename.replace("\\", "/").lstrip("/")
+
+    def is_parsed(self, name: str) -> bool:
+        return name in self._trees
+
+    def read(self, name: str, most: int = MOST_UNPACKED) -> bytes:
+        try:
+            entry = self._entries[name]
+            with self._zip.open(entry) as file:
+                return file.read(min(entry.file_size + 1, most))
+        except (KeyError, *_FAULTS) as error:
+            raise Unreadable("damaged") from error
+
+    def xml(self, name: str) -> Element:
+        if name not in self._trees:
+            self._xml_left -= self._entries[name].file_size if name in self else 0
+            if self._xml_left < 0:
+                raise _too_big(f"holds more than {MOST_XML // 10**6} MB of text and formatting")
+            content = self.read(name)
+            self._tags_left -= content.count(b"<")
+            if self._tags_left < 0:
+                raise _too_big(f"holds more than {MOST_TAGS:,} pieces of text and formatting")
+            self._trees[name] = parse(content)
+        return self._trees[name]
+
+    def relations(self, part: str) -> dict[str, Relation]:
+        """By id. The package's own belong to the part with no name."""
+        if part not in self._relations:
+            name = relations_name(part)
+            found = self.xml(name) if name in self else ()
+            self._relations[part] = {one.get("Id", ""): _relation(one, posixpath.dirname(part)) for one in found}
+        return self._relations[part]
+
+    def target(self, part: str, relation_id: str | None) -> str | None:
+        """The part that a relation leads to, if it is in the package."""
+        found = self.relations(part).get(relation_id or "")
+        return found.target if found and not found.external and found.target in self else None
+
+    def related(self, part: str, *kinds: str) -> list[str]:
+        found = (self.target(part, key) for key, one in self.relations(part).items() if one.kind in kinds)
+        return list(dict.fromkeys(filter(None, found)))
+
+    def related_xml(self, part: str, kind: str) -> Element:
+        """Empty if there is no such part."""
+        return next(map(self.xml, self.related(part, kind)), Element(""))
+
+    @property
+    def main(self) -> str:
+        return next(iter(self.related("", "officeDocument")), "")
+
+
+def relations_name(part: str) -> str:
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{name}.rels")
+
+
+def _relation(element: Element, folder: str) -> Relation:
+    kind, target = element.get("Type", "").rpartition("/")[2], element.get("Target", "")
+    if element.get("TargetMode") == "External":
+        return Relation(kind, target, True)
+    path = posixpath.normpath(posixpath.join("/", folder, unquote(target).replace("\\", "/")))
+    return Relation(kind, path.lstrip("/").lower(), False)
+
+
+def _too_big(why: str) -> Unreadable:
+    return Unreadable("too_big", f"This file is too big to show here: it {why}.")

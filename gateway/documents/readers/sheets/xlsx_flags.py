@@ -1,0 +1,52 @@
+"""The flags of an xlsx workbook."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from gateway.documents.flags import Flag
+from gateway.documents.readers.office.markup import is_true, local
+from gateway.documents.readers.office.number_format import shows_nothing
+from gateway.documents.readers.office.package import Package
+from gateway.documents.readers.office.package_flags import package_flags
+from gateway.documents.readers.sheets import xlsx_layout as layout
+
+FETCHING_FUNCTION = re.compile(r"\b(WEBSERVICE|RTD|DDE|STOCKHISTORY|IMPORT(RANGE|DATA|XML|HTML|FEED))\(", re.IGNORECASE)
+
+
+def flags(package: Package) -> frozenset[Flag]:
+    return frozenset((*package_flags(package), *_of_sheets(package)))
+
+
+def _of_sheets(package: Package) -> Iterator[Flag]:
+    tabs = layout.tabs(package)
+    blanking = {key for key, one in layout.formats(package).items() if shows_nothing(one.code)}
+    placeholders = layout.results_are_placeholders(package, tabs)
+    if package.related(package.main, "revisionHeaders"):
+        yield "tracked_changes"
+    for tab in tabs:
+        if tab.hidden:
+            yield "hidden_sheets"
+        for part in package.related(tab.part, "comments", "threadedComment"):
+            if any(local(one) in ("comment", "threadedComment") for one in package.xml(part).iter()):
+                yield "comments"
+        for part in package.related(tab.part, "drawing"):
+            for anchor in package.xml(part):
+                if any(is_true(one.get("hidden")) for one in anchor.iter("xdr:cNvPr")) and any(
+                    one.text for one in anchor.iter("a:t")
+                ):
+                    yield "hidden_text"
+        # Empty rows and columns are often hidden for looks alone.
+        rows, columns = layout.hidden_rows(tab.root), layout.hidden_columns(tab.root)
+        if (rows or columns or blanking) and any(
+            row in rows or column in columns or cell.get("s") in blanking
+            for row, column, cell in layout.cells(tab.root)
+        ):
+            yield "hidden_cells"
+        for cell in tab.root.iter("x:c"):
+            if (formula := cell.find("x:f")) is not None:
+                if placeholders or not layout.has_result(cell):
+                    yield "uncalculated"
+                if FETCHING_FUNCTION.search(formula.text or ""):
+                    yield "external_data"

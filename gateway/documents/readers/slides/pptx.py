@@ -1,0 +1,152 @@
+"""Reads a deck. A slide gives its title, its other shapes from back to front, its notes and its comments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from msgspec.structs import replace
+
+from gateway.documents.model import Aside, Block, Document, Paragraph, Slide
+from gateway.documents.pictures import Pictures
+from gateway.documents.readers.office.graphics import description, graphic
+from gateway.documents.readers.office.markup import child, is_true, local
+from gateway.documents.readers.office.package import Package
+from gateway.documents.readers.office.reading import Reading, lines
+from gateway.documents.readers.office.shape_text import paragraphs, table
+from gateway.documents.readers.slides import layout
+from gateway.documents.readers.slides.flags import flags
+from gateway.documents.readers.slides.libreoffice import program
+
+_TITLES = ("title", "ctrTitle")
+_NUMBER_ONLY = "Slide numbers, and the headers and dates of printed notes, are not repeated in the text."
+_TEMPLATES = "Text in the slide templates that appears on no slide, such as “Click to add title”, is not shown."
+_NOT_DRAWN = "Slides are shown as their words, tables and pictures, without their layout, shapes or colours."
+_DRAWN = "The pictures of slides are drawn by LibreOffice, and may differ a little from PowerPoint’s."
+
+
+def read(package: Package, pictures: Pictures) -> Document:
+    reading = Reading(package, pictures)
+    width, height = layout.size(package)
+    aspect = width / height if program() else 0
+    reading.notice(_DRAWN if aspect else _NOT_DRAWN)
+    deck = _Deck(reading)
+    slides = [
+        Slide(tuple(deck.slide(part)), layout.is_hidden(package.xml(part)), aspect) for part in layout.slides(package)
+    ]
+    for master in package.related(package.main, "slideMaster", "notesMaster", "handoutMaster"):
+        for part in (master, *package.related(master, "slideLayout")):
+            reading.leave_out(package.xml(part), _TEMPLATES)
+    return reading.document(slides, flags(package))
+
+
+class _Deck:
+    def __init__(self, reading: Reading) -> None:
+        self._reading, self._package = reading, reading.package
+        self._size = layout.size(reading.package)
+        self._templates_shown: set[str] = set()
+        lists = self._package.related(self._package.main, "commentAuthors", "authors")
+        self._authors = {one.get("id"): one.get("name", "") for part in lists for one in self._package.xml(part)}
+
+    def slide(self, part: str) -> Iterator[Block]:
+        root = self._package.xml(part)
+        blocks = self._shapes(part, layout.tree(root), self._size, hidden=False)
+        yield from sorted(blocks, key=lambda one: not (isinstance(one, Paragraph) and one.role == "title"))
+        yield from self._inside(part, child(root, "p:cSld", "p:bg"), "Background", hidden=False)
+        yield from self._from_templates(part)
+        for notes in self._package.related(part, "notesSlide"):
+            if found := tuple(self._notes(notes)):
+                yield Aside("notes", found)
+        for source, comment in layout.comments(self._package, part):
+            words = list(lines(self._reading.take(child(comment, "p:text"))))
+            for body in comment:
+                if local(body) == "txBody":
+                    words += paragraphs(self._reading, source, body)
+            yield Aside("comment", tuple(words), self._authors.get(comment.get("authorId"), ""))
+
+    def _notes(self, part: str) -> Iterator[Block]:
+        for shape in self._reading.children(layout.tree(self._package.xml(part))):
+            if layout.is_furniture(shape):
+                self._reading.leave_out(shape, _NUMBER_ONLY)
+            else:
+                yield from self._shape(part, shape, None, hidden=False)
+
+    def _templates(self, part: str) -> list[str]:
+        """A slide's layout, then that layout's master."""
+        layouts = self._package.related(part, "slideLayout")[:1]
+        return [*layouts, *(master for one in layouts for master in self._package.related(one, "slideMaster")[:1])]
+
+    def _from_templates(self, part: str) -> Iterator[Aside]:
+        """Words that a template puts on its slides, such as "Confidential", are given with the first of them."""
+        above = part
+        for template in self._templates(part):
+            if not is_true(self._package.xml(above).get("showMasterSp", "1")):
+                return
+            above = template
+            if template not in self._templates_shown:
+                self._templates_shown.add(template)
+                found = [
+                    block
+                    for shape in self._reading.children(layout.tree(self._package.xml(template)))
+                    if not layout.placeholder(shape).tag
+                    and not layout.is_unseen(shape, self._size)
+                    and any((run.findtext("a:t") or "").strip() for run in shape.iter("a:r"))
+                    for block in self._shape(template, shape, None, hidden=False)
+                ]
+                if found:
+                    yield Aside("text_box", tuple(found), "on every slide with this template")
+
+    def _shapes(self, part: str, group: Element, slide: tuple[int, int] | None, *, hidden: bool) -> Iterator[Block]:
+        for shape in self._reading.children(group):
+            yield from self._shape(part, shape, slide, hidden=hidden)
+
+    def _shape(self, part: str, shape: Element, slide: tuple[int, int] | None, *, hidden: bool) -> Iterator[Block]:
+        hidden = hidden or layout.is_unseen(shape, slide)
+        kind = layout.placeholder(shape).get("type")
+        if shape.tag == "p:grpSp":
+            yield from self._shapes(part, shape, None, hidden=hidden)
+        elif kind == "sldNum" and not any(map(layout.has_words, shape.iter("a:r"))):
+            # Otherwise one inserted slide would change the words of every slide after it.
+            self._reading.leave_out(shape, _NUMBER_ONLY)
+        elif found := graphic(self._reading, part, shape, ""):
+            yield found
+        else:
+            words = paragraphs(
+                self._reading, part, child(shape, "p:txBody"), self._inherited(part, shape), hidden=hidden
+            )
+            if kind in _TITLES:
+                yield from (replace(one, role="title", level=0, number="") for one in words)
+            elif kind in ("ftr", "dt", "sldNum") and words:
+                yield Aside("footer", tuple(words))
+            else:
+                yield from words
+            yield from self._inside(part, shape, description(layout.properties(shape)), hidden=hidden)
+
+    def _inside(self, part: str, element: Element, alt: str, *, hidden: bool) -> Iterator[Block]:
+        for one in self._reading.children(element):
+            if one.tag == "a:tbl":
+                yield table(self._reading, part, one, hidden=hidden)
+            elif one.tag != "p:txBody":
+                if found := graphic(self._reading, part, one, alt):
+                    yield found
+                yield from self._inside(part, one, alt, hidden=hidden)
+
+    def _inherited(self, part: str, shape: Element) -> list[Element]:
+        """The list styles that give a placeholder its bullets."""
+        own = layout.placeholder(shape)
+        if not own.tag:
+            return []
+        is_body = own.get("type", "obj") in ("obj", "body")
+        found = []
+        for root in map(self._package.xml, self._templates(part)):
+            for other in layout.tree(root):
+                theirs = layout.placeholder(other)
+                if root.tag == "p:sldMaster":
+                    matches = is_body and theirs.get("type") == "body"
+                else:
+                    matches = bool(theirs.tag) and theirs.get("idx") == own.get("idx")
+                if matches:
+                    found.append(child(other, "p:txBody", "a:lstStyle"))
+            if is_body:
+                found.append(child(root, "p:txStyles", "p:bodyStyle"))
+        return found

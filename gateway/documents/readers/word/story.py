@@ -1,0 +1,225 @@
+"""The blocks of one stretch of Word text: the body, a header, a footnote or a comment."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+from xml.etree.ElementTree import Element
+
+from gateway.documents.model import Align, Aside, Block, Paragraph, Run, Style
+from gateway.documents.readers.office.equations import equation
+from gateway.documents.readers.office.graphics import description, graphic
+from gateway.documents.readers.office.markup import W, child, first, integer
+from gateway.documents.readers.office.reading import Reading, joined, plain
+from gateway.documents.readers.office.symbols import symbol, with_symbols
+from gateway.documents.readers.word import fields
+from gateway.documents.readers.word.flags import is_hidden_drawing
+from gateway.documents.readers.word.numbering import Numbering
+from gateway.documents.readers.word.styles import Settings, Styles, is_on, own_settings
+from gateway.documents.readers.word.tables import table
+
+_Role = Literal["text", "title", "heading", "item", "quote", "caption"]
+_ROLES: dict[str, _Role] = {"title": "title", "quote": "quote", "intense quote": "quote", "caption": "caption"}
+_ALIGN: dict[str, Align] = {"center": "center", "right": "right", "end": "right"}
+_SWITCHES: dict[str, Style] = {
+    "w:b": "bold",
+    "w:i": "italic",
+    "w:u": "underline",
+    "w:strike": "strike",
+    "w:dstrike": "strike",
+    "w:highlight": "highlight",
+    "w:vanish": "hidden",
+}
+_RAISED: dict[str, Style] = {"superscript": "super", "subscript": "sub"}
+_TRACKED: dict[str, Style] = {
+    "w:ins": "inserted",
+    "w:moveTo": "inserted",
+    "w:cellIns": "inserted",
+    "w:del": "deleted",
+    "w:moveFrom": "deleted",
+    "w:cellDel": "deleted",
+}
+_CHARACTERS = {"w:tab": "\t", "w:ptab": "\t", "w:br": "\n", "w:cr": "\n", "w:noBreakHyphen": "-"}
+_CITATIONS = ("w:footnoteReference", "w:endnoteReference", "w:commentReference")
+_SHAPES = "Shapes and lines are not drawn. Their words are shown."
+
+
+class Shared(NamedTuple):
+    """What all the stories of one document use."""
+
+    reading: Reading
+    styles: Styles
+    numbering: Numbering
+    cite: Callable[[Element], tuple[str, list[Aside]]]
+    """The mark for a reference to a note or a comment, and what to show after the block that holds it."""
+
+
+class _Look(NamedTuple):
+    """What text takes from the elements around it."""
+
+    styles: tuple[Style, ...] = ()
+    link: str = ""
+    by: str = ""
+
+    def tracked(self, *changes: Element) -> _Look:
+        look = self
+        for change in changes:
+            if change.tag in _TRACKED:
+                look = _Look((*look.styles, _TRACKED[change.tag]), look.link, change.get(f"{W}author", ""))
+        return look
+
+
+class Story:
+    def __init__(self, shared: Shared, part: str) -> None:
+        self._shared, self._reading, self._part = shared, shared.reading, part
+        self._fields: list[fields.Field] = []
+        self._cited: list[Aside] = []
+        self._result_is_empty = False
+
+    def read(self, element: Element) -> tuple[Block, ...]:
+        out: list[Block] = []
+        for blocks in self._groups(element, _Look()):
+            out += (*blocks, *self._cited)
+            self._cited.clear()
+        return tuple(out)
+
+    def _blocks(self, element: Element, look: _Look) -> list[Block]:
+        return [block for blocks in self._groups(element, look) for block in blocks]
+
+    def _groups(self, element: Element, look: _Look) -> Iterator[list[Block]]:
+        def cell(row: Element, cell: Element) -> list[Block]:
+            return self._blocks(cell, look.tracked(*child(row, "w:trPr"), *child(cell, "w:tcPr")))
+
+        for one in self._reading.children(element):
+            if one.tag == "w:p":
+                yield self._paragraph(one, look)
+            elif one.tag == "w:tbl":
+                yield [table(self._reading, one, cell)]
+            elif found := graphic(self._reading, self._part, one, ""):
+                yield [found]
+            elif not one.tag.endswith("Pr"):
+                yield from self._groups(one, look.tracked(one))
+
+    def _paragraph(self, element: Element, look: _Look) -> list[Block]:
+        styles = self._shared.styles
+        style, properties = styles.of(element), child(element, "w:pPr")
+        mark = styles.run(style, child(properties, "w:rPr"))
+        gone = "w:del" in mark or "w:moveFrom" in mark or (is_on(mark, "w:vanish") and not is_on(mark, "w:specVanish"))
+        # An empty paragraph that only ends a section has no number in Word.
+        only_a_break = len(element) == 1 and bool(child(properties, "w:sectPr").tag)
+        numbered = self._shared.numbering.next(style, properties, counted=not (gone or only_a_break))
+        found = list(self._inline(element, style, look))
+        runs = joined(one for one in found if isinstance(one, Run))
+        others = [one for one in found if not isinstance(one, Run)]
+        number, depth = numbered or ("", 0)
+        if not any(run.text.strip() for run in runs) and (gone or only_a_break or not any(map(str.isalnum, number))):
+            return others
+        settings = {**styles.settings(style, "w:pPr"), **own_settings(properties)}
+        role, level = _role(styles.name(style), settings) or (("item", depth) if numbered else ("text", 0))
+        return [Paragraph(runs, role, level, number, _ALIGN.get(settings.get("w:jc", ""), "")), *others]
+
+    def _inline(self, element: Element, style: str, look: _Look) -> Iterator[Run | Block]:
+        for one in self._reading.children(element):
+            match one.tag:
+                case "w:r":
+                    yield from self._run(one, style, look)
+                case "w:hyperlink":
+                    yield from self._inline(one, style, look._replace(link=self._reading.link(self._part, one)))
+                case "w:fldSimple":
+                    field = fields.Field(one, one.get(f"{W}instr", ""))
+                    result = list(self._inline(one, style, look._replace(link=field.link or look.link)))
+                    if field.needs_notice:
+                        self._reading.notice(fields.NOTICE)
+                    yield from result or [Run(field.without_result(), *look)]
+                case "m:oMath" | "m:oMathPara":
+                    yield Run(equation(self._reading, one), ("italic", *look.styles), look.link, look.by)
+                case tag if not tag.endswith("Pr"):
+                    yield from self._inline(one, style, look.tracked(one))
+
+    def _run(self, element: Element, style: str, around: _Look) -> Iterator[Run | Block]:
+        settings = self._shared.styles.run(style, child(element, "w:rPr"))
+        link = around.link or next((field.link for field in self._fields[-3:] if field.link), "")
+        look = _Look(tuple(dict.fromkeys((*_styles(settings), *around.styles))), link, around.by)
+        for one in self._reading.children(element):
+            match one.tag:
+                case "w:t" | "w:delText":
+                    text = self._reading.take(one)
+                    self._result_is_empty &= not text
+                    yield Run(text if text.isascii() else with_symbols(text, settings.get("w:rFonts", "")), *look)
+                case "w:br" if one.get(f"{W}type") in ("page", "column"):
+                    yield Run(" ", *look)
+                case tag if tag in _CHARACTERS:
+                    yield Run(_CHARACTERS[tag], *look)
+                case "w:sym" if re.fullmatch("(?![dD][89a-fA-F])[0-9a-fA-F]{2,4}", code := one.get(f"{W}char", "")):
+                    yield Run(symbol(chr(int(code, 16)), one.get(f"{W}font", "")), *look)
+                case "w:fldChar" | "w:instrText" | "w:delInstrText":
+                    yield Run(self._field(one), *look)
+                case tag if tag in _CITATIONS:
+                    label, asides = self._shared.cite(one)
+                    self._cited += asides
+                    yield Run(label, ("ref", *around.styles), by=around.by)
+                case "w:ruby":
+                    yield from self._inline(child(one, "w:rubyBase"), style, look)
+                    yield from (Run("(", *look), *self._inline(child(one, "w:rt"), style, look), Run(")", *look))
+                case "w:rPr":
+                    pass
+                case _:
+                    hidden: tuple[Style, ...] = ("hidden",) if "hidden" in look.styles else ()
+                    for block in self._drawing(one, around._replace(styles=(*around.styles, *hidden)), ""):
+                        self._result_is_empty = False
+                        if "deleted" in around.styles:
+                            yield Run("[picture or object]", *look)
+                        yield block
+
+    def _field(self, element: Element) -> str:
+        """Follows a field through its marks, and gives any text that stands for it when it ends."""
+        step = element.get(f"{W}fldCharType")
+        if step == "begin":
+            self._fields.append(fields.Field(element))
+        elif not self._fields:
+            pass
+        elif step == "separate":
+            self._fields[-1].in_result = self._result_is_empty = True
+        elif step == "end":
+            field = self._fields.pop()
+            if field.needs_notice:
+                self._reading.notice(fields.NOTICE)
+            if (self._result_is_empty or not field.in_result) and all(one.in_result for one in self._fields[-3:]):
+                self._result_is_empty = False
+                return field.without_result()
+        else:
+            self._fields[-1].code += element.text or ""
+        return ""
+
+    def _drawing(self, element: Element, look: _Look, alt: str) -> Iterator[Block]:
+        if is_hidden_drawing(element):
+            look = look._replace(styles=(*look.styles, "hidden"))
+        if element.tag in ("wp:inline", "wp:anchor", "pic:pic"):
+            alt = description(first(element, "pic:cNvPr" if element.tag == "pic:pic" else "wp:docPr")) or alt
+        if element.tag == "wps:wsp" and not first(element, "w:txbxContent").tag:
+            self._reading.notice(_SHAPES)
+        if element.tag == "w:txbxContent":
+            if blocks := self._blocks(element, look):
+                yield Aside("text_box", tuple(blocks))
+        elif element.tag == "v:textpath" and element.get("string"):
+            yield Aside("text_box", (plain(element.get("string", "")),), "watermark or lettering")
+        elif found := graphic(self._reading, self._part, element, alt):
+            yield found
+        else:
+            for one in self._reading.children(element):
+                yield from self._drawing(one, look, element.get("alt", alt))
+
+
+def _styles(settings: Settings) -> Iterator[Style]:
+    yield from (style for tag, style in _SWITCHES.items() if is_on(settings, tag))
+    if raised := _RAISED.get(settings.get("w:vertAlign", "")):
+        yield raised
+
+
+def _role(name: str, settings: Settings) -> tuple[_Role, int] | None:
+    named = re.fullmatch(r"heading ?([1-9])", name)
+    rank = integer(settings.get("w:outlineLvl"), int(named[1]) - 1 if named else 9)
+    if name in _ROLES:
+        return _ROLES[name], 0
+    return ("heading", rank) if 0 <= rank < 9 else None

@@ -1,0 +1,71 @@
+"""The words of a converted document, and the words of a file's XML, found without the readers' help."""
+
+import io
+import re
+import zipfile
+from xml.etree import ElementTree
+
+import msgspec
+
+from gateway.documents.model import Aside, Notice, Page, Paragraph, Sheet, Table
+from gateway.documents.pictures import Pictures
+from gateway.documents.readers import by_content
+
+
+def read(content):
+    """Also holds each reader to its quick way of finding flags, and to the model's types."""
+    document = by_content.read(content, Pictures())
+    assert by_content.flags(content) == document.flags
+    assert msgspec.msgpack.decode(msgspec.msgpack.encode(document), type=type(document)) == document
+    return document
+
+
+def walk(thing):
+    """Every part and block, in order."""
+    yield thing
+    if isinstance(thing, Table):
+        inner = [block for row in thing.rows for cell in row for block in cell.blocks]
+    else:
+        inner = getattr(thing, "parts", None) or getattr(thing, "blocks", ())
+    for one in inner:
+        yield from walk(one)
+
+
+def every(thing, kind):
+    return [one for one in walk(thing) if isinstance(one, kind)]
+
+
+def lines(thing):
+    found = []
+    for one in walk(thing):
+        match one:
+            case Paragraph():
+                found.append(f"{one.number} {one.text}".strip())
+            case Sheet():
+                found += [cell.text for cell in one.cells]
+            case Page():
+                found.append(" ".join("".join(word.text + word.after for word in one.words).split()))
+            case Notice():
+                found.append(one.text)
+    return found
+
+
+def asides(thing):
+    return [(one.role, one.label, " ".join(lines(one))) for one in every(thing, Aside)]
+
+
+def grid(table):
+    return [[" ".join(lines(cell)) for cell in row] for row in table.rows]
+
+
+def runs_not_shown(content, document):
+    shown = "".join("".join(lines(document)).split())
+    missing = set()
+    with zipfile.ZipFile(io.BytesIO(content)) as package:
+        for name in package.namelist():
+            if name.endswith(".xml"):
+                for element in ElementTree.fromstring(package.read(name)).iter():
+                    is_run = re.search(r"\}(t|delText|text)$|:text:1\.0\}(p|h|span|a)$", element.tag)
+                    if is_run and "".join((element.text or "").split()) not in shown:
+                        missing.add((name, element.text))
+    return missing

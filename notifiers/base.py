@@ -39,6 +39,8 @@ class Message:
     """Names the request in a reply or a button. Empty when this channel may not decide it."""
     needs_form: bool = False
     """Approving takes values, so only the page can approve; a reply can still reject or ask for changes."""
+    introduce: str = ""
+    """On the first message to an address, who runs the gateway. Carriers expect a first text to say so."""
     text: str = ""
     """The whole text of a digest, a notice or a test, without the link; the JSON body of an event."""
 
@@ -78,6 +80,15 @@ class ReplyHandler(Protocol):
 
     def report(self, receipt: Receipt) -> None:
         """Take news of a message that was sent earlier."""
+
+    def caught_up(self) -> None:
+        """Say that `listen` has brought in all that came while the gateway was off. Expiry waits for this."""
+
+    def awaited(self) -> list[str]:
+        """The addresses of the people who have a request to answer."""
+
+    def names_a_request(self, sender: str, text: str) -> bool:
+        """Whether `text` holds the code of a request that `sender` can answer. Nothing is kept of the question."""
 
     def recall(self, key: str) -> str | None:
         """A value that `remember` kept, also before a restart."""
@@ -205,7 +216,8 @@ class Channel(ABC):
     def listen(self, reply_handler: ReplyHandler, stop: threading.Event) -> None:
         """Bring answers to `reply_handler` until `stop` is set; return at once if there is nothing to listen to.
 
-        Raises `SendError` when the connection fails, and is then called again after a pause.
+        Call `caught_up` once the backlog is in. Raises `SendError` when the connection fails,
+        and is then called again after a pause.
         """
         return
 
@@ -216,3 +228,7 @@ class Channel(ABC):
     def check(self) -> str:
         """Try the credentials without messaging anyone, and say what was found. Raises `SendError`."""
         return "Nothing to check without sending."
+
+    def advice(self) -> list[str]:
+        """What works but should be set up differently at the provider, with the cure. Raises `SendError`."""
+        return []

@@ -86,8 +86,14 @@ class Telegram(Channel):
         self._call("editMessageText", chat_id=chat, message_id=int(number), text=text, **_NO_PREVIEW)
 
     def listen(self, reply_handler: ReplyHandler, stop: threading.Event) -> None:
+        # No poll waits until one has come back empty, which shows that the backlog is in.
+        patience = 0
         while not stop.is_set():
-            for update in self._updates(stop):
+            updates = self._updates(stop, patience)
+            if not (updates or patience or stop.is_set()):
+                reply_handler.caught_up()
+                patience = _LONG_POLL
+            for update in updates:
                 if "callback_query" in update:
                     self._on_button(reply_handler, update["callback_query"])
                 elif "message" in update:
@@ -100,10 +106,10 @@ class Telegram(Channel):
             raise Permanent(f"@{name} has a webhook, so the gateway can't read answers. Give the gateway its own bot.")
         return f"Telegram accepts the token of @{name}. Each person must send it /start once."
 
-    def _updates(self, stop: threading.Event) -> list[dict[str, Any]]:
+    def _updates(self, stop: threading.Event, patience: int) -> list[dict[str, Any]]:
         """Polls on a thread that can be left behind, so that stopping doesn't wait for Telegram."""
         poll: Future[list[dict[str, Any]]] = Future()
-        asked = {"timeout": _LONG_POLL, "allowed_updates": ["message", "callback_query"]}
+        asked = {"timeout": patience, "allowed_updates": ["message", "callback_query"]}
         if self._offset is not None:
             asked["offset"] = self._offset
 
@@ -140,7 +146,7 @@ class Telegram(Channel):
                 self._say(sender, f"{_QUESTIONS[decision]}\nRequest {code}", **more)
 
     def _on_message(self, reply_handler: ReplyHandler, message: dict[str, Any]) -> None:
-        chat, text = str(message["chat"]["id"]), message.get("text", "")
+        chat, text = str(message["chat"]["id"]), message.get("text") or message.get("caption", "")
         if re.match(r"/start\b", text):
             with courtesy():
                 self._say(
@@ -149,7 +155,7 @@ class Telegram(Channel):
             return
         if not text or message["chat"].get("type") != "private" or "forward_origin" in message:
             return
-        decision, code = self._question_answered(message)
+        decision, code = self._question_answered(message, text)
         inbound = Inbound(
             id=f"{self._bot_id}:{chat}:{message['message_id']}",
             sender=chat,
@@ -160,13 +166,13 @@ class Telegram(Channel):
         )
         self._act(reply_handler, inbound)
 
-    def _question_answered(self, message: dict[str, Any]) -> tuple[Decision | None, str]:
+    def _question_answered(self, message: dict[str, Any], text: str) -> tuple[Decision | None, str]:
         quoted = message.get("reply_to_message", {})
         asked = _ASKED.fullmatch(quoted.get("text", ""))
         if not asked or str(quoted.get("from", {}).get("id")) != self._bot_id:
             return None, ""
         # The app keeps the reply box open, so someone who changed their mind types APPROVE <code> into it.
-        if wording.starts_like_a_reply(message["text"]) and asked[2].lower() in message["text"].lower():
+        if wording.starts_like_a_reply(text) and asked[2].lower() in text.lower():
             return None, ""
         return next(((decision, asked[2]) for decision, words in _QUESTIONS.items() if words == asked[1]), (None, ""))
 

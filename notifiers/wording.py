@@ -8,11 +8,12 @@ import unicodedata
 from notifiers.base import Message
 
 LOCAL_LINK = "That link opens on the gateway's computer only."
+OPT_OUT = "Reply STOP to opt out."
 
 _LEADS = {"ask": "Approval needed", "remind": "Reminder", "escalate": "Escalated"}
 _SUBJECTS = {"digest": "Approvals are waiting", "test": "Test message from the approval gateway"}
 _TERMINAL_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)")
-_REPLY_WORD = re.compile(r"\W*(approve|reject|changes)\b", re.IGNORECASE)
+_REPLY_WORD = re.compile(r"\W*(approve|reject|changes|(approved|rejected)\s+\w{3,8})\b", re.IGNORECASE)
 # Persian and Indic names, and many emoji, are misspelled without these two.
 _JOINERS = "\u200c\u200d"
 
@@ -82,6 +83,13 @@ def starts_like_a_reply(text: str) -> bool:
     return bool(_REPLY_WORD.match(text))
 
 
+def is_own_request(text: str) -> bool:
+    """Whether this is a request of ours that came back, with nothing added before or after it."""
+    text = line(text)
+    opens = text.startswith(tuple(f"{lead}: " for lead in _LEADS.values()))
+    return opens and bool(re.search(rf"(and what to change\.|REJECT \w+|{re.escape(OPT_OUT)})$", text))
+
+
 def not_a_reply(text: str) -> str:
     """A message to oneself comes back as inbound, so ours never start with a reply word."""
     return f"Note: {text}" if starts_like_a_reply(text) else text
@@ -95,14 +103,15 @@ def guidance(message: Message, *, replies: bool = False, buttons: bool = False, 
     refuse = f"REJECT {code} or CHANGES {code} and what to change."
     if code and terse:
         said.append(f"Or reply REJECT {code}" if message.needs_form else f"Or reply APPROVE {code} or REJECT {code}")
-    elif code and message.needs_form:
-        said.append("Approving takes the form on the page.")
-        if replies:
-            said.append(f"Or reply {refuse}")
-    elif code and replies:
-        said.append(f"{'Or reply' if message.link and not local else 'Reply'} APPROVE {code}, {refuse}")
-    elif code and local:
-        said.append("From anywhere else, use the buttons.")
+    elif code:
+        if message.needs_form:
+            said.append("Approving takes the form on the page.")
+        if buttons:
+            # A press is lost while the gateway is off, and a typed reply is kept.
+            lead = "If a button brings no confirmation, reply"
+        else:
+            lead = "Or reply" if message.needs_form or (message.link and not local) else "Reply"
+        said.append(f"{lead} {refuse}" if message.needs_form else f"{lead} APPROVE {code}, {refuse}")
     elif local:
         said.append("Open it there, or ask the gateway's operator for another way to answer.")
     elif is_request(message) and not message.link and not code:

@@ -57,12 +57,13 @@ def test_sms_by_signed_webhook(served):
         start(served, channels={"sms": twilio.settings}, public_url=PUBLIC)
         text = twilio.wait_for()
         assert text.status_callback == f"{PUBLIC}/hooks/twilio/status"
+        twilio.lag()
         reply = twilio.reply(DANA, f"APPROVE {text.code}")
         for name in ("inbound", "status"):
             assert httpx.post(f"{served.url}/hooks/twilio/{name}", data=twilio.inbound_form(reply)).status_code == 403
         assert twilio.post_inbound(reply, served.url).status_code == 403
         assert served.record()["status"] == "pending"
-        answers = [twilio.post_inbound(reply, served.url, public_url=PUBLIC) for _ in range(2)]
+        answers = [twilio.post_inbound(reply, served.url, public_url=PUBLIC, query=query) for query in ("?a=%20b", "")]
         assert [(answer.status_code, "Recorded" in answer.text) for answer in answers] == [(200, True), (200, False)]
         proceeds(served, "sms")
 

@@ -31,6 +31,7 @@ def test_it_tries_credentials_shows_who_is_asked_and_messages_nobody(served):
         found = doctor(served, "--gate", "acme/design-signoff")
         assert not twilio.messages
     assert found["channel sms"].startswith("ok") and not found["ok"]
+    assert "warning: Twilio answers each reply" in found["channel sms"]
     assert found["channel telegram"].startswith("failed") and "@BotFather" in found["channel telegram"]
     assert "No gateway is running" in found["public_url"] and "secret" not in str(found).replace(str(served.root), "")
     assert f"Dana Reyes, by sms {DANA}" in found["gate acme/design-signoff"]

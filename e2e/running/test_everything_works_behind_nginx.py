@@ -98,6 +98,7 @@ def test_links_forms_cookies_the_stream_and_signatures(served, open_page, tmp_pa
             assert phone.url.startswith(text.link)
 
             served.write("acme", "assets/plan.md", "Shorter.")
+            twilio.lag()
             form = twilio.inbound_form(twilio.reply(DANA, f"APPROVE {twilio.wait_for(2, to=DANA).code}"))
             hook = f"{public}/hooks/twilio/inbound"
             for signed_for, status in ((f"{served.url}/hooks/twilio/inbound", 403), (hook, 200)):

@@ -167,7 +167,7 @@ class Watcher:
             now, _ = self._clocks = self._gateway.now(), time.monotonic()
             # Timers count in monotonic time, which stands still while a laptop sleeps.
             if abs(jump := (now - wall).total_seconds() - (time.monotonic() - steady)) > 2:
-                self._gateway.expire_from = now + AFTER_SLEEP if self._gateway.settings.channels else now
+                self._gateway.expire_from = now + AFTER_SLEEP if self._gateway.settings.has_channels else now
                 self._schedule.sometime(self._schedule.timed())
                 log.info("The machine slept, or its clock jumped, by %d seconds.", jump)
 

@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from notifiers import phone_numbers, wording
 from notifiers.base import Channel, GatewayAddress, Inbound, Message, Option, Receipt, ReplyHandler, SendError, Unknown
 from notifiers.imessage import imsg
-from notifiers.options import matching
+from notifiers.options import matching, parsed
 from notifiers.replies import courtesy, offer
 
 _log = logging.getLogger("notifiers")
@@ -25,6 +25,7 @@ class IMessage(Channel):
     options = (
         Option("program", "The imsg program", default="imsg"),
         Option("region", "The country of numbers written without a country code, such as US", default=""),
+        Option("own_address", "Your address in a chat with yourself, if the Mac sends from another", default=""),
     )
     address_help = 'a phone number in quotes, such as "+1 202 555 0142", or an Apple Account\'s e-mail address'
     takes_replies = True
@@ -33,6 +34,7 @@ class IMessage(Channel):
         super().__init__(settings, site)
         self._program = matching(settings, "program", r"[^\0]+", "Write imsg, or the path of that program.")
         self._region = matching(settings, "region", "([A-Za-z]{2})?", "Write two letters, such as US or GB.").upper()
+        self._own = parsed(settings, "own_address", lambda typed: typed and self.address(typed))
         self._built_at = datetime.now(UTC)
 
     def address(self, typed: str) -> str:
@@ -59,30 +61,56 @@ class IMessage(Channel):
     def listen(self, reply_handler: ReplyHandler, stop: threading.Event) -> None:
         if (cursor := reply_handler.recall(_CURSOR)) is None and (cursor := self._first_cursor()):
             reply_handler.remember(_CURSOR, cursor)
+        backlog_ends, last = self._newest_row(), None
+        if cursor is None or (backlog_ends is not None and backlog_ends <= int(cursor)):
+            reply_handler.caught_up()
         with closing(imsg.watch(self._program, *(("--since-rowid", cursor) if cursor else ()), stop=stop)) as rows:
             for row in rows:
-                if (inbound := self._answer_in(row)) and (words := offer(reply_handler, inbound)):
-                    with courtesy():
-                        self._say(inbound.sender, _safe(wording.lines(words)))
+                if inbound := self._answer_in(row, reply_handler):
+                    # A chat with oneself may hold a message twice: as sent, and as received.
+                    is_copy = last == (inbound.sender, inbound.text, not row.get("is_from_me"))
+                    last = None if is_copy else (inbound.sender, inbound.text, bool(row.get("is_from_me")))
+                    if not is_copy and (words := offer(reply_handler, inbound)):
+                        with courtesy():
+                            self._say(inbound.sender, _safe(wording.lines(words)))
                 if isinstance(row.get("id"), int):
                     reply_handler.remember(_CURSOR, str(row["id"]))
+                    if backlog_ends is not None and row["id"] >= backlog_ends:
+                        reply_handler.caught_up()
 
     def check(self) -> str:
         self._run("chats", "--limit", "1")
         return "imsg can read Messages. macOS asks for leave to send at the first message."
 
-    def _answer_in(self, row: imsg.Row) -> Inbound | None:
-        # A row from this Mac names the other party as its sender.
-        if row.get("is_from_me") or row.get("is_reaction") or row.get("is_group") or ";+;" in str(row.get("chat_guid")):
+    def _answer_in(self, row: imsg.Row, reply_handler: ReplyHandler) -> Inbound | None:
+        if row.get("is_reaction") or row.get("is_group") or ";+;" in str(row.get("chat_guid")):
             return None
+        sender = self._handle(row.get("chat_identifier" if row.get("is_from_me") else "sender"))
+        # What the Mac's owner types to someone else is not that person's answer, though the code is there to read.
+        if not sender or (
+            row.get("is_from_me") and sender not in (self._own, self._handle(row.get("destination_caller_id")))
+        ):
+            return None
+        text = str(row.get("text") or "")
         # This is someone's own account: the rest of their conversations, like our echo, is none of our business.
-        if not wording.starts_like_a_reply(text := str(row.get("text") or "")):
-            return None
-        try:
-            sender = self.address(str(row.get("sender")))
-        except ValueError:
+        if not (wording.starts_like_a_reply(text) or reply_handler.names_a_request(sender, text)):
             return None
         return Inbound(id=str(row.get("guid") or row.get("id")), sender=sender, text=text, sent_at=_time(row))
+
+    def _handle(self, given: object) -> str | None:
+        try:
+            return self.address(str(given))
+        except ValueError:
+            return None
+
+    def _newest_row(self) -> int | None:
+        try:
+            return max(
+                (row["id"] for chat in self._run("chats", "--limit", "1") for row in self._history(chat)), default=0
+            )
+        except SendError as error:
+            _log.warning("It is not known how many messages came while the gateway was off: %s", error)
+            return None
 
     def _first_cursor(self) -> str | None:
         """The last row from before we started. Without one, a restart before any message came would skip replies."""

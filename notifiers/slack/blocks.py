@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import html
 import json
+import re
 from typing import Any
 
 from notifiers import wording
@@ -22,6 +23,20 @@ def escaped(text: str) -> str:
     while len(result := html.escape(wording.shorten(text, limit), quote=False)) > _MAX_SECTION:
         limit = limit * 9 // 10
     return result
+
+
+def as_typed(text: str) -> str:
+    """A person's message without the markup that Slack puts around links and mentions."""
+
+    def unmarked(found: re.Match[str]) -> str:
+        target, _, label = found[1].partition("|")
+        if target[0] in "@#!":
+            return ("#" if target[0] == "#" else "@") + (label or target[1:]).lstrip("@#")
+        is_own_label = target.startswith("tel:") or label in (target, re.sub(r"^\w+:(//)?", "", target))
+        # Where the person linked other words, both are theirs.
+        return (label or target) if is_own_label or not label else f"{label} ({target})"
+
+    return html.unescape(re.sub(r"<([^<>|][^<>]*)>", unmarked, text))
 
 
 def mark(message: Message) -> str:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import html
 import json
 import logging
 import re
 import threading
 from collections.abc import Callable, Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from notifiers import require_extra, wording
@@ -21,6 +20,11 @@ from notifiers.transport import http_url
 _log = logging.getLogger("notifiers")
 _NOT_RECORDED = "The gateway could not record that. Please try again in a moment."
 _CLOCK_SLACK = 300
+_READ_FROM = "read-from/1"
+_OLDEST = timedelta(days=30)
+"""Less than the gateway remembers replies for, so that none is taken twice."""
+_OWN_SUBTYPES = (None, "file_share", "thread_broadcast")
+"""A person's new message: plain, with a file, or in a thread and also sent to the conversation."""
 
 Acknowledge = Callable[[dict[str, Any] | None], None]
 
@@ -48,6 +52,7 @@ class Slack(Channel):
             settings, "app_token", r"xapp-[\w.-]+", "Make an app-level token, which starts xapp-, in Basic Information."
         )
         self._web = Web(bot, parsed(settings, "base_url", http_url), site.timeout)
+        self._built_at = datetime.now(UTC)
 
     def address(self, typed: str) -> str:
         if not (found := re.fullmatch(r"<?[@#]?([UWCG][A-Z0-9]+)>?", wording.line(typed))):
@@ -94,6 +99,7 @@ class Slack(Channel):
                 acknowledge(None)
 
         with connection(self._web, self._app_token, handle) as stands:
+            self._collect(reply_handler)
             while not stop.wait(0.2):
                 if not stands():
                     raise Passing("The connection to Slack was lost.")
@@ -137,17 +143,33 @@ class Slack(Channel):
 
     def _on_event(self, reply_handler: ReplyHandler, callback: dict[str, Any], acknowledge: Acknowledge) -> None:
         event, words = callback["event"], None
-        if event.get("channel_type") == "im" and not event.get("bot_id") and not event.get("subtype"):
-            inbound = Inbound(
-                id=f"{event['channel']}:{event['ts']}",
-                sender=event["user"],
-                text=html.unescape(event.get("text", "")),
-                sent_at=datetime.fromtimestamp(float(event["ts"]), UTC),
-            )
+        if event.get("channel_type") == "im" and (inbound := _typed(event["channel"], event)):
             # If this raises, the event goes unacknowledged and Slack offers it again.
             words = offer(reply_handler, inbound)
         acknowledge(None)
         self._say(event.get("user", ""), words)
+
+    def _collect(self, reply_handler: ReplyHandler) -> None:
+        """Read what was typed while there was no connection, since Socket Mode keeps nothing for later."""
+        began, kept = datetime.now(UTC), reply_handler.recall(_READ_FROM)
+        if kept is None:
+            reply_handler.remember(_READ_FROM, kept := self._built_at.isoformat())
+        oldest = max(datetime.fromisoformat(kept), began - _OLDEST).timestamp()
+        whole = True
+        for member in reply_handler.awaited():
+            try:
+                channel = self._web.conversations_open(users=member)["channel"]["id"]
+                history = self._web.conversations_history(channel=channel, oldest=f"{oldest:.6f}", limit=200)
+                for inbound in filter(None, (_typed(channel, each) for each in reversed(history["messages"]))):
+                    self._say(inbound.sender, offer(reply_handler, inbound))
+            except SendError as error:
+                _log.warning("What one person typed in Slack while the gateway was away was not read: %s", error)
+                whole = False
+        if whole:
+            # Never further back than before: what was typed before the first start is no answer.
+            read_from = datetime.fromtimestamp(max(oldest, began.timestamp() - _CLOCK_SLACK), UTC)
+            reply_handler.remember(_READ_FROM, read_from.isoformat())
+            reply_handler.caught_up()
 
     def _say(self, user: str, words: str | None) -> None:
         if words:
@@ -163,3 +185,15 @@ class Slack(Channel):
             unfurl_media=False,
             **more,
         )
+
+
+def _typed(channel: str, message: dict[str, Any]) -> Inbound | None:
+    # The history shows an edited message with its first time, which would date the new words back.
+    if message.get("bot_id") or message.get("edited") or message.get("subtype") not in _OWN_SUBTYPES:
+        return None
+    return Inbound(
+        id=f"{channel}:{message['ts']}",
+        sender=message.get("user", ""),
+        text=blocks.as_typed(message.get("text", "")),
+        sent_at=datetime.fromtimestamp(float(message["ts"]), UTC),
+    )

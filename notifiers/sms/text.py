@@ -34,17 +34,42 @@ _LOOKALIKES = str.maketrans(
         "©": "(c)",
         "°": " deg ",
         "№": "No.",
+        **dict.fromkeys("✅✔✓☑", "(OK)"),
+        **dict.fromkeys("❌❎✖✗✘☒", "(X)"),
+        "⚠": "(warning)",
+        "👍": "(thumbs up)",
+        "👎": "(thumbs down)",
+        "❗": "!",
+        "❓": "?",
+        "➕": "+",
+        "➖": "-",
+        "➡": "->",
+        "⬅": "<-",
+        "⬆": "(up)",
+        "⬇": "(down)",
+        "℃": " deg C",
+        "℉": " deg F",
+        # The only signs that are dropped: they decorate, and say nothing.
+        **dict.fromkeys("🚀✨🎉🎊", ""),
     }
 )
 _EMOJI_PARTS = re.compile("[\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]")
+_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
 _STRAY_JOINERS = re.compile(r"(?<![^\x00-\x7f])[\u200c\u200d]+")
 
 
 def simplify(text: str) -> str:
-    """Drop the decoration that would more than double the cost. Letters of every script stay as they are."""
+    """Spell out the signs that would more than double the cost. Letters of every script stay as they are."""
     text = _EMOJI_PARTS.sub("", unicodedata.normalize("NFC", wording.lines(text)).translate(_LOOKALIKES))
-    text = "".join(char for char in text if unicodedata.category(char) != "So")
-    return wording.lines(_STRAY_JOINERS.sub("", text))
+    text = _FLAG.sub(lambda flag: f"({''.join(unicodedata.name(char)[-1] for char in flag[0])})", text)
+    return wording.lines(_STRAY_JOINERS.sub("", "".join(map(_spelled, text))))
+
+
+def _spelled(char: str) -> str:
+    if unicodedata.category(char) != "So":
+        return char
+    plain = unicodedata.normalize("NFKC", char)
+    return plain if plain != char else f"({unicodedata.name(char, 'sign').lower()})"
 
 
 def fits(text: str) -> bool:
@@ -59,7 +84,15 @@ def fits(text: str) -> bool:
     return segments <= 2
 
 
-def compose(message: Message) -> str:
+def compose(message: Message, sender_name: str = "") -> str:
+    """The first text to a number also says who sends it and how to stop it, which may take a third segment."""
+    if not message.introduce:
+        return _fitted(message)
+    sender = wording.shorten(wording.line(simplify(sender_name or message.introduce)), 60).removesuffix(".")
+    return f"{_fitted(message)}\nFrom {sender}. {wording.OPT_OUT}"
+
+
+def _fitted(message: Message) -> str:
     message = replace(
         message,
         name=simplify(message.name),

@@ -14,11 +14,12 @@ from twilio.http.response import Response
 from twilio.rest import Client
 
 from notifiers import transport
-from notifiers.base import Receipt, SendError
+from notifiers.base import Passing, Receipt, SendError
 
+BASE_URL = "https://api.twilio.com"
 _CURES = {
-    "20003": "Check account_sid and auth_token.",
-    "20404": "Check account_sid and base_url.",
+    "20003": "Check account_sid, and auth_token or the API key.",
+    "20404": "Check account_sid, messaging_service_sid and base_url.",
     "21211": "The number is not valid: correct it in the settings.",
     "21212": "The 'from' number is not valid: use one of the account's numbers.",
     "21266": "The person's number is the 'from' number: correct one of them.",
@@ -27,6 +28,7 @@ _CURES = {
     "21608": "A trial account can text only verified numbers: verify this one, or upgrade the account.",
     "21610": "The person opted out: they must text START to the gateway's number.",
     "21614": "That is not a mobile number: use one that takes texts.",
+    "21701": "There is no such Messaging Service: check messaging_service_sid.",
     "30001": "Twilio's queue was full.",
     "30002": "The account is suspended: see the Twilio console.",
     "30003": "The phone is off or out of reach.",
@@ -41,13 +43,30 @@ _CURES = {
 _MAY_PASS = frozenset({"30001", "30003", "30008"})
 
 
-def client(account_sid: str, auth_token: str, base_url: str, timeout: float) -> Client:
+def client(account_sid: str, sign_in: tuple[str, str], base_url: str, timeout: float) -> Client:
+    """`sign_in` is the account's SID and auth token, or an API key's SID and secret."""
     # An empty environment would fall back to the process's, where TWILIO_REGION and TWILIO_EDGE rewrite the host.
-    sdk = Client(account_sid, auth_token, http_client=_Http(timeout), environment={"TWILIO_REGION": ""})
+    sdk = Client(*sign_in, account_sid, http_client=_Http(timeout), environment={"TWILIO_REGION": ""})
     sdk.api.base_url = base_url
     # Both load on first use, which would hold up the first text.
     _ = sdk.messages, transport.tls()
     return sdk
+
+
+def inbound_url(sdk: Client, number: str, service_sid: str) -> str | None:
+    """Where Twilio posts the number's texts: empty for nowhere that is known, and None if the account lacks it."""
+    with unreadable_is(Passing):
+        if not (numbers := sdk.incoming_phone_numbers.list(phone_number=number, limit=1)):
+            return None
+        # A TwiML application takes the place of the number's own URL.
+        url, method = "" if numbers[0].sms_application_sid else numbers[0].sms_url, numbers[0].sms_method
+        if service_sid:
+            if sdk.api.base_url != BASE_URL:
+                sdk.messaging.base_url = sdk.api.base_url
+            service = sdk.messaging.v1.services(service_sid).fetch()
+            if not service.use_inbound_webhook_on_number:
+                url, method = service.inbound_request_url, service.inbound_method
+    return str(url or "") if method == "POST" else ""
 
 
 def receipt(sid: str, status: str, error_code: object) -> Receipt:

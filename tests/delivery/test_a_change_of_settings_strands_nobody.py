@@ -1,7 +1,12 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from gateway.core.settings import SettingsError
 from gateway.services import operate
+from gateway.services.reconcile import reconcile
+from gateway.store.state.ledger import SCHEMA
 from tests.delivery.kit import DANA, LEE, SMALL
 
 
@@ -24,6 +29,42 @@ def test_a_corrected_number_gets_a_new_link_and_the_stranger_s_stops_working(off
     office.run("acme")
     [right] = twilio.sent_to(LEE)
     assert (works(office, wrong.link), works(office, right.link)) == (False, True)
+
+
+def test_a_number_corrected_while_the_database_is_locked_is_followed_by_the_next_reconcile(office, twilio):
+    office.halt()
+    with office.gateway.database.read(SCHEMA) as connection:
+        connection.execute("PRAGMA busy_timeout = 0")
+    with closing(sqlite3.connect(office.gateway.database.path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        office.set(dana={"sms": LEE})
+        assert reconcile(office.gateway, "acme").again_at
+    reconcile(office.gateway, "acme")
+    assert not works(office, twilio.sent_to(DANA)[0].link)
+    office.run()
+    assert works(office, twilio.sent_to(LEE)[0].link)
+
+
+def test_a_number_corrected_after_the_database_was_lost_is_followed_too(office, twilio):
+    office.halt()
+    office.gateway.database.path.unlink()
+    office.run("acme")
+    office.set(dana={"sms": LEE})
+    office.run("acme")
+    assert not works(office, twilio.sent_to(DANA)[-1].link) and works(office, twilio.sent_to(LEE)[0].link)
+
+
+def test_only_the_first_text_that_reaches_a_number_says_who_sends_it(office, twilio):
+    twilio.refuse(DANA)
+    office.halt("refused", SMALL.format(0))
+    twilio.refuse(DANA, None)
+    office.halt()
+    office.halt("other", SMALL.format(1))
+    first, second = (text.body.splitlines()[-1] for text in twilio.sent_to(DANA))
+    assert first == "From Sam Okoro's approval gateway. Reply STOP to opt out." and "STOP" not in second
+    office.set(dana={"sms": LEE}, channels={"sms": twilio.settings | {"sender_name": "Sample Ltd."}})
+    office.run()
+    assert twilio.sent_to(LEE)[0].body.endswith("From Sample Ltd. Reply STOP to opt out.")
 
 
 def test_a_first_address_gets_what_had_gone_to_the_console(office):

@@ -5,6 +5,7 @@ import pytest
 
 from gateway.core.errors import HitlError
 from gateway.services import operate
+from gateway.store.state.ledger import SCHEMA
 from notifiers.base import Receipt
 from tests.delivery.kit import DANA, GATE, SAM, SMALL
 from tests.standins.receiver import Receiver
@@ -107,7 +108,7 @@ def test_a_permanent_failure_moves_down_the_channels_to_the_console(office, twil
     twilio.refuse(DANA, 21610)
     telegram.blocked.add("42")
     office.halt()
-    assert office.ledger() == [("sms", "failed"), ("telegram", "failed"), ("console", "delivered")]
+    assert office.ledger() == [("sms", "failed"), ("telegram", "failed"), ("console", "reached_nobody")]
     assert "/r/" in capsys.readouterr().out
     assert "opted out" in office.delivery_service.failures()[1].cause
     office.answer()
@@ -145,7 +146,7 @@ def test_a_phone_that_is_off_gets_one_more_try(office, twilio):
     for _ in range(20):
         twilio.finish(twilio.messages[-1], "undelivered", 30003)
         office.wait(30)
-    assert len(twilio.messages) == 2 and office.ledger() == [("sms", "failed"), ("console", "delivered")]
+    assert len(twilio.messages) == 2 and office.ledger() == [("sms", "failed"), ("console", "reached_nobody")]
 
 
 def test_a_report_may_overtake_the_answer_to_the_send(office, twilio, monkeypatch):
@@ -165,7 +166,8 @@ def test_a_long_outage_reaches_the_console_and_still_the_phone_afterwards(office
     twilio.fail(503, times=1000)
     office.halt()
     office.wait(hours=1, step=60)
-    assert office.ledger() == [("sms", "intended"), ("console", "delivered")] and office.delivery_service.failures()
+    assert office.ledger() == [("sms", "intended"), ("console", "reached_nobody")]
+    assert office.delivery_service.failures()
     twilio.clear_faults()
     office.wait(minutes=5)
     assert len(twilio.messages) == 1 and not office.delivery_service.failures()
@@ -274,3 +276,8 @@ def test_a_storm_of_faults_loses_and_doubles_nothing(office, twilio):
     counts = Counter((text.to, text.code) for text in twilio.messages)
     assert (len(counts), set(counts.values())) == (30, {1})
     assert len(twilio.calls()) > 35
+
+
+def test_the_ledger_asks_a_mac_to_empty_the_drives_cache(office):
+    with office.gateway.database.read(SCHEMA) as connection:
+        assert connection.execute("PRAGMA fullfsync").fetchone()[0] == 1

@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from e2e.fuzz import reply as fuzz
-from gateway.core.delivery.replies import Reply, parse_reply
-from gateway.services.delivery.inbound_replies import HINT
+from gateway.core.delivery.replies import HINT, Reply, parse_reply
 from tests.delivery.kit import DANA, SAM
 
 
@@ -22,6 +21,11 @@ def code(office, twilio):
     [
         ("APPROVE K7Q2M", "approve", ""),
         ("\n approve\u00a0 k7q2m. ", "approve", ""),
+        ("Approved K7Q2M", "approve", ""),
+        ("Approve K7Q2M!", "approve", ""),
+        ("APPROVE K7Q2M\r\n\r\nSent from my iPhone", "approve", ""),
+        ("Rejected K7Q2M! Too dear\nsent from my iPad.", "reject", "Too dear"),
+        ("CHANGES K7Q2M see https://example.com/?page=2", "request_changes", "see https://example.com/?page=2"),
         ("Reject K7Q2M.", "reject", ""),
         ("REJECT K7Q2M: too dear.", "reject", "too dear."),
         ("reject K7Q2M - Too Dear", "reject", "Too Dear"),
@@ -37,6 +41,9 @@ def test_a_reply_is_read_whatever_its_case_and_outer_space(text, decision, comme
     [
         *("", "yes", "APPROVE", "K7Q2M", "APPROVEK7Q2M", "don't approve K7Q2M", "Liked “APPROVE K7Q2M”"),
         *("APPROVE K7Q2M?", "APPROVE K7Q2M...", "APPROVE K7Q2M if it is cheap", "APPROVE K7Q2M\nno, wait"),
+        *("Reject K7Q2M or should I wait?", "Reject K7Q2M or should I wait", "Reject K7Q2M, right? Tell me"),
+        *("REJECT K7Q2M if it is dear", "Changes K7Q2M needed?", "Approved K7Q2M!?", "APPROVE K7Q2M\nif legal agrees"),
+        *("APPROVE K7Q2M\nSent from my iPhone by mistake", "APPROVE K7Q2M\nnot yet\nSent from my iPhone"),
         *("REJECT K7Q2M?", "REJECT K7Q2M or CHANGES K7Q2M and what to change.", "APPROVE \u212a7Q2M", HINT),
     ],
 )
@@ -95,12 +102,31 @@ def test_people_who_share_a_phone_each_answer_by_their_own_code(office, twilio):
 
 
 def test_an_echo_decides_nothing_and_starts_no_loop(office, twilio, code):
-    said = [twilio.messages[0].body]
-    while said[-1]:
-        said.append(office.reply(said[-1]))
-    assert said[1:] == [HINT, None]
+    assert office.reply(twilio.messages[0].body) is None
+    hints = [office.reply("yes"), office.reply(f"yes {code}")]
+    assert hints[0] == HINT and f"APPROVE {code}" in hints[1]
+    assert [office.reply(hint) for hint in hints] == [None, None]
     office.restart()
     assert office.reply("yes") is None and not office.round().votes
+
+
+def test_any_other_message_with_a_live_code_is_told_the_form_five_times_an_hour(office, twilio, code):
+    assert office.reply("hello") == HINT
+    texts = [f"Reject {code} or should I wait?", f"APPROVE {code}\nif legal agrees", f"ok {code.lower()}"]
+    texts += [f"{twilio.messages[0].body}\nyes", f"Liked “{twilio.messages[0].body}”", f"{code}?"]
+    said = [office.reply(text) for text in texts]
+    assert [f"APPROVE {code}, REJECT {code}" in (words or "") for words in said] == [True] * 5 + [False]
+    office.wait(hours=1)
+    assert code in office.reply(f"{code}?") and not office.round().votes
+    assert office.reply(f"Approved {code}!\n\nSent from my iPhone").startswith("Recorded: you approved")
+    office.run()
+    assert office.reply(f"thanks for {code}") is None
+
+
+def test_the_hint_offers_no_approval_where_a_form_is_needed(office, twilio):
+    office.halt(manifest="hitl_gates: {order: {status: halted, fields: [{id: seats}]}}")
+    hint = office.reply(f"fine {twilio.messages[0].code}")
+    assert "REJECT" in hint and "APPROVE" not in hint
 
 
 def test_a_code_for_a_replaced_round_is_refused_with_the_new_link(office, twilio, code):

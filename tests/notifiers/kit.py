@@ -41,6 +41,9 @@ class RecordingHandler:
         self.reports = []
         self.memory = {}
         self.fails_on = set()
+        self.waiting = []
+        self.backlog = None
+        """The texts that had come when the channel first said that it had caught up."""
 
     def receive(self, inbound):
         if inbound.text in self.fails_on:
@@ -52,6 +55,16 @@ class RecordingHandler:
 
     def report(self, receipt):
         self.reports.append(receipt)
+
+    def caught_up(self):
+        if self.backlog is None:
+            self.backlog = self.texts
+
+    def awaited(self):
+        return self.waiting
+
+    def names_a_request(self, sender, text):
+        return sender in self.waiting and CODE in text
 
     def recall(self, key):
         return self.memory.get(key)

@@ -186,7 +186,7 @@ def test_a_local_link_is_never_the_only_way(rig):
     rig.send(link_is_local=True)
     (text,) = rig.texts
     assert "opens on the gateway's computer only" in text
-    assert re.search(f"APPROVE {CODE}|use the buttons" if rig.name in TWO_WAY else "ask the gateway's operator", text)
+    assert re.search(f"APPROVE {CODE}" if rig.name in TWO_WAY else "ask the gateway's operator", text)
     assert rig.name in TWO_WAY or CODE not in text
 
 
@@ -305,7 +305,8 @@ def test_no_secret_link_or_code_reaches_a_log_or_an_error(rig, caplog):
         with listening(rig.channel(), reply_handler := RecordingHandler(words=LINK)):
             rig.write(f"APPROVE {CODE}")
             wait_until(lambda: reply_handler.received and rig.texts[-1] == LINK)
-    secrets = [rig.settings[option.name] for option in notifiers.load(rig.name).options if option.secret]
+    secret_options = {option.name for option in notifiers.load(rig.name).options if option.secret}
+    secrets = [value for name, value in rig.settings.items() if name in secret_options]
     seen = caplog.text + "".join(errors)
     assert [secret for secret in [*secrets, TOKEN, CODE, URL_SECRET] if secret in seen] == []
     logging.getLogger("httpx").info("Others are still heard")
@@ -321,6 +322,29 @@ def test_a_typed_answer_reaches_the_handler_and_its_words_come_back(rig):
     assert (inbound.sender, inbound.text, inbound.decision) == (rig.to, f"changes {CODE} R&D <first>\nthen é", None)
     assert inbound.sent_at.tzinfo
     assert errors == []
+
+
+@over(TWO_WAY)
+def test_what_was_typed_while_the_gateway_was_off_is_in_before_it_says_that_it_has_caught_up(rig):
+    reply_handler = RecordingHandler(words=None)
+    with listening(rig.channel(), reply_handler):
+        wait_until(lambda: reply_handler.backlog == [])
+    if rig.name == "slack":
+        rig.provider.write(rig.to, f"APPROVE {CODE}", offline=True)
+    else:
+        rig.write(f"APPROVE {CODE}")
+    reply_handler.backlog, reply_handler.waiting = None, [rig.to]
+    with listening(rig.channel(), reply_handler):
+        wait_until(lambda: reply_handler.backlog is not None)
+    assert reply_handler.backlog == [f"APPROVE {CODE}"]
+
+
+@over(EDITING)
+def test_a_message_with_buttons_has_the_code_for_when_a_press_is_lost(rig):
+    rig.send()
+    rig.send(needs_form=True)
+    assert all("If a button brings no confirmation" in text and f"REJECT {CODE}" in text for text in rig.texts)
+    assert [f"APPROVE {CODE}" in text for text in rig.texts] == [True, False]
 
 
 @over([name for name in EVERY if name not in TWO_WAY])

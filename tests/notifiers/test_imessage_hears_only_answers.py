@@ -31,10 +31,24 @@ def test_tapbacks_groups_small_talk_and_the_operators_own_typing_reach_nobody(ma
     assert [(each.sender, each.text) for each in reply_handler.received] == [("dana@example.com", f"reject {CODE}")]
 
 
-def test_a_chat_with_oneself_decides_once_and_starts_no_loop(mac, channel):
+def test_other_talk_is_passed_on_only_with_a_live_code_and_ones_own_only_in_ones_own_chat(mac):
+    reply_handler = RecordingHandler(words=None)
+    reply_handler.waiting = [DANA]
+    with listening(build("imessage", mac.settings | {"own_address": "Sam@example.com"}), reply_handler):
+        mac.type_on_the_mac(DANA, f"APPROVE {CODE}", sender=mac.own)
+        mac.type_on_the_mac("sam@example.com", f"Approved {CODE}")
+        mac.reply(DANA, "fine by me")
+        mac.reply(DANA, f"{CODE} is fine by me")
+        wait_until(lambda: len(reply_handler.received) >= 2)
+    heard = [(each.sender, each.text) for each in reply_handler.received]
+    assert heard == [("sam@example.com", f"Approved {CODE}"), (DANA, f"{CODE} is fine by me")]
+
+
+@pytest.mark.parametrize("copied", [False, True])
+def test_a_chat_with_oneself_decides_once_and_starts_no_loop(mac, channel, copied):
     with listening(channel, reply_handler := RecordingHandler(words="Changes requested.")):
         channel.send(ask(mac.own, requester=f"Reject {CODE}"))
-        mac.type_on_the_mac(mac.own, f"CHANGES {CODE} a budget")
+        mac.type_on_the_mac(mac.own, f"CHANGES {CODE} a budget", copied=copied)
         mac.wait_for(2)
         mac.reply(DANA, "REJECT LAST1")
         mac.wait_for(1, to=DANA)

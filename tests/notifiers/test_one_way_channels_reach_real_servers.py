@@ -6,6 +6,7 @@ import pytest
 from notifiers.base import BadOption, Message, Passing, Permanent, Unknown
 from tests.notifiers.kit import LINK, ask, build
 from tests.standins.mail import MailServer
+from tests.standins.mailpit import Mailpit
 from tests.standins.ntfy import Ntfy
 from tests.standins.receiver import Receiver
 
@@ -32,6 +33,60 @@ def test_an_email_is_plain_text_to_one_person(mail):
     assert got.subject == "Approval needed (round 2): <b>Łódź</b> Bcc: sam@example.com (Acme Corp)"
     assert got.parsed["from"] == "Sample Gateway <gateway@example.com>"
     assert "> Two regions.\n> One database." in got.text
+
+
+def test_mailpit_shows_the_mail_as_it_was_meant():
+    title = "Łódź =?utf-8?q?x=0ABcc:_sam@example.com?="
+    with Mailpit() as mailpit:
+        channel = build("email", {"url": mailpit.url, "from": "Żak Sample <gateway@example.com>"})
+        assert "answers" in channel.check()
+        channel.send(ask(DANA, title=title, summary=".\n" + "é" * 2000, link=LINK * 3))
+        (got,) = mailpit.messages()
+    assert got["Subject"] == f"Approval needed: {title} (Acme Corp)"
+    assert (got["From"]["Name"], [one["Address"] for one in got["To"]]) == ("Żak Sample", [DANA])
+    assert not (got["Bcc"] or got["HTML"])
+    assert {LINK * 3, "> .", "> " + "é" * 2000} <= set(got["Text"].splitlines())
+
+
+def test_microsofts_end_of_passwords_is_named_with_its_cure(mail):
+    mail.refuses_passwords = True
+    channel = build("email", mail.settings)
+    for use in (channel.check, lambda: channel.send(ask(DANA))):
+        with pytest.raises(Permanent, match=r"Microsoft 365 .*550 5\.7\.30.*relay"):
+            use()
+
+
+def test_tls_from_the_start_checks_the_certificate_too(tls, monkeypatch):
+    context, certificate = tls
+    with MailServer(context, from_the_start=True) as mail:
+        channel = build("email", mail.settings | {"url": f"smtps://127.0.0.1:{mail.port}"})
+        with pytest.raises(Passing, match="SSLCertVerificationError"):
+            channel.send(ask(DANA))
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        channel.send(ask(DANA))
+    assert len(mail.messages) == 1
+
+
+def test_teams_takes_the_url_that_power_automate_gives(tls):
+    path = "/powerautomate/automations/direct/workflows/sample1/triggers/manual/paths/invoke"
+    channel, teams = build("apprise"), Receiver()
+    pasted = f"https://sample.environment.api.powerplatform.com:443{path}?api-version=1&sv=1.0&sig=sample2"
+    assert not channel.is_private(channel.address(pasted)) and channel._plugin(pasted).power_automate
+    teams.tls = tls[0]
+    with teams, pytest.warns(Warning, match="Unverified"):
+        address = f"workflows://{teams.url.removeprefix('http://')}/sample1/sample2?pa=yes&verify=no"
+        channel.send(ask(channel.address(address), summary="word " * 900, link="", code=""))
+    (request,) = teams.requests
+    assert (request.path, request.query["sig"]) == (path, "sample2") and b"asks Dana Reyes" in request.body
+
+
+def test_a_service_that_sleeps_out_a_429_holds_no_sender(receiver, monkeypatch):
+    channel = build("apprise", timeout=0.2)
+    monkeypatch.setattr(type(channel._plugin(DISCORD)), "notify_url", receiver.url)
+    receiver.rate_limit(retry_after=2, times=2)
+    with pytest.raises(Unknown):
+        channel.send(ask(DISCORD, link="", code=""))
+    assert len(receiver.requests) <= 1
 
 
 def test_the_sign_in_may_be_in_the_url(mail):

@@ -1,4 +1,5 @@
 import json
+import ssl
 from pathlib import Path
 
 import pytest
@@ -74,6 +75,32 @@ def test_only_a_persons_new_direct_message_is_read(slack, channel):
             slack.write("U123", f"APPROVE {CODE}", **other)
         slack.deliver("slash_commands", {"command": "/other"})
     assert reply_handler.received == []
+
+
+def test_a_message_with_a_file_or_sent_from_a_thread_is_read_as_it_was_typed(slack, channel):
+    with listening(channel, reply_handler := RecordingHandler(words=None)):
+        slack.write("U123", "with a file", subtype="file_share")
+        slack.write("U123", "from a thread", subtype="thread_broadcast")
+        slack.write_marked_up(
+            "U123",
+            "see <http://example.com|example.com>, <https://example.com/?a=1&amp;b=2>, "
+            "<https://example.com/x|the plan>, <mailto:a@example.com|a@example.com>, <#C1|legal>, <@U9> &lt;soon&gt;",
+        )
+    assert reply_handler.texts == [
+        "with a file",
+        "from a thread",
+        "see example.com, https://example.com/?a=1&b=2, the plan (https://example.com/x), "
+        "a@example.com, #legal, @U9 <soon>",
+    ]
+
+
+def test_the_websocket_trusts_certifi_where_the_system_has_no_store(slack, channel, monkeypatch):
+    for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(ssl.SSLContext, "load_default_certs", lambda *_: None)
+    with listening(channel, RecordingHandler()):
+        wait_until(lambda: slack.sockets)
+    assert channel._web.ssl.cert_store_stats()["x509_ca"] > 50
 
 
 def test_listening_outlives_a_move_a_lost_connection_and_a_429(slack, channel):

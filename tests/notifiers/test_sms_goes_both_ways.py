@@ -1,7 +1,9 @@
 import json
 import os
 from datetime import UTC, datetime, timedelta
+from operator import length_hint
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
@@ -213,12 +215,53 @@ def test_a_reply_that_could_not_be_recorded_is_offered_again_and_holds_up_no_oth
     assert {type(error) for error in errors} == {Passing}
 
 
-def test_a_public_gateway_polls_only_when_told_to(twilio):
-    reply_handler = RecordingHandler()
-    assert sms(twilio, public=True).listen(reply_handler, stop=None) is None
-    with listening(sms(twilio, public=True, replies="poll"), reply_handler):
-        twilio.reply(DANA, "hello")
-        wait_until(lambda: reply_handler.texts == ["hello"])
+def test_a_public_gateway_polls_until_twilio_has_brought_a_reply_itself(twilio):
+    channel, reply_handler = sms(twilio, public=True), RecordingHandler(words=None)
+    channel.send(ask())
+    with listening(channel, reply_handler):
+        call_hook(twilio, channel, "status", twilio.status_form(twilio.messages[0]), reply_handler)
+        polled_again(twilio)
+        twilio.reply(DANA, "polled")
+        wait_until(lambda: reply_handler.texts == ["polled"])
+        call_hook(twilio, channel, "inbound", twilio.inbound_form(twilio.reply(DANA, "posted")), reply_handler)
+    twilio.reply(DANA, "while it was off")
+    pauses = iter(range(5))
+    stop = SimpleNamespace(wait=lambda _: next(pauses, None) is None, is_set=lambda: not length_hint(pauses))
+    before = len(twilio.calls("list"))
+    channel.listen(reply_handler, stop)
+    assert reply_handler.texts[-1] == "while it was off" and len(twilio.calls("list")) == before + 1
+    assert sms(twilio, public=True, replies="webhook").listen(reply_handler, stop=None) is None
+
+
+def test_an_api_key_sends_through_a_messaging_service_and_asks_for_no_call_that_it_cannot_check(twilio):
+    key = dict(zip(("api_key_sid", "api_key_secret"), twilio.api_key, strict=True))
+    channel = sms(twilio, public=True, auth_token="", messaging_service_sid=twilio.service_sid, **key)
+    channel.send(ask())
+    assert twilio.requests[0].data["MessagingServiceSid"] == twilio.service_sid
+    assert twilio.messages[0].status_callback is None
+    twilio.auth_token = ""
+    with pytest.raises(BadSignature):
+        call_hook(twilio, channel, "inbound", twilio.inbound_form(twilio.reply(DANA, "hello")), RecordingHandler())
+    with pytest.raises(BadOption, match="auth token"):
+        sms(twilio, auth_token="", replies="webhook", **key)
+    with pytest.raises(BadOption, match="secret"):
+        sms(twilio, api_key_sid=twilio.api_key[0])
+
+
+def test_advice_follows_the_settings_of_the_number_and_of_its_service(twilio):
+    def advice(public=True, **options):
+        return " ".join(sms(twilio, public, **options).advice())
+
+    ours = "https://gates.example.com/approvals/hooks/twilio/inbound"
+    assert "demo text" in advice(public=False) and ours in advice()
+    twilio.number_settings["sms_url"] = ""
+    assert advice(public=False) == advice(replies="poll") == ""
+    assert "wait for a poll" in advice() and "are lost" in advice(replies="webhook")
+    twilio.number_settings["sms_url"] = f"{ours}?from=console"
+    assert advice() == advice(messaging_service_sid=twilio.service_sid) == ""
+    twilio.service_settings["use_inbound_webhook_on_number"] = False
+    assert "Messaging Service" in advice(messaging_service_sid=twilio.service_sid)
+    assert "not one of this account's numbers" in advice(**{"from": "+12025550101"})
 
 
 def test_the_traffic_matches_twilios_published_spec(twilio):
@@ -231,7 +274,7 @@ def test_the_traffic_matches_twilios_published_spec(twilio):
 
     config = Config(extra_format_unmarshallers={"phone-number": str, "uri": str})
     spec = OpenAPI.from_dict(json.loads(path.read_text()) | {"servers": [{"url": "/"}]}, config=config)
-    channel = sms(twilio, public=True, replies="poll")
+    channel = sms(twilio, public=True, replies="poll", messaging_service_sid=twilio.service_sid)
     channel.status(channel.send(ask()).ref)
     channel.find(ask(), datetime.now(UTC))
     channel.check()

@@ -116,3 +116,13 @@ def test_each_refusal_names_its_cure(telegram, channel):
         channel.check()
     with listening(channel, RecordingHandler()) as errors:
         assert "bot of its own" in str(wait_until(lambda: errors)[0])
+
+
+def test_a_caption_is_a_reply_and_outlasts_a_press_that_was_not_collected(telegram, channel):
+    channel.send(ask("12345"))
+    telegram.press(telegram.messages[0], "Approve")
+    telegram.write("12345", f"CHANGES {CODE} as marked", photo=[{"file_id": "sample"}])
+    telegram.pass_time(151)
+    with listening(channel, reply_handler := RecordingHandler()):
+        telegram.wait_for(2)
+    assert [(each.decision, each.text) for each in reply_handler.received] == [(None, f"CHANGES {CODE} as marked")]

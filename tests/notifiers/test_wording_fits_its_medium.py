@@ -59,6 +59,24 @@ def test_smart_punctuation_is_spelled_plainly_and_names_are_kept():
     assert 'Łukasz Żak asks you to review "Renée" for 株式会社サンプル.' in body
 
 
+@pytest.mark.parametrize(
+    ("title", "spelled"),
+    [
+        ("Tests ✅ backup ❌", "Tests (OK) backup (X)"),
+        ("🟢 web 🔴 db ⚠️", "(large green circle) web (large red circle) db (warning)"),
+        ("Launch in 🇩🇪 at 20℃, 5㎏ ⬇", "Launch in (DE) at 20 deg C, 5kg (down)"),
+    ],
+)
+def test_a_sign_that_carries_meaning_is_spelled_out(title, spelled):
+    assert f'"{spelled}"' in compose(ask(title=title))
+
+
+def test_every_wording_of_a_request_is_known_when_it_comes_back():
+    messages = [ask(), ask(needs_form=True), ask(introduce="Sam"), ask(kind="remind", link=LINK * 3, title="x" * 200)]
+    texts = [*map(compose, messages), *(wording.plain(one, limit=1200, replies=True) for one in messages)]
+    assert all(wording.is_own_request(text) and not wording.is_own_request(f"{text}\nyes") for text in texts)
+
+
 def test_a_long_title_gives_way_before_the_names():
     body = compose(ask(title="word " * 200))
     assert re.search(r'Sam Okoro asks you to review "(word ){10,}.*\.\.\." for Acme Corp\.', body)

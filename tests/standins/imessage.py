@@ -58,7 +58,7 @@ class Messages(Mailbox):
         rows = imsg_program.rows(self.folder)
         return [Text(row["sender"], row["text"]) for row in rows if row["is_from_me"] and not row.get("typed")]
 
-    def reply(self, sender, text, **more):
+    def reply(self, sender, text, /, **more):
         imsg_program.append(self.folder, sender, text, **more)
 
     def reply_in_group(self, sender, text):
@@ -67,9 +67,10 @@ class Messages(Mailbox):
     def tapback(self, sender, text):
         self.reply(sender, f"Liked “{text}”", is_reaction=True, reaction_type="like")
 
-    def type_on_the_mac(self, to, text):
-        self.reply(to, text, is_from_me=True, typed=True)
-        if to == self.own:
+    def type_on_the_mac(self, to, text, *, copied=False, **more):
+        """In a chat with oneself too it is marked as from me, and only some Macs add a received copy."""
+        self.reply(to, text, is_from_me=True, typed=True, **more)
+        if copied:
             self.reply(to, text)
 
     def fail(self, complaint="AppleScript failed", *, processed=False, on="send", seconds=0):

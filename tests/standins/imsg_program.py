@@ -29,6 +29,7 @@ def append(folder, handle, text, **more):
             "is_group": False,
             "is_from_me": False,
             "sender": handle,
+            "destination_caller_id": (folder / "own").read_text(),
             "text": text,
             "created_at": datetime.now(UTC).isoformat().replace("+00:00", "Z"),
         } | more

@@ -42,10 +42,11 @@ class MailServer(Mailbox):
     username = "gateway@example.com"
     password = "sample p@ss/word#%41"
 
-    def __init__(self, tls=None):
+    def __init__(self, tls=None, *, from_the_start=False):
         self.messages = []
         self.unknown = set()
-        self._tls = tls
+        self.refuses_passwords = False
+        self._tls, self._from_the_start = tls, from_the_start
         self._faults = deque()
 
     def __enter__(self):
@@ -93,16 +94,21 @@ class MailServer(Mailbox):
         return answer
 
     def _sign_in(self, server, session, envelope, mechanism, given):
+        if self.refuses_passwords:
+            return AuthResult(success=False, handled=False, message="550 5.7.30 Basic authentication is not supported")
         known = (given.login.decode(), given.password.decode()) == (self.username, self.password)
         return AuthResult(success=known, handled=False)
 
     async def _serve(self, started):
         def session():
-            secured = {"tls_context": self._tls, "auth_require_tls": bool(self._tls)}
+            starttls = None if self._from_the_start else self._tls
+            secured = {"tls_context": starttls, "auth_require_tls": bool(starttls)}
             return SMTP(self, hostname="mail.example.com", authenticator=self._sign_in, **secured)
 
         self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()
-        server = await self._loop.create_server(session, "127.0.0.1", 0)
+        server = await self._loop.create_server(
+            session, "127.0.0.1", 0, ssl=self._tls if self._from_the_start else None
+        )
         self.port = server.sockets[0].getsockname()[1]
         started.set()
         await self._stop.wait()

@@ -78,6 +78,9 @@ class Mailbox:
 class StandIn(Mailbox):
     """Faults are used up in order by calls of the kind `on`: "send" unless you name another."""
 
+    tls = None
+    """A server's TLS context, to be set before it starts."""
+
     def __init__(self):
         self.requests = []
         self.messages = []
@@ -88,6 +91,8 @@ class StandIn(Mailbox):
 
     def __enter__(self):
         self._server = _Server(("127.0.0.1", 0), _Handler)
+        if self.tls:
+            self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
         self._server.standin = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()

@@ -69,6 +69,7 @@ class Slack(StandIn):
         self.dialogs = []
         self.acks = {}
         self.sockets = []
+        self._typed = []
         self._triggers = {}
         self._serial = itertools.count(1)
 
@@ -111,10 +112,19 @@ class Slack(StandIn):
         view = dialog.view | {"state": {"values": values}}
         return self.deliver("interactive", {"type": "view_submission", "user": {"id": dialog.user}, "view": view})
 
-    def write(self, user, text, *, wait=True, **more):
+    def write(self, user, text, *, wait=True, offline=False, **more):
+        """What is written `offline` is only in the conversation's history."""
         event = {"type": "message", "channel_type": "im", "channel": _channel(user), "user": user, "ts": self._ts()}
         event |= {"text": html.escape(text, quote=False)} | more
+        self._typed.append(event)
+        if offline:
+            return None
         return self.deliver("events_api", {"type": "event_callback", "event": event}, wait=wait)
+
+    def write_marked_up(self, user, text):
+        """`text` is as Slack hands it over, with its own escapes and links."""
+        event = {"type": "message", "channel_type": "im", "channel": _channel(user), "user": user, "ts": self._ts()}
+        return self.deliver("events_api", {"type": "event_callback", "event": event | {"text": text}})
 
     def deliver(self, kind, payload, *, wait=True):
         envelope = str(uuid.uuid4())
@@ -163,9 +173,7 @@ class Slack(StandIn):
             case "conversations.open":
                 return _ok(channel={"id": _channel(body["users"])})
             case "conversations.history":
-                posts = [post for post in self.messages[::-1] if post.channel == body["channel"]]
-                posts = [post for post in posts if float(post.ts) > float(body.get("oldest", 0))]
-                return _ok(messages=[{"ts": post.ts, "text": post.fallback, "blocks": post.blocks} for post in posts])
+                return self._history(body)
             case "auth.test":
                 return _ok(user="approvals", team="Sample Team")
             case "apps.connections.open":
@@ -178,6 +186,15 @@ class Slack(StandIn):
         post = Post(body["channel"], _channel(body["channel"]), self._ts(), body["text"], body.get("blocks", []))
         self.messages.append(post)
         return _ok(channel=post.channel, ts=post.ts)
+
+    def _history(self, body):
+        ours = [
+            {"channel": post.channel, "ts": post.ts, "text": post.fallback, "blocks": post.blocks, "bot_id": "B1"}
+            for post in self.messages
+        ]
+        found = [each for each in ours + self._typed if each["channel"] == body["channel"]]
+        found = [each for each in found if float(each["ts"]) > float(body.get("oldest", 0))]
+        return _ok(messages=sorted(found, key=lambda each: each["ts"], reverse=True))
 
     def _update(self, body):
         if body["channel"].startswith(("U", "W")):
@@ -203,7 +220,7 @@ class Slack(StandIn):
                 self.sockets.remove(socket)
 
     def _ts(self):
-        return f"{int(time.time())}.{next(self._serial):06}"
+        return f"{time.time() + next(self._serial) / 1e6:.6f}"
 
 
 def _channel(to):

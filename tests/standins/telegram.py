@@ -59,6 +59,8 @@ class Telegram(StandIn):
 
     def write(self, sender, text, *, reply_to=None, chat=None, **more):
         message = self._json(chat or sender, next(self._ids), text, sender) | more
+        if "photo" in more or "document" in more:
+            message["caption"] = message.pop("text")
         if reply_to:
             message["reply_to_message"] = self._json(reply_to.to, reply_to.id, reply_to.text)
         return self.deliver({"message": message})
@@ -78,6 +80,11 @@ class Telegram(StandIn):
             self.updates.append(update | {"update_id": next(self.update_ids)})
             self._news.notify_all()
         return update
+
+    def pass_time(self, seconds):
+        """Uncollected, a press is kept for 150 seconds and a message for a day."""
+        with self._news:
+            self.updates = [each for each in self.updates if seconds < (150 if "callback_query" in each else 86400)]
 
     def kind(self, request):
         method = request.path.rpartition("/")[2]

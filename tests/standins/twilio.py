@@ -53,12 +53,17 @@ class Twilio(StandIn):
     account_sid = "AC" + "0123456789abcdef" * 2
     auth_token = "sample-twilio-auth-token"
     number = "+12025550100"
+    api_key = ("SK" + "0123456789abcdef" * 2, "sample-twilio-key-secret")
+    service_sid = "MG" + "0123456789abcdef" * 2
 
     def __init__(self):
         super().__init__()
         self._all = []
         self._refused = {}
         self._lagging = False
+        # As a new number and a new Messaging Service are set.
+        self.number_settings = {"sms_url": "https://demo.twilio.com/welcome/sms/reply/", "sms_method": "POST"}
+        self.service_settings = {"use_inbound_webhook_on_number": True, "inbound_method": "POST"}
 
     @property
     def settings(self):
@@ -101,9 +106,9 @@ class Twilio(StandIn):
         error = {"ErrorCode": str(text.error_code)} if text.error_code and status in (None, text.status) else {}
         return self._form(text) | {"MessageStatus": status or text.status} | error
 
-    def post_inbound(self, text, gateway_url, *, public_url=None):
+    def post_inbound(self, text, gateway_url, *, public_url=None, query=""):
         """Call the gateway at `gateway_url`, signed for `public_url` if that differs. Returns the response."""
-        return self._post("inbound", self.inbound_form(text), gateway_url, public_url)
+        return self._post(f"inbound{query}", self.inbound_form(text), gateway_url, public_url)
 
     def post_status(self, text, gateway_url, *, status=None, public_url=None):
         """Name an earlier `status` to play a callback that comes out of order."""
@@ -118,9 +123,16 @@ class Twilio(StandIn):
         return Reply(429, _error(429, 20429).body, {"Retry-After": str(retry_after)})
 
     def handle(self, request):
-        credentials = base64.b64encode(f"{self.account_sid}:{self.auth_token}".encode()).decode()
-        if request.headers.get("authorization") != f"Basic {credentials}":
+        known = (":".join(pair).encode() for pair in ((self.account_sid, self.auth_token), self.api_key))
+        if request.headers.get("authorization") not in [f"Basic {base64.b64encode(one).decode()}" for one in known]:
             return _error(401, 20003)
+        if request.path == f"/2010-04-01/Accounts/{self.account_sid}/IncomingPhoneNumbers.json":
+            found = [{"phone_number": self.number} | self.number_settings] * (
+                request.query["PhoneNumber"] == self.number
+            )
+            return Reply(200, {"incoming_phone_numbers": found, "next_page_uri": None})
+        if request.path == f"/v1/Services/{self.service_sid}":
+            return Reply(200, {"sid": self.service_sid} | self.service_settings)
         if request.path == f"{self._root}.json":
             return self._create(request.data) if request.method == "POST" else self._list(request.query)
         found = [text for text in self._all if request.path == f"{self._root}/{text.sid}.json"]
@@ -139,6 +151,8 @@ class Twilio(StandIn):
     def _create(self, form):
         if code := self._refused.get(form["To"]):
             return _error(400, code)
+        if form.get("MessagingServiceSid", self.service_sid) != self.service_sid:
+            return _error(400, 21701)
         if form["From"] != self.number:
             return _error(400, 21606)
         if not 0 < len(form.get("Body", "")) <= 1600:

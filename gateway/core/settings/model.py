@@ -113,6 +113,11 @@ class Settings:
             return host == "localhost" or host.endswith(".localhost")
 
     @property
+    def has_channels(self) -> bool:
+        """A channel whose options all have defaults is in use with no section of its own."""
+        return bool(self.channels) or any(person.addresses for person in self.people.values())
+
+    @property
     def operators(self) -> tuple[Person, ...]:
         """Who may run the board. If the settings name nobody, that is this account, which cannot approve."""
         named = tuple(person for person in self.people.values() if person.operator)

@@ -14,6 +14,7 @@ from gateway.services.channel_names import WEBHOOK
 from gateway.services.delivery.configured_channels import CONSOLE
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.planner import Planner
+from gateway.services.delivery.reasking import follow_settings
 from gateway.services.delivery.sender import Sender
 from gateway.services.monitoring.heartbeat import Heartbeat
 from notifiers.tracebacks import log_unexpected
@@ -81,6 +82,7 @@ class Dispatcher:
         """Start what is due, and return the seconds until more is."""
         outbox, now = self._outbox, self._outbox.gateway.now()
         channels = outbox.ledger.busy_channels()
+        follow_settings(outbox)
         self._keep_house(now)
         with self._lock:
             resting = self._resting = {name: until for name, until in self._resting.items() if until > now}

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 import threading
+from collections.abc import Callable
 from datetime import datetime, timedelta
+from itertools import product
 
 from gateway.core.delivery.due import GONE
 from gateway.core.delivery.pacing import HOUR
-from gateway.core.delivery.replies import Reply, parse_reply
+from gateway.core.delivery.replies import HINT, Reply, form_hint, is_hint, parse_reply
 from gateway.core.errors import NotFound
 from gateway.core.gate.voting import Answer, Outcome
 from gateway.core.times import span
@@ -16,29 +19,42 @@ from gateway.services.access.links import LinkRefused, holder, url_of
 from gateway.services.decide import decide
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.waiting import link_to_open_round
-from gateway.store.state.links import Link
+from gateway.store.state.links import CODE_ALPHABET, CODE_LENGTH, Link
+from notifiers import wording
 from notifiers.base import Inbound, Receipt
 
 WRONG_CODES = 5
 WRONG_CODES_WINDOW = timedelta(minutes=15)
 DOUBLE_TAP = timedelta(minutes=1)
-HINT = (
-    "Nothing was recorded. To answer, use the request's link, or send one of these with its code:"
-    " APPROVE <code>, REJECT <code> <why>, CHANGES <code> <what>."
-)
+FORM_HINTS_PER_HOUR = 5
+_MOST_CODES = 50
+_LIKE_A_CODE = re.compile(rf"\b[{CODE_ALPHABET}]{{{CODE_LENGTH}}}\b", re.ASCII | re.IGNORECASE)
 _UNKNOWN_CODE = "Nothing was recorded: that code is not known. Check it against the newest message, or use its link."
 _LOCKED = f"Nothing was recorded. After too many wrong codes, replies are ignored for {span(WRONG_CODES_WINDOW)}."
 _UNAVAILABLE = "Nothing was recorded: the gateway cannot read this request right now. Please try again soon."
 
 
 class InboundReplies:
-    def __init__(self, outbox: Outbox, channel: str) -> None:
-        self._outbox, self._channel = outbox, channel
+    def __init__(self, outbox: Outbox, channel: str, caught_up: Callable[[str], None]) -> None:
+        self._outbox, self._channel, self._caught_up = outbox, channel, caught_up
         self._turns: dict[str, threading.Lock] = {}
         self._confirmed: dict[str, tuple[Reply, datetime]] = {}
 
     def report(self, receipt: Receipt) -> None:
         self._outbox.report(self._channel, receipt)
+
+    def caught_up(self) -> None:
+        self._caught_up(self._channel)
+
+    def awaited(self) -> list[str]:
+        configured = self._outbox.configured
+        routes = ((person, configured.route(person, self._channel)) for person in configured.settings.people)
+        waits_on = self._outbox.ledger.waits_on
+        return sorted({route.address for person, route in routes if route and route.private and waits_on(person)})
+
+    def names_a_request(self, sender: str, text: str) -> bool:
+        people = self._outbox.configured.people_at(self._channel, sender)
+        return not _is_echo(text) and self._form_hint(text, people) is not None
 
     def recall(self, key: str) -> str | None:
         return self._outbox.ledger.recall(self._channel, key)
@@ -68,11 +84,15 @@ class InboundReplies:
             return outbox.ledger.replies(self._channel, inbound.sender, result, now - window)
 
         pressed = Reply(inbound.decision, inbound.code, inbound.text) if inbound.decision else None
+        wrong = 0 if pressed else lately("wrong_code", WRONG_CODES_WINDOW)
         if (reply := pressed or parse_reply(inbound.text)) is None:
-            # Once an hour, so that nothing which answers by itself can keep a conversation going.
+            # Hints are counted, so that nothing which answers by itself can keep a conversation going.
+            if _is_echo(inbound.text):
+                return "ignored", None
+            if wrong < WRONG_CODES and (hint := self._form_hint(inbound.text, people)):
+                return ("form_hint", hint) if lately("form_hint", HOUR) < FORM_HINTS_PER_HOUR else ("ignored", None)
             helps = not lately("hint", HOUR) and any(map(outbox.ledger.waits_on, people))
             return ("hint", HINT) if helps else ("ignored", None)
-        wrong = 0 if pressed else lately("wrong_code", WRONG_CODES_WINDOW)
         if wrong >= WRONG_CODES:
             return "locked_out", None
         found = (outbox.gateway.links.by_code(person, reply.code) for person in people if reply.code.isascii())
@@ -88,6 +108,23 @@ class InboundReplies:
                 return outcome.kind, None
             self._confirmed[inbound.sender] = (reply, now)
         return outcome.kind, outcome.words
+
+    def _form_hint(self, text: str, people: list[str]) -> str | None:
+        """The right form for the first code in `text` that one of `people` could decide with."""
+        gateway = self._outbox.gateway
+        for person, code in product(people, _LIKE_A_CODE.findall(text)[:_MOST_CODES]):
+            if (link := gateway.links.by_code(person, code)) is None or link.revoked:
+                continue
+            try:
+                round_ = gateway.snapshot(link.engagement).state(link.gate).open_round
+            except NotFound:
+                continue
+            except OSError as error:
+                log_event("storage failed", warning=True, engagement=link.engagement, cause=str(error))
+                continue
+            if round_ and round_.number == link.round and round_.policy.allows(self._channel):
+                return form_hint(link.code, needs_form=bool(round_.request.fields))
+        return None
 
     def _decide(self, link: Link, reply: Reply, given_at: datetime | None) -> Outcome:
         gateway = self._outbox.gateway
@@ -122,3 +159,7 @@ class InboundReplies:
             lead = "The new version" if page.round != link.round else "The page"
             return Outcome(outcome.kind, f"{outcome.words} {lead}: {url_of(gateway, page)}")
         return outcome
+
+
+def _is_echo(text: str) -> bool:
+    return is_hint(text) or wording.is_own_request(text)

@@ -45,6 +45,9 @@ class Listener:
                     self._alert(error)
                 pause = max(min(backoff(tries).total_seconds(), STEADY), getattr(error, "retry_after", None) or 0)
             else:
+                if not self._stop.is_set():
+                    # It has nothing to listen to.
+                    self._reply_handler.caught_up()
                 return
             finally:
                 mended.cancel()

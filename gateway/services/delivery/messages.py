@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from dataclasses import asdict, replace
 
 from gateway.core.delivery.due import asked
 from gateway.core.delivery.effects import Effect
 from gateway.core.errors import NotFound
+from gateway.core.settings import Settings
 from gateway.logs import log_event
 from gateway.services.access.links import issue, url_of
 from gateway.services.delivery.configured_channels import CONSOLE, Route
@@ -25,6 +27,8 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
         return Message(id=effect.id, kind="event", to=route.address, text=effect.body)
     gateway = outbox.gateway
     message = Message(id=effect.id, kind=effect.kind, to=route.address, name=gateway.settings.name_of(effect.person))
+    if _is_first(outbox, effect, route):
+        message = replace(message, introduce=introduction(gateway.settings))
     if effect.kind == "digest":
         return _digest(outbox, effect, route, message)
     try:
@@ -51,6 +55,30 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
         code=link.code if answers_here else "",
         needs_form=bool(round_.request.fields),
     )
+
+
+def introduction(settings: Settings) -> str:
+    """A name that is only an account's, such as root, would tell a client nothing."""
+    named = (person.name for person in settings.operators if person.name not in (person.id, settings.login))
+    return next((f"{name}'s approval gateway" for name in named), "an approval gateway")
+
+
+def note_introduction(outbox: Outbox, effect: Effect, message: Message) -> None:
+    if message.introduce:
+        outbox.ledger.remember(effect.channel, _introduced(message.to), effect.id)
+
+
+def _is_first(outbox: Outbox, effect: Effect, route: Route) -> bool:
+    """Also while the message that was to be the first has not gone out."""
+    if (first_id := outbox.ledger.recall(effect.channel, _introduced(route.address))) is None:
+        return True
+    first = outbox.ledger.get(first_id)
+    return first is not None and not first.went_out
+
+
+def _introduced(address: str) -> str:
+    # An address may hold a secret.
+    return f"introduced/1/{hashlib.sha256(address.encode()).hexdigest()}"
 
 
 def _digest(outbox: Outbox, effect: Effect, route: Route, message: Message) -> Message | None:

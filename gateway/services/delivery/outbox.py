@@ -32,6 +32,8 @@ class Outbox:
         self.ledger = Ledger(gateway.database)
         self.configured = ConfiguredChannels(gateway.settings)
         """Replaced whole when the settings change."""
+        self.followed: tuple[ConfiguredChannels, int] | None = None
+        """The settings that the ledger is in step with, and the database's generation at the time."""
         self.started = gateway.now()
         self.stirred = threading.Event()
         """Set when something may have fallen due."""

@@ -13,7 +13,7 @@ from gateway.core.record.chain import Record
 from gateway.services.access.links import review_link
 from gateway.services.delivery.configured_channels import CONSOLE
 from gateway.services.delivery.outbox import Outbox, new_id
-from gateway.services.delivery.reasking import ask_again
+from gateway.services.delivery.reasking import ask_again, follow_settings
 from gateway.services.snapshot import Snapshot
 
 
@@ -27,6 +27,7 @@ class Planner:
 
     def hear(self, slug: str, snapshot: Snapshot | None) -> None:
         outbox = self._outbox
+        follow_settings(outbox)
         plans = self._plans(slug, snapshot)
         if any(plan.owed or plan.over or plan.resumed for _, plan in plans):
             with outbox.ledger.transaction():

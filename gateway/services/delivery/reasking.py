@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from gateway.core.delivery import effects
 from gateway.core.delivery.due import SUPERSEDED
 from gateway.core.delivery.effects import Effect
-from gateway.services.delivery.configured_channels import CONSOLE
+from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels
 from gateway.services.delivery.outbox import Outbox
 
 _PLACE = "addresses"
@@ -22,22 +22,34 @@ def ask_again(outbox: Outbox, sent: Iterable[Effect]) -> None:
         outbox.poke(effect.engagement)
 
 
-def follow_addresses(outbox: Outbox) -> None:
-    """An address that was corrected or removed may be a stranger's, so what was sent there stops working."""
+def follow_settings(outbox: Outbox) -> None:
+    """Bring the ledger in step with the settings, unless it is. It comes before planning and sending."""
+    configured, database = outbox.configured, outbox.gateway.database
+    if outbox.followed == (configured, database.generation):
+        return
     with outbox.ledger.transaction():
-        for person in outbox.configured.settings.people.values():
-            remembered = outbox.ledger.recall(_PLACE, person.id)
-            before: dict[str, str] = json.loads(remembered or "{}")
-            routes = (route for route in outbox.configured.routes(person.id) if route.private and route.name != CONSOLE)
-            # Addresses may hold secrets. One whose channel is merely switched off is still theirs.
-            now = {name: mark for name, mark in before.items() if name in person.addresses}
-            now |= {route.name: hashlib.sha256(route.address.encode()).hexdigest() for route in routes}
-            if now == before:
-                continue
-            outbox.ledger.remember(_PLACE, person.id, json.dumps(now))
-            lost = any(now.get(name) != mark for name, mark in before.items())
-            if lost:
-                outbox.gateway.links.revoke_sent(person.id)
-            standing = outbox.ledger.standing_for(person.id)
-            if lost or all(effect.channel == CONSOLE for effect in standing):
-                ask_again(outbox, standing)
+        # Read again: a thread that waited here must not go back to older settings.
+        configured = outbox.configured
+        _follow_addresses(outbox, configured)
+        outbox.ledger.release_quiet(outbox.gateway.now())
+    outbox.followed = (configured, database.generation)
+
+
+def _follow_addresses(outbox: Outbox, configured: ConfiguredChannels) -> None:
+    """An address that was corrected or removed may be a stranger's, so what was sent there stops working."""
+    for person in configured.settings.people.values():
+        remembered = outbox.ledger.recall(_PLACE, person.id)
+        before: dict[str, str] = json.loads(remembered or "{}")
+        routes = (route for route in configured.routes(person.id) if route.private and route.name != CONSOLE)
+        # Addresses may hold secrets. One whose channel is merely switched off is still theirs.
+        now = {name: mark for name, mark in before.items() if name in person.addresses}
+        now |= {route.name: hashlib.sha256(route.address.encode()).hexdigest() for route in routes}
+        if now == before:
+            continue
+        outbox.ledger.remember(_PLACE, person.id, json.dumps(now))
+        lost = any(now.get(name) != mark for name, mark in before.items())
+        if lost:
+            outbox.gateway.links.revoke_sent(person.id)
+        standing = outbox.ledger.standing_for(person.id)
+        if lost or all(effect.channel == CONSOLE for effect in standing):
+            ask_again(outbox, standing)

@@ -12,7 +12,7 @@ from gateway.core.delivery import effects
 from gateway.core.delivery.effects import Effect
 from gateway.services.delivery.channel_calls import calling
 from gateway.services.delivery.configured_channels import Route
-from gateway.services.delivery.messages import compose, from_body, repeats_freely, to_body
+from gateway.services.delivery.messages import compose, from_body, note_introduction, repeats_freely, to_body
 from gateway.services.delivery.outbox import Change, Outbox
 from gateway.services.delivery.throttling import LONGEST_GATHER, kept_back
 from notifiers.base import Message, Passing, Permanent, Receipt, SendError
@@ -75,6 +75,7 @@ class Sender:
             if effect is None or effect.state != "intended" or kept_back(outbox, effect, now) != effect:
                 return False
             outbox.ledger.save(effects.leaving(effect, to_body(message), now))
+            note_introduction(outbox, effect, message)
         return True
 
     def _attempt(self, effect: Effect, route: Route, message: Message) -> Change:

@@ -6,7 +6,6 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -14,15 +13,17 @@ from gateway.core.delivery import effects
 from gateway.core.delivery.effects import Effect
 from gateway.core.errors import HitlError, NotFound
 from gateway.core.settings import Settings
+from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.delivery.channel_calls import calling
-from gateway.services.delivery.configured_channels import ConfiguredChannels
+from gateway.services.delivery.collecting import Collector
+from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels
 from gateway.services.delivery.dispatcher import Dispatcher
 from gateway.services.delivery.inbound_replies import InboundReplies
 from gateway.services.delivery.listening import Listener
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.planner import Planner
-from gateway.services.delivery.reasking import follow_addresses
+from gateway.services.delivery.reasking import follow_settings
 from gateway.services.delivery.webhooks import Announcer
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from notifiers.base import BadSignature, HookCall
@@ -30,6 +31,7 @@ from notifiers.base import BadSignature, HookCall
 SHOWN_FOR = timedelta(days=3)
 """How long a failed digest or webhook stays on the board."""
 _STOP_WITHIN = 0.4
+_ONLY_PRINTED = "No other channel got through, so it was only printed where the gateway runs."
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,7 +48,7 @@ class Delivery:
     channel: str
     kind: str
     state: str
-    """intended, sent, delivered, failed, unknown or cancelled."""
+    """intended, sent, delivered, failed, unknown or cancelled; or reached_nobody, for the console in place of those."""
     cause: str
     """Why it failed, or what it waits for."""
     at: datetime
@@ -59,11 +61,12 @@ class DeliveryService:
         self._outbox = outbox = Outbox(gateway, live_summaries)
         planner, self._announcer = Planner(outbox), Announcer(outbox)
         self._dispatcher = Dispatcher(outbox, planner)
+        self._collector = Collector(outbox)
         self._reply_handlers: dict[str, InboundReplies] = {}
         self._listeners: dict[str, Listener] = {}
         self._started = False
         self._note_settings()
-        gateway.listeners += [planner.hear, self._announcer.hear]
+        gateway.listeners += [planner.hear, self._announcer.hear, self._collector.hear]
 
     @property
     def alive(self) -> bool:
@@ -78,15 +81,18 @@ class DeliveryService:
 
     def _note_settings(self) -> None:
         outbox = self._outbox
-        # A full disk must not keep the settings out. The dispatcher reports it, and these steps are taken again later.
-        with suppress(OSError, sqlite3.Error):
-            follow_addresses(outbox)
+        try:
+            follow_settings(outbox)
             self._announcer.enrol(outbox.gateway.now())
-            outbox.ledger.release_quiet(outbox.gateway.now())
+        except (OSError, sqlite3.Error) as error:
+            # A full disk or a locked database must not keep the settings out. The next reconcile takes these steps.
+            log_event("links and messages follow the settings later", warning=True, cause=str(error))
         outbox.stirred.set()
 
     def start(self) -> None:
+        """Call it before the first reconcile, which would otherwise expire what was answered in time."""
         self._started = True
+        self._collector.begin(name for name, one in self._outbox.configured.channels.items() if one.takes_replies)
         self._dispatcher.thread.start()
         self._listen()
 
@@ -113,7 +119,9 @@ class DeliveryService:
         self._dispatcher.work()
 
     def reply_handler(self, channel: str) -> InboundReplies:
-        return self._reply_handlers.setdefault(channel, InboundReplies(self._outbox, channel))
+        return self._reply_handlers.setdefault(
+            channel, InboundReplies(self._outbox, channel, self._collector.caught_up)
+        )
 
     def hook(self, path: str, query: str, headers: Mapping[str, str], body: bytes) -> tuple[str, str]:
         """A provider's POST to /hooks/`path`, answered with a media type and a body.
@@ -165,8 +173,20 @@ class DeliveryService:
             counts[channel.partition(":")[0], state] += count
         return dict(counts)
 
+    def _reached_nobody(self, effect: Effect) -> bool:
+        """The console took over from channels that failed, for someone who is not known to read it."""
+        if effect.channel != CONSOLE or effect.state != "delivered" or effect.id == effect.intent:
+            return False
+        person = self._outbox.configured.settings.people.get(effect.person)
+        others = (other for other in self._outbox.ledger.of_intent(effect.intent) if other.id != effect.id)
+        reads_console = person is not None and CONSOLE in person.addresses
+        return not reads_console and not any(other.state in ("sent", "delivered") for other in others)
+
     def _shown(self, effect: Effect) -> Delivery:
         leaving = effect.state == "unknown" and effect.due == effect.tried and effect.id in self._dispatcher.in_hand
+        state, cause = ("intended", "It is being sent.") if leaving else (effect.state, effect.cause)
+        if self._reached_nobody(effect):
+            state, cause = "reached_nobody", _ONLY_PRINTED
         return Delivery(
             id=effect.id,
             engagement=effect.engagement,
@@ -175,8 +195,8 @@ class DeliveryService:
             person=effect.person,
             channel=effect.channel.partition(":")[0],
             kind=effect.kind,
-            state="intended" if leaving else effect.state,
-            cause="It is being sent." if leaving else effect.cause,
+            state=state,
+            cause=cause,
             at=effect.at,
             can_resend=effect.in_trouble and not effect.over,
         )

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
+from itertools import chain
 from typing import Literal
 
 from gateway.core.delivery.pacing import quiet_until
@@ -22,6 +23,7 @@ from gateway.core.times import span
 from gateway.services.channel_names import ignored_offers
 from gateway.services.delivery.channel_calls import calling
 from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels, Route
+from gateway.services.delivery.messages import introduction
 from gateway.services.delivery.outbox import new_id
 from gateway.services.monitoring import address_proof
 from gateway.services.snapshot import Snapshot
@@ -64,7 +66,7 @@ def examine(
     for person in settings.people.values():
         yield Finding(f"person {person.id}", "ok", f"{person.name}: {_ways(board, person.id, now)}.")
     with ThreadPoolExecutor() as pool:
-        yield from pool.map(partial(_credentials, board), board.channels)
+        yield from chain.from_iterable(pool.map(partial(_channel, board), board.channels))
     for number, route in enumerate(board.endpoints.values(), 1):
         yield Finding(f"webhook {number}", "ok", f"Is told of {listing(route.events)} rounds. It was not called.")
     yield _address(board, running is not None)
@@ -100,13 +102,19 @@ def _ways(board: ConfiguredChannels, person_id: str, now: datetime) -> str:
     return "; ".join(notes)
 
 
-def _credentials(board: ConfiguredChannels, name: str) -> Finding:
-    channel = board.channels[name]
+def _channel(board: ConfiguredChannels, name: str) -> list[Finding]:
+    channel, topic = board.channels[name], f"channel {name}"
     try:
         with calling(channel, board.secrets):
-            return Finding(f"channel {name}", "ok", channel.check())
+            works = Finding(topic, "ok", channel.check())
     except SendError as error:
-        return Finding(f"channel {name}", "failed", str(error))
+        return [Finding(topic, "failed", str(error))]
+    try:
+        with calling(channel, board.secrets):
+            advice = channel.advice()
+    except SendError as error:
+        advice = [f"Its settings at the provider could not be read. {error}"]
+    return [works, *(Finding(topic, "warning", text) for text in advice)]
 
 
 def _address(board: ConfiguredChannels, running: bool) -> Finding:
@@ -184,6 +192,7 @@ def _send_tests(board: ConfiguredChannels, person_id: str) -> Iterator[Finding]:
         topic, where = f"test {route.name}", route.shown
         try:
             message = Message(id=new_id(), kind="test", to=route.address, name=people[person_id].name, text=_TEST)
+            message = replace(message, introduce=introduction(board.settings))
             with calling(route.channel, [*board.secrets, route.address]):
                 receipt = _followed(route, route.channel.send(message))
         except Unknown as error:

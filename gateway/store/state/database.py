@@ -108,6 +108,8 @@ class Database:
         try:
             connection.execute("PRAGMA journal_mode = WAL")
             connection.execute("PRAGMA synchronous = FULL")
+            # On a Mac, nothing less empties the drive's own cache.
+            connection.execute("PRAGMA fullfsync = ON")
             connection.execute("CREATE TABLE IF NOT EXISTS versions (name TEXT PRIMARY KEY, version INTEGER NOT NULL)")
         except sqlite3.Error:
             connection.close()

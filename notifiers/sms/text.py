@@ -6,6 +6,7 @@ import re
 import unicodedata
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 from notifiers import wording
 from notifiers.base import Message
@@ -93,15 +94,10 @@ def compose(message: Message, sender_name: str = "") -> str:
 
 
 def _fitted(message: Message) -> str:
-    message = replace(
-        message,
-        name=simplify(message.name),
-        client=simplify(message.client),
-        title=simplify(message.title[:1000]),
-        requester=simplify(message.requester),
-        on_behalf_of=simplify(message.on_behalf_of),
-        text=simplify(message.text[:1000]),
-    )
+    # Cut before spelling out and after, since each wording below reads them again.
+    typed = ("name", "client", "title", "requester", "on_behalf_of", "text")
+    simple: dict[str, Any] = {name: simplify(getattr(message, name)[:1000])[:1000] for name in typed}
+    message = replace(message, **simple)
     full, terse = (wording.guidance(message, replies=True, terse=terse) for terse in (False, True))
 
     def worded(limit: int, guidance: str) -> str:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import pypdfium2.raw as raw
@@ -16,6 +18,8 @@ from gateway.documents.readers.pdf.opening import opened, pages
 
 # PDFium lists only a file's named scripts, and not those that run when it or a page opens.
 _ACTION = re.compile(rb"/S\s*/(?:(JavaScript|Launch)|ImportData)\b")
+_OBJECT_STREAM = re.compile(rb"/ObjStm.{0,300}?stream\r?\n", re.DOTALL)
+_MOST_UNPACKED, _LONGEST = 50_000_000, 1_000_000
 
 
 def flags(content: bytes) -> frozenset[Flag]:
@@ -34,8 +38,17 @@ def file_flags(pdf: Any, content: bytes) -> Iterator[Flag]:
         yield "attachments"
     if raw.FPDFDoc_GetJavaScriptActionCount(pdf) > 0:
         yield "macros"
-    for found in _ACTION.finditer(content):
-        yield "macros" if found[1] else "external_data"
+    for objects in (content, *_packed_objects(content)):
+        yield from ("macros" if found[1] else "external_data" for found in _ACTION.finditer(objects))
+
+
+def _packed_objects(content: bytes) -> Iterator[bytes]:
+    left = _MOST_UNPACKED
+    for found in _OBJECT_STREAM.finditer(content):
+        with suppress(zlib.error):
+            if left > 0:
+                yield (objects := zlib.decompressobj().decompress(memoryview(content)[found.end() :][:_LONGEST], left))
+                left -= max(len(objects), 10_000)
 
 
 def page_flags(contents: Contents, text_page: Any, over: Iterable[Annotation]) -> Iterator[Flag]:

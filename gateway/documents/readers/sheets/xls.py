@@ -55,7 +55,7 @@ def _cells(sheet: Any) -> Iterator[SheetCell]:
     book = sheet.book
     for row, column, cell in records.filled(sheet):
         code = records.format_code(book, cell)
-        font = book.xf_list[cell.xf_index].font_index
+        font = records.format_of(book, cell).font_index
         bold = font < len(book.font_list) and book.font_list[font].weight >= 700
         match cell.ctype:
             case xlrd.XL_CELL_NUMBER | xlrd.XL_CELL_DATE:

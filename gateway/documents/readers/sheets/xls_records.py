@@ -107,8 +107,14 @@ def filled(sheet: Any) -> Iterator[tuple[int, int, Any]]:
         yield from ((row, column, cell) for column, cell in enumerate(sheet.row(row)) if cell.value != "")
 
 
+def format_of(book: Any, cell: Any) -> Any:
+    if not 0 <= cell.xf_index < len(book.xf_list):
+        raise Unreadable("damaged")
+    return book.xf_list[cell.xf_index]
+
+
 def format_code(book: Any, cell: Any) -> str:
-    key = book.xf_list[cell.xf_index].format_key
+    key = format_of(book, cell).format_key
     own = book.format_map[key].format_str if key in book.format_map else None
     return BUILT_IN[key] if key in BUILT_IN and (key in (14, 22) or not own) else own or ""
 

@@ -27,7 +27,7 @@ class CellFormat(NamedTuple):
 
 def tabs(package: Package) -> list[Tab]:
     found: list[Tab] = []
-    for sheet in child(package.xml(package.main), "x:sheets"):
+    for sheet in child(package.xml(package.main), "x:sheets").findall("x:sheet"):
         part = package.target(package.main, sheet.get(f"{R}id")) or ""
         if (not part and sheet.get(f"{R}id")) or any(part and part == tab.part for tab in found):
             raise Unreadable("damaged")

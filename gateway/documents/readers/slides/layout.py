@@ -14,7 +14,7 @@ _NOTES_FURNITURE = ("sldNum", "sldImg", "dt", "hdr", "ftr")
 
 
 def slides(package: Package) -> list[str]:
-    listed = child(package.xml(package.main), "p:sldIdLst")
+    listed = child(package.xml(package.main), "p:sldIdLst").findall("p:sldId")
     parts = [package.target(package.main, one.get(f"{R}id")) for one in listed]
     if None in parts or len(set(parts)) < len(parts):
         raise Unreadable("damaged")

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
 
 from gateway.core.errors import HitlError
 from gateway.core.record.ancestors import keys_named
 from gateway.core.record.signing import is_public_key
 from gateway.core.settings import Settings
-from gateway.core.yamldoc import Append, Edit, Seq, Set, parse, splice
-from gateway.core.yamldoc.lookup import Keys, items_of, text_of
+from gateway.services.settings_edits import additions, edit_settings
 from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.names import folder_names
 from gateway.store.engagement.quarantine import record_files
-from gateway.store.files import write_atomic
+from gateway.store.settings_file import SettingsSource
 from gateway.store.state.signing_keys import trusted_keys
 
 
@@ -26,20 +23,8 @@ def trust(settings: Settings, keys: Iterable[str]) -> list[str]:
         raise HitlError("This is not a public key.", "Copy it whole from `hitl keys show`.")
     if settings.file is None:
         raise HitlError("There are no settings to hold `trusted_keys`.", "Write them with `hitl init`.")
-    if not new:
-        return []
-    path = Path(os.path.realpath(settings.file))
-    try:
-        doc = parse(path.read_bytes())
-        top = Keys(doc.root)
-        at, listed = (top.key("trusted_keys") or "trusted_keys",), top.node("trusted_keys")
-        edits: list[Edit] = [Append(at, key) for key in new]
-        if not isinstance(listed, Seq):
-            edits = [Set(at, [*map(text_of, items_of(listed)), *new])]
-        data = splice(doc, edits)
-    except HitlError as error:
-        raise HitlError.of(error.problem.in_file(str(settings.file))) from None
-    write_atomic(path, data)
+    if new:
+        edit_settings(SettingsSource(config=settings.file), lambda root: additions(root, ("trusted_keys",), new))
     return new
 
 

@@ -1,0 +1,78 @@
+"""Editing the settings file. Every other byte stays, and settings that would not load are never written."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from gateway.core.errors import HitlError, Json
+from gateway.core.settings import Settings, SettingsError
+from gateway.core.yamldoc import Append, Edit, Map, Node, Seq, Set, parse, splice, to_data
+from gateway.core.yamldoc.lookup import Keys, items_of
+from gateway.store.files import TEMP_PREFIX, Busy, replace_if_unchanged
+from gateway.store.settings_file import MAX_BYTES, SettingsSource
+
+Plan = Callable[[Node | None], Sequence[Edit]]
+"""Makes the edits from the file as it stands. It runs again if someone else saves the file meanwhile."""
+_TRIES = 20
+
+
+def edit_settings(source: SettingsSource, plan: Plan, *, check: Callable[[Settings], object] | None = None) -> Settings:
+    """Returns the new settings. `check` sees them before they are written, and refuses by raising `HitlError`."""
+    if (file := source.file()) is None:
+        raise HitlError("There are no settings to edit.", "Write them with `hitl setup` or `hitl init`.")
+    for _ in range(_TRIES):
+        before = file.read_bytes()
+        try:
+            doc = parse(before, max_bytes=MAX_BYTES)
+            after = splice(doc, plan(doc.root))
+        except HitlError as error:
+            raise type(error).of(error.problem.in_file(str(file))) from None
+        try:
+            settings = _as_loaded(source, file, after)
+            if check:
+                check(settings)
+        except SettingsError as error:
+            # Its line would be one of a text that was never written.
+            problem = error.problem
+            raise SettingsError(f"Nothing was changed. {problem.message}", problem.cure, file=str(file)) from None
+        if after == before or replace_if_unchanged(file, before, after, keep=Path(os.path.realpath(file)).parent):
+            return settings
+        time.sleep(0.05)
+    raise Busy("Something keeps rewriting the settings, so they were left alone.", "Try again.", file=str(file))
+
+
+def _as_loaded(source: SettingsSource, file: Path, data: bytes) -> Settings:
+    """The draft lies beside the file, so that its paths mean the same."""
+    with tempfile.NamedTemporaryFile(dir=file.parent, prefix=TEMP_PREFIX) as draft:
+        draft.write(data)
+        draft.flush()
+        return replace(replace(source, config=Path(draft.name)).load(), file=file)
+
+
+def spelled(root: Node | None, *path: str) -> tuple[str, ...]:
+    """The path with each key as the file spells it, such as `Trusted-Keys`. An exact match comes first."""
+    steps, node = [], root
+    for name in path:
+        entries = node.entries if isinstance(node, Map) else {}
+        steps.append(name if name in entries else Keys(node).key(name) or name)
+        node = entries.get(steps[-1])
+    return tuple(steps)
+
+
+def node_at(root: Node | None, path: Sequence[str]) -> Node | None:
+    for step in path:
+        root = root.entries.get(step) if isinstance(root, Map) else None
+    return root
+
+
+def additions(root: Node | None, path: tuple[str, ...], items: Sequence[Json]) -> list[Edit]:
+    """Edits that add to a list, which may be missing or written as a lone value."""
+    path = spelled(root, *path)
+    if isinstance(listed := node_at(root, path), Seq):
+        return [Append(path, item) for item in items]
+    return [Set(path, [*map(to_data, items_of(listed)), *items])] if items else []

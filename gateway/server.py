@@ -12,7 +12,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import uvicorn
 from fastapi import FastAPI
@@ -35,8 +35,6 @@ from gateway.web.app import build_app
 from gateway.web.site import Site
 from gateway.web.templating import Pages
 
-AFTER_START = timedelta(seconds=3)
-"""How long expiry waits for replies that were sent while the gateway was off."""
 _OPEN_FILES = 10_240
 log = logging.getLogger(__name__)
 
@@ -91,9 +89,6 @@ class Server:
 
         @asynccontextmanager
         async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-            gateway = self.gateway
-            if gateway.settings.channels:
-                gateway.expire_from = gateway.now() + AFTER_START
             started()
             self.delivery_service.start()
             self.watcher.start()

@@ -18,7 +18,7 @@ import pytest
 from requests.adapters import HTTPAdapter
 
 import notifiers
-from notifiers.base import BadOption, Message, Passing, Permanent, SendError, Unknown
+from notifiers.base import BadOption, Channel, Message, Passing, Permanent, SendError, Unknown
 from tests.notifiers.kit import CODE, DANA, LINK, TOKEN, RecordingHandler, ask, build, listening
 from tests.standins.imessage import Messages
 from tests.standins.mail import MailServer
@@ -34,6 +34,7 @@ REMOTE = [name for name in EVERY if name != "console"]
 # Apprise makes its own calls, and does not say how one failed.
 OVER_HTTP = ["sms", "slack", "telegram", "webhook"]
 TWO_WAY = [name for name in EVERY if notifiers.load(name).takes_replies]
+LISTENING = [name for name in TWO_WAY if notifiers.load(name).listen is not Channel.listen]
 EDITING = [name for name in EVERY if notifiers.load(name).edits_messages]
 URL_SECRET = "sample-secret-in-a-path"
 
@@ -301,7 +302,7 @@ def test_no_secret_link_or_code_reaches_a_log_or_an_error(rig, caplog):
         with pytest.raises(Permanent) as caught:
             rig.send()
         errors += traceback.format_exception(caught.value)
-    if rig.name in TWO_WAY:
+    if rig.name in LISTENING:
         with listening(rig.channel(), reply_handler := RecordingHandler(words=LINK)):
             rig.write(f"APPROVE {CODE}")
             wait_until(lambda: reply_handler.received and rig.texts[-1] == LINK)
@@ -313,7 +314,7 @@ def test_no_secret_link_or_code_reaches_a_log_or_an_error(rig, caplog):
     assert "still heard" in caplog.text
 
 
-@over(TWO_WAY)
+@over(LISTENING)
 def test_a_typed_answer_reaches_the_handler_and_its_words_come_back(rig):
     with listening(rig.channel(), reply_handler := RecordingHandler()) as errors:
         rig.write(f"changes {CODE} R&D <first>\nthen é")
@@ -324,7 +325,7 @@ def test_a_typed_answer_reaches_the_handler_and_its_words_come_back(rig):
     assert errors == []
 
 
-@over(TWO_WAY)
+@over(LISTENING)
 def test_what_was_typed_while_the_gateway_was_off_is_in_before_it_says_that_it_has_caught_up(rig):
     reply_handler = RecordingHandler(words=None)
     with listening(rig.channel(), reply_handler):

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import getpass
 import os
-import stat
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gateway.core.errors import HitlError
 from gateway.core.settings import Person, Settings, SettingsError, read_settings
 from gateway.core.yamldoc import parse
+from gateway.store.project_location import FILE_NAME as FILE_NAME
+from gateway.store.project_location import projects_from, refuse_inside_engagement, refuse_other_worktree
 
-FILE_NAME = "hitl.yaml"
 MAX_BYTES = 4 * 2**20
 
 
@@ -28,6 +29,8 @@ class SettingsSource:
     """The names of the channels, or None to leave them unchecked."""
     serving: bool = False
     """Whether secrets and addresses have to be there."""
+    any_checkout: bool = False
+    """For a command that only examines the records that are here, and so cannot say "proceed"."""
 
     def file(self) -> Path | None:
         if named := self.config or os.environ.get("HITL_CONFIG"):
@@ -54,6 +57,14 @@ class SettingsSource:
 
     def load(self) -> Settings:
         file = self.file()
+        if not (self.config or os.environ.get("HITL_CONFIG")):
+            refuse_nested(file.parent if file else self._defaults()[1].parent)
+        settings = self._read(file)
+        if not (self.serving or self.any_checkout):
+            refuse_other_worktree(settings)
+        return settings
+
+    def _read(self, file: Path | None) -> Settings:
         login = login_name()
         engagements, state_dir = (file.parent / "engagements", file.parent / ".hitl") if file else self._defaults()
         alone = {login: Person(id=login, name=login, operator=True)}
@@ -78,13 +89,20 @@ class SettingsSource:
 
 def _project_around(here: Path) -> Path:
     """Agents work inside an engagement's folder, where a new project would be one that no gateway watches."""
-    for folder in (here, *here.parents):
-        holds = (folder / "engagements").is_dir() and (folder == here or here.is_relative_to(folder / "engagements"))
-        marked = holds or (folder / FILE_NAME).is_file() or (folder / ".hitl").is_dir()
-        # Someone else's settings, as in a shared /tmp, must not choose the approvers.
-        if marked and (folder == here or not folder.stat().st_mode & stat.S_IWOTH):
-            return folder
-    return here
+    return next(projects_from(here), here)
+
+
+def _engagements_of(project: Path) -> Path:
+    source = SettingsSource(folder=project)
+    if (file := project / FILE_NAME).is_file():
+        with suppress(HitlError):
+            return source._read(file).engagements
+    return source._defaults()[0]
+
+
+def refuse_nested(project: Path) -> None:
+    """Raises `HitlError` if this folder lies inside another project's engagements."""
+    refuse_inside_engagement(project, _engagements_of)
 
 
 def _absolute(path: Path | str) -> Path:

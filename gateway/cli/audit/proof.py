@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, FolderOption, Slug, complain, load, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, Slug, complain, load, print_json, say, source
 from gateway.core.check.verdict import Next
 from gateway.core.errors import HitlError, Problem
 from gateway.core.record.proof import Proof
@@ -93,7 +93,7 @@ def _find(target: str | None, given: frozenset[str], config: Path | None, folder
     is_file = bool(target and Path(target).is_file())
     if target and is_file and given:
         return _of_bundle(target, given)
-    settings = load(config, folder)
+    settings = replace(source(config, folder), any_checkout=True).load()
     trusted = given or trusted_keys(settings)
     if target is None:
         found = _Findings(*service.verify_all(settings, trusted))

@@ -13,7 +13,7 @@ from gateway.core.errors import HitlError
 from gateway.core.settings.template import settings_text
 from gateway.core.text import clean
 from gateway.store.files import create_exclusive, make_dirs
-from gateway.store.settings_file import FILE_NAME, login_name
+from gateway.store.settings_file import FILE_NAME, login_name, refuse_nested
 from gateway.store.state import signing_keys
 
 
@@ -34,6 +34,7 @@ def init(
     if os.path.lexists(file):
         raise there
     root, login = file.parent, login_name()
+    refuse_nested(root)
     # `hitl serve` with no settings watches a folder that holds the engagements directly, so keep to that.
     direct = not (root / "engagements").is_dir() and any(root.glob("*/manifest.yaml"))
     engagements = "." if direct else "engagements"

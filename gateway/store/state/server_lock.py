@@ -27,7 +27,7 @@ def hold_server_lock(settings: Settings) -> Iterator[Path]:
             fd = os.open(path, flags, 0o644)
             stack.callback(os.close, fd)
             if not _lock(fd):
-                first = note.read_text().strip() if path == note else _holder(fd)
+                first = note.read_text(errors="replace").strip() if path == note else _holder(fd)
                 message = f"Another gateway is already serving this folder: {first or 'it is just starting'}."
                 raise HitlError(message, "Use that one, or stop it first.", file=str(settings.engagements))
         yield note
@@ -45,7 +45,21 @@ def _lock(fd: int) -> bool:
 
 def note_address(note: Path, settings: Settings) -> None:
     """`running_at` takes the address from the note's last word."""
-    note.write_text(f"process {os.getpid()} on {socket.gethostname()}, at {settings.url}\n")
+    who = f"process {os.getpid()} on {socket.gethostname()}"
+    note.write_bytes(os.fsencode(f"{who}, {_serving(settings.engagements)} at {settings.url}\n"))
+
+
+def _serving(engagements: Path) -> str:
+    return f"serving {os.path.realpath(engagements)},"
+
+
+def was_served(state_dir: Path, engagements: Path, *, any_folder: bool) -> bool:
+    """Whether the last gateway with this state folder served these engagements or, with `any_folder`, any."""
+    try:
+        note = os.fsdecode((state_dir / FILE_NAME).read_bytes())
+    except OSError:
+        return False
+    return any_folder or _serving(engagements) in note
 
 
 def running_at(state_dir: Path) -> str | None:

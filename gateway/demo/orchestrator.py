@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from gateway.core.check.own_request import Own
 from gateway.core.check.verdict import Next
 from gateway.core.errors import Json
 from gateway.core.manifest import COUNCIL, State
@@ -65,7 +66,8 @@ class Orchestrator:
             step(subject, report.data)
 
     def _take(self, gate: Report, _: Report) -> None:
-        code = resume(self.settings, self.slug, gate["gate"]).exit_code
+        # Naming the digest ties the result to the request that was just read.
+        code = resume(self.settings, self.slug, gate["gate"], own=Own(digest=gate["digest"])).exit_code
         if code == Next.PROCEED:
             self.tell(f"{self._who(gate)} approved {gate['gate']}, so the run moves on.")
         elif code == Next.REVISE:

@@ -57,8 +57,8 @@ def _skill(setup: Setup) -> str:
         ask = ("--phase", "PHASE", "--title", "TITLE", "--summary", "TEXT", "--artifact", "PATH")
         commands = (
             setup.line("check", "SLUG", "--json"),
-            setup.line("request", "SLUG", "GATE", *ask),
-            setup.line("resume", "SLUG", "GATE", "--json"),
+            setup.line("request", "SLUG", "GATE", "--attempt", "ID", *ask),
+            setup.line("resume", "SLUG", "GATE", "--attempt", "ID", "--digest", "DIGEST", "--json"),
             setup.line("status", "--json"),
         )
         intro = f"Use {tools + ', or ' if setup.with_mcp else ''}these commands from the project's folder."

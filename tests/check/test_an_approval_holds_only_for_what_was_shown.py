@@ -173,7 +173,7 @@ def test_a_new_folder_under_an_old_name_is_asked_again_and_the_history_is_kept(p
     assert (record["schema"], record["round"]) == ("hitl-record/2", 2)
     lift(paid)
     paid.later()
-    assert paid.code() == 13
+    assert paid.code() == 11
     hitl(paid.root, "request", "acme", "pay")
     approve(paid)
     assert codes(paid) == [0, 0]
@@ -196,6 +196,14 @@ def test_a_folder_that_only_lost_its_records_gets_them_back(paid):
     paid.write("acme", "manifest.yaml", PAY)
     paid.later()
     assert (paid.round(gate="pay").number, codes(paid)) == (1, [0, 0])
+
+
+def test_an_old_copy_of_the_folder_does_not_free_an_approval_that_no_gateway_saw_taken(paid, tmp_path):
+    saved = shutil.copytree(paid.path("acme", ""), tmp_path / "saved")
+    assert hitl(paid.root, "resume", "acme", "pay", "--key", "run").code == 0
+    shutil.rmtree(paid.path("acme", ""))
+    shutil.copytree(saved, paid.path("acme", ""))
+    assert hitl(paid.root, "resume", "acme", "pay").code == 14
 
 
 def test_a_project_that_was_copied_elsewhere_keeps_its_approvals(paid, tmp_path):

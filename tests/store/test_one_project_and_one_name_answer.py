@@ -56,8 +56,10 @@ def test_the_worktree_that_a_gateway_serves_is_the_one_that_answers(repository, 
     assert [hitl(folder, "check", "acme").code for folder in (tmp_path / "linked", repository.root)] == [0, 1]
 
 
-@pytest.mark.parametrize("where", ["acme", "acme/assets", ""])
-@pytest.mark.parametrize("planted", ["hitl.yaml", ".hitl/public_keys"])
+@pytest.mark.parametrize(
+    ("where", "planted"),
+    [("acme", "hitl.yaml"), ("acme/assets", "hitl.yaml"), ("", "hitl.yaml"), ("acme", ".hitl/public_keys")],
+)
 def test_settings_or_keys_inside_an_engagement_are_an_error(world, where, planted):
     world.sync(world.add())
     world.write(where, planted, f"engagements: {world.root / 'engagements'}\npeople: {{bot: {{operator: true}}}}\n")

@@ -23,6 +23,7 @@ from gateway.store.files import create_exclusive, make_dirs, write_atomic
 from gateway.store.state.signing_keys import FILE_MODE, FOLDER_MODE
 
 _TAKEN = re.compile(r"(.+)\.([0-9]{1,9})")
+_MARK_COPY = ".taken"
 _IDENTITY = ".folder"
 _REMEDY = "A running gateway restores it from its own copy."
 NO_NEW_ROUND_BYTES = MAX_BYTES // 2
@@ -44,7 +45,8 @@ class Records:
     def load(self) -> dict[str, Filed]:
         """By `file_key`."""
         # The copies are read first: they are written second, so a sound record is then never behind them.
-        remembered = self._copies()
+        in_memory = self._in_memory()
+        remembered = self._copies(in_memory)
         filed: dict[str, Filed] = {}
         names = self.folder.names(OWN)
         for file in names:
@@ -65,7 +67,8 @@ class Records:
         for name, path in foreign_files(self.folder, names):
             if owner := filed.get(file_key(name)):
                 filed[file_key(name)] = replace(owner, set_aside=(*owner.set_aside, path))
-        for mark in self.folder.names(f"{OWN}/taken"):
+        marks = (name.removesuffix(_MARK_COPY) for name in in_memory if name.endswith(_MARK_COPY))
+        for mark in (*self.folder.names(f"{OWN}/taken"), *marks):
             if match := _TAKEN.fullmatch(mark):
                 one = filed.get(file_key(match[1])) or Filed(name=match[1])
                 filed[file_key(match[1])] = replace(one, taken=one.taken | {int(match[2])})
@@ -107,13 +110,15 @@ class Records:
             problem = Problem(f"The record cannot be read: {error.strerror}.", cure, filed.path)
             return replace(filed, problem=problem, hands_off=not isinstance(error, FileNotFoundError))
 
-    def _copies(self) -> dict[str, tuple[Record, str]]:
+    def _in_memory(self) -> set[str]:
         try:
-            files = os.listdir(self.memory)
+            return set(os.listdir(self.memory))
         except OSError:
-            return {}
+            return set()
+
+    def _copies(self, files: set[str]) -> dict[str, tuple[Record, str]]:
         copies = {}
-        for name in (file.removesuffix(".yaml") for file in files if file.endswith(".yaml")):
+        for name in (file.removesuffix(".yaml") for file in sorted(files) if file.endswith(".yaml")):
             with suppress(OSError, RecordError):
                 copy = self._read((self.memory / f"{name}.yaml").read_bytes(), name)
                 note = f"{name}.restored"
@@ -184,11 +189,16 @@ class Records:
         """False if the round's decision was taken before."""
         marks = self.folder.own_folder("taken")
         make_dirs(marks)
-        return create_exclusive(marks / f"{filed.name}.{number}", _mark_of(taker))
+        if not create_exclusive(marks / f"{filed.name}.{number}", _mark_of(taker)):
+            return False
+        # Until a gateway signs the mark into the record, an old copy of the folder would otherwise free the decision.
+        with suppress(OSError):  # An orchestrator that runs as another user cannot write here.
+            write_atomic(self.memory / f"{filed.name}.{number}{_MARK_COPY}", b"", mode=FILE_MODE, durable=False)
+        return True
 
     def taken_by(self, filed: Filed, number: int, taker: str) -> bool:
         mark = f"{OWN}/taken/{filed.name}.{number}"
-        return number in filed.taken and self.folder.read(mark, 100).strip() == _mark_of(taker)
+        return self.folder.note(mark) and self.folder.read(mark, 100).strip() == _mark_of(taker)
 
 
 def _check_room(filed: Filed, record: Record, size: int) -> None:

@@ -1,0 +1,198 @@
+"""Callers who share a gate, folders that are copied and deleted, and every operator's act, in any order.
+
+The model knows no gateway code. It keeps only who approved what, and whether that was used.
+"""
+
+import shutil
+import tempfile
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from gateway import Client, GatewayError
+from gateway.core.errors import HitlError
+from gateway.services import operate
+from gateway.services.audit.adopt import adopt
+from tests.support.world import PEOPLE, World
+
+SHOP, GATE, FILE = "shop", "pay", "order.txt"
+POLICY = "policies:\n  - {approvers: [dana, lee, sam], quorum: 2}\n"
+CALLER = st.sampled_from("AB")
+PERSON = st.sampled_from(["dana", "lee", "sam", "kim"])
+reached = Counter()
+
+
+@dataclass
+class Shown:
+    """One page that reviewers were given, and what became of it."""
+
+    page: object
+    attempt: str
+    text: str
+    allowed: set = field(default_factory=lambda: {"dana", "lee", "sam"})
+    approved_by: set = field(default_factory=set)
+    adopted: bool = False
+    void: bool = False
+    used: bool = False
+
+
+class Shop(RuleBasedStateMachine):
+    @initialize()
+    def start(self):
+        self.world = World(tempfile.mkdtemp(), PEOPLE + POLICY)
+        self.client, self.folder = Client.local(self.world.root), self.world.path(SHOP, "")
+        self.saved = self.world.root / "saved"
+        self.attempts = {"A": "A1", "B": "B1"}
+        self.shown = []
+        self.asks("A", anew=False)
+        self.watch()
+
+    def teardown(self):
+        if hasattr(self, "world"):
+            self.world.gateway.database.close()
+            shutil.rmtree(self.world.root)
+
+    def void_all(self):
+        for shown in self.shown:
+            shown.void = True
+
+    @rule()
+    def watch(self):
+        self.world.sync(SHOP)
+        page = self.world.round(SHOP, GATE)
+        if page and all(page.number != shown.page.number for shown in self.shown):
+            text = (self.folder / "hitl/objects" / page.request.artifacts[0].sha256).read_text()
+            self.shown.append(Shown(page, page.request.attempt, text))
+
+    @rule(caller=CALLER, anew=st.booleans())
+    def asks(self, caller, anew):
+        self.attempts[caller] += "+" * anew
+        with suppress(GatewayError):
+            ask = {"summary": f"Pay {caller}", "files": {FILE: caller}, "attempt": self.attempts[caller]}
+            if self.client.request(SHOP, GATE, requested_by="kim", **ask):
+                assert self.grant(caller)
+
+    @precondition(lambda self: self.shown)
+    @rule(person=PERSON, decision=st.sampled_from(["approve", "reject", "request_changes"]), old=st.booleans())
+    def answers(self, person, decision, old):
+        shown = self.shown[-2 if old and len(self.shown) > 1 else -1]
+        answer = self.world.answer(person, decision, slug=SHOP, gate=GATE, round_=shown.page, comment="Said.")
+        if answer.kind == "accepted":
+            assert person in shown.allowed and not shown.void
+            if decision == "approve":
+                shown.approved_by.add(person)
+            else:
+                self.void_all()
+
+    @rule(caller=CALLER, take=st.booleans())
+    def is_approved(self, caller, take):
+        self.asks(caller, anew=False)
+        self.watch()
+        for person in ("dana", "lee"):
+            self.answers(person, "approve", old=False)
+        if take:
+            self.resumes(caller)
+
+    @rule(text=st.sampled_from("AB"))
+    def agent_edits_the_file(self, text):
+        self.world.write(SHOP, FILE, text)
+
+    @rule(status=st.sampled_from(["approved", "running"]))
+    def agent_lifts_the_halt(self, status):
+        manifest = self.world.path(SHOP)
+        manifest.write_text(manifest.read_text().replace("awaiting_approval", status))
+
+    @rule()
+    def folder_is_saved(self):
+        shutil.rmtree(self.saved, ignore_errors=True)
+        shutil.copytree(self.folder, self.saved)
+
+    @precondition(lambda self: (self.saved / "hitl").exists())
+    @rule()
+    def saved_folder_is_put_back(self):
+        shutil.rmtree(self.folder)
+        shutil.copytree(self.saved, self.folder)
+
+    @rule(caller=CALLER, seen=st.booleans())
+    def folder_is_deleted_and_made_anew(self, caller, seen):
+        shutil.rmtree(self.folder)
+        shutil.rmtree(self.saved, ignore_errors=True)
+        self.void_all()
+        if seen:
+            self.world.sync(SHOP)
+        self.asks(caller, anew=False)
+        reached["a new folder"] += 1
+
+    @rule(caller=CALLER)
+    def a_new_folder_claims_an_approval(self, caller):
+        self.folder_is_deleted_and_made_anew(caller, seen=False)
+        self.agent_lifts_the_halt("approved")
+        self.resumes(caller)
+        self.operator_steps_in("adopt")
+
+    @rule(caller=CALLER)
+    def a_copy_under_another_name_approves_nothing(self, caller):
+        copy = shutil.copytree(self.folder, self.folder.with_name("copy"))
+        assert not self.client.resume("copy", GATE, attempt=self.attempts[caller])
+        shutil.rmtree(copy)
+
+    @precondition(lambda self: self.shown)
+    @rule(act=st.sampled_from(["dismiss", "reopen", "reassign", "remind", "revoke", "adopt"]))
+    def operator_steps_in(self, act):
+        self.watch()
+        do = adopt if act == "adopt" else getattr(operate, act)
+        whom = {"reassign": {"old": "sam", "new": "lee"}, "remind": {"person": None}, "revoke": {"person": "dana"}}
+        by = {"by": self.world.gateway.settings.people["sam"], "reason": "Said.", **whom.get(act, {})}
+        with suppress(HitlError):
+            do(self.world.gateway, SHOP, GATE, **by)
+            reached[act] += 1
+            if act in ("dismiss", "reopen", "adopt"):
+                self.void_all()
+                self.watch()
+            if act == "reassign":
+                self.shown[-1].allowed.discard("sam")
+            self.shown[-1].adopted |= act == "adopt"
+
+    @rule(restart=st.booleans())
+    def time_passes(self, restart):
+        self.world.time += timedelta(seconds=2)
+        if restart:
+            self.world.restart()
+
+    def grant(self, caller):
+        """The caller's own request, if the bytes that are there now have two approvals or were adopted."""
+        text = (self.folder / FILE).read_text()
+        own = (one for one in reversed(self.shown) if (one.attempt, one.text) == (self.attempts[caller], text))
+        return next((one for one in own if not one.void and (one.adopted or len(one.approved_by) == 2)), None)
+
+    @rule(caller=CALLER)
+    def resumes(self, caller):
+        result = self.client.resume(SHOP, GATE, attempt=self.attempts[caller])
+        reached[result.next] += 1
+        if result:
+            grant = self.grant(caller)
+            assert grant and not grant.used and grant.page.number == result.gate.round
+            grant.used = True
+
+    @invariant()
+    def proceed_is_an_approval_of_the_caller_s_own_request(self):
+        for caller, attempt in self.attempts.items():
+            assert not self.client.check(SHOP, GATE, attempt=attempt) or self.grant(caller)
+
+
+def test_in_any_order_of_events():
+    Shop.TestCase.settings = settings(
+        max_examples=25,
+        stateful_step_count=25,
+        deadline=None,
+        derandomize=True,
+        suppress_health_check=list(HealthCheck),
+    )
+    Shop.TestCase().runTest()
+    wanted = {"proceed", "already_taken", "revise", "repair", "a new folder", "dismiss", "reopen", "adopt"}
+    assert wanted <= reached.keys(), "the runs missed some of what they are meant to show"

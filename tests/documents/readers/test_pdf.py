@@ -82,6 +82,11 @@ def test_words_that_are_not_painted_are_marked_and_flagged(hide):
     assert document.flags == {"hidden_text"}
 
 
+def test_a_line_that_runs_over_to_the_next_page_is_read_once_and_is_not_hidden():
+    document = read(pdf(lambda canvas: (says("First")(canvas), says("Second", -50)(canvas)), says("Second", 750)))
+    assert (lines(document), document.flags) == (["First", "Second"], set())
+
+
 def test_a_scan_is_a_picture_without_painted_words():
     document = read(pdf(scan, lambda canvas: (scan(canvas), says("Cover")(canvas)), lambda canvas: None))
     assert ([page.scanned for page in document.parts], document.flags) == ([True, False, False], {"scanned"})

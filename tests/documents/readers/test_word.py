@@ -96,6 +96,13 @@ def test_a_number_comes_through_inherited_styles_and_can_be_switched_off():
     assert numbers(body, rules, styles=styles) == ["1.1", "", "1.2"]
 
 
+def test_a_whole_clause_in_a_headings_style_reads_as_a_clause():
+    look = '<w:pStyle w:val="Heading2"/><w:numPr><w:ilvl w:val="1"/><w:numId w:val="1"/></w:numPr>'
+    body = paragraph("Fees", look) + paragraph("The client shall pay. " * 10, look)
+    found = every(read(docx(body, numbering=numbering(*LEGAL))), Paragraph)
+    assert [(one.role, one.level, one.number) for one in found] == [("heading", 1, "1.1"), ("item", 1, "1.2")]
+
+
 def test_numbering_in_an_unknown_script_says_so():
     document = read(docx(clause(0), numbering=numbering(level(0, "%1)", "thaiLetters"))))
     assert lines(document) == ["1) x"]

@@ -138,7 +138,8 @@ OPEN_SHEETS = """
 
 def test_an_open_spreadsheet_reads_as_it_was_last_shown():
     hiding = '<style:style style:name="off"><style:table-properties table:display="false"/></style:style>'
-    document = read(ods(OPEN_SHEETS, styles=hiding))
+    currency = "<number:currency-style><number:text>£</number:text></number:currency-style>"
+    document = read(ods(OPEN_SHEETS, styles=hiding + currency))
     costs, workings = document.parts
     assert lines(costs) == ["Sample  budget", "23,5 %", "23,5 %", "#DIV/0!", "=A1", "Draft"]
     title, share, _, error, _ = costs.cells

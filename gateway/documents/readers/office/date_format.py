@@ -21,7 +21,7 @@ _START, _START_1904 = date(1899, 12, 30), date(1904, 1, 1)
 def format_date(value: float, tokens: Sequence[str], *, from_1904: bool) -> str | None:
     """None for a value that is no date."""
     has_day = any(token[0] in "yd" for token in tokens)
-    if abs(value) > _LAST_DAY - 1462 * from_1904 + 0.99999 or (value < 0 and has_day):
+    if abs(value) > _LAST_DAY - 1462 * from_1904 + 0.99999 or (value < 1 - from_1904 and has_day):
         return None
     decimals = min(tokens.count("0"), 3)
     seconds, part = divmod(round(abs(value) * _DAY * 10**decimals), 10**decimals)

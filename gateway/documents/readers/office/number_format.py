@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 import operator
 import re
-from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 from gateway.documents.readers.office.date_format import DATE_TOKENS, format_date
 
@@ -61,13 +61,27 @@ _UNFILLED = {"0": "0", "#": "", "?": ""}
 _EXACT = Context(prec=1200, rounding=ROUND_HALF_UP)
 
 
-@dataclass(frozen=True, slots=True)
-class _Section:
+class _Plain(NamedTuple):
+    """A code such as `£#,##0.00` or `0.0%`. Nearly every number has one, and Python's own formatting is quickest."""
+
+    before: str
+    after: str
+    grouping: str
+    decimals: int
+    power: int
+
+    def show(self, value: float) -> str:
+        number = _rounded(Decimal(f"{value:.15g}").scaleb(self.power), self.decimals)
+        return f"{self.before}{number:{self.grouping}f}{self.after}"
+
+
+class _Section(NamedTuple):
     """One of a code's parts between semicolons. Literal text is a token that starts with a quotation mark."""
 
     tokens: tuple[str, ...]
     condition: tuple[str, float] | None
     is_date: bool
+    plain: _Plain | None
 
 
 def format_number(value: float, code: str, *, from_1904: bool = False) -> str:
@@ -77,7 +91,7 @@ def format_number(value: float, code: str, *, from_1904: bool = False) -> str:
     section, signed = _choose(sections, value)
     if section.is_date:
         return format_date(value, section.tokens, from_1904=from_1904) or general(value)
-    text = _digits(abs(value), list(section.tokens)).strip()
+    text = (section.plain.show(abs(value)) if section.plain else _digits(abs(value), list(section.tokens))).strip()
     return f"-{text}" if signed and value < 0 and re.search("[1-9]", text) else text
 
 
@@ -131,7 +145,15 @@ def _section(raw: list[str]) -> _Section:
             tokens.append(token.lower())
         elif token[0] not in "[_":
             tokens.append(token)
-    return _Section(tuple(tokens), condition, any(map(DATE_TOKENS.fullmatch, tokens)))
+    return _Section(tuple(tokens), condition, any(map(DATE_TOKENS.fullmatch, tokens)), _plain(tokens))
+
+
+def _plain(tokens: list[str]) -> _Plain | None:
+    found = re.fullmatch(r"[^#0?.,/e]*((#,##)?0(?:\.(0+))?)[^#0?.,/e]*", "".join(token[0] for token in tokens))
+    if not found:
+        return None
+    before, after = ("".join(map(_literal, side)) for side in (tokens[: found.start(1)], tokens[found.end(1) :]))
+    return _Plain(before, after, "," if found[2] else "", len(found[3] or ""), 2 * tokens.count("%"))
 
 
 def _choose(sections: list[_Section], value: float) -> tuple[_Section, bool]:

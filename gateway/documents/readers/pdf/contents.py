@@ -3,27 +3,45 @@
 from __future__ import annotations
 
 import ctypes
+import hashlib
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import pypdfium2.raw as raw
 
 from gateway.documents.readers.pdf.geometry import Frame
-from gateway.documents.readers.pdf.opening import string
+from gateway.documents.readers.pdf.opening import pages, string
 
 _DEEPEST = 20
 _SCAN_COVERS = 0.5
 
 
+class OnSomePage:
+    """The text inside the edges of a file's pages. What crosses from one page to the next is often on both, in full."""
+
+    def __init__(self, pdf: Any) -> None:
+        self._pdf = pdf
+
+    @cached_property
+    def _text(self) -> str:
+        return "".join("".join(page.get_textpage().get_text_bounded().split()) for page in pages(self._pdf))
+
+    def __contains__(self, text: str) -> bool:
+        return "".join(text.split()) in self._text
+
+
 class Contents:
-    def __init__(self, page: Any, frame: Frame) -> None:
+    def __init__(self, page: Any, frame: Frame, elsewhere: OnSomePage) -> None:
         self.unseen: set[int] = set()
         """The addresses of text objects that are not painted, or lie off the page."""
+        self.repeated: set[int] = set()
+        """The addresses of those that lie off this page but can be read on another."""
+        self._page, self._elsewhere = page, elsewhere
         self.artwork: list[Any] = []
         self._frame = frame
         self._sides = [ctypes.c_float() for _ in range(4)]
         self._colour = [ctypes.c_uint() for _ in range(4)]
-        self._unseen_objects: list[Any] = []
         self._has_seen_text = False
         self._pictured = 0.0
         handle = page.raw
@@ -34,8 +52,9 @@ class Contents:
     def scanned(self) -> bool:
         return not self._has_seen_text and self._pictured >= _SCAN_COVERS
 
-    def hides_words(self, text_page: Any) -> bool:
-        return any(string(raw.FPDFTextObj_GetText, one, text_page).strip() for one in self._unseen_objects)
+    @cached_property
+    def text_page(self) -> Any:
+        return self._page.get_textpage()
 
     def _add(self, outer: Any) -> None:
         raw.FPDFPageObj_GetBounds(outer, *self._sides)
@@ -47,8 +66,8 @@ class Contents:
                 self.artwork.append(one)
                 has_picture |= kind == raw.FPDF_PAGEOBJ_IMAGE
             elif outside or self._is_unpainted(one):
-                self.unseen.add(address(one))
-                self._unseen_objects.append(one)
+                if text := string(raw.FPDFTextObj_GetText, one, self.text_page).strip():
+                    (self.repeated if outside and text in self._elsewhere else self.unseen).add(address(one))
             else:
                 self._has_seen_text = True
         if has_picture:
@@ -63,8 +82,6 @@ class Contents:
 
     def digest(self) -> str:
         """Of the pictures and drawings, without their places, which shift whenever words before them change."""
-        import hashlib
-
         found = hashlib.sha256()
         x, y = ctypes.c_float(), ctypes.c_float()
         for one in self.artwork:

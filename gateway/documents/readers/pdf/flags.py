@@ -12,7 +12,7 @@ import pypdfium2.raw as raw
 
 from gateway.documents.flags import Flag
 from gateway.documents.readers.pdf.annotations import Annotation, annotations_of
-from gateway.documents.readers.pdf.contents import Contents
+from gateway.documents.readers.pdf.contents import Contents, OnSomePage
 from gateway.documents.readers.pdf.geometry import Frame
 from gateway.documents.readers.pdf.opening import opened, pages
 
@@ -25,11 +25,10 @@ _MOST_UNPACKED, _LONGEST = 50_000_000, 1_000_000
 def flags(content: bytes) -> frozenset[Flag]:
     with opened(content) as pdf:
         found = set(file_flags(pdf, content))
+        elsewhere = OnSomePage(pdf)
         for page in pages(pdf):
             frame = Frame(page)
-            contents = Contents(page, frame)
-            text_page = page.get_textpage() if contents.unseen else None
-            found.update(page_flags(contents, text_page, annotations_of(pdf, page, frame)))
+            found.update(page_flags(Contents(page, frame, elsewhere), annotations_of(pdf, page, frame)))
     return frozenset(found)
 
 
@@ -51,10 +50,10 @@ def _packed_objects(content: bytes) -> Iterator[bytes]:
                 left -= max(len(objects), 10_000)
 
 
-def page_flags(contents: Contents, text_page: Any, over: Iterable[Annotation]) -> Iterator[Flag]:
+def page_flags(contents: Contents, over: Iterable[Annotation]) -> Iterator[Flag]:
     if contents.scanned:
         yield "scanned"
-    if contents.hides_words(text_page):
+    if contents.unseen:
         yield "hidden_text"
     for one in over:
         if one.kind == "comment":

@@ -28,6 +28,8 @@ class Frame:
                 x0, y0, x1, y1 = 1 - x1, 1 - y1, 1 - x0, 1 - y0
             case 270:
                 x0, y0, x1, y1 = y0, 1 - x1, y1, 1 - x0
+        if 0 <= x0 <= x1 <= 1 and 0 <= y0 <= y1 <= 1:
+            return x0, y0, x1, y1
         return _within(x0), _within(y0), _within(x1), _within(y1)
 
     def is_outside(self, left: float, bottom: float, right: float, top: float) -> bool:
@@ -36,4 +38,4 @@ class Frame:
 
 
 def _within(share: float) -> float:
-    return int(share * 10_000) / 10_000 if 0 < share < 1 else float(share >= 1)
+    return share if 0 < share < 1 else float(share >= 1)

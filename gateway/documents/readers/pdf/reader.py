@@ -10,7 +10,7 @@ import pypdfium2.raw as raw
 from gateway.documents.model import Aside, Document, Page, Paragraph, Run
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.pdf.annotations import Annotation, annotations_of
-from gateway.documents.readers.pdf.contents import Contents
+from gateway.documents.readers.pdf.contents import Contents, OnSomePage
 from gateway.documents.readers.pdf.flags import file_flags, page_flags
 from gateway.documents.readers.pdf.geometry import Frame
 from gateway.documents.readers.pdf.opening import opened, pages
@@ -20,12 +20,12 @@ from gateway.documents.readers.pdf.words import words
 def read(content: bytes, pictures: Pictures) -> Document:
     with opened(content) as pdf:
         flags = set(file_flags(pdf, content))
-        parts = []
+        parts, elsewhere = [], OnSomePage(pdf)
         for page in pages(pdf):
-            frame, text_page = Frame(page), page.get_textpage()
-            contents, over = Contents(page, frame), list(annotations_of(pdf, page, frame))
-            flags.update(page_flags(contents, text_page, over))
-            found = words(text_page, frame, contents.unseen)
+            frame = Frame(page)
+            contents, over = Contents(page, frame, elsewhere), list(annotations_of(pdf, page, frame))
+            flags.update(page_flags(contents, over))
+            found = words(contents, frame)
             parts.append(Page(frame.aspect, found, tuple(map(_aside, over)), contents.scanned, contents.digest()))
         return Document(tuple(parts), frozenset(flags), tuple(_notices(pdf)))
 

@@ -27,7 +27,7 @@ def text_cell(row: int, column: int, stored: str, code: str, *, bold: bool) -> S
 
 
 def comment(row: int, column: int, author: str, text: str) -> Aside:
-    return Aside("comment", lines(text), name(row, column) + (f", by {author}" if author else ""))
+    return Aside("comment", lines(text), name(row, column) + (f", by {author}" if author.strip() else ""))
 
 
 def arranged(cells: Iterable[SheetCell], merges: Iterable[tuple[int, int, int, int]]) -> tuple[SheetCell, ...]:

@@ -42,6 +42,7 @@ _TRACKED: dict[str, Style] = {
 }
 _CHARACTERS = {"w:tab": "\t", "w:ptab": "\t", "w:br": "\n", "w:cr": "\n", "w:noBreakHyphen": "-"}
 _CITATIONS = ("w:footnoteReference", "w:endnoteReference", "w:commentReference")
+_LONGEST_HEADING = 150
 _SHAPES = "Shapes and lines are not drawn. Their words are shown."
 
 
@@ -117,6 +118,9 @@ class Story:
             return others
         settings = {**styles.settings(style, "w:pPr"), **own_settings(properties)}
         role, level = _role(styles.name(style), settings) or (("item", depth) if numbered else ("text", 0))
+        # Contracts often number whole clauses by giving them a heading's style.
+        if role == "heading" and sum(len(run.text) for run in runs) > _LONGEST_HEADING:
+            role, level = ("item", depth) if numbered else ("text", 0)
         return [Paragraph(runs, role, level, number, _ALIGN.get(settings.get("w:jc", ""), "")), *others]
 
     def _inline(self, element: Element, style: str, look: _Look) -> Iterator[Run | Block]:

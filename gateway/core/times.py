@@ -26,9 +26,11 @@ def parse_duration(text: str) -> timedelta | None:
 
 
 def span(duration: timedelta) -> str:
-    """A duration in its largest whole unit, such as `3 h`."""
+    """`30 s`, `4 min`, `36 h`, or from two days on the nearest day. static/time.js says the same."""
     seconds = max(0, int(duration.total_seconds()))
-    for size, unit in ((86400, "d"), (3600, "h"), (60, "min")):
+    if seconds >= 2 * 86400:
+        return f"{(seconds + 43200) // 86400} days"
+    for size, unit in ((3600, "h"), (60, "min")):
         if seconds >= size:
             return f"{seconds // size} {unit}"
     return f"{seconds} s"

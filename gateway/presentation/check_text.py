@@ -46,7 +46,10 @@ def _gate(slug: str, gate: Mapping[str, Any]) -> Iterator[str]:
         details.append(f"waiting on {', '.join(gate['waiting_on'])}")
     if status == "pending" and not gate["asked"]:
         details.append("nobody has been asked yet")
-    yield f"{gate['gate']}: {status.replace('_', ' ')}" + (f" ({', '.join(details)})" if details else "")
+    words = status.replace("_", " ")
+    if adopter := gate.get("adopted_by"):
+        words = f"adopted by {adopter}" if status == "approved" else f"{words}, adopted by {adopter}"
+    yield f"{gate['gate']}: {words}" + (f" ({', '.join(details)})" if details else "")
     if gate["comment"]:
         yield f"  Comment: {gate['comment']}"
     for note in gate["artifact_comments"]:

@@ -5,17 +5,12 @@ from __future__ import annotations
 import re
 from datetime import UTC, datetime, timedelta
 
+from gateway.core import times
+
 
 def span(length: timedelta) -> str:
-    """`4 min`, `3 h`, `2 days`. static/time.js says the same, so that a page doesn't jump when it ticks."""
-    minutes = int(abs(length).total_seconds() // 60)
-    if minutes < 1:
-        return "under a minute"
-    if minutes < 60:
-        return f"{minutes} min"
-    if minutes < 48 * 60:
-        return f"{minutes // 60} h"
-    return f"{(minutes + 12 * 60) // (24 * 60)} days"
+    """A page does not tick by the second, so it names none."""
+    return "under a minute" if abs(length) < timedelta(minutes=1) else times.span(abs(length))
 
 
 def relative(moment: datetime, now: datetime) -> str:

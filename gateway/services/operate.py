@@ -7,19 +7,21 @@ from dataclasses import replace
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, NotFound
+from gateway.core.gate.board_only import Via, board_only
 from gateway.core.gate.missing_events import about, opening, start_for, starting
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import not_covered, seats
+from gateway.core.gate.voting import not_covered, outcome_words, seats
 from gateway.core.record.chain import Record
-from gateway.core.record.events import Act, Dismissed, Draft, Ended, LinkRevoked, Reassigned, Reminded
+from gateway.core.record.events import Act, Dismissed, Draft, Ended, LinkRevoked, Reassigned, Reminded, RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person, Settings
 from gateway.core.text import clean, listing, suggestion
 from gateway.services.context import Gateway
 from gateway.services.reconcile import changed
 from gateway.services.snapshot import Snapshot
+from gateway.store.state.notices import mark_untold
 
-Guard = Callable[[GateState], None]
+Guard = Callable[[Snapshot, GateState], None]
 """Sees the gate under the lock, and raises if it is no longer what the operator was looking at."""
 
 
@@ -51,8 +53,10 @@ def record_act(
         snapshot = gateway.restored(snapshot)
         state = snapshot.known_state(gate)
         if guard:
-            guard(state)
+            guard(snapshot, state)
         events = drafts(snapshot, state, Act(by.id, by.name, reason, gateway.now()))
+        if events and gateway.poke is None:
+            mark_untold(gateway.settings.state_dir, gateway.now())
         record = gateway.commit(snapshot, state, events) if events or not state.record else state.record
     changed(gateway, slug)
     return record
@@ -64,8 +68,12 @@ def _pending_round(state: GateState) -> Round:
     return state.pending_round
 
 
-def dismiss(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, guard: Guard | None = None) -> Record:
+def dismiss(
+    gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, via: Via = "cli", guard: Guard | None = None
+) -> Record:
     def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
+        if problem := board_only(snapshot.settings, slug, [gate], via):
+            raise HitlError(f"Nothing was dismissed. {problem.message}", problem.cure)
         manifest = snapshot.readable()
         last = state.in_view
         if last and last.dismissed:
@@ -79,6 +87,18 @@ def dismiss(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, 
         return [draft, replace(draft, event=Ended("halt_gone"))] if over else [draft]
 
     return record_act(gateway, slug, gate, by, reason, drafts, guard)
+
+
+def undone_by_dismissing(state: GateState) -> str:
+    """The decision that dismissing the gate would set aside, in words to read first. Empty if there is none."""
+    round_ = state.in_view
+    if round_ is None:
+        return ""
+    if round_.status is RoundStatus.APPROVED:
+        return f"{outcome_words(round_)} Dismissing cancels that approval: a check of this gate will not say proceed."
+    if round_.status in (RoundStatus.REJECTED, RoundStatus.CHANGES_REQUESTED):
+        return f"{outcome_words(round_)} Dismissing sets that answer aside, and lets the work go on."
+    return ""
 
 
 def reopen(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, guard: Guard | None = None) -> Record:

@@ -86,6 +86,12 @@ def _row(summary: Summary, now: datetime) -> list[str]:
 def _remarks(found: Sequence[Summary]) -> Iterator[tuple[str, list[str]]]:
     sections = {
         "Council halts": [(one.slug, one.active_halt) for one in found if one.active_halt],
+        "Adopted": [
+            (one.slug, f"{gate.id}, adopted by {gate.adopted.name}")
+            for one in found
+            for gate in one.gates
+            if gate.adopted
+        ],
         "Blockers": [(one.slug, text) for one in found for text in one.blockers],
         "Problems": [(one.slug, text) for one in found for text in one.problems],
         "Notices": [(one.slug, text) for one in found for text in one.notices],

@@ -20,6 +20,7 @@ from gateway.services import decide as service
 from gateway.services.context import Gateway
 from gateway.services.reconcile import changed
 from gateway.store.state import signing_keys
+from gateway.store.state.notices import mark_untold
 
 
 def decide(
@@ -43,7 +44,7 @@ def decide(
     seat = seats(round_, gateway.settings, gateway.now()).get(person.id)
     behalf = f", on behalf of {gateway.settings.name_of(seat.on_behalf_of)}" if seat and seat.on_behalf_of else ""
     try:
-        for part in parts(gateway.snapshot(slug).folder, record, round_, person.id):
+        for part in parts(gateway.snapshot(slug).folder, record, round_, person):
             say(f"\n== {one_line(part.heading)}")
             page(part)
         say(f"\nYou answer as {person.name}{behalf}.")
@@ -53,6 +54,7 @@ def decide(
         raise HitlError("Nothing was recorded.") from None
     # Reading takes a while, and who may answer is a matter of the settings as they are now.
     gateway.settings = load(config, folder)
+    mark_untold(gateway.settings.state_dir, gateway.now())
     outcome = service.decide(gateway, answer)
     if not outcome.recorded:
         again = "Run this again to read the new version." if outcome.kind == "changed" else ""

@@ -12,6 +12,7 @@ from gateway.core.gate.request import Artifact
 from gateway.core.gate.voting import outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.rounds import Round
+from gateway.core.settings import Person
 from gateway.core.text import humanize
 from gateway.documents.encoding import decode
 from gateway.presentation.hidden_characters import spelled_out
@@ -41,29 +42,31 @@ def _quoted(text: str) -> list[str]:
     return [BAR + spelled_out(line).expandtabs(4) for line in re.split(r"\r\n?|\n", text.removesuffix("\n"))]
 
 
-def parts(folder: Folder, record: Record, round_: Round, person: str) -> Iterator[Part]:
+def parts(folder: Folder, record: Record, round_: Round, person: Person) -> Iterator[Part]:
     """Raises `Changed` if the stored bytes are not to be had."""
     request = round_.request
-    yield Part(f"{round_.context.client}: {round_.context.heading}", [*_facts(round_)])
+    yield Part(f"{round_.context.client}: {round_.context.heading}", [*_facts(round_, person)])
     for heading, text in (("Reason", request.reason), ("Summary", request.summary)):
         if text:
             yield Part(heading, _quoted(text))
     earlier = [one for one in record.rounds if one.number < round_.number]
-    answered = [one for one in earlier if one.vote_of(person)]
+    answered = [one for one in earlier if one.vote_of(person.id)]
     if earlier:
-        yield from _changes(folder, (answered or earlier)[-1], round_, person)
+        yield from _changes(folder, (answered or earlier)[-1], round_, person.id)
     for index, artifact in enumerate(request.artifacts, 1):
         heading = f"File {index} of {len(request.artifacts)}: {artifact.path}"
         yield Part(f"{heading} ({size(artifact.size)}, sha256 {artifact.sha256[:12]})", _content(folder, artifact))
 
 
-def _facts(round_: Round) -> Iterator[str]:
+def _facts(round_: Round, person: Person) -> Iterator[str]:
     request = round_.request
     facts = [f"Gate {request.gate} of {request.engagement}, round {round_.number}, asked {exact(round_.opened_at)}."]
     if request.requested_by:
         facts.append(f"The orchestrator says that {request.requested_by} requested it.")
     if round_.reopened:
-        facts.append(f"{round_.reopened.name} reopened it: {round_.reopened.reason}")
+        facts.append(
+            f"{round_.reopened.name} reopened it" + (f": {round_.reopened.reason}" if person.operator else ".")
+        )
     if round_.tally.needed > 1:
         facts.append(outcome_words(round_))
     facts += [f"{vote.name} approved. {vote.comment}" for vote in round_.approvals]

@@ -2,12 +2,27 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, FolderOption, GateId, Operator, Reason, Slug, load, print_json, say
+from gateway.cli.options import (
+    AsJson,
+    Config,
+    FolderOption,
+    GateId,
+    Operator,
+    Reason,
+    Slug,
+    complain,
+    load,
+    print_json,
+    say,
+)
+from gateway.core.errors import HitlError
+from gateway.core.gate.board_only import board_only
 from gateway.core.record.chain import Record
 from gateway.core.settings import Person
 from gateway.services import operate
@@ -40,6 +55,12 @@ def dismiss(
 ) -> None:
     """Record that a gate no longer applies. It then blocks nothing, and is no approval."""
     gateway, by = _acting(who, config, folder)
+    undone = operate.undone_by_dismissing(gateway.snapshot(slug).known_state(gate))
+    if undone and not board_only(gateway.settings, slug, [gate], "cli"):
+        complain(undone)
+        at_a_terminal = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and not as_json
+        if at_a_terminal and not typer.confirm("Dismiss it all the same?"):
+            raise HitlError("Nothing was dismissed.")
     record = operate.dismiss(gateway, slug, gate, by=by, reason=reason)
     _report(record, "Dismissed.", as_json)
 

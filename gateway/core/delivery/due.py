@@ -77,10 +77,10 @@ def is_cut_off(round_: Round, person: str) -> bool:
     return _revoked_at(round_, person) > _named_at(round_, Reminded, person)
 
 
-def replaced_before(record: Record) -> list[int]:
-    """The rounds whose links lead to the last one."""
+def replaced_before(record: Record, number: int | None = None) -> list[int]:
+    """The rounds whose links lead to this one, or to the last."""
     numbers = []
-    for round_ in reversed(record.rounds[:-1]):
+    for round_ in reversed([one for one in record.rounds if one.number < (number or record.last.number)]):
         if not round_.replaced:
             break
         numbers.append(round_.number)

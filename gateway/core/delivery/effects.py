@@ -10,7 +10,7 @@ from typing import Literal
 from gateway.core.delivery.pacing import backoff
 
 EffectState = Literal["intended", "sent", "delivered", "failed", "unknown", "cancelled"]
-EffectKind = Literal["ask", "remind", "escalate", "digest", "event"]
+EffectKind = Literal["ask", "remind", "escalate", "digest", "notice", "event"]
 HoldReason = Literal["", "quiet_hours", "revising", "gathering", "not_open", "retrying", "struggling", "in_digest"]
 
 GRACE = timedelta(minutes=1)
@@ -59,6 +59,10 @@ class Effect:
     token: str = field(default="", repr=False)
     body: str = field(default="", repr=False)
     """As JSON, the message as it was last tried, or the webhook's body."""
+
+    @property
+    def is_request(self) -> bool:
+        return self.kind in ("ask", "remind", "escalate")
 
     @property
     def went_out(self) -> bool:

@@ -274,7 +274,7 @@ def _verify(
     if (event.get("engagement"), event.get("gate")) != owner:
         raise RecordError(
             f"belongs to gate `{event.get('gate')}` of `{event.get('engagement')}`",
-            "If the folder was renamed, run `hitl adopt`.",
+            "If the folder was renamed, ask a person to look at this gate on the board.",
         )
     if event.get("seq") != seq:
         raise RecordError(f"is numbered {event.get('seq')}: events were dropped or reordered", _RESTORE)

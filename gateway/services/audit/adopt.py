@@ -10,6 +10,7 @@ from functools import partial
 from gateway.core.check.verdict import VerdictStatus
 from gateway.core.errors import HitlError, Problem
 from gateway.core.gate.adoption import CarryOver, claim_drafts, newest, why_not_claim
+from gateway.core.gate.board_only import Via, board_only
 from gateway.core.gate.state import GateState
 from gateway.core.record.ancestors import ancestors, former_name, read_on_its_word
 from gateway.core.record.chain import Record, RecordError, read_record
@@ -17,7 +18,7 @@ from gateway.core.record.events import Act, Draft
 from gateway.core.settings import Person
 from gateway.core.text import file_key, listing
 from gateway.services.context import Gateway
-from gateway.services.operate import record_act
+from gateway.services.operate import Guard, record_act
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement import objects
 from gateway.store.engagement.quarantine import read_own, record_files
@@ -32,31 +33,47 @@ class Offer:
     what: str
     refusal: Problem | None = None
     carry: CarryOver | None = None
+    is_copy: bool = False
+    """The record's own folder is still there."""
 
 
-def offers(snapshot: Snapshot, *, copy: bool = False) -> list[Offer]:
+def offers(snapshot: Snapshot, *, copy: bool = False, via: Via = "cli") -> list[Offer]:
     """For each gate that looks as if it needed adopting. `copy` accepts records whose own folder is still there."""
     snapshot.readable()
     found = {offer.gate: offer for offer in _carries(snapshot, copy)}
     for gate, verdict in snapshot.verdicts.items():
         if gate not in found and verdict.status in (VerdictStatus.UNVERIFIED, VerdictStatus.BYPASSED):
             found[gate] = _claim(snapshot, snapshot.state(gate))
-    return [*found.values()]
+    return [_from(via, snapshot, offer) for offer in found.values()]
 
 
-def adopt(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, copy: bool = False) -> Record:
+def _from(via: Via, snapshot: Snapshot, offer: Offer) -> Offer:
+    return replace(offer, refusal=board_only(snapshot.settings, snapshot.slug, [offer.gate], via) or offer.refusal)
+
+
+def adopt(
+    gateway: Gateway,
+    slug: str,
+    gate: str,
+    *,
+    by: Person,
+    reason: str,
+    copy: bool = False,
+    via: Via = "cli",
+    guard: Guard | None = None,
+) -> Record:
     def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
         manifest = snapshot.readable()
         offer = next((one for one in _carries(snapshot, copy) if one.gate == gate), None) or _claim(snapshot, state)
-        if offer.refusal:
-            raise HitlError(f"Gate `{gate}` cannot be adopted. {offer.refusal.message}", offer.refusal.cure)
+        if refusal := _from(via, snapshot, offer).refusal:
+            raise HitlError(f"Gate `{gate}` cannot be adopted. {refusal.message}", refusal.cure)
         if carry := offer.carry:
             _prepare(snapshot, carry)
             return carry.drafts(manifest, snapshot.folder, act)
         assert snapshot.doc
         return claim_drafts(state, snapshot.doc, manifest, snapshot.folder, act)
 
-    return record_act(gateway, slug, gate, by, reason, drafts)
+    return record_act(gateway, slug, gate, by, reason, drafts, guard)
 
 
 def _claim(snapshot: Snapshot, state: GateState) -> Offer:
@@ -97,7 +114,7 @@ def _carries(snapshot: Snapshot, copy: bool) -> Iterator[Offer]:
         who = f" by {listing(carry.deciders.values())}" if carry.deciders else ""
         whence = "a record that was set aside" if former.engagement == snapshot.slug else f"`{former.engagement}`"
         what = f"{round_.status.words}{who} in round {round_.number} of {whence}"
-        yield Offer(gate, what, _why_not(snapshot, carry, copy), carry)
+        yield Offer(gate, what, _why_not(snapshot, carry, copy), carry, _is_copy(snapshot, carry))
 
 
 def _left_behind(snapshot: Snapshot) -> Iterator[Record]:
@@ -122,13 +139,17 @@ def _unknown_key(record: Record, trusted: frozenset[str]) -> str | None:
     return next((key for key in record.keys if key not in trusted), None)
 
 
+def _is_copy(snapshot: Snapshot, carry: CarryOver) -> bool:
+    other = snapshot.settings.engagements / carry.former.engagement
+    # On a case-blind disk, a folder that was renamed from `Acme` to `acme` still answers to both.
+    return other.is_dir() and not other.samefile(snapshot.folder.path)
+
+
 def _why_not(snapshot: Snapshot, carry: CarryOver, copy: bool) -> Problem | None:
     old = carry.former.engagement
     if key := _unknown_key(carry.former, snapshot.records.trusted):
         return Problem(f"It is signed by the unknown key {key}.", "If that key is yours, run `hitl keys trust KEY`.")
-    other = snapshot.settings.engagements / old
-    # On a case-blind disk, a folder that was renamed from `Acme` to `acme` still answers to both.
-    if not copy and other.is_dir() and not other.samefile(snapshot.folder.path):
+    if not copy and _is_copy(snapshot, carry):
         cure = "Its decisions were made for that engagement. If they are to hold here too, pass --copy."
         return Problem(f"The folder `{old}` is still there, so this is a copy.", cure)
     if problem := carry.why_not():

@@ -56,7 +56,7 @@ def _remembered(settings: Settings) -> set[str]:
 
 def _gone(settings: Settings, slug: str) -> Problem:
     message = f"The state folder remembers records of `{slug}`, whose folder is gone."
-    cure = "If it was renamed, run `hitl adopt`; if it was retired, remove these copies."
+    cure = "Ask an operator: the board can carry them over to a renamed folder, and a retired one needs none."
     return Problem(message, cure, str(settings.state_dir / "records" / slug))
 
 
@@ -93,4 +93,4 @@ def _set_aside(folder: Folder, proof: Proof, trusted: frozenset[str], place: str
             unknown = [key for key in aside.keys if key not in trusted]
             trust = f"If the key {unknown[0]} is yours, trust it with `hitl keys trust`. " if unknown else ""
             message = f"This record was set aside and does not count; it says `{aside.last.status}`."
-            yield Problem(message, f"{trust}`hitl adopt` says whether it can be carried over.", place + name)
+            yield Problem(message, f"{trust}Ask an operator whether to carry it over, on the board.", place + name)

@@ -12,7 +12,8 @@ from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import Seat, not_covered, seats
-from gateway.core.record.events import RoundStatus
+from gateway.core.gate.waits import Wait, turns, waits
+from gateway.core.record.events import Act, RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.text import humanize
@@ -35,6 +36,8 @@ class GateBrief:
     """When the open round opened."""
     seats: tuple[Seat, ...]
     """Who can answer now."""
+    turns: Mapping[str, datetime]
+    """Since when each of them has had it."""
     cut_off: tuple[str, ...]
     """Those of them whose link was revoked."""
     approvals: int
@@ -46,6 +49,12 @@ class GateBrief:
     halted: bool
     """Also after a decision, until the orchestrator takes it."""
     refs: Mapping[str, str]
+    adopted: Act | None
+    """Set where its status rests on an operator's word, and on no answer."""
+
+    @property
+    def untaken(self) -> bool:
+        return self.status is VerdictStatus.APPROVED and self.halted
 
     @property
     def stranded(self) -> bool:
@@ -83,6 +92,7 @@ class Summary:
     gates: tuple[GateBrief, ...] = ()
     decisions: tuple[DecisionBrief, ...] = ()
     """The newest few, newest first."""
+    waits: tuple[Wait, ...] = ()
     blockers: tuple[str, ...] = ()
     active_halt: str | None = None
     problems: tuple[str, ...] = ()
@@ -109,6 +119,7 @@ class Summary:
                     "waiting_on": not_covered(gate.seats),
                     "halted": gate.halted,
                     "refs": dict(gate.refs),
+                    "adopted_by": gate.adopted.by if gate.adopted else None,
                 }
                 for gate in self.gates
             ],
@@ -136,6 +147,7 @@ def summarize(snapshot: Snapshot, now: datetime) -> Summary:
         phases=tuple(PhaseBrief(phase.id, phase.name, plan.phases[phase.id].state) for phase in phases),
         gates=tuple(_gate(snapshot, state, now) for state in snapshot.gates.values()),
         decisions=tuple(sorted(decisions, key=lambda one: (one.at, one.round), reverse=True)[:RECENT]),
+        waits=tuple(wait for state in snapshot.gates.values() for wait in waits(state.rounds)),
         blockers=manifest.blockers if manifest else (),
         active_halt=manifest.council_halt if manifest else None,
         problems=tuple(map(str, snapshot.problems)),
@@ -170,6 +182,7 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
     round_ = state.in_view
     tally = round_.tally if round_ else None
     asked = seats(state.open_round, snapshot.settings, now) if state.open_round else {}
+    began = turns(state.open_round) if state.open_round else {}
     return GateBrief(
         id=state.id,
         heading=round_.context.heading if round_ else state.heading,
@@ -178,6 +191,9 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
         round=round_.number if round_ else None,
         since=round_.opened_at if round_ and undecided else None,
         seats=tuple(asked.values()),
+        turns={
+            person: began[place] for person, seat in asked.items() if (place := seat.on_behalf_of or person) in began
+        },
         cut_off=tuple(person for person in asked if round_ and is_cut_off(round_, person)),
         approvals=len(tally.counted) if tally else 0,
         needed=tally.needed if tally else 0,
@@ -186,6 +202,7 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
         deadline=round_.deadline if round_ and undecided else None,
         halted=state.halt is not None,
         refs=(round_.request if round_ else state.request).refs,
+        adopted=round_.adopted if round_ and not round_.dismissed else None,
     )
 
 

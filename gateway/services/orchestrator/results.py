@@ -65,6 +65,8 @@ class Gate:
     phases: tuple[str, ...]
     refs: dict[str, str]
     attempt: str | None = None
+    adopted_by: str | None = None
+    """The operator on whose word `status` rests, where no reviewer answered this round."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,6 +143,7 @@ class GateStatus:
     waiting_on: tuple[str, ...]
     halted: bool
     refs: dict[str, str]
+    adopted_by: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,6 +37,8 @@ SCHEMA = Schema(
 )
 _COLUMNS = tuple(field.name for field in fields(Effect))
 _TIMES = ("created", "at", "due", "tried")
+_REQUEST = "kind IN ('ask', 'remind', 'escalate')"
+"""The others ask for no answer in a round, so they are never `over`."""
 _SAVE = "INSERT INTO deliveries ({}) VALUES ({}) ON CONFLICT (id) DO UPDATE SET {}".format(
     ", ".join(f'"{name}"' for name in _COLUMNS),
     ", ".join("?" * len(_COLUMNS)),
@@ -89,10 +91,10 @@ class Ledger:
 
     def standing(self, engagement: str) -> list[Effect]:
         """The messages whose people still have a part in their rounds."""
-        return self._effects("""engagement = ? AND kind != 'event' AND "over" = '' ORDER BY rowid""", engagement)
+        return self._effects(f"""engagement = ? AND {_REQUEST} AND "over" = '' ORDER BY rowid""", engagement)
 
     def standing_for(self, person: str) -> list[Effect]:
-        return self._effects("""person = ? AND engagement != '' AND "over" = '' ORDER BY rowid""", person)
+        return self._effects(f"""person = ? AND {_REQUEST} AND "over" = '' ORDER BY rowid""", person)
 
     def announced(self, engagement: str) -> set[str]:
         return {
@@ -101,14 +103,14 @@ class Ledger:
 
     def told(self, engagement: str, gate: str, person: str, from_round: int) -> list[datetime]:
         """When each message about these rounds went out to the person."""
-        query = """SELECT MAX(tried) FROM deliveries INDEXED BY deliveries_by_gate
-            WHERE engagement = ? AND gate = ? AND round >= ? AND person = ?
+        query = f"""SELECT MAX(tried) FROM deliveries INDEXED BY deliveries_by_gate
+            WHERE engagement = ? AND gate = ? AND round >= ? AND person = ? AND {_REQUEST}
             AND state IN ('sent', 'delivered', 'unknown') GROUP BY intent"""
         return [datetime.fromtimestamp(row[0], UTC) for row in self._rows(query, engagement, gate, from_round, person)]
 
     def messages_since(self, person: str, since: datetime) -> int:
-        query = """SELECT COUNT(DISTINCT intent) FROM deliveries
-            WHERE person = ? AND tried > ? AND kind != 'digest' AND state != 'cancelled'"""
+        query = f"""SELECT COUNT(DISTINCT intent) FROM deliveries
+            WHERE person = ? AND tried > ? AND {_REQUEST} AND state != 'cancelled'"""
         return int(self._rows(query, person, since)[0][0])
 
     def digests(self, person: str, since: datetime) -> list[Effect]:
@@ -117,7 +119,7 @@ class Ledger:
 
     def waits_on(self, person: str, *, folded_since: datetime | None = None) -> bool:
         """Whether they have a part in some round; with `folded_since`, in one that was left to a digest since."""
-        query = """SELECT 1 FROM deliveries WHERE person = ? AND "over" = '' AND engagement != ''"""
+        query = f"""SELECT 1 FROM deliveries WHERE person = ? AND "over" = '' AND {_REQUEST}"""
         if folded_since:
             return bool(self._rows(f"{query} AND reason = 'in_digest' AND at >= ? LIMIT 1", person, folded_since))
         return bool(self._rows(f"{query} LIMIT 1", person))
@@ -132,15 +134,16 @@ class Ledger:
         return [(row[0], datetime.fromtimestamp(row[1], UTC)) for row in self._rows(query, channel, limit)]
 
     def troubles(self, since: datetime) -> list[Effect]:
-        """Newest first. Those of a round count while it is open; digests and webhooks, from `since`."""
-        where = """state IN ('failed', 'unknown', 'intended') AND "over" = ''
+        """Newest first. Requests count while their round is open, and the rest from `since`."""
+        where = f"""state IN ('failed', 'unknown', 'intended') AND "over" = ''
             AND (state = 'failed' OR reason = 'struggling' OR state = 'unknown' AND due IS NULL)
-            AND (kind NOT IN ('event', 'digest') OR at > ?)
-            AND (kind = 'event' OR NOT EXISTS (
+            AND ({_REQUEST} OR at > ?)
+            AND (kind IN ('event', 'notice') OR NOT EXISTS (
                 SELECT 1 FROM deliveries AS later INDEXED BY deliveries_by_gate
                 WHERE later.engagement = deliveries.engagement AND later.gate = deliveries.gate
                 AND later.round = deliveries.round AND later.person = deliveries.person
-                AND later.channel = deliveries.channel AND later.rowid > deliveries.rowid AND later.tries > 0))
+                AND later.channel = deliveries.channel AND later.kind != 'notice'
+                AND later.rowid > deliveries.rowid AND later.tries > 0))
             ORDER BY at DESC, rowid DESC"""
         return self._effects(where, since)
 
@@ -163,7 +166,7 @@ class Ledger:
 
     def prune(self, before: datetime) -> None:
         with self.transaction():
-            done = """due IS NULL AND ("over" != '' OR kind IN ('event', 'digest'))"""
+            done = f"""due IS NULL AND ("over" != '' OR NOT {_REQUEST})"""
             self._write(f"DELETE FROM deliveries WHERE at < ? AND {done}", before)
             self._write("DELETE FROM replies WHERE at < ?", before)
 

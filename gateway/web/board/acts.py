@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -10,12 +11,16 @@ from fastapi import APIRouter, Form, Request, Response
 from gateway.core.errors import HitlError
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import seats
+from gateway.core.record.events import Event, LinkRevoked, Reassigned, Reminded, act_of
 from gateway.core.settings import Person
+from gateway.core.text import clean
 from gateway.services import operate
 from gateway.services.access.links import review_link
+from gateway.services.audit.adopt import adopt
 from gateway.services.context import Gateway
+from gateway.services.snapshot import Snapshot
 from gateway.store.files import Busy
-from gateway.web.board.details import Typed, gate_page, seen_mark
+from gateway.web.board.details import Typed, gate_page, offer_for, seen_mark
 from gateway.web.board.frame import GATE, Frame, gate_id, gate_segments
 from gateway.web.board.sessions import session_of
 
@@ -26,9 +31,32 @@ class Moved(HitlError):
     """The gate is no longer as the form showed it."""
 
 
-def _perform(gateway: Gateway, slug: str, gate: str, typed: Typed, *, by: Person, seen: str) -> None:
-    def guard(state: GateState) -> None:
-        if seen_mark(state) != seen:
+class Repeated(Exception):
+    """This very form has been carried out, as after a double click."""
+
+
+def _is_this_act(event: Event, typed: Typed, by: Person) -> bool:
+    if (act := act_of(event)) is None or (act.by, act.reason) != (by.id, clean(typed.reason)):
+        return False
+    match event:
+        case Reminded():
+            return typed.act == "remind" and typed.person in ("", *event.to)
+        case Reassigned():
+            return typed.act == "reassign" and typed.person in ("", event.old) and typed.to == event.new
+        case LinkRevoked():
+            return typed.act == "revoke" and typed.person == event.person
+        case _:
+            return {"dismiss": "dismissed", "reopen": "opened", "adopt": "adopted"}.get(typed.act) == event.NAME
+
+
+def _perform(gateway: Gateway, slug: str, gate: str, typed: Typed, *, by: Person, seen: str, after: str) -> None:
+    """`after` is how many events the record had when the form was shown."""
+
+    def guard(snapshot: Snapshot, state: GateState) -> None:
+        since = state.record.events[int(after) :] if state.record and after.isdecimal() and len(after) < 10 else ()
+        if any(_is_this_act(signed.event, typed, by) for signed in since):
+            raise Repeated
+        if seen_mark(state, offer_for(snapshot, gate) if typed.act == "adopt" else None) != seen:
             raise Moved("This gate changed after the form was shown.", "Check how it stands now, then send it again.")
 
     signed: dict[str, Any] = {"by": by, "reason": typed.reason, "guard": guard}
@@ -40,7 +68,9 @@ def _perform(gateway: Gateway, slug: str, gate: str, typed: Typed, *, by: Person
         case "revoke":
             operate.revoke(gateway, slug, gate, person=typed.person, **signed)
         case "dismiss":
-            operate.dismiss(gateway, slug, gate, **signed)
+            operate.dismiss(gateway, slug, gate, via="board", **signed)
+        case "adopt":
+            adopt(gateway, slug, gate, copy=typed.copy, via="board", **signed)
         case "reopen":
             operate.reopen(gateway, slug, gate, **signed)
         case _:
@@ -60,10 +90,13 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
         reason: Text = "",
         person: Text = "",
         to: Text = "",
+        copy: Text = "",
+        after: Text = "",
     ) -> Response:
-        gate, typed = gate_id(gate), Typed(act=act, reason=reason, person=person, to=to)
+        gate, typed = gate_id(gate), Typed(act=act, reason=reason, person=person, to=to, copy=bool(copy))
         try:
-            _perform(gateway, slug, gate, typed, by=session_of(request).operator, seen=seen)
+            with suppress(Repeated):
+                _perform(gateway, slug, gate, typed, by=session_of(request).operator, seen=seen, after=after)
         except HitlError as error:
             status, words = 409 if isinstance(error, Moved) else 503 if isinstance(error, Busy) else 422, str(error)
         except OSError as error:
@@ -81,11 +114,3 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
             typed = Typed(error="This gate is not waiting for your answer.")
             return gate_page(request, frame, slug, gate, typed=typed, status_code=403)
         return pages.redirect("r", review_link(gateway, me.id, slug, gate, round_.number).token)
-
-    @router.post("/resend")
-    def resend(delivery: Text = "", slug: Text = "", gate: Text = "") -> Response:
-        try:
-            site.delivery_service.resend(delivery)
-        except HitlError as error:
-            return pages.page("board/refused.html", status_code=409, title="That was not sent again", text=str(error))
-        return pages.redirect(*(gate_segments(slug, gate) if slug and gate else ()), done="resend")

@@ -11,9 +11,12 @@ from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import not_covered, outcome_words, seats
+from gateway.core.gate.waits import turns
 from gateway.core.record.events import RoundStatus
 from gateway.presentation.timeline import timeline
+from gateway.services.audit.adopt import Offer, offers
 from gateway.services.monitoring.summary import summarize
+from gateway.services.operate import undone_by_dismissing
 from gateway.services.snapshot import Snapshot
 from gateway.web.board.frame import GATE, READ, Frame, gate_id, gate_segments
 from gateway.web.board.index import standing
@@ -31,19 +34,32 @@ class Typed:
     reason: str = ""
     person: str = ""
     to: str = ""
+    copy: bool = False
     error: str = ""
 
 
-def seen_mark(state: GateState) -> str:
+def _offers(snapshot: Snapshot) -> list[Offer]:
+    """A copy is offered too. Its form asks whether it is meant."""
+    return offers(snapshot, copy=True, via="board") if snapshot.manifest else []
+
+
+def offer_for(snapshot: Snapshot, gate: str) -> Offer | None:
+    return next((offer for offer in _offers(snapshot) if offer.gate == gate), None)
+
+
+def seen_mark(state: GateState, offer: Offer | None = None) -> str:
     """What a form was made for. It changes with the round, its outcome, and a request that has no round yet."""
     last = state.last
-    return f"{last.number if last else 0} {last.status if last else 'new'} {state.request.digest}"
+    carried = offer.carry.former.head if offer and offer.carry else ""
+    return f"{last.number if last else 0} {last.status if last else 'new'} {state.request.digest}{carried}"
 
 
-def _choices(snapshot: Snapshot, state: GateState, asked: list[str]) -> dict[str, list[str]]:
+def _choices(snapshot: Snapshot, state: GateState, asked: list[str], offer: Offer | None) -> dict[str, list[str]]:
     """The acts that make sense now, each with the people whom it can be about."""
     round_, last, people = state.in_view, state.last, snapshot.settings.people
     choices: dict[str, list[str]] = {}
+    if offer and not offer.refusal:
+        choices["adopt"] = []
     if asked:
         choices["remind"] = asked
     if state.pending_round:
@@ -73,6 +89,7 @@ def gate_page(
     pages = max(1, -(-len(history) // _ROUNDS_A_PAGE))
     page = min(max(page, 1), pages)
     deliveries = frame.site.delivery_service.deliveries(slug, gate)[::-1]
+    offer = offer_for(snapshot, gate)
     return frame.page(
         request,
         "gate",
@@ -92,8 +109,13 @@ def gate_page(
         pages=pages,
         deliveries=deliveries[:_DELIVERIES],
         older_deliveries=len(deliveries[_DELIVERIES:]),
-        choices=_choices(snapshot, state, not_covered(asked.values())),
+        choices=_choices(snapshot, state, not_covered(asked.values()), offer),
         seen=seen_mark(state),
+        seen_offer=seen_mark(state, offer),
+        offer=offer,
+        undone=undone_by_dismissing(state),
+        turns=turns(state.open_round) if state.open_round else {},
+        back={"slug": slug, "gate": gate, "page": page if page > 1 else ""},
         typed=typed,
         done=request.query_params.get("done", ""),
     )
@@ -108,6 +130,7 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
         summary, watched = summarize(snapshot, gateway.now()), site.live_summaries.get(slug)
         # Only the watcher knows of trouble with writing, such as a read-only folder.
         unwritten = [text for text in watched.problems if text not in summary.problems] if watched else []
+        failures = [one for one in site.delivery_service.failures() if one.engagement == slug]
         return frame.page(
             request,
             "engagement",
@@ -116,7 +139,11 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
             summary=summary,
             standing="repair" if unwritten else standing(summary),
             unwritten=unwritten,
-            failures=[one for one in site.delivery_service.failures() if one.engagement == slug][:_DELIVERIES],
+            failures=failures[:_DELIVERIES],
+            resendable=sum(one.can_resend for one in failures),
+            offers=[offer for offer in _offers(snapshot) if not offer.refusal and offer.gate in snapshot.gates],
+            back={"slug": slug},
+            done=request.query_params.get("done", ""),
         )
 
     @router.api_route(GATE, methods=READ)

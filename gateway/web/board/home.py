@@ -14,10 +14,13 @@ from fastapi import APIRouter, Request, Response
 from gateway.services.delivery import Delivery
 from gateway.services.monitoring.summary import GateBrief
 from gateway.web.board.frame import READ, Frame
-from gateway.web.board.index import Index, Item
+from gateway.web.board.index import Index, Item, Lists
+from gateway.web.board.turnaround import turnaround
+from gateway.web.templating import PAGE_HEADERS
 
 PAGE = 25
 _AT_A_GLANCE = {"attention": 4, "waiting": 6, "engagements": 9, "decisions": 6}
+_VIEWS = (*_AT_A_GLANCE, "turnaround")
 _PEOPLE = 8
 
 
@@ -42,7 +45,7 @@ class Load:
     """What waits on one person."""
 
     person: str
-    since: datetime | None
+    since: datetime
     count: int = 0
 
 
@@ -58,10 +61,17 @@ def _loads(waiting: Sequence[Item[GateBrief]]) -> dict[str, Load]:
     for item in waiting:
         for seat in item.part.seats:
             if not seat.covered:
-                if seat.person not in loads:
-                    loads[seat.person] = Load(seat.person, item.part.since)
-                loads[seat.person].count += 1
-    return loads
+                since = item.part.turns[seat.person]
+                load = loads.setdefault(seat.person, Load(seat.person, since))
+                load.since, load.count = min(load.since, since), load.count + 1
+    return {load.person: load for load in sorted(loads.values(), key=lambda load: load.since)}
+
+
+def failures_among(failures: list[Delivery], lists: Lists, search: str) -> list[Delivery]:
+    if not search:
+        return failures
+    slugs = {item.summary.slug for item in lists.engagements}
+    return [one for one in failures if one.engagement in slugs]
 
 
 def _waits_on(gate: GateBrief, person: str) -> bool:
@@ -80,14 +90,12 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
     def board(
         request: Request, view: str = "", q: str = "", person: str = "", state: str = "", page: int = 1, done: str = ""
     ) -> Response:
-        view = view if view in _AT_A_GLANCE else "waiting" if person else "engagements" if state else ""
+        view = view if view in _VIEWS else "waiting" if person else "engagements" if state else ""
         query = Query(view, q.strip()[:200], person * (view == "waiting"), state * (view == "engagements"))
         version = frame.version()
         failures = failures_at(version, int(site.gateway.now().timestamp() // 60))
         with index.found(query.q) as lists:
-            if query.q:
-                slugs = {item.summary.slug for item in lists.engagements}
-                failures = [one for one in failures if one.engagement in slugs]
+            failures = failures_among(failures, lists, query.q)
             rows: dict[str, Sequence[Any]] = {
                 "attention": [*lists.attention, *failures],
                 "waiting": lists.waiting,
@@ -102,7 +110,10 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
                 rows["waiting"] = [item for item in lists.waiting if _waits_on(item.part, query.person)]
             if query.state:
                 rows["engagements"] = [item for item in lists.engagements if item.part == query.state]
-            if view:
+            charted = [item.summary for item in lists.engagements] if view == "turnaround" else []
+            if view == "turnaround":
+                shown = {}
+            elif view:
                 shown = {view: _slice(rows[view], PAGE, page)}
             else:
                 # Neither kind of trouble may push the other out of sight.
@@ -124,4 +135,19 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
             progress=site.live_summaries.progress,
             folder=site.gateway.settings.engagements,
             done=done,
+            turnaround=turnaround(charted, site.gateway.settings),
+            resendable=sum(one.can_resend for one in failures),
+            back={"view": view, "q": query.q, "page": page if page > 1 else ""},
         )
+
+    @router.api_route("/turnaround.csv", methods=READ)
+    def turnaround_csv(q: str = "") -> Response:
+        if site.live_summaries.progress:
+            text = "The gateway is still reading the engagements. Try again in a moment."
+            return site.pages.page("board/refused.html", status_code=503, title="Not ready yet", text=text)
+        with index.found(q[:200]) as lists:
+            summaries = [item.summary for item in lists.engagements]
+        # The mark tells Excel that it is UTF-8.
+        body = turnaround(summaries, site.gateway.settings).csv().encode("utf-8-sig", "replace")
+        headers = {**PAGE_HEADERS, "Content-Disposition": 'attachment; filename="turnaround.csv"'}
+        return Response(body, headers=headers, media_type="text/csv")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 import threading
 import unicodedata
 from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import inf
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
@@ -19,6 +21,7 @@ from gateway.services.monitoring.summary import DecisionBrief, GateBrief, Summar
 
 T = TypeVar("T")
 _KEY = attrgetter("key")
+_SPELLED = {"æ": "ae", "œ": "oe", "þ": "th", "ð": "d", "ı": "i", "ŋ": "n", "ə": "e", "’": "'", "ʼ": "'"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,8 @@ def standing(summary: Summary) -> str:
     states = {phase.state for phase in summary.phases}
     if "failed" in states:
         return "stopped"
+    if untaken := [gate for gate in summary.gates if gate.untaken]:
+        return "adopted" if all(gate.adopted for gate in untaken) else "untaken"
     return "cleared" if "waiting" in states else "complete" if states <= {"reusable"} else "running"
 
 
@@ -60,7 +65,16 @@ def fold(*texts: str) -> str:
     text = " ".join(texts).casefold()
     if text.isascii():
         return text
-    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    return "".join(map(_bare, unicodedata.normalize("NFKD", text)))
+
+
+@lru_cache(maxsize=4096)
+def _bare(char: str) -> str:
+    """A stroke or a hook is no separate mark to Unicode, but the letter's name gives it away."""
+    if unicodedata.combining(char):
+        return ""
+    marked = re.match(r"LATIN \w+ LETTER (\w) WITH ", unicodedata.name(char, ""))
+    return marked[1].lower() if marked else _SPELLED.get(char, char)
 
 
 def _lists_of(summary: Summary) -> Lists:

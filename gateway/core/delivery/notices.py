@@ -1,0 +1,151 @@
+"""Who is told of a signed event, and in what words. A notice asks for no answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import assert_never
+
+from gateway.core.gate.voting import seats
+from gateway.core.record.chain import Record
+from gateway.core.record.events import (
+    Act,
+    Adopted,
+    Dismissed,
+    Ended,
+    Escalated,
+    Expired,
+    LinkRevoked,
+    Opened,
+    PolicyChanged,
+    Reassigned,
+    Reminded,
+    RoundStatus,
+    SignedEvent,
+    Vote,
+)
+from gateway.core.record.rounds import Round, rounds_of
+from gateway.core.settings import Settings
+
+Reached = Callable[[Round], Collection[str]]
+"""The people to whom a request went out about this round, or about a version that it replaced."""
+NOT_NEEDED = "Your answer is no longer needed."
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    person: str
+    text: str
+    for_operators: str = ""
+    """Follows the text only if the person is an operator when the message leaves."""
+    link_round: int | None = None
+    """The round whose link goes with it, if the person has one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Happening:
+    """One event, with its round as it stood just before and just after."""
+
+    signed: SignedEvent
+    before: Round | None
+    """None for the first event of a round."""
+    after: Round
+    earlier: tuple[Round, ...]
+
+    @property
+    def what(self) -> str:
+        """Cut, so that a text message has room for the rest."""
+        context = self.after.context
+        return f'"{_cut(context.heading, 60)}" for {_cut(context.client, 40).removesuffix(".")}'
+
+
+def happenings(record: Record, is_new: Callable[[SignedEvent], bool]) -> Iterator[Happening]:
+    """Oldest first."""
+    rounds = record.present_rounds
+    for place, round_ in enumerate(rounds):
+        for index, signed in enumerate(round_.events):
+            if is_new(signed):
+                before = rounds_of(round_.events[:index])[0] if index else None
+                yield Happening(signed, before, rounds_of(round_.events[: index + 1])[0], (*rounds[:place],))
+
+
+def notices(one: Happening, settings: Settings, reached: Reached) -> list[Notice] | None:
+    """At most one for each person. None for an event of which nobody is ever told."""
+    if (drafts := _drafts(one, settings, reached)) is None:
+        return None
+    first: dict[str, Notice] = {}
+    for notice in drafts:
+        if notice.person in settings.people:
+            first.setdefault(notice.person, notice)
+    return [*first.values()]
+
+
+def _drafts(one: Happening, settings: Settings, reached: Reached) -> Iterable[Notice] | None:
+    event = one.signed.event
+    match event:
+        case Opened():
+            if event.reopened is None or _goes_on_reopened(one, event.reopened):
+                return None
+            said = f"reopened {one.what}. Earlier answers do not count any more."
+            return _overruled(one, event.reopened, said, settings, reached)
+        case Dismissed():
+            # Adopting a dismissal signs both, as one act.
+            if one.before and one.before.status is RoundStatus.DISMISSED:
+                return None
+            said = f"dismissed {one.what}. That is no approval, and it needs no answer."
+            return _overruled(one, event.act, said, settings, reached)
+        case Adopted():
+            said = f"adopted an earlier decision ({event.status.words}) on {one.what}. No reviewer answered anew."
+            return _overruled(one, event.act, said, settings, reached)
+        case Reassigned():
+            said = f"gave the place of {settings.name_of(event.old)} to {settings.name_of(event.new)} in {one.what}."
+            return _overruled(one, event.act, said, settings, reached)
+        case Vote() | Expired() | Ended() | PolicyChanged() | Escalated() | Reminded() | LinkRevoked():
+            return None
+        case _:
+            assert_never(event)
+
+
+def _goes_on_reopened(one: Happening, act: Act) -> bool:
+    """A round that takes the place of a reopened one repeats the act, which is no news."""
+    if not one.earlier:
+        return False
+    last = one.earlier[-1]
+    if last.adopted:
+        return last.status is RoundStatus.WITHDRAWN and last.adopted.at == act.at
+    return last.replaced and last.reopened is not None and replace(last.reopened, at=act.at) == act
+
+
+def _overruled(one: Happening, act: Act, said: str, settings: Settings, reached: Reached) -> Iterator[Notice]:
+    text, reason = f"{act.name} {said}", f"Reason: {act.reason}"
+    adoption = one.after.adoption
+    rounds = [*one.earlier, *filter(None, [one.before])]
+    released = _released(one, settings) if isinstance(one.signed.event, Reassigned) else ()
+    if round_ := next((round_ for round_ in reversed(rounds) if round_.stages), None):
+        for person in dict.fromkeys([*_had_a_turn(round_), *reached(round_)]):
+            if person in released:
+                yield Notice(person, f"{text} {NOT_NEEDED}", reason)
+            else:
+                yield Notice(person, text, reason, round_.number)
+    if adoption and adoption.former:
+        yield from (Notice(person, text, reason) for person in (*adoption.former.deciders, *_had_a_turn(one.after)))
+    yield from (Notice(person.id, text, reason) for person in settings.operators if person.id != act.by)
+
+
+def _had_a_turn(round_: Round) -> list[str]:
+    turn = round_.tally.stage
+    stages = round_.stages if turn is None else round_.stages[: turn + 1]
+    return [*(name for stage in stages for name in stage.approvers), *(vote.person for vote in round_.votes)]
+
+
+def _released(one: Happening, settings: Settings) -> list[str]:
+    """Those whose answer was awaited before the event, and is not awaited after it."""
+    if one.before is None:
+        return []
+    before, after = (seats(round_, settings, one.signed.at) for round_ in (one.before, one.after))
+    later = one.after.tally.outstanding if one.after.status is RoundStatus.PENDING else ()
+    return [person for person in before if person not in (*after, *later) and not one.after.vote_of(person)]
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 3].rstrip()}..."

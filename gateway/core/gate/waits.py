@@ -1,0 +1,68 @@
+"""How long a round and each of its people kept the work waiting."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from gateway.core.record.events import Dismissed, Escalated, PolicyChanged, Reassigned, RoundStatus, SignedEvent, Vote
+from gateway.core.record.rounds import Round, rounds_of
+
+_ANSWERED = (RoundStatus.APPROVED, RoundStatus.CHANGES_REQUESTED, RoundStatus.REJECTED)
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    """One round that people decided, or let expire."""
+
+    gate: str
+    length: timedelta
+    answers: tuple[tuple[str, timedelta], ...]
+    """Each person's first answer, and how long they had had the request by then."""
+    rounds: int | None
+    """For an approval: how many such rounds it took since the gate's last one, with this one."""
+
+
+def turns(round_: Round) -> dict[str, datetime]:
+    """By approver, when their turn came: with their stage, an escalation, a reassignment or a change of policy."""
+    began: dict[str, datetime] = {}
+    awaited: Sequence[str] = ()
+    for index, signed in enumerate(round_.events):
+        if index == 0 or _can_pass_the_turn(round_, signed):
+            then = round_ if signed is round_.events[-1] else rounds_of(round_.events[: index + 1])[0]
+            before, awaited = awaited, then.tally.awaited
+            began |= {name: signed.at for name in awaited if name not in before}
+    return began
+
+
+def _can_pass_the_turn(round_: Round, signed: SignedEvent) -> bool:
+    if isinstance(signed.event, Vote):
+        return len(round_.policy.stages) > 1
+    return isinstance(signed.event, Escalated | Reassigned | PolicyChanged)
+
+
+def waits(rounds: Iterable[Round]) -> Iterator[Wait]:
+    """Of one gate's rounds, oldest first. What was replaced, withdrawn, dismissed or adopted is left out."""
+    count = 0
+    for round_ in rounds:
+        if not (round_.was_asked and (outcome := _outcome(round_))):
+            continue
+        status, decided_at = outcome
+        count += 1
+        began, answers = turns(round_), dict[str, timedelta]()
+        for vote in round_.votes:
+            answers.setdefault(vote.person, max(vote.at - began.get(vote.seat, round_.opened_at), timedelta()))
+        approved = status is RoundStatus.APPROVED
+        length = max(decided_at - round_.opened_at, timedelta())
+        yield Wait(round_.request.gate, length, (*answers.items(),), count if approved else None)
+        count = 0 if approved else count
+
+
+def _outcome(round_: Round) -> tuple[RoundStatus, datetime] | None:
+    if round_.dismissed:
+        # It may have been decided before that.
+        seq = round_.events_of(Dismissed)[0][0]
+        round_ = rounds_of([signed for signed in round_.events if signed.seq < seq])[0]
+    counts = round_.status in (*_ANSWERED, RoundStatus.EXPIRED)
+    return (round_.status, round_.decided_at) if counts and round_.decided_at else None

@@ -1,0 +1,122 @@
+"""After each reconcile: write down the notices that a record's new events call for."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import cache, partial
+from urllib.parse import quote
+
+from gateway.core.delivery.due import replaced_before
+from gateway.core.delivery.effects import Effect
+from gateway.core.delivery.notices import Happening, Notice, happenings, notices
+from gateway.core.record.chain import Record
+from gateway.core.record.events import SignedEvent
+from gateway.core.record.rounds import Round
+from gateway.core.settings import Settings
+from gateway.services.access.links import url_of
+from gateway.services.delivery.configured_channels import CONSOLE
+from gateway.services.delivery.outbox import Outbox
+from gateway.services.snapshot import Snapshot
+from gateway.store.state.notices import Notices, Words
+from notifiers.base import Message
+
+_JUST_NOW = timedelta(minutes=1)
+
+
+class NoticePlanner:
+    def __init__(self, outbox: Outbox) -> None:
+        self._outbox, self._store = outbox, Notices(outbox.gateway.database)
+
+    def enrol(self) -> datetime:
+        return self._store.since(self._outbox.gateway.now())
+
+    def hear(self, slug: str, snapshot: Snapshot | None) -> None:
+        records = [state.record for state in snapshot.gates.values() if state.record] if snapshot else []
+        if snapshot is None or not records:
+            return
+        since, told = self.enrol(), self._store.told(slug)
+        for record in records:
+            is_new = _news_test(record, told.get(record.gate), since, self._outbox.gateway.now())
+            self._plan(record, is_new, snapshot.settings)
+
+    def _plan(self, record: Record, is_new: Callable[[SignedEvent], bool], settings: Settings) -> None:
+        outbox = self._outbox
+        sent = cache(partial(outbox.ledger.of_gate, record.engagement, record.gate))
+        news = [
+            (one, owed)
+            for one in happenings(record, is_new)
+            if (owed := notices(one, settings, lambda round_: reached(record, round_, sent()))) is not None
+        ]
+        if not news:
+            return
+        # In one step with the note of how far it has told, so that each event is judged once, by today's settings.
+        with outbox.ledger.transaction():
+            for one, owed in news:
+                for notice in owed:
+                    self._intend(record, one, notice, sent())
+            self._store.note_told(record.engagement, record.gate, news[-1][0].signed.signature)
+        if any(owed for _, owed in news):
+            outbox.news(record.engagement)
+
+    def _intend(self, record: Record, one: Happening, notice: Notice, sent: Sequence[Effect]) -> None:
+        outbox, now, context = self._outbox, self._outbox.gateway.now(), one.after.context
+        intent = f"msg_{hashlib.sha256(f'{notice.person} {one.signed.signature}'.encode()).hexdigest()[:24]}"
+        if outbox.ledger.get(intent):
+            return
+        theirs = (e for e in reversed(sent) if (e.person, e.round) == (notice.person, notice.link_round))
+        effect = Effect(
+            id=intent,
+            intent=intent,
+            kind="notice",
+            channel=next((route.name for route in outbox.configured.routes(notice.person) if route.private), CONSOLE),
+            created=now,
+            at=now,
+            due=now,
+            engagement=record.engagement,
+            gate=record.gate,
+            round=one.after.number,
+            seq=one.signed.seq,
+            person=notice.person,
+            by_hand=True,
+            token=next((request.token for request in theirs if request.is_request), ""),
+        )
+        outbox.ledger.save(effect)
+        words = Words(record.engagement, context.client, context.heading, notice.text, notice.for_operators)
+        self._store.save(intent, words, now)
+
+
+def _news_test(record: Record, told: str | None, since: datetime, now: datetime) -> Callable[[SignedEvent], bool]:
+    if told and (seq := next((one.seq for one in reversed(record.events) if one.signature == told), None)):
+        return lambda signed: signed.seq > seq
+    # With the clock set back to before `since`, only what has just happened is certainly news.
+    return lambda signed: signed.at >= since or (now < since and timedelta() <= now - signed.at < _JUST_NOW)
+
+
+def reached(record: Record, round_: Round, sent: Sequence[Effect]) -> list[str]:
+    """The people to whom a request went out about this round, or about a version whose link leads to it."""
+    rounds = {round_.number, *replaced_before(record, round_.number)}
+    return [*dict.fromkeys(one.person for one in sent if one.is_request and one.went_out and one.round in rounds)]
+
+
+def notice_message(outbox: Outbox, effect: Effect, message: Message) -> Message | None:
+    """With the person's own link while it works. An operator who has none gets the board's address."""
+    gateway = outbox.gateway
+    settings, words = gateway.settings, Notices(gateway.database).words(effect.intent)
+    if words is None or (person := settings.people.get(effect.person)) is None:
+        return None
+    if (link := gateway.links.by_token(effect.token)) and not link.revoked:
+        address = url_of(gateway, link)
+    else:
+        address = f"{settings.url}/e/{quote(effect.engagement, safe='')}" if person.operator else ""
+    return replace(
+        message,
+        client=words.client,
+        title=words.title,
+        round=effect.round,
+        text=f"{words.text} {words.for_operators if person.operator else ''}".strip(),
+        link=address,
+        link_is_local=settings.url_is_loopback,
+    )

@@ -1,0 +1,91 @@
+"""The words of each notice, how far each record has been told, and from when anything is told."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import astuple, dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from gateway.core.times import stamp
+from gateway.store.files import create_exclusive
+from gateway.store.state.database import Database, Schema
+from gateway.store.state.signing_keys import prepare_state
+
+MARK = "untold-since"
+SCHEMA = Schema(
+    "notices",
+    (
+        """CREATE TABLE notices (
+            intent TEXT PRIMARY KEY, at REAL NOT NULL, engagement TEXT NOT NULL,
+            client TEXT NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL, for_operators TEXT NOT NULL);
+        CREATE INDEX notices_by_time ON notices (at);
+        CREATE TABLE notices_told (
+            engagement TEXT NOT NULL, gate TEXT NOT NULL, signature TEXT NOT NULL, PRIMARY KEY (engagement, gate));
+        CREATE TABLE notices_since (at REAL NOT NULL)""",
+    ),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    engagement: str
+    client: str
+    title: str
+    text: str
+    for_operators: str
+
+
+def mark_untold(state_dir: Path, now: datetime) -> None:
+    """For a command that is about to sign: a gateway tells of it even if none of this release has run here yet.
+
+    It is a file, so that a locked database does not keep anyone from acting.
+    """
+    prepare_state(state_dir)
+    create_exclusive(state_dir / MARK, stamp(now).encode(), mode=0o600)
+
+
+class Notices:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._mark = database.path.with_name(MARK)
+
+    def since(self, now: datetime) -> datetime:
+        """Nothing earlier is told. A new database starts at `now`, so that losing one repeats no notice."""
+        with self._database.read(SCHEMA) as connection:
+            kept = connection.execute("SELECT MIN(at) FROM notices_since").fetchone()[0]
+        marked = None
+        with suppress(FileNotFoundError, ValueError):
+            marked = datetime.fromisoformat(self._mark.read_text())
+        if kept is None:
+            kept = min(now.replace(microsecond=0), marked or now).timestamp()
+            with self._database.write(SCHEMA) as connection:
+                connection.execute("INSERT INTO notices_since VALUES (?)", (kept,))
+        if marked:
+            self._mark.unlink(missing_ok=True)
+        return datetime.fromtimestamp(kept, UTC)
+
+    def told(self, engagement: str) -> dict[str, str]:
+        """By gate, the signature of the newest event whose notices are in the ledger."""
+        with self._database.read(SCHEMA) as connection:
+            rows = connection.execute("SELECT gate, signature FROM notices_told WHERE engagement = ?", (engagement,))
+            return dict(rows.fetchall())
+
+    def note_told(self, engagement: str, gate: str, signature: str) -> None:
+        with self._database.write(SCHEMA) as connection:
+            connection.execute("INSERT OR REPLACE INTO notices_told VALUES (?, ?, ?)", (engagement, gate, signature))
+
+    def save(self, intent: str, words: Words, now: datetime) -> None:
+        values = (intent, now.timestamp(), *astuple(words))
+        with self._database.write(SCHEMA) as connection:
+            connection.execute("INSERT OR REPLACE INTO notices VALUES (?, ?, ?, ?, ?, ?, ?)", values)
+
+    def words(self, intent: str) -> Words | None:
+        query = "SELECT engagement, client, title, text, for_operators FROM notices WHERE intent = ?"
+        with self._database.read(SCHEMA) as connection:
+            row = connection.execute(query, (intent,)).fetchone()
+        return Words(*row) if row else None
+
+    def prune(self, before: datetime) -> None:
+        with self._database.write(SCHEMA) as connection:
+            connection.execute("DELETE FROM notices WHERE at < ?", (before.timestamp(),))

@@ -62,11 +62,11 @@ def headline(message: Message, *, title_limit: int = 200, name_limit: int = 80) 
 
 
 def subject(message: Message) -> str:
-    if not is_request(message):
+    if not is_request(message) and not line(message.title):
         return _SUBJECTS.get(message.kind, "News from the approval gateway")
     again = f" (round {message.round})" if message.round > 1 else ""
     client = f" ({shorten(line(message.client), 40)})" if line(message.client) else ""
-    return f"{_LEADS[message.kind]}{again}: {shorten(line(message.title), 80) or 'a request'}{client}"
+    return f"{_LEADS.get(message.kind, 'Update')}{again}: {shorten(line(message.title), 80) or 'a request'}{client}"
 
 
 def opening(message: Message, limit: int = 2000) -> str:
@@ -112,7 +112,7 @@ def guidance(message: Message, *, replies: bool = False, buttons: bool = False, 
         else:
             lead = "Or reply" if message.needs_form or (message.link and not local) else "Reply"
         said.append(f"{lead} {refuse}" if message.needs_form else f"{lead} APPROVE {code}, {refuse}")
-    elif local:
+    elif local and message.kind != "notice":
         said.append("Open it there, or ask the gateway's operator for another way to answer.")
     elif is_request(message) and not message.link and not code:
         said.append("No personal link is posted here. Answer from your own message or your inbox on the gateway.")

@@ -64,14 +64,14 @@ def test_the_receipt_explains_the_orchestrator(halted):
     assert said in words(Reviewer(halted).get())
 
 
-def test_a_reopened_gate_voids_the_old_receipt_and_tells_the_new_round_why(halted):
+def test_a_reopened_gate_voids_the_old_receipt_and_tells_the_new_round_who_did_it(halted):
     old = Reviewer(halted)
     old.post("approve")
     step_in(halted, operate.reopen)
     page = old.get()
     assert "Your approval no longer counts" in words(page) and "outcome tone-good" not in page.text
     assert "The client called." not in page.text and "<form" not in page.text
-    assert "Sam Okoro reopened this request The client called." in words(Reviewer(halted, round_=2).get())
+    assert "Sam Okoro reopened this request" in words(Reviewer(halted, round_=2).get())
 
 
 def test_a_dismissed_request_says_who_did_it_and_takes_no_answer(halted):

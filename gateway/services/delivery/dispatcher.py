@@ -17,6 +17,7 @@ from gateway.services.delivery.planner import Planner
 from gateway.services.delivery.reasking import follow_settings
 from gateway.services.delivery.sender import Sender
 from gateway.services.monitoring.heartbeat import Heartbeat
+from gateway.store.state.notices import Notices
 from notifiers.tracebacks import log_unexpected
 
 TICK = 1.0
@@ -141,6 +142,7 @@ class Dispatcher:
         if self._pruned is None or abs(now - self._pruned) > timedelta(days=1):
             self._pruned = now
             outbox.ledger.prune(now - KEEP)
+            Notices(outbox.gateway.database).prune(now - KEEP)
 
     def _complain(self, error: Exception) -> None:
         self._complained = self._outbox.gateway.now()

@@ -13,6 +13,7 @@ from gateway.core.settings import Settings
 from gateway.logs import log_event
 from gateway.services.access.links import issue, url_of
 from gateway.services.delivery.configured_channels import CONSOLE, Route
+from gateway.services.delivery.notices import notice_message
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.waiting import waiting_on
 from gateway.store.state.links import Link
@@ -31,6 +32,8 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
         message = replace(message, introduce=introduction(gateway.settings))
     if effect.kind == "digest":
         return _digest(outbox, effect, route, message)
+    if effect.kind == "notice":
+        return notice_message(outbox, effect, message) if route.private else None
     try:
         snapshot = gateway.snapshot(effect.engagement)
     except NotFound:

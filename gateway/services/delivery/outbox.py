@@ -112,7 +112,9 @@ class Outbox:
             if (reached or other.state == "intended") and not other.in_trouble:
                 return
         tried = {effect.channel, *(other.channel for other in others)}
-        if route := next((route for route in routes if route.name not in tried), None):
+        # A notice is for one person, so no shared room hears it.
+        left = (route for route in routes if route.name not in tried and (route.private or effect.kind != "notice"))
+        if route := next(left, None):
             kept = ("intent", "kind", "engagement", "gate", "round", "seq", "person", "token")
             same = {name: getattr(effect, name) for name in kept}
             self.ledger.save(Effect(id=new_id(), channel=route.name, created=now, at=now, due=now, **same))

@@ -62,6 +62,8 @@ class Sender:
             if self._outbox.ledger.waits_on(effect.person):
                 return effects.held(effect, "gathering", effect.cause, now + LONGEST_GATHER, now)
             return effects.cancelled(effect, "Nothing is waiting any more.", now)
+        if effect.kind == "notice":
+            return effects.cancelled(effect, "It has no private address to go to.", now)
         link = self._outbox.gateway.links.by_token(effect.token)
         if link is None or link.revoked:
             return effects.finished(effect, "Its link was revoked.", now, editable=False)

@@ -21,6 +21,7 @@ from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredCha
 from gateway.services.delivery.dispatcher import Dispatcher
 from gateway.services.delivery.inbound_replies import InboundReplies
 from gateway.services.delivery.listening import Listener
+from gateway.services.delivery.notices import NoticePlanner
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.planner import Planner
 from gateway.services.delivery.reasking import follow_settings
@@ -29,7 +30,7 @@ from gateway.services.monitoring.live_summaries import LiveSummaries
 from notifiers.base import BadSignature, HookCall
 
 SHOWN_FOR = timedelta(days=3)
-"""How long a failed digest or webhook stays on the board."""
+"""How long a failed digest, notice or webhook stays on the board."""
 _STOP_WITHIN = 0.4
 _ONLY_PRINTED = "No other channel got through, so it was only printed where the gateway runs."
 
@@ -62,11 +63,12 @@ class DeliveryService:
         planner, self._announcer = Planner(outbox), Announcer(outbox)
         self._dispatcher = Dispatcher(outbox, planner)
         self._collector = Collector(outbox)
+        self._notices = NoticePlanner(outbox)
         self._reply_handlers: dict[str, InboundReplies] = {}
         self._listeners: dict[str, Listener] = {}
         self._started = False
         self._note_settings()
-        gateway.listeners += [planner.hear, self._announcer.hear, self._collector.hear]
+        gateway.listeners += [planner.hear, self._notices.hear, self._announcer.hear, self._collector.hear]
 
     @property
     def alive(self) -> bool:
@@ -83,6 +85,7 @@ class DeliveryService:
         outbox = self._outbox
         try:
             follow_settings(outbox)
+            self._notices.enrol()
             self._announcer.enrol(outbox.gateway.now())
         except (OSError, sqlite3.Error) as error:
             # A full disk or a locked database must not keep the settings out. The next reconcile takes these steps.

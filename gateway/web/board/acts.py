@@ -90,10 +90,10 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
         reason: Text = "",
         person: Text = "",
         to: Text = "",
-        copy: Text = "",
+        for_copy: Text = "",
         after: Text = "",
     ) -> Response:
-        gate, typed = gate_id(gate), Typed(act=act, reason=reason, person=person, to=to, copy=bool(copy))
+        gate, typed = gate_id(gate), Typed(act=act, reason=reason, person=person, to=to, copy=bool(for_copy))
         try:
             with suppress(Repeated):
                 _perform(gateway, slug, gate, typed, by=session_of(request).operator, seen=seen, after=after)

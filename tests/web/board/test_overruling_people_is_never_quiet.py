@@ -70,7 +70,7 @@ def test_the_board_carries_over_a_renamed_folder_and_asks_about_a_copy(world):
     beta = f"/e/beta/g/{ID}"
     assert "It was approved by Dana Reyes in round 1 of acme." in board.page(beta).words
     assert (board.act("adopt", beta).status_code, world.status("beta")) == (422, "unverified")
-    assert (board.act("adopt", beta, copy="yes").status_code, world.status("beta")) == (303, "approved")
+    assert (board.act("adopt", beta, for_copy="yes").status_code, world.status("beta")) == (303, "approved")
     world.path("acme", "").rename(world.path("gamma", ""))
     assert (board.act("adopt", f"/e/gamma/g/{ID}").status_code, world.status("gamma")) == (303, "approved")
 

@@ -62,7 +62,7 @@ def headline(message: Message, *, title_limit: int = 200, name_limit: int = 80) 
 
 
 def subject(message: Message) -> str:
-    if not is_request(message) and not line(message.title):
+    if not is_request(message) and not (message.kind == "notice" and line(message.title)):
         return _SUBJECTS.get(message.kind, "News from the approval gateway")
     again = f" (round {message.round})" if message.round > 1 else ""
     client = f" ({shorten(line(message.client), 40)})" if line(message.client) else ""

@@ -107,7 +107,7 @@ def test_a_code_from_before_a_reopening_is_not_confirmed_as_the_answer(office, t
     office.halt()
     office.answer()
     office.operate(operate.reopen)
-    old, new = twilio.sent_to(DANA)
+    old, new = (text for text in twilio.sent_to(DANA) if text.body.startswith("Approval needed"))
     words = office.reply(f"APPROVE {old.code}")
     assert "does not count" in words and words.endswith(new.link)
     assert office.code() == 10

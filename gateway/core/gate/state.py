@@ -306,7 +306,8 @@ class Gates:
             message = f"Its policy cannot be met without {listing(state.policy.barred)}, who requested it."
             cure = "Add an approver, or set `allow_self_approval: true` in its policy."
         elif any(stage.approvers for stage in state.policy.stages):
-            message, cure = "Too few of its approvers are left.", "Reassign it, or add approvers to its policy."
+            message = "Too few of its approvers are left."
+            cure = "Ask a person to reassign it, or to add approvers to its policy."
         file = str(self.settings.file or "hitl.yaml")
         return [Problem(message, cure, file=file, line=rule.line if rule else None)]
 

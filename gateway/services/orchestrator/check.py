@@ -102,6 +102,7 @@ def _described(state: GateState, verdict: Verdict, round_: Round | None) -> dict
         "digest": round_.digest if round_ else request.digest,
         "decided_by": list(round_.decided_by) if round_ else [],
         "decided_at": stamp(round_.decided_at) if round_ and round_.decided_at else None,
+        "adopted_by": round_.adopted.by if round_ and round_.adopted and not round_.dismissed else None,
         "waiting_on": list(state.open_round.tally.awaited) if state.open_round else [],
         "values": round_.values if round_ and verdict.status is VerdictStatus.APPROVED else {},
         "artifact_comments": round_.artifact_comments if round_ else [],

@@ -3,7 +3,9 @@ import shutil
 
 import pytest
 
+from gateway import Client
 from gateway.cli.people.decide_view import parts
+from gateway.integrations.startup_brief import briefing
 from gateway.services import operate
 from gateway.services.access.links import review_link
 from gateway.services.orchestrator.orchestrate import resume
@@ -32,6 +34,9 @@ def test_a_policy_without_cli_keeps_adopt_for_the_board(world, args):
     assert all(part in words for part in ("What would be adopted", "assets/plan.md", "contracts/contract-2.yaml"))
     assert board.act("adopt").status_code == 303
     assert (world.status(), world.code()) == ("approved", 0)
+    assert world.check().data["gates"][0]["adopted_by"] == "sam"
+    assert "design-signoff: adopted by sam (round 1)" in hitl(world.root, "check", "acme").out
+    assert "design-signoff: adopted by sam" in briefing(Client.local(world.root))
     assert "adopt" not in board.page(GATE).acts
     assert all("Adopted by Sam Okoro" in board.page(address).words for address in (GATE, "/e/acme", "/"))
     assert "design-signoff, adopted by Sam Okoro" in hitl(world.root, "status").out

@@ -133,7 +133,8 @@ def test_a_reassigned_request_goes_to_the_new_person_alone(office):
     office.halt()
     office.operate(operate.reassign, old="dana", new="lee")
     office.wait(hours=1)
-    assert (office.texts(), office.texts(LEE)) == ([ASK], [ASK, REMIND])
+    asked, told = office.texts()
+    assert (asked, office.texts(LEE)) == (ASK, [ASK, REMIND]) and told.endswith("Your answer is no longer needed.")
 
 
 def test_a_revoked_link_is_replaced_only_at_an_operators_reminder(office, twilio):
@@ -213,3 +214,19 @@ def test_an_inbox_hands_out_no_link_in_place_of_a_revoked_one(office):
     assert link_to_open_round(office.gateway, "lee", "acme", GATE) is None
     office.operate(operate.revoke, person="dana")
     assert link_to_open_round(office.gateway, "dana", "acme", GATE) is None
+
+
+@pytest.mark.parametrize("queued", [False, True])
+def test_nobody_is_reminded_after_the_deadline_while_expiry_waits_for_replies(office, twilio, queued):
+    office.set(policy={"remind_after": "1h", "expire_after": "3h"})
+    office.halt()
+    if queued:
+        twilio.fail(503)
+        office.wait(hours=1)
+    office.time += timedelta(hours=4)
+    office.restart()
+    office.gateway.expire_from = office.time + timedelta(seconds=30)
+    office.run("acme")
+    assert (office.status(), office.texts()) == ("pending", [ASK])
+    office.wait(30)
+    assert office.status() == "expired" and REMIND not in office.texts()

@@ -68,6 +68,9 @@ def due(state: GateState, effects: Sequence[Effect], settings: Settings, now: da
 
 def asked(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
     """The people who may be sent a link to this round now."""
+    # Past its deadline, a round stays open only for answers that were given in time.
+    if round_.deadline and now >= round_.deadline:
+        return {}
     places = seats(round_, settings, now).items()
     return {person: seat for person, seat in places if not seat.covered and not is_cut_off(round_, person)}
 

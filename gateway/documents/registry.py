@@ -55,7 +55,7 @@ _BY_CONTENT = f"{_READERS}.by_content"
 FORMATS: tuple[Format, ...] = (
     Format("Word document", (".docx", ".docm", ".dotx"), _BY_CONTENT, ("PIL",)),
     Format("Spreadsheet", (".xlsx", ".xlsm", ".xltx", ".ods"), _BY_CONTENT, ("PIL",)),
-    Format("Spreadsheet", (".xls",), _BY_CONTENT, ("xlrd",)),
+    Format("Spreadsheet", (".xls",), _BY_CONTENT, ("PIL", "xlrd")),
     Format("Slide deck", (".pptx", ".pptm", ".ppsx"), _BY_CONTENT, ("PIL", "pypdfium2"), ("soffice", "libreoffice")),
     Format("PDF", (".pdf",), _BY_CONTENT, ("PIL", "pypdfium2")),
 )

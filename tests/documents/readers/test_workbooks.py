@@ -105,6 +105,14 @@ def test_text_boxes_and_threads_of_comments_are_read_once():
     assert (len(document.parts), document.flags) == (1, {"comments"})
 
 
+@pytest.mark.parametrize(("inside", "flags"), [("", {"hidden_text"}), ("<compatExt/>", set())])
+def test_a_hidden_text_box_is_flagged_and_a_check_box_is_not(inside, flags):
+    names = f'<xdr:nvSpPr><xdr:cNvPr hidden="1">{inside}</xdr:cNvPr></xdr:nvSpPr>'
+    shape = f"<xdr:sp>{names}<xdr:txBody><a:p><a:r><a:t>Add tax</a:t></a:r></a:p></xdr:txBody></xdr:sp>"
+    document = read(xlsx("", links=[("drawing", "d.xml")], files={"xl/d.xml": xml("xdr:wsDr", shape)}))
+    assert (lines(document), document.flags) == (["Add tax"], flags)
+
+
 @pytest.mark.parametrize(("part", "flag"), [("externalLink", "external_data"), ("vbaProject", "macros")])
 def test_links_and_macros_are_flagged(part, flag):
     assert read(xlsx(row(cell(1)), **{part: ""})).flags == {flag}

@@ -28,7 +28,8 @@ def graphic(reading: Reading, part: str, element: Element, alt: str) -> Block | 
     package = reading.package
     match element.tag:
         case "a:blip" | "v:imagedata":
-            key = element.get(f"{R}embed") or element.get(f"{R}id") or element.get(f"{R}link")
+            keys = (one.get(f"{R}{name}") for one in element.iter() for name in ("embed", "id", "link"))
+            key = next(filter(None, keys), None)
             if target := package.target(part, key):
                 return reading.pictures.add(package.read(target), alt)
             return Notice("A picture that is not kept in the file is here, and is not shown.") if key else None

@@ -151,7 +151,7 @@ class _Workbook:
         for one in self._reading.children(element):
             if one.tag.startswith("xdr:nv"):
                 properties = child(one, "xdr:cNvPr")
-                alt, hidden = description(properties), hidden or is_true(properties.get("hidden"))
+                alt, hidden = description(properties), hidden or layout.is_switched_off(properties)
             elif one.tag == "xdr:txBody":
                 if found := paragraphs(self._reading, part, one, hidden=hidden):
                     yield Aside("text_box", tuple(found))

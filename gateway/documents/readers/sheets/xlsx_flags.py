@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from gateway.documents.flags import Flag
-from gateway.documents.readers.office.markup import is_true, local
+from gateway.documents.readers.office.markup import local
 from gateway.documents.readers.office.number_format import shows_nothing
 from gateway.documents.readers.office.package import Package
 from gateway.documents.readers.office.package_flags import package_flags
@@ -33,9 +33,8 @@ def _of_sheets(package: Package) -> Iterator[Flag]:
                 yield "comments"
         for part in package.related(tab.part, "drawing"):
             for anchor in package.xml(part):
-                if any(is_true(one.get("hidden")) for one in anchor.iter("xdr:cNvPr")) and any(
-                    one.text for one in anchor.iter("a:t")
-                ):
+                has_words = any(one.text for one in anchor.iter("a:t"))
+                if has_words and any(map(layout.is_switched_off, anchor.iter("xdr:cNvPr"))):
                     yield "hidden_text"
         # Empty rows and columns are often hidden for looks alone.
         rows, columns = layout.hidden_rows(tab.root), layout.hidden_columns(tab.root)

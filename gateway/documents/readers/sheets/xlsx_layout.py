@@ -7,7 +7,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from gateway.documents.errors import Unreadable
-from gateway.documents.readers.office.markup import R, child, integer, is_true, real
+from gateway.documents.readers.office.markup import R, child, first, integer, is_true, real
 from gateway.documents.readers.office.number_format import BUILT_IN
 from gateway.documents.readers.office.package import Package
 from gateway.documents.readers.sheets.references import COLUMNS, place
@@ -93,3 +93,8 @@ def results_are_placeholders(package: Package, sheets: list[Tab]) -> bool:
 def has_result(cell: Element) -> bool:
     saved = cell.find("x:v")
     return cell.find("x:is") is not None or (saved is not None and bool(saved.text or cell.get("t") == "str"))
+
+
+def is_switched_off(properties: Element) -> bool:
+    """Of a shape. Excel marks its buttons and check boxes as hidden too, since it draws them from another part."""
+    return is_true(properties.get("hidden")) and not first(properties, "?:compatExt").tag

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
-from gateway.core.yamldoc import Edit, SpliceError, parse, splice
+from gateway.core.yamldoc import Edit, SpliceError, parse_file, splice
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.folder import Folder
 from gateway.store.files import Busy, create_exclusive, lock_folder, replace_if_unchanged
@@ -23,7 +23,7 @@ def save_edits(snapshot: Snapshot, edits: Sequence[Edit]) -> bool:
         return True
     path = snapshot.folder.path / snapshot.manifest_name
     if not snapshot.folder.manifest_names:
-        return create_exclusive(path, splice(parse(b""), edits))
+        return create_exclusive(path, splice(parse_file(b"", path.name), edits))
     if snapshot.doc is None:
         snapshot.readable()
         return False

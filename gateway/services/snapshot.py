@@ -15,7 +15,7 @@ from gateway.core.gate.state import Gates, GateState
 from gateway.core.manifest import COUNCIL, Layout, Manifest, read_manifest
 from gateway.core.settings import Settings
 from gateway.core.text import humanize, listing, suggestion
-from gateway.core.yamldoc import MAX_BYTES, Document, parse
+from gateway.core.yamldoc import MAX_BYTES, Document, parse_file
 from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement.folder import OWN, Folder, UnknownEngagement
 from gateway.store.engagement.records import Records
@@ -24,10 +24,10 @@ from gateway.store.state.signing_keys import trusted_keys
 _Reading = tuple[Document | None, Manifest | None, Problem | None]
 
 
-def _understand(data: bytes, layout: Layout) -> _Reading:
+def _understand(data: bytes, name: str, layout: Layout) -> _Reading:
     doc = None
     try:
-        doc = parse(data)
+        doc = parse_file(data, name)
         return doc, read_manifest(doc, layout), None
     except HitlError as error:
         return doc, None, error.problem
@@ -38,10 +38,10 @@ _small, _large = BoundedCache[_Reading](2**19), BoundedCache[_Reading](0)
 _one_huge_at_a_time = threading.Lock()
 
 
-def _understood(data: bytes, layout: Layout) -> _Reading:
+def _understood(data: bytes, name: str, layout: Layout) -> _Reading:
     recent = _small if len(data) < 2**15 else _large
     with _one_huge_at_a_time if len(data) > 2**22 else nullcontext():
-        return recent.get(data, layout) or recent.add(data, layout, _understand(data, layout))
+        return recent.get(data, (name, layout)) or recent.add(data, (name, layout), _understand(data, name, layout))
 
 
 class Snapshot:
@@ -79,7 +79,7 @@ class Snapshot:
         except OSError as error:
             cause = "it is a symlink" if error.errno == errno.ELOOP else error.strerror
             return None, None, Problem(f"The manifest cannot be read: {cause}.", "Make it a readable, regular file.")
-        return _understood(data, self.settings.layout)
+        return _understood(data, names[0], self.settings.layout)
 
     def placed(self, problem: Problem) -> Problem:
         """With its file named from the engagements folder down. A line with no file is the manifest's."""

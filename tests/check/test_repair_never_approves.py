@@ -64,7 +64,8 @@ def test_a_lost_entry_comes_back_from_the_record(world):
 def test_a_claim_with_no_record_becomes_a_question(world, claim):
     world.add(manifest=f"phases: {{a: running}}\nhitl_approvals:\n  g: {claim}\n")
     assert world.code() == 13
-    assert "hitl adopt" in mend(world)["fixes"][0]["message"]
+    message = mend(world)["fixes"][0]["message"]
+    assert "ask a person" in message and "hitl adopt" not in message
     world.sync()
     assert (world.code(), world.round(gate="g").status) == (10, "pending")
     assert "true" not in world.path("acme").read_text()

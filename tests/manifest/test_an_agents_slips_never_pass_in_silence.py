@@ -131,8 +131,6 @@ def test_an_artifact_that_is_no_longer_listed_is_not_called_changed(world):
 @pytest.mark.parametrize(
     ("manifest", "notice"),
     [
-        ("phases: {a: done}\ngates: {b: {status: awaiting_approval}}\n", "line 2: `gates` seems to hold a halt"),
-        ("phases: {a: done}\nhitl:\n- {id: b, status: needs_review}\n", "line 3: `hitl` seems to hold a halt"),
         ("phases: {a: done}\nactive_halt: No budget\n", "`active_halt` seems"),
         ("phases: {a: done}\nmeta_council: {active_halt: null, halt: true}\n", "`meta_council` seems"),
         ("phases: {a: {status: skipped, gate: b}}\n", "is skipped, and nobody was asked at its gate `b`"),

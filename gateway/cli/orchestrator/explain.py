@@ -57,12 +57,15 @@ def _lines(data: Mapping[str, Any]) -> Iterator[str]:
 
 def _place(place: Mapping[str, Any]) -> str:
     status = f"says `{place['status']}`" if place["status"] else "has no status"
-    return f"line {place['line']}: {place['key']} {status}, read as {place['read_as']}"
+    unread = f"; line {line} speaks of an approval, and is not read" if (line := place["unread_halt_line"]) else ""
+    return f"line {place['line']}: {place['key']} {status}, read as {place['read_as']}{unread}"
 
 
 def _gate(gate: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Why", gate["why"]
     yield "Title", gate["title"]
+    if gate["reason"]:
+        yield "Reason", gate["reason"]
     yield from (("Read", _place(place)) for place in gate["places"])
     for one in gate["artifacts"]:
         facts = one["problem"] or f"{one['path']} ({one['size']:,} bytes, sha256 {one['sha256'][:12]})"

@@ -80,11 +80,12 @@ class Repairer:
             if place.claims_approval:
                 # Merely removing the claim could leave no gate at all, and the run free to go on.
                 keys = Keys(node_at(self.doc, place.path))
-                flag = keys.key("approved") if flag_of(keys.node("approved")) else None
+                own = self.layout.own_status(node_at(self.doc, place.path))
+                flag = keys.key("approved") if flag_of(keys.node("approved")) and not own else None
                 yield Fix(
                     kind="false_approval",
                     message=f"Ask at `{state.id}`: no record backs the approval that the manifest claims. "
-                    "If a person did approve it before the gateway, use `hitl adopt` instead.",
+                    "If a person did approve it before the gateway, ask a person to look at it on the board instead.",
                     edits=(*self._move(place, State.WAITING), *([Set((*place.path, flag), False)] if flag else [])),
                     gate=state.id,
                 )

@@ -8,6 +8,7 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
+from gateway.core.check.unread import unread_halts
 from gateway.core.check.verdict import Next, Verdict, VerdictStatus
 from gateway.core.errors import Problem
 from gateway.core.gate.request import Artifact
@@ -54,6 +55,10 @@ class _Planner:
 
     def make(self) -> Plan:
         phases = self.manifest.phases
+        unread, self.plan.notices = unread_halts(self.manifest, self.states)
+        # A gate's verdict may have named one already.
+        named = {problem for verdict in self.verdicts.values() for problem in verdict.problems}
+        self.plan.problems += (problem for problem in unread if problem not in named)
         standings = {phase.id: self._own_standing(phase) for phase in phases.values()}
         order = self._order(standings)
         for name in order:
@@ -65,7 +70,8 @@ class _Planner:
         self.plan.notices += self._left_behind(order, standings)
         # Nothing says which work a halt outside the phases guards, so it holds all of it.
         held = any(verdict.next and not self.states[gate].gate.phases for gate, verdict in self.verdicts.items())
-        if not (held or self.manifest.problems or self._run_is_held()):
+        self.plan.notices += filter(None, [self.manifest.unknown_order])
+        if not (held or unread or self.manifest.problems or self.manifest.unknown_order or self._run_is_held()):
             self.plan.run_next = self._run_next(order, standings)
         return self.plan
 
@@ -118,7 +124,10 @@ class _Planner:
             cycle = error.args[1][::-1]
             message = f"The phases depend on each other in a cycle: {' -> '.join(cycle)}."
             line = self.manifest.phases[cycle[0]].place.line
-            self.plan.problems.append(Problem(message, "Remove one of these from `depends_on`.", line=line))
+            cure = "Remove one of these from `depends_on`."
+            if silent := next((name for name in cycle if not self.manifest.phases[name].names_dependencies), None):
+                cure = f"Give `{silent}` a `depends_on`, such as `[]`: without one, it depends on the phase above it."
+            self.plan.problems.append(Problem(message, cure, line=line))
         order: list[str] = []
         while ready := sorter.get_ready():
             order += ready

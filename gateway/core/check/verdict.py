@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
 from typing import assert_never
 
+from gateway.core.check.unread import unasked
 from gateway.core.errors import Problem
 from gateway.core.gate.litter import is_litter, recorded_litter
 from gateway.core.gate.request import Artifact
 from gateway.core.gate.state import Files, GateState
 from gateway.core.manifest import COUNCIL, Manifest, State
+from gateway.core.manifest.left_out import left_out
 from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
@@ -146,10 +148,14 @@ class Judge:
     def verdict(self, state: GateState) -> Verdict:
         verdict = self._verdict(state)
         notices = (*verdict.notices, *state.notices, *self._false_hashes(state), *filter(None, [state.filed.restored]))
+        if state.halt and not state.blocked:
+            notices += tuple(left_out(state.gate, state.request, self.files.expand))
         run = self.manifest.run if state.id == self.manifest.current_gate else None
+        doubts = [doubt for place in filter(None, (*state.gate.places, run)) for doubt in place.doubts]
+        doubts += (sign for sign in unasked(state) if sign not in verdict.problems)
         return replace(
             verdict,
-            doubts=tuple(doubt for place in filter(None, (*state.gate.places, run)) for doubt in place.doubts),
+            doubts=tuple(doubts),
             problems=tuple(replace(problem, gate=state.id) for problem in verdict.problems),
             notices=tuple(replace(notice, gate=state.id) for notice in notices),
         )
@@ -213,7 +219,9 @@ class Judge:
                 VerdictStatus.WITHDRAWN, notices=(Problem(said, "That approval still stands."),), excused=True
             )
         passed = [phase for phase in state.gate.phases if phase.state is State.COMPLETE]
-        if passed and (last or any(phase.names_gate for phase in passed)) and not _being_revised(state):
+        if state.gate.passed_unasked and (signs := unasked(state)):
+            return Verdict(VerdictStatus.BYPASSED, signs)
+        if passed and (last or state.gate.passed_unasked) and not _being_revised(state):
             message = f"Phase `{passed[0].id}` is complete, but its gate `{state.id}` is not approved."
             cure = "Ask with `hitl request`. If it should need no approval, ask a person to look at it on the board."
             return Verdict(

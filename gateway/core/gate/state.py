@@ -12,6 +12,7 @@ from gateway.core.gate.litter import recorded_litter
 from gateway.core.gate.policy import Policy, can_be_met
 from gateway.core.gate.request import Artifact, Request
 from gateway.core.manifest import COUNCIL, ArtifactRef, Details, Gate, Manifest
+from gateway.core.manifest.left_out import nothing_to_show, with_halt_reason
 from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
@@ -245,6 +246,8 @@ class Gates:
             request = fuller if fuller.hashes == last.request.hashes else request
         policy = self.settings.policy_for(self.slug, gate_id, request.requested_by)
         state = GateState(gate=gate, filed=filed, request=request, policy=policy, clash=_unusable_id(gate))
+        asked = state.live if gate.halts else last
+        state = replace(state, request=with_halt_reason(request, gate, asked.digest if asked else None))
         state = self._with_run_reason(state)
         live = state.live
         if gate.halts or (self.manifest is None and live):
@@ -257,7 +260,8 @@ class Gates:
             delegates = dict.fromkeys(vote.person for vote in live.votes if vote.on_behalf_of)
             removed = tuple(person for person in delegates if person not in self.settings.people)
             state = replace(state, policy=replace(policy, removed=removed))
-        blocked = (*details.problems, *problems, *self._unmet_policy(state))
+        unshown = nothing_to_show(gate, state.request, last.digest if last else None, self.files.expand)
+        blocked = (*details.problems, *problems, *unshown, *self._unmet_policy(state))
         return replace(state, blocked=blocked, notices=tuple(self._notices(state)))
 
     def _notices(self, state: GateState) -> Iterator[Problem]:
@@ -313,8 +317,7 @@ class Gates:
 
 
 def _in_play(gate: Gate) -> bool:
-    passed = any(phase.names_gate and phase.state == "complete" for phase in gate.phases)
-    return passed or any(place.halted or place.claims_approval for place in gate.places)
+    return gate.passed_unasked or any(place.halted or place.claims_approval for place in gate.places)
 
 
 def _details_of(request: Request) -> Details:

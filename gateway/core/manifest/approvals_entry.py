@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from gateway.core.errors import Json
 from gateway.core.gate.state import GateState
-from gateway.core.manifest import KeyPath, Manifest, Place
+from gateway.core.manifest import KeyPath, Layout, Manifest, Place, State
 from gateway.core.text import keyword
 from gateway.core.yamldoc import Append, Document, Edit, Map, Node, Remove, Scalar, Seq, Set, to_data
 from gateway.core.yamldoc.lookup import Keys, text_of
@@ -25,6 +27,12 @@ def node_at(doc: Document, path: KeyPath) -> Node | None:
     return node
 
 
+def set_all(doc: Document, path: KeyPath, values: Mapping[KeyPath, Json]) -> list[Edit]:
+    """Only those that differ. Each is given by its steps from `path`."""
+    found = (((*path, *steps), node_at(doc, (*path, *steps)), value) for steps, value in values.items())
+    return [Set(at, value) for at, node, value in found if node is None or to_data(node) != value]
+
+
 def entry_edits(doc: Document, manifest: Manifest, state: GateState) -> list[Edit]:
     """What would make the gate's entry agree with its record. Empty when it does."""
     # A halt that no round answers yet must not be ended by the answer to an earlier one.
@@ -36,7 +44,7 @@ def entry_edits(doc: Document, manifest: Manifest, state: GateState) -> list[Edi
         places = [place for place in places if _claims_decision(place, node_at(doc, place.path))]
     elif not places:
         return _new_entry(doc, manifest, state.id, entry)
-    return [edit for place in places for edit in _mend(doc, place, state.id, entry)]
+    return [edit for place in places for edit in _mend(doc, place, state.id, entry, manifest.layout)]
 
 
 def _claims_decision(place: Place, node: Node | None) -> bool:
@@ -53,19 +61,22 @@ def _new_entry(doc: Document, manifest: Manifest, gate: str, entry: dict[str, Js
     return [Set((*path, gate), entry)]
 
 
-def _mend(doc: Document, place: Place, gate: str, entry: dict[str, Json]) -> list[Edit]:
+def _mend(doc: Document, place: Place, gate: str, entry: dict[str, Json], layout: Layout) -> list[Edit]:
     node = node_at(doc, place.path)
     if not isinstance(node, Map):
         return [Set(place.path, {"gate": gate, **entry} if isinstance(place.path[-1], int) else entry)]
     keys = Keys(node)
-    edits: list[Edit] = []
-    for name, value in entry.items():
-        # A waiting word is the halt itself, and `pending` in its place would lift it.
-        if name == "status" and value == "pending" and place.halted:
-            continue
-        key = str(place.status_path[-1]) if name == "status" else keys.key(name) or name
-        if key not in node.entries or to_data(node.entries[key]) != value:
-            edits.append(Set((*place.path, key), value))
+    status = entry["status"]
+    values: dict[KeyPath, Json] = {}
+    # A waiting word is the halt itself, and `pending` in its place would lift it.
+    if not (status == "pending" and place.halted):
+        if layout.status_is_flag and (own := layout.own_status(node)):
+            values[own[0]] = layout.flag_for(State.COMPLETE) if status == "approved" else None
+            values[(keys.key("status") or "status",)] = status
+        else:
+            values[place.status_path[len(place.path) :]] = status
+    values |= {(keys.key(name) or name,): value for name, value in entry.items() if name != "status"}
+    edits = set_all(doc, place.path, values)
     if keys.node("record"):
         edits += [Remove((*place.path, name)) for name in _SOMETIMES if name in node.entries and name not in entry]
     return edits

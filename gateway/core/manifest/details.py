@@ -10,9 +10,11 @@ from gateway.core.errors import HitlError, Problem
 from gateway.core.gate.fields import Field, read_fields
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import NO_DETAILS, ArtifactRef, Details
+from gateway.core.manifest.unread import Value
+from gateway.core.manifest.unread_files import unread_files
 from gateway.core.text import keyword, nearest
 from gateway.core.yamldoc import Map, Node, Scalar, Seq
-from gateway.core.yamldoc.lookup import Keys, prose_of, text_of
+from gateway.core.yamldoc.lookup import Keys, is_set, prose_of, text_of
 
 _VITAL = ("artifacts", "fields", "requested_by")
 _HARMLESS = ("requested_at", "requested_on", "requested_to")
@@ -36,7 +38,9 @@ def artifact_refs(node: Node | None) -> Iterator[ArtifactRef]:
             yield from (ArtifactRef(ref.path, ref.line, claimed) for ref in artifact_refs(keys.node("path")))
 
 
-def read_details(node: Node, keys: Keys, layout: Layout, more_artifacts: Node | None = None) -> Details:
+def read_details(
+    node: Node, keys: Keys, layout: Layout, more_artifacts: Node | None = None, unread: Sequence[Value] = ()
+) -> Details:
     if not isinstance(node, Map) and more_artifacts is None:
         return NO_DETAILS
     problems = list(_misspelt(node, keys, layout)) if isinstance(node, Map) else []
@@ -64,6 +68,7 @@ def read_details(node: Node, keys: Keys, layout: Layout, more_artifacts: Node | 
         title=bounded(layout.keys("title"), limits.TITLE_CHARS),
         summary=bounded(layout.keys("summary"), limits.SUMMARY_CHARS),
         reason=bounded(["reason"], limits.SUMMARY_CHARS),
+        halt_reason=next(map(prose_of, filter(is_set, keys.every("halt_reason"))), "")[: limits.SUMMARY_CHARS],
         attempt=bounded(["attempt"], limits.TITLE_CHARS),
         requested_at=bounded(["requested_at"], limits.TITLE_CHARS),
         requested_by=bounded(["requested_by"], limits.TITLE_CHARS),
@@ -71,6 +76,8 @@ def read_details(node: Node, keys: Keys, layout: Layout, more_artifacts: Node | 
         refs=refs,
         fields=fields,
         artifacts=tuple(ref for source in sources for ref in artifact_refs(source)),
+        no_artifacts=any(isinstance(source, Seq | Map) and not is_set(source) for source in sources),
+        unread_files=unread_files(unread),
         problems=tuple(problems),
     )
 
@@ -92,6 +99,7 @@ def merge_details(parts: Sequence[Details]) -> Details:
         title=joined("title", " / "),
         summary=joined("summary", "\n\n"),
         reason=joined("reason", "\n\n"),
+        halt_reason=joined("halt_reason", "\n\n"),
         attempt=", ".join(part.attempt for part in parts if part.attempt),
         requested_at=joined("requested_at", ", "),
         requested_by=joined("requested_by", ", "),
@@ -99,6 +107,8 @@ def merge_details(parts: Sequence[Details]) -> Details:
         refs={key: value for part in parts for key, value in part.refs.items()},
         fields=tuple(fields.values()),
         artifacts=tuple(ref for part in parts for ref in part.artifacts),
+        no_artifacts=any(part.no_artifacts for part in parts),
+        unread_files=tuple(file for part in parts for file in part.unread_files),
         problems=tuple(problems),
     )
 

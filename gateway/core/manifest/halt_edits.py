@@ -10,18 +10,13 @@ from gateway.core.check.verdict import VerdictStatus
 from gateway.core.errors import HitlError, Json
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import KeyPath, Layout, Manifest, Place, State
-from gateway.core.manifest.approvals_entry import entry_edits, node_at
+from gateway.core.manifest.approvals_entry import entry_edits, node_at, set_all
 from gateway.core.manifest.details import artifact_refs
+from gateway.core.manifest.statuses import new_halt, status_values
 from gateway.core.record.events import RoundStatus
+from gateway.core.text import keyword, nearest
 from gateway.core.yamldoc import Append, Document, Edit, Map, Node, Seq, Set, to_data
 from gateway.core.yamldoc.lookup import Keys
-
-_USUAL = {
-    State.WAITING: "awaiting_approval",
-    State.COMPLETE: "complete",
-    State.RUNNING: "in_progress",
-    State.FAILED: "failed",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +81,7 @@ class Editor:
         # Only a phase that names its gate is held to it if the halt is overwritten before a gateway sees it.
         if any(phase.place is place and not phase.names_gate for phase in state.gate.phases):
             values["gate"] = ask.gate
-        return self._set(place, {"status": self._word(State.WAITING, place), **values})
+        return self._set(place, values, State.WAITING)
 
     def _target(self, ask: Ask, state: GateState) -> Place | None:
         if ask.phase is None:
@@ -106,9 +101,9 @@ class Editor:
         sections = self.manifest.sections if self.manifest else {}
         path = sections.get(section) or self.layout.paths.get(section, (section,))
         own_keys = self.layout.phase_keys if path == self.layout.paths.get(section, path) else {}
-        word = self.layout.word_for(State.WAITING, _USUAL[State.WAITING], own_keys.get("status", "status"))
         named: dict[str, Json] = {"gate": ask.gate} if ask.phase else {}
-        entry: dict[str, Json] = {own_keys.get(k, k): v for k, v in {"status": word, **named, **values}.items()}
+        entry = new_halt(self.layout, own_keys=bool(own_keys))
+        entry |= {own_keys.get(key, key): value for key, value in {**named, **values}.items()}
         edits: list[Edit] = []
         if ask.phase and "current_phase" not in sections:
             edits.append(Set(self.layout.paths.get("current_phase", ("current_phase",)), ask.phase))
@@ -117,20 +112,17 @@ class Editor:
             return [*edits, Append(path, {id_key: ask.phase or ask.gate, **entry})]
         return [*edits, Set((*path, ask.phase or ask.gate), entry)]
 
-    def _word(self, state: State, place: Place) -> str:
-        key = "status" if place.status_path == place.path else place.status_path[-1]
-        return self.layout.word_for(state, _USUAL[state], key)
-
-    def _set(self, place: Place, values: Mapping[str, Json]) -> list[Edit]:
+    def _set(self, place: Place, values: Mapping[str, Json], state: State | None = None) -> list[Edit]:
         """Only what differs."""
         node = node_at(self.doc, place.path)
+        status = status_values(node, state, self.layout) if state else {}
         if not isinstance(node, Map):
-            return self._set_bare(place, values)
+            return self._set_bare(place, {"status": status["status",], **values} if status else values)
         keys = Keys(node)
-        edits: list[Edit] = []
+        edits = set_all(self.doc, place.path, status)
         for name, value in values.items():
             spellings = self.layout.keys(name) if name in ("gate", "artifacts", "title", "summary") else (name,)
-            key = str(place.status_path[-1]) if name == "status" else keys.key(*spellings) or name
+            key = keys.key(*spellings) or name
             if name == "artifacts" and key in node.entries and isinstance(value, list):
                 edits += _relist((*place.path, key), node.entries[key], value)
             elif key not in node.entries or to_data(node.entries[key]) != value:
@@ -146,7 +138,7 @@ class Editor:
             return [Set(place.path, {"id": to_data(item) if item else None, **values})]
         if values.keys() == {"status"}:
             return [Set(place.path, values["status"])]
-        return [Set(place.path, {"status": place.status or None, **values})]
+        return [Set(place.path, {"status": to_data(node_at(self.doc, place.path)) if place.status else None, **values})]
 
     def resume(self, state: GateState, others: Sequence[GateState]) -> list[Edit]:
         """End the halt of a gate whose last round is approved or asks for changes."""
@@ -183,7 +175,20 @@ class Editor:
         """Give a place the status that means `state`."""
         if place.section == "meta_council":
             return [Set(place.path, None)]
-        return self._set(place, {"status": self._word(state, place)})
+        return self._set(place, {}, state)
+
+
+def mistyped_phase(ask: Ask, manifest: Manifest | None) -> list[str]:
+    """A notice if the ask adds a phase whose id is nearly that of another. `manifest` is the one before the ask."""
+    if not ask.phase or manifest is None or ask.phase in manifest.phases:
+        return []
+    word = keyword(ask.phase)
+    known = {keyword(name): phase.id for phase in manifest.phases.values() for name in (phase.name, phase.id)}
+    # `wave-2` after `wave-1` is no slip.
+    alike = (one for one in known if one == word or re.sub(r"\d+", "", one) != re.sub(r"\d+", "", word))
+    if (meant := nearest(word, alike, cutoff=0.75)) is None:
+        return []
+    return [f"There was no phase `{ask.phase}`, so it was added. Did you mean `{known[meant]}`?"]
 
 
 def _relist(path: KeyPath, node: Node, wanted: list[Json]) -> list[Edit]:

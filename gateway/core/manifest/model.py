@@ -8,6 +8,7 @@ from typing import Literal
 
 from gateway.core.errors import Json, Problem
 from gateway.core.gate.fields import Field
+from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.status_words import State
 from gateway.core.text import keyword
 
@@ -24,6 +25,27 @@ class ArtifactRef:
     """The hash that the manifest claims, if any."""
 
 
+@dataclass(frozen=True, slots=True)
+class UnreadFile:
+    path: str
+    line: int
+    key: str
+    certain: bool
+    """Its key and its look say that it is a file. Otherwise it is one only if the folder has it."""
+    top_level: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class StrayHalt:
+    """A waiting word under a key that is not read, outside the phases and gates."""
+
+    problem: Problem
+    names: tuple[str, ...]
+    """The keys and ids around it. One may name its gate."""
+    of_run: bool
+    """It is said of the run, and not of one thing among several."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Details:
     """What a phase or an entry says about its request."""
@@ -31,6 +53,8 @@ class Details:
     title: str = ""
     summary: str = ""
     reason: str = ""
+    halt_reason: str = ""
+    """Kept apart from `reason`, since a round may be on record without it."""
     attempt: str = ""
     requested_at: str = ""
     requested_by: str = ""
@@ -38,8 +62,15 @@ class Details:
     refs: Mapping[str, str] = field(default_factory=dict)
     fields: tuple[Field, ...] = ()
     artifacts: tuple[ArtifactRef, ...] = ()
+    no_artifacts: bool = False
+    """An empty list says that none are meant."""
+    unread_files: tuple[UnreadFile, ...] = ()
     problems: tuple[Problem, ...] = ()
     """What keeps this request from being asked."""
+
+    @property
+    def full_reason(self) -> str:
+        return self.reason if self.halt_reason in self.reason else f"{self.reason}\n\n{self.halt_reason}".strip()
 
 
 NO_DETAILS = Details()
@@ -60,6 +91,8 @@ class Place:
     claims_approval: bool = False
     doubts: tuple[Problem, ...] = ()
     """Why it might be a halt after all."""
+    unread_halt: Problem | None = None
+    """What says, beside the status, that a person has yet to decide. A record outweighs it."""
     details: Details = NO_DETAILS
 
 
@@ -70,6 +103,7 @@ class Phase:
     gate: str
     names_gate: bool
     depends_on: tuple[str, ...]
+    names_dependencies: bool
     place: Place
     usage: Json = None
     budget: Json = None
@@ -97,12 +131,22 @@ class Gate:
         return tuple(place for place in self.places if place.halted)
 
     @property
+    def unread_halts(self) -> tuple[Problem, ...]:
+        return tuple(place.unread_halt for place in self.places if place.unread_halt)
+
+    @property
+    def passed_unasked(self) -> bool:
+        """A phase is complete although it has this gate by name, or says that it needs a person."""
+        return any(one.state is State.COMPLETE and (one.names_gate or one.place.unread_halt) for one in self.phases)
+
+    @property
     def line(self) -> int | None:
         return next((place.line for place in (*self.halts, *self.places)), None)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Manifest:
+    layout: Layout
     client: str
     current_phase: str
     """The phase's id where one matches, else the text as written."""
@@ -111,6 +155,10 @@ class Manifest:
     """Has the gate of every phase, named or not."""
     loose_artifacts: Mapping[str, tuple[ArtifactRef, ...]]
     """By keyword, the top-level `artifacts` of ids that are no phase, such as a `current_phase` that is not listed."""
+    loose_files: Mapping[str, tuple[UnreadFile, ...]]
+    """By keyword of a gate, the files that top-level keys which are not read give it."""
+    stray_halts: tuple[StrayHalt, ...]
+    unknown_order: Problem | None
     run: Place | None
     """The top-level status."""
     run_reason: str
@@ -136,6 +184,9 @@ class Manifest:
 
     def gate(self, gate_id: str) -> Gate:
         gate = self.gates.get(gate_id) or Gate(id=gate_id)
-        if loose := self.loose_artifacts.get(keyword(gate_id)):
-            return replace(gate, details=replace(gate.details, artifacts=(*gate.details.artifacts, *loose)))
-        return gate
+        loose, unread = self.loose_artifacts.get(keyword(gate_id), ()), self.loose_files.get(keyword(gate_id), ())
+        if not (loose or unread):
+            return gate
+        details = gate.details
+        more = replace(details, artifacts=(*details.artifacts, *loose), unread_files=(*details.unread_files, *unread))
+        return replace(gate, details=more)

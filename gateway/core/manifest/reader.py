@@ -8,13 +8,30 @@ from dataclasses import replace
 from gateway.core import limits
 from gateway.core.errors import HitlError, Json, Problem
 from gateway.core.manifest import unread_halts
-from gateway.core.manifest.details import artifact_refs, merge_details, read_details
+from gateway.core.manifest.council import blockers, council_place
+from gateway.core.manifest.details import artifact_refs, merge_details
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import COUNCIL, Gate, KeyPath, Manifest, Phase, Place, Section
-from gateway.core.manifest.status_words import State, classify
+from gateway.core.manifest.phase_order import unknown_order
+from gateway.core.manifest.places import read_place
+from gateway.core.manifest.status_words import State
+from gateway.core.manifest.unread import unread_values
+from gateway.core.manifest.unread_files import top_level_files
 from gateway.core.text import humanize, keyword, suggestion
 from gateway.core.yamldoc import Document, Map, Node, Scalar, Seq, to_data
-from gateway.core.yamldoc.lookup import Keys, flag_of, is_set, items_of, present, prose_of, text_of
+from gateway.core.yamldoc.lookup import (
+    Keys,
+    RepeatedKey,
+    find,
+    flag_of,
+    is_set,
+    items_of,
+    present,
+    prose_of,
+    respelt,
+    text_of,
+)
+from gateway.core.yamldoc.reader import Repeat, more_repeats
 
 _ENTRY_ID = ("gate", "gate_id", "id")
 _USUAL = Layout()
@@ -30,11 +47,22 @@ def read_manifest(doc: Document, layout: Layout = _USUAL) -> Manifest:
         raise ManifestError("The manifest is empty.", "Save it again, or restore it.")
     if not isinstance(doc.root, Map):
         raise ManifestError("The manifest is not a map of keys.", "Start it with `phases:`.", line=doc.root.line)
-    return _Reader(doc.root, layout).read()
+    try:
+        return _Reader(doc.root, layout).read()
+    except RepeatedKey as error:
+        first = error.problem
+        others = [repeat for repeat in respelt(doc.root) if repeat.line != first.line]
+        raise RepeatedKey(first.message + more_repeats(others), first.cure, line=first.line) from None
 
 
 def _data(node: Node | None) -> Json:
     return None if node is None else to_data(node)
+
+
+def _own_files(member: Node) -> list[Node]:
+    """Where the top-level `artifacts` are the phases themselves, each has a status and may name its file."""
+    keys = Keys(member)
+    return [member] if keys.key("path") else items_of(keys.node("file", "files"))
 
 
 class _Reader:
@@ -48,8 +76,9 @@ class _Reader:
         listed = self._top("artifacts")
         self.listed: dict[str, list[Node]] = {}
         """The top-level `artifacts` that no phase has claimed yet, by keyword."""
+        are_members = any(listed is self._top(section) for section in ("phases", "hitl_gates"))
         for key, node in listed.entries.items() if isinstance(listed, Map) else ():
-            self.listed.setdefault(keyword(key), []).append(node)
+            self.listed.setdefault(keyword(key), []).extend(_own_files(node) if are_members else [node])
         self.spellings: dict[str, str] = {}
         """Each phase's id, by the keywords of its id and its name."""
 
@@ -62,25 +91,32 @@ class _Reader:
         status = self._top("status")
         run = self._place("status", "the run", status, self.sections["status"]) if status else None
         run_halted = run is not None and run.halted
+        current = self._phase_id(text_of(self._top("current_phase")), phases)
+        client, held_up, usage, budget = map(self._top, ("client", "blockers", "usage", "budget"))
+        read = {path for name, path in self.sections.items() if name not in ("artifacts", "current_phase")}
+        unread = unread_values(self.root, read, self.layout)
+        strays = unread_halts.outside_phases(unread, {*phases, *self.places}, self.layout)
         if not self.places and not run_halted:
-            raise ManifestError(
-                "No phases or gates were found.",
-                "Add `phases:` or `hitl_gates:`, or describe this file under `layout` in the settings.",
-            )
+            cure = "Add `phases:` or `hitl_gates:`, or describe this file under `layout` in the settings."
+            hint = f" On {strays[0].problem}" if strays else ""
+            raise ManifestError("No phases or gates were found.", cure + hint)
         halts = [place for places in self.places.values() for place in places if place.halted]
         if len(halts) > limits.HALTED_GATES:
             message, line = f"There are more than {limits.HALTED_GATES} halts.", halts[limits.HALTED_GATES].line
             raise ManifestError(message, "Ask about several artifacts at one gate.", line=line)
         if not (halts or run_halted):
-            read = {path[0] for name, path in self.sections.items() if name != "active_halt"}
-            self.notices += unread_halts.in_unread_sections(self.root, read, self.layout)
+            self.notices += unread_halts.halt_flags(unread)
         by_gate: dict[str, list[Phase]] = {}
         for phase in phases.values():
             by_gate.setdefault(phase.gate, []).append(phase)
-        client = self._top("client")
+        owners = {keyword(gate): gate for gate in self.places}
+        owners |= {word: phases[name].gate for word, name in self.spellings.items()}
+        run_gate = (phases[current].gate if current in phases else current or "run") if run_halted else None
+        reasons = [Keys(self.root).node("reason"), *filter(is_set, Keys(self.root).every("halt_reason"))]
         return Manifest(
+            layout=self.layout,
             client=(text_of(client) or Keys(client).text("name"))[: limits.TITLE_CHARS],
-            current_phase=self._phase_id(text_of(self._top("current_phase")), phases),
+            current_phase=current,
             phases={phase.id: self._with_known_dependencies(phase, phases) for phase in phases.values()},
             gates={
                 gate: Gate(
@@ -92,12 +128,15 @@ class _Reader:
                 for gate, places in self.places.items()
             },
             loose_artifacts={word: tuple(artifact_refs(Seq(nodes, 0))) for word, nodes in self.listed.items()},
+            loose_files=top_level_files(unread, owners, run_gate),
+            stray_halts=tuple(strays),
+            unknown_order=unknown_order([*phases.values()], current) if isinstance(self._top("phases"), Map) else None,
             run=run,
-            run_reason=prose_of(Keys(self.root).node("reason"))[: limits.SUMMARY_CHARS] if run_halted else "",
-            blockers=tuple(self._blockers()),
+            run_reason=next(filter(None, map(prose_of, reasons)), "")[: limits.SUMMARY_CHARS] if run_halted else "",
+            blockers=tuple(blockers(held_up)),
             council_halt=council_halt,
-            usage=_data(self._top("usage")),
-            budget=_data(self._top("budget")),
+            usage=_data(usage),
+            budget=_data(budget),
             sections=self.sections,
             problems=tuple(self.problems),
             notices=tuple(self.notices),
@@ -105,17 +144,9 @@ class _Reader:
 
     def _top(self, name: str, usual: Sequence[str] = ()) -> Node | None:
         for steps in filter(None, (self.layout.paths.get(name), usual or (name,))):
-            node: Node = self.root
-            path: list[str] = []
-            for step in steps:
-                key = Keys(node).key(step)
-                if key is None or not isinstance(node, Map):
-                    break
-                node = node.entries[key]
-                path.append(key)
-            else:
-                self.sections[name] = tuple(path)
-                return present(node)
+            if found := find(self.root, steps):
+                self.sections[name] = found[0]
+                return present(found[1])
         return None
 
     def _members(self, section: str, id_keys: Sequence[str]) -> Iterator[tuple[str, Node, KeyPath]]:
@@ -143,9 +174,11 @@ class _Reader:
     def _phases(self) -> dict[str, Phase]:
         phases: dict[str, Phase] = {}
         before: tuple[str, ...] = ()
+        repeats: list[Repeat] = []
         for phase_id, node, path in self._members("phases", self.layout.keys("id")):
             if phase_id in phases:
-                raise ManifestError(f"Two phases have the id `{phase_id}`.", "Rename one.", line=node.line)
+                repeats.append(Repeat(node.line, phase_id, phases[phase_id].place.line))
+                continue
             keys = Keys(node)
             name = keys.text(*self.layout.keys("name"))
             words = [keyword(phase_id), *filter(None, [keyword(name)])]
@@ -166,11 +199,15 @@ class _Reader:
                 gate=gate,
                 names_gate=names_gate,
                 depends_on=before if declared is None else tuple(map(text_of, items_of(declared))),
+                names_dependencies=declared is not None,
                 place=place,
                 usage=_data(keys.node("usage")),
                 budget=_data(keys.node("budget")),
             )
             before = (phase_id,)
+        if repeats:
+            message = f"Two phases have the id `{repeats[0].key}`.{more_repeats(repeats[1:])}"
+            raise ManifestError(message, "Rename one.", line=repeats[0].line)
         return phases
 
     def _gate_of(self, phase_id: str, named: Node | None) -> tuple[str, bool]:
@@ -201,41 +238,10 @@ class _Reader:
         )
 
     def _place(self, section: Section, what: str, node: Node, path: KeyPath, artifacts: Node | None = None) -> Place:
-        keys = Keys(node)
-        names = self.layout.keys("status")
-        found: Node | None = node
-        status_path = path
-        if isinstance(node, Map):
-            found = keys.node(*names)
-            status_path = (*path, keys.key(*names) or "status")
-        line = (found or node).line
-        status = text_of(found)
-        state = classify(status, self.layout.words)
-        mapping = "or give its meaning under `layout.words` in the settings."
-        doubts: list[Problem] = []
-        if isinstance(found, Map | Seq):
-            state = State.SUSPECT
-            doubts.append(Problem(f"The status of {what} is not a word.", "Write one word.", line=line))
-        elif state is State.SUSPECT:
-            cure = f"Write `awaiting_approval` for a halt or `in_progress` for none, {mapping}"
-            doubts.append(Problem(f"The status `{status}` of {what} might be a halt.", cure, line=line))
-        elif state is State.UNKNOWN and flag_of(found) is None:
-            cure = f"It is not read as a halt. Use a known word, {mapping}"
-            self.notices.append(Problem(f"The status `{status}` of {what} is unknown.", cure, line=line))
-        elif found is None and isinstance(node, Map):
-            doubts += unread_halts.under_another_key(what, node, self.layout)
-        self.problems += doubts
-        return Place(
-            section=section,
-            path=path,
-            line=line,
-            status=status,
-            status_path=status_path,
-            state=state,
-            halted=state is State.WAITING,
-            doubts=tuple(doubts),
-            details=read_details(node, keys, self.layout, artifacts),
-        )
+        place, notice = read_place(section, what, node, path, self.layout, artifacts)
+        self.problems += place.doubts
+        self.notices += filter(None, [notice])
+        return place
 
     def _council(self) -> str | None:
         node = self._top("active_halt", ("meta_council", "active_halt"))
@@ -244,29 +250,9 @@ class _Reader:
                 cure = "Give it a reason to halt, or write `active_halt: null`."
                 self.notices.append(Problem("`active_halt` has no reason, so it is no halt.", cure, line=node.line))
             return None
-        details = read_details(node, Keys(node), self.layout)
-        reason = details.reason or ("" if flag_of(node) else prose_of(node))
-        path = self.sections["active_halt"]
-        place = Place(
-            section="meta_council",
-            path=path,
-            line=node.line,
-            status="active_halt",
-            status_path=path,
-            state=State.WAITING,
-            halted=True,
-            details=replace(details, reason=reason),
-        )
+        place = council_place(node, Keys(self.root).node("meta_council"), self.sections["active_halt"], self.layout)
         self.places.setdefault(COUNCIL, []).insert(0, place)
-        return reason or "No reason was given."
-
-    def _blockers(self) -> Iterator[str]:
-        node = self._top("blockers")
-        wording = ("description", "reason", "summary", "title", "text")
-        if isinstance(node, Map) and not Keys(node).text(*wording):
-            yield from (f"{key}: {Keys(item).text(*wording) or prose_of(item)}" for key, item in node.entries.items())
-        else:
-            yield from (Keys(item).text(*wording) or prose_of(item) for item in items_of(node) if is_set(item))
+        return place.details.full_reason or "No reason was given."
 
     def _phase_id(self, typed: str, phases: dict[str, Phase]) -> str:
         word = keyword(typed)

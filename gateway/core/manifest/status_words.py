@@ -34,7 +34,23 @@ _WORDS = {
     State.SKIPPED: "skipped skip cancelled canceled dismissed not_applicable not_required n/a",
 }
 _STATES = {word: state for state, words in _WORDS.items() for word in words.split()}
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_HINT = re.compile("wait|pending|needs|halted", re.IGNORECASE)
+_LIKE_WAITING = re.compile(
+    rf"(?:{'|'.join(_WAITS)})_(?:(?:human|user|client|owner|manual|final)_)?(?:{'|'.join(_FOR)})|approval_pending"
+)
+_LONGEST = 100
 _SUSPECT = re.compile("wait|await|approv|review|sign|halt|hold|human|hitl|paus|block|pending|need|gate")
+
+
+def is_waiting(text: str, extra: Mapping[str, State]) -> bool:
+    """Quick on any text. `awaitingApproval` and `awaiting_human_review` count, although neither is read as a halt."""
+    if len(text) > _LONGEST or not (extra or _HINT.search(text)):
+        return False
+    word = keyword(text)
+    if state := extra.get(word) or _STATES.get(word):
+        return state is State.WAITING
+    return bool(_LIKE_WAITING.fullmatch(keyword(_CAMEL.sub(" ", text))))
 
 
 def classify(status: str, extra: Mapping[str, State]) -> State:
@@ -43,7 +59,5 @@ def classify(status: str, extra: Mapping[str, State]) -> State:
         return State.QUEUED
     if state := extra.get(word) or _STATES.get(word):
         return state
-    parts = re.findall(
-        r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", status)).casefold()
-    )
+    parts = re.findall(r"[^\W_]+", _CAMEL.sub(" ", unicodedata.normalize("NFKC", status)).casefold())
     return State.SUSPECT if any(map(_SUSPECT.match, parts)) else State.UNKNOWN

@@ -80,7 +80,7 @@ def read_settings(
         channels=_channels(top.table("channels", channels)),
         webhooks=tuple(map(_endpoint, top.tables("webhooks", ("url", "secret", "events")))),
         rules=rules,
-        layout=_layout(top.table("layout", ("file", "phase_keys", "words", *TOP_KEYS))),
+        layout=_layout(top.table("layout", ("file", "phase_keys", "words", "ignore", *TOP_KEYS))),
     )
 
 
@@ -155,4 +155,5 @@ def _layout(table: StrictMap) -> Layout:
         paths={key: tuple(table.text(key).split(".")) for key in TOP_KEYS if table.text(key)},
         phase_keys={role: keys.text(role) for role in PHASE_KEYS if keys.text(role)},
         words={keyword(value.text): State(meaning) for meaning in MEANINGS for value in words.values(meaning)},
+        ignore=frozenset(keyword(value.text) for value in table.values("ignore")),
     )

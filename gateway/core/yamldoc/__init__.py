@@ -2,6 +2,7 @@
 
 from gateway.core.yamldoc.edits import Append, Edit, Remove, Set, SpliceError
 from gateway.core.yamldoc.emitter import emit
+from gateway.core.yamldoc.front_matter import parse_file
 from gateway.core.yamldoc.nodes import Map, Node, Scalar, Seq
 from gateway.core.yamldoc.reader import MAX_BYTES, Document, parse
 from gateway.core.yamldoc.source import YamlError
@@ -23,6 +24,7 @@ __all__ = [
     "YamlError",
     "emit",
     "parse",
+    "parse_file",
     "splice",
     "to_data",
 ]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from gateway.core.text import keyword
 from gateway.core.yamldoc import Map, Node, Scalar, Seq, YamlError
+from gateway.core.yamldoc.reader import Repeat
 
 _keyword = lru_cache(maxsize=4096)(keyword)
 YES = frozenset({"true", "yes", "on", "y"})
@@ -56,6 +58,35 @@ def is_set(node: Node | None) -> bool:
     return text_of(node).casefold() not in _UNSET
 
 
+class RepeatedKey(YamlError):
+    """A key that is looked up stands twice, in two spellings."""
+
+
+def respelt(node: Node | None) -> Iterator[Repeat]:
+    """Every key, at any depth, that repeats another in a different spelling."""
+    if isinstance(node, Map):
+        first: dict[str, str] = {}
+        for key, value in node.entries.items():
+            if (earlier := first.setdefault(_keyword(key), key)) != key:
+                yield Repeat(node.key_lines[key], key, node.key_lines[earlier])
+            yield from respelt(value)
+    elif isinstance(node, Seq):
+        for item in node.items:
+            yield from respelt(item)
+
+
+def find(node: Node | None, steps: Sequence[str]) -> tuple[tuple[str, ...], Node] | None:
+    """The keys as the file spells them, and the value at their end, which may be null."""
+    path: list[str] = []
+    for step in steps:
+        key = Keys(node).key(step)
+        if key is None or not isinstance(node, Map):
+            return None
+        node = node.entries[key]
+        path.append(key)
+    return (tuple(path), node) if node else None
+
+
 class Keys:
     """A mapping's values by keyword. Anything that is not a mapping has no keys."""
 
@@ -71,7 +102,7 @@ class Keys:
             if spellings := self._spellings.get(_keyword(name)):
                 if len(spellings) > 1:
                     first, second = spellings[:2]
-                    raise YamlError(
+                    raise RepeatedKey(
                         f"The key `{second}` repeats `{first}`.", "Keep one of them.", line=self._map.key_lines[second]
                     )
                 return spellings[0]
@@ -83,6 +114,13 @@ class Keys:
             if (key := self.key(name)) is not None and (node := present(self._map.entries[key])):
                 return node
         return None
+
+    def spellings(self, *names: str) -> list[str]:
+        """The keys that mean any of `names`. Unlike `key`, it lets one stand twice."""
+        return [key for name in names for key in self._spellings.get(_keyword(name), ())]
+
+    def every(self, *names: str) -> list[Node]:
+        return [self._map.entries[key] for key in self.spellings(*names)]
 
     def text(self, *names: str) -> str:
         return text_of(self.node(*names))

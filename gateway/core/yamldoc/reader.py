@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from yaml import (
     AliasEvent,
@@ -19,6 +19,7 @@ from yaml import (
 )
 from yaml.reader import ReaderError
 
+from gateway.core.text import listing
 from gateway.core.yamldoc.nodes import Map, Node, Scalar, Seq
 from gateway.core.yamldoc.source import MAX_DEPTH, YamlError, decode, explain, too_deep
 
@@ -26,21 +27,34 @@ MAX_BYTES = 32 * 1024 * 1024
 MAX_NODES = 2_000_000
 MAX_GROWTH = 1_000_000
 """How much aliases and merges may repeat. Each key or value counts one, and one more for each 32 characters."""
+_MOST_REPEATS = 100
 
 EventObserver = Callable[[Any, Node], None]
 """Told of each scalar, alias, start and end event, with its node."""
+
+
+class Repeat(NamedTuple):
+    line: int
+    key: str
+    first: int
 
 
 @dataclass(frozen=True, slots=True)
 class Document:
     root: Node | None
     data: bytes
+    parts: tuple[bytes, bytes] | None = None
+    """For front matter: the YAML with its opening line, and all that follows."""
 
 
-def parse(data: bytes, *, max_bytes: int = MAX_BYTES, max_nodes: int = MAX_NODES) -> Document:
+def refuse_oversize(data: bytes, max_bytes: int = MAX_BYTES) -> None:
     if len(data) > max_bytes:
         limit = f"{max_bytes >> 20} MiB" if max_bytes and max_bytes % 2**20 == 0 else f"{max_bytes:,} bytes"
         raise YamlError(f"The file is larger than the limit of {limit}.", "Move bulky content into files of its own.")
+
+
+def parse(data: bytes, *, max_bytes: int = MAX_BYTES, max_nodes: int = MAX_NODES) -> Document:
+    refuse_oversize(data, max_bytes)
     root = compose(decode(data).text, max_nodes=max_nodes)
     if isinstance(root, Scalar) and root.plain and not root.text:
         root = None
@@ -82,6 +96,7 @@ def _build(next_event: Callable[[], Any], watch: EventObserver | None, max_nodes
     stack: list[tuple[Seq | Map, Scalar | None, set[str] | None, int, _Anchor | None, int, int]] = []
     anchors: dict[str, _Anchor] = {}
     shared: dict[str, str] = {}
+    repeats: list[Repeat] = []
     nodes = weight = growth = deepest = 0
     node: Node
 
@@ -149,7 +164,7 @@ def _build(next_event: Callable[[], Any], watch: EventObserver | None, max_nodes
             key = node if kind is ScalarEvent else Scalar(node.text, line, node.plain)
         elif key.text == "<<" and key.plain:
             if inherited is not None:
-                raise _duplicate(key, merge_line, "Merge several maps with one key: '<<: [*a, *b]'.")
+                repeats.append(Repeat(key.line, key.text, merge_line))
             inherited, merge_line = set(), key.line
             for source in merged_maps(node, merge_line):
                 growth += len(source.entries)
@@ -160,12 +175,15 @@ def _build(next_event: Callable[[], Any], watch: EventObserver | None, max_nodes
         else:
             name = shared.setdefault(key.text, key.text)
             if name in parent.entries:
-                if not inherited or name not in inherited:
-                    raise _duplicate(key, parent.key_lines[name], "Keep one of the two.")
-                inherited.remove(name)
+                if inherited and name in inherited:
+                    inherited.remove(name)
+                else:
+                    repeats.append(Repeat(key.line, name, parent.key_lines[name]))
             parent.entries[name] = node
             parent.key_lines[name] = key.line
             key = None
+    if repeats:
+        raise _duplicates(repeats)
     return top.items[0] if top.items else None
 
 
@@ -190,8 +208,21 @@ def _resolve(anchors: dict[str, _Anchor], name: str, line: int) -> _Anchor:
     return anchor
 
 
-def _duplicate(key: Scalar, first: int, cure: str) -> YamlError:
-    return YamlError(f"Duplicate key {key.text[:80]!r}: it is also on line {first}.", cure, line=key.line)
+def _duplicates(repeats: list[Repeat]) -> YamlError:
+    first, *others = sorted(repeats)
+    cure = "Keep one of each." if others else "Keep one of the two."
+    if any(repeat.key == "<<" for repeat in repeats):
+        cure += " Merge several maps with one key: '<<: [*a, *b]'."
+    message = f"Duplicate key {first.key[:80]!r}: it is also on line {first.first}.{more_repeats(others)}"
+    return YamlError(message, cure, line=first.line)
+
+
+def more_repeats(repeats: Sequence[Repeat]) -> str:
+    """A sentence to follow the one about the first, so that one run names them all."""
+    named = [f"{one.key[:80]!r} on line {one.line} (and line {one.first})" for one in repeats[:_MOST_REPEATS]]
+    if len(repeats) > _MOST_REPEATS:
+        named.append(f"{len(repeats) - _MOST_REPEATS:,} more")
+    return f" Also repeated: {listing(named)}." if named else ""
 
 
 def _complex_key(line: int) -> YamlError:

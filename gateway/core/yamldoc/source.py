@@ -46,7 +46,7 @@ class Source:
 
 
 def decode(data: bytes) -> Source:
-    encoding = _encoding_of(data)
+    encoding = encoding_of(data)
     try:
         whole = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -99,7 +99,7 @@ def too_deep(line: int) -> YamlError:
     return YamlError(f"The nesting is deeper than {MAX_DEPTH} levels.", "Flatten it.", line=line)
 
 
-def _encoding_of(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     head = data[:4]
     if head in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):
         return "utf-32-le" if head[0] else "utf-32-be"

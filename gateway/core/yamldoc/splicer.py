@@ -25,6 +25,10 @@ _CURE = "Write that part of the file as plain 'key: value' lines."
 
 def splice(doc: Document, edits: Sequence[Edit]) -> bytes:
     """The document's bytes with the edits made. They are read again and compared before they are returned."""
+    if doc.parts:
+        head, rest = doc.parts
+        edited = splice(Document(doc.root, head), edits)
+        return doc.data if edited == head else edited + rest
     try:
         expected = apply(doc.root, edits)
         if same(doc.root, expected):

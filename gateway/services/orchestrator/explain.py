@@ -54,6 +54,7 @@ def _place(place: Place) -> dict[str, Any]:
         "line": place.line,
         "status": "true" if place.section == "meta_council" else place.status or None,
         "read_as": "a halt" if place.halted else meaning,
+        "unread_halt_line": place.unread_halt.line if place.unread_halt else None,
     }
 
 
@@ -78,6 +79,7 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> dict[str, Any]
         "title": state.heading,
         "status": snapshot.verdict(state.id).status if snapshot.manifest else "unknown",
         "open": state.open_round is not None,
+        "reason": state.gate.details.full_reason or state.request.reason or None,
         "why": _why(snapshot, state),
         "places": [_place(place) for place in places],
         "artifacts": _artifacts(snapshot, state),

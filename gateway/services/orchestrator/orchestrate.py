@@ -15,11 +15,11 @@ from gateway.core.errors import HitlError
 from gateway.core.gate.request import Request
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import read_manifest
-from gateway.core.manifest.halt_edits import Ask, Editor
+from gateway.core.manifest.halt_edits import Ask, Editor, mistyped_phase
 from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Settings
 from gateway.core.text import file_key
-from gateway.core.yamldoc import Edit, Map, parse, splice
+from gateway.core.yamldoc import Edit, Map, parse_file, splice
 from gateway.services.manifest_edits import save_edits, until_saved
 from gateway.services.orchestrator import uploads
 from gateway.services.orchestrator.check import Report, report_of
@@ -68,7 +68,9 @@ def request(settings: Settings, slug: str, ask: Ask, *, files: Mapping[str, byte
             edits = _edits(snapshot, replace(ask, attempt=fresh))
         if not save_edits(snapshot, edits):
             return None
-        return _report(Snapshot(settings, slug), ask, Own(ask.attempt), changed=wrote or bool(edits))
+        report = _report(Snapshot(settings, slug), ask, Own(ask.attempt), changed=wrote or bool(edits))
+        report.data["notices"] = [*report.data["notices"], *mistyped_phase(ask, snapshot.manifest)]
+        return report
 
     try:
         return until_saved(settings, slug, attempt, may_be_new=True)
@@ -108,7 +110,7 @@ def _report(snapshot: Snapshot, ask: Ask, own: Own, *, changed: bool) -> Report:
 def _edits(snapshot: Snapshot, ask: Ask) -> list[Edit]:
     doc = snapshot.doc
     if not snapshot.folder.manifest_names and all(filed.earlier for filed in snapshot.filed.values()):
-        doc = parse(b"")
+        doc = parse_file(b"", snapshot.manifest_name)
     if doc is None or not isinstance(doc.root, Map | None):
         raise HitlError.of(snapshot.problems[0])
     state = snapshot.state(ask.gate)
@@ -125,7 +127,7 @@ def _edits(snapshot: Snapshot, ask: Ask) -> list[Edit]:
 
 
 def _refuse_damage(snapshot: Snapshot, ask: Ask, data: bytes) -> None:
-    after = read_manifest(parse(data), snapshot.settings.layout)
+    after = read_manifest(parse_file(data, snapshot.manifest_name), snapshot.settings.layout)
     if problem := next(iter(after.gate(ask.gate).details.problems), None):
         raise HitlError(problem.message, problem.cure)
     if not after.gate(ask.gate).halts:

@@ -11,7 +11,7 @@ from gateway.core.check.verdict import Next
 from gateway.core.errors import Problem
 from gateway.core.manifest import Manifest, read_manifest
 from gateway.core.settings import Settings
-from gateway.core.yamldoc import Document, SpliceError, parse, splice
+from gateway.core.yamldoc import Document, SpliceError, parse_file, splice
 from gateway.services.manifest_edits import save_edits, until_saved
 from gateway.services.orchestrator.check import Report
 from gateway.services.snapshot import Snapshot
@@ -27,7 +27,7 @@ class _Preview(Snapshot):
         super().__init__(snapshot.settings, snapshot.slug)
 
     def _read_manifest(self) -> tuple[Document, Manifest, None]:
-        doc = parse(self._data)
+        doc = parse_file(self._data, self.manifest_name)
         return doc, read_manifest(doc, self.settings.layout), None
 
 

@@ -1,0 +1,50 @@
+"""Reading one phase or entry: its status, its request, and what it says under keys that are not read."""
+
+from __future__ import annotations
+
+from gateway.core.errors import Problem
+from gateway.core.manifest import unread_halts
+from gateway.core.manifest.details import read_details
+from gateway.core.manifest.layout import PHASE_KEYS, Layout
+from gateway.core.manifest.model import KeyPath, Place, Section
+from gateway.core.manifest.status_words import State
+from gateway.core.manifest.statuses import read_status
+from gateway.core.manifest.unread import unread_values
+from gateway.core.yamldoc import Node
+from gateway.core.yamldoc.lookup import Keys, text_of
+
+_READ = (
+    *(key for role, keys in PHASE_KEYS.items() if role not in ("status", "artifacts") for key in keys),
+    *("attempt", "requested_at", "requested_by", "refs", "fields", "usage", "budget"),
+    # The gateway's own entry holds what reviewers typed.
+    *("values", "artifact_comments", "record", "decided_by"),
+)
+
+
+def read_place(
+    section: Section, what: str, node: Node, path: KeyPath, layout: Layout, artifacts: Node | None
+) -> tuple[Place, Problem | None]:
+    """With a notice, if its status is unknown."""
+    keys, status = Keys(node), read_status(node, layout)
+    mapped = (key for role, key in layout.phase_keys.items() if role not in ("status", "artifacts"))
+    read = {status.steps, *((key,) for key in keys.spellings(*_READ, *mapped))}
+    unread = unread_values(node, read, layout)
+    listed = keys.spellings(*layout.keys("artifacts"))
+    doubts = [*filter(None, [status.doubt(what)])]
+    if status.node is None:
+        doubts += unread_halts.in_place_of_status(what, unread, layout)
+    # An entry that is complete is a claim, which is weighed against the record in any case.
+    claim = section != "phases" and status.state is State.COMPLETE
+    place = Place(
+        section=section,
+        path=path,
+        line=(status.node or node).line,
+        status=text_of(status.node),
+        status_path=(*path, *status.steps),
+        state=status.state,
+        halted=status.state is State.WAITING,
+        doubts=tuple(doubts),
+        unread_halt=None if doubts or claim else unread_halts.beside_status(what, status.state, unread, layout),
+        details=read_details(node, keys, layout, artifacts, [one for one in unread if one.steps[0] not in listed]),
+    )
+    return place, status.notice(what)

@@ -14,7 +14,7 @@ from gateway.documents.readers.slides import libreoffice
 from gateway.documents.readers.slides.drawing import self_contained
 from tests.support import sample_documents
 from tests.support.document_text import asides, every, grid, lines, read
-from tests.support.office_files import XMLNS, edited, saved, strict, unzipped, xml, zipped
+from tests.support.office_files import XMLNS, edited, relations, saved, strict, unzipped, xml, zipped
 
 DECK = sample_documents.deck()
 SLIDE, ITS_RELATIONS = "ppt/slides/slide1.xml", "ppt/slides/_rels/slide1.xml.rels"
@@ -72,7 +72,7 @@ def test_an_empty_notes_page_raises_no_flag_and_words_beside_the_slide_do():
     assert (every(document, Paragraph)[0].runs, document.flags) == ((Run("Old price", ("hidden",)),), {"hidden_text"})
 
 
-def test_a_diagram_reads_as_a_nested_list():
+def test_a_diagram_reads_as_a_nested_list_with_its_pictures():
     points = '<dgm:pt modelId="0" type="doc"/>' + "".join(
         f'<dgm:pt modelId="{key}"><dgm:t>{words(key)}</dgm:t></dgm:pt>' for key in ("Sales", "Audit", "Board")
     )
@@ -82,8 +82,10 @@ def test_a_diagram_reads_as_a_nested_list():
     )
     content = related(DECK, "diagramData", "data.xml", xml("dgm:dataModel", points + links))
     content = with_shape(content, f'<p:graphicFrame {XMLNS}><dgm:relIds r:dm="diagramData"/></p:graphicFrame>')
-    diagram = read(content).parts[0].blocks[4]
-    assert [(one.text, one.level) for one in diagram.blocks] == [("Board", 0), ("Sales", 1), ("Audit", 0)]
+    its_picture = {"ppt/slides/_rels/data.xml.rels": relations(("image", "../media/image1.png"))}
+    *items, picture = read(zipped({**unzipped(content), **its_picture})).parts[0].blocks[4].blocks
+    assert [(one.text, one.level) for one in items] == [("Board", 0), ("Sales", 1), ("Audit", 0)]
+    assert picture.width == 40
 
 
 @pytest.mark.parametrize(

@@ -94,4 +94,5 @@ def diagram(reading: Reading, part: str) -> Aside:
             found = paragraphs(reading, part, child(point, "dgm:t"))
             out += (Paragraph(one.runs, "item", min(level, 8), "•") for one in found)
             waiting += ((one, level + bool(found)) for one in reversed(below[key]))
+    out += (reading.pictures.add(reading.package.read(image)) for image in reading.package.related(part, "image"))
     return Aside("diagram", tuple(out))

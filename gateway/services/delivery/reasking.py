@@ -9,10 +9,12 @@ from collections.abc import Iterable
 from gateway.core.delivery import effects
 from gateway.core.delivery.due import SUPERSEDED
 from gateway.core.delivery.effects import Effect
+from gateway.core.settings import Settings
 from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels
 from gateway.services.delivery.outbox import Outbox
 
 _PLACE = "addresses"
+_URL_PLACE = ("links", "start")
 
 
 def ask_again(outbox: Outbox, sent: Iterable[Effect]) -> None:
@@ -31,6 +33,7 @@ def follow_settings(outbox: Outbox) -> None:
         # Read again: a thread that waited here must not go back to older settings.
         configured = outbox.configured
         _follow_addresses(outbox, configured)
+        _follow_public_url(outbox, configured.settings)
         outbox.ledger.release_quiet(outbox.gateway.now())
     outbox.followed = (configured, database.generation)
 
@@ -53,3 +56,25 @@ def _follow_addresses(outbox: Outbox, configured: ConfiguredChannels) -> None:
         standing = outbox.ledger.standing_for(person.id)
         if lost or all(effect.channel == CONSOLE for effect in standing):
             ask_again(outbox, standing)
+
+
+def _follow_public_url(outbox: Outbox, settings: Settings) -> None:
+    """Links that start with an earlier address lead nowhere. The first address that is noted asks nobody again."""
+    before = outbox.ledger.recall(*_URL_PLACE)
+    if before == settings.url:
+        return
+    outbox.ledger.remember(*_URL_PLACE, settings.url)
+    for person in settings.people if before else ():
+        standing = outbox.ledger.standing_for(person)
+        stale = {(one.engagement, one.gate) for one in standing if _needs_new_link(one, settings)}
+        # What was left to a digest is reached through an inbox link, which is as dead.
+        if not settings.url_is_loopback:
+            stale |= {(one.engagement, one.gate) for one in standing if one.reason == "in_digest"}
+        ask_again(outbox, (one for one in standing if (one.engagement, one.gate) in stale))
+
+
+def _needs_new_link(effect: Effect, settings: Settings) -> bool:
+    """A link that opens only on this computer is of no more use to a phone than a dead one."""
+    link: str = json.loads(effect.body or "{}").get("link", "")
+    usable = effect.channel == CONSOLE or not settings.url_is_loopback
+    return bool(link) and usable and link.rpartition("/r/")[0] != settings.url

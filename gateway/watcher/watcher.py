@@ -185,7 +185,7 @@ class Watcher:
                 log.exception("Could not check the settings file.")
 
     def _keep_listening(self) -> None:
-        pause, backoff = 0.0, 0.5
+        pause, backoff, links_due = 0.0, 0.5, 0.0
         while not self._stop.wait(pause):
             settings, pause = self._gateway.settings, 1.0
             if self._events and not (settings.file_events and self._events.working(settings.engagements)):
@@ -206,8 +206,22 @@ class Watcher:
                     pause = backoff = min(backoff * 8, 600)
             elif self._events:
                 backoff = max(backoff * 0.98, 0.5)
+            if self._events and time.monotonic() >= links_due:
+                links_due = time.monotonic() + self._follow_links(self._events)
         if self._events:
             self._events.stop()
+
+    def _follow_links(self, events: FileEvents) -> float:
+        """Returns the seconds for which to leave them alone."""
+        try:
+            events.follow_links()
+        except OSError as error:
+            text = f"A linked folder raises no file events ({error.strerror}), so its changes are found a little later."
+            if self._live_summaries.alert("linked", text):
+                log.warning(text)
+            return 60
+        self._live_summaries.alert("linked", None)
+        return 0
 
     def _touched(self, slug: str) -> None:
         self._schedule.soon(slug, self._gateway.settle)

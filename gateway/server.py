@@ -6,13 +6,13 @@ import asyncio
 import logging
 import resource
 import socket
-import sqlite3
 import sys
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
@@ -26,9 +26,11 @@ from gateway.services.delivery import DeliveryService
 from gateway.services.documents.conversions import Conversions
 from gateway.services.documents.preparing import Preparer
 from gateway.services.monitoring.live_summaries import LiveSummaries
+from gateway.services.signing import StateGuard, had_a_key, key_in_use, replacement_notice
+from gateway.store.engagement.hashes import mark_of
 from gateway.store.files import sweep_temps
 from gateway.store.settings_file import SettingsSource
-from gateway.store.state import signing_keys
+from gateway.store.state import secrets_file, signing_keys
 from gateway.store.state.server_lock import hold_server_lock, note_address
 from gateway.watcher import Watcher
 from gateway.web.app import build_app
@@ -52,6 +54,7 @@ class Server:
         self._source, self._adjust = source, adjust
         self._settings_mark = self._mark()
         self._as_read = settings = adjust(source.load())
+        self._secrets_mark = _mark_of(settings.state_dir / secrets_file.FILE_NAME)
         self._source = replace(source, config=settings.file)
         if not settings.engagements.is_dir():
             cure = "Create it, name another with `hitl serve DIR`, or try `hitl demo`."
@@ -62,21 +65,21 @@ class Server:
             settings = replace(settings, port=self._socket.getsockname()[1])
             note_address(self._note, settings)
             sweep_temps(settings.state_dir)
-            signing_keys.signer(settings.state_dir)
+            self.made_key = signing_keys.existing(settings.state_dir) is None
+            lost_key = self.made_key and had_a_key(settings)
+            self._state_guard = StateGuard(settings.state_dir, key_in_use(settings, now()).public_key)
             self.gateway = gateway = Gateway(settings, now=now)
+            gateway.state_guard = self._state_guard
             stack.callback(gateway.database.close)
-            try:
-                gateway.database.check()
-                gateway.links.revoke_all_but(self._everyone(settings))
-            except sqlite3.Error as error:
-                cure = "Check its permissions and the free space."
-                raise HitlError(f"It cannot be used: {error}.", cure, file=str(gateway.database.path)) from None
+            gateway.database.check()
+            gateway.links.revoke_all_but(self._everyone(settings))
             self.live_summaries = LiveSummaries(gateway)
+            self.live_summaries.alert("key", replacement_notice(settings) if lost_key else None)
             self.delivery_service = DeliveryService(gateway, self.live_summaries)
             conversions = Conversions(settings.state_dir)
             self._preparer = Preparer(conversions)
             gateway.listeners.append(self._preparer)
-            self.watcher = Watcher(gateway, self.live_summaries, each_tick=self._reload)
+            self.watcher = Watcher(gateway, self.live_summaries, each_tick=self._tick)
             self._resources = stack.pop_all()
         pages = Pages(now=now, base=lambda: gateway.settings.base_path, conversions=conversions)
         self.site = Site(gateway, self.live_summaries, self.delivery_service, pages, self._parts)
@@ -115,16 +118,28 @@ class Server:
 
     def _mark(self) -> tuple[int, ...]:
         try:
-            found = file.stat() if (file := self._source.file()) else None
+            return _mark_of(self._source.file())
         except (OSError, HitlError):
-            found = None
-        return (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns) if found else ()
+            return ()
+
+    def _tick(self) -> None:
+        trouble = self._state_guard.trouble()
+        cure = "Put the state folder back. Or stop the gateway, run `hitl restore` if there is a backup, and start it."
+        if self.live_summaries.alert("state", trouble and f"{trouble} {cure}"):
+            if trouble:
+                log.error("%s: %s %s", self.gateway.settings.state_dir, trouble, cure)
+            else:
+                log_event("the state folder is back")
+                self.watcher.look_at_all()
+        if not trouble:
+            self._reload()
 
     def _reload(self) -> None:
-        mark = self._mark()
-        if mark == self._settings_mark or (mark and abs(time.time() - mark[-1] / 1e9) < SETTLE):
+        marks = self._mark(), _mark_of(self._as_read.state_dir / secrets_file.FILE_NAME)
+        settling = any(mark and abs(time.time() - mark[-1] / 1e9) < SETTLE for mark in marks)
+        if marks == (self._settings_mark, self._secrets_mark) or settling:
             return
-        self._settings_mark = mark
+        self._settings_mark, self._secrets_mark = marks
         running, first = self.gateway.settings, self._as_read
         try:
             read = self._adjust(self._source.load())
@@ -145,6 +160,12 @@ class Server:
         self.live_summaries.touch()
         self.gateway.links.revoke_all_but(self._everyone(settings))
         note_address(self._note, settings)
+
+
+def _mark_of(file: Path | None) -> tuple[int, ...]:
+    with suppress(OSError):
+        return mark_of(file.stat()) if file else ()
+    return ()
 
 
 def _is_news(record: logging.LogRecord) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from gateway.cli.console import complain
+from gateway.cli.console import complain, discard_output
 from gateway.core.errors import HitlError
 
 
@@ -32,6 +32,9 @@ def main() -> None:
         sys.exit(130)
     except HitlError as error:
         complain(str(error))
+        sys.exit(1)
+    except BrokenPipeError:
+        discard_output()
         sys.exit(1)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""

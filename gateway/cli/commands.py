@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 from importlib import import_module
 from typing import Annotated
 
@@ -15,6 +16,7 @@ _COMMANDS = {
         "demo": "running.demo",
         "init": "running.init",
         "serve": "running.serve",
+        "service": "setup.service",
         "doctor": "running.doctor",
         "signin": "running.serve",
     },
@@ -92,4 +94,9 @@ def build(wanted: str) -> typer.Typer:
 def run(args: list[str]) -> None:
     group = typer.main.get_group(build(args[0] if args else ""))
     _untype_flags(group)
-    group(args, prog_name="hitl")
+    try:
+        group(args, prog_name="hitl")
+    except sqlite3.Error as error:
+        from gateway.cli.database_errors import explained
+
+        raise explained(error) from None

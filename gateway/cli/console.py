@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -31,9 +32,14 @@ def say(text: str = "", *, file: TextIO | None = None) -> None:
     print(_UNSAFE.sub("\ufffd", text).encode(encoding, "replace").decode(encoding), file=file, flush=True)
 
 
+def discard_output() -> None:
+    """After a reader such as `head` has left. Python would otherwise complain of the pipe as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def complain(text: str) -> None:
     say(f"hitl: {text}", file=sys.stderr)
 
 
 def print_json(data: object) -> None:
-    print(json.dumps(data, indent=2))
+    print(json.dumps(data, indent=2), flush=True)

@@ -12,14 +12,15 @@ from gateway.core.gate.missing_events import Watch, about
 from gateway.core.gate.state import Filed, GateState
 from gateway.core.record.chain import Record, append
 from gateway.core.record.events import Draft, Ended
+from gateway.core.record.signing import Signer
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
 from gateway.logs import log_event
+from gateway.services.signing import StateGuard, key_in_use
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement import objects
 from gateway.store.engagement.folder import Folder, Root
 from gateway.store.files import lock_folder
-from gateway.store.state import signing_keys
 from gateway.store.state.database import Database
 from gateway.store.state.links import Links
 
@@ -39,7 +40,9 @@ class Gateway:
         self.now = now
         self.settle = settle
         self.root = Root(settings)
-        self.database = Database(settings.state_dir)
+        self.state_guard: StateGuard | None = None
+        """Set by a running server."""
+        self.database = Database(settings.state_dir, self._require_state)
         self.links = Links(self.database)
         self.listeners: list[Callable[[str, Snapshot | None], None]] = []
         """Told after each reconcile, under the engagement's lock. None means that the engagement is gone."""
@@ -48,8 +51,17 @@ class Gateway:
         self.expire_from = datetime.min.replace(tzinfo=UTC)
         self.watches: dict[str, dict[str, Watch]] = {}
 
+    def _require_state(self) -> None:
+        if self.state_guard:
+            self.state_guard.check()
+
+    def signer(self) -> Signer:
+        self._require_state()
+        return key_in_use(self.settings, self.now())
+
     def snapshot(self, slug: str, *, cached_hashes: bool = True) -> Snapshot:
         """Links, messages and policies go by an engagement's own name, so another name for it is `NotFound` here."""
+        self._require_state()
         with self._unless_away():
             snapshot = Snapshot(self.settings, slug, cached_hashes=cached_hashes)
         if snapshot.slug != slug:
@@ -91,7 +103,7 @@ class Gateway:
 
     def _close_earlier(self, snapshot: Snapshot, filed: Filed, earlier: Record) -> None:
         """Only the state folder's copy says so: the new folder gets a record when its gate of this name is asked."""
-        drafts, signer = [about(earlier.last, Ended("folder_replaced"))], signing_keys.signer(self.settings.state_dir)
+        drafts, signer = [about(earlier.last, Ended("folder_replaced"))], self.signer()
         closed = append(earlier, drafts, engagement=snapshot.slug, gate=earlier.gate, now=self.now(), signer=signer)
         if not snapshot.records.remember(filed, closed, durable=True):
             raise HitlError("The state folder cannot be written.", "Mend its permissions, or free some space.")
@@ -101,7 +113,7 @@ class Gateway:
         """Sign events and write them durably. `snapshot` comes from `locked`, and is out of date afterwards."""
         if problem := state.clash or (state.filed.problem if state.filed.hands_off else None):
             raise HitlError.of(snapshot.placed(problem))
-        signer = signing_keys.signer(self.settings.state_dir)
+        signer = self.signer()
         before = state.record or state.filed.earlier
         record = append(before, drafts, engagement=snapshot.slug, gate=state.id, now=self.now(), signer=signer)
         if state.last is None or record.last.number != state.last.number:

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import os
-import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from gateway.core.errors import HitlError, Json
 from gateway.core.settings import Settings, SettingsError
 from gateway.core.yamldoc import Append, Edit, Map, Node, Seq, Set, parse, splice, to_data
 from gateway.core.yamldoc.lookup import Keys, items_of
-from gateway.store.files import TEMP_PREFIX, Busy, replace_if_unchanged
+from gateway.store.files import Busy, replace_if_unchanged
 from gateway.store.settings_file import MAX_BYTES, SettingsSource
 
 Plan = Callable[[Node | None], Sequence[Edit]]
@@ -33,7 +31,7 @@ def edit_settings(source: SettingsSource, plan: Plan, *, check: Callable[[Settin
         except HitlError as error:
             raise type(error).of(error.problem.in_file(str(file))) from None
         try:
-            settings = _as_loaded(source, file, after)
+            settings = source.load(after)
             if check:
                 check(settings)
         except SettingsError as error:
@@ -44,14 +42,6 @@ def edit_settings(source: SettingsSource, plan: Plan, *, check: Callable[[Settin
             return settings
         time.sleep(0.05)
     raise Busy("Something keeps rewriting the settings, so they were left alone.", "Try again.", file=str(file))
-
-
-def _as_loaded(source: SettingsSource, file: Path, data: bytes) -> Settings:
-    """The draft lies beside the file, so that its paths mean the same."""
-    with tempfile.NamedTemporaryFile(dir=file.parent, prefix=TEMP_PREFIX) as draft:
-        draft.write(data)
-        draft.flush()
-        return replace(replace(source, config=Path(draft.name)).load(), file=file)
 
 
 def spelled(root: Node | None, *path: str) -> tuple[str, ...]:

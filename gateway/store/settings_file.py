@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import getpass
+import io
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gateway.core.errors import HitlError
 from gateway.core.settings import Person, Settings, SettingsError, read_settings
-from gateway.core.yamldoc import parse
+from gateway.core.yamldoc import Document, parse
 from gateway.store.project_location import FILE_NAME as FILE_NAME
 from gateway.store.project_location import projects_from, refuse_inside_engagement, refuse_other_worktree
+from gateway.store.state.secrets_file import read_secrets
 
 MAX_BYTES = 4 * 2**20
 
@@ -55,16 +57,17 @@ class SettingsSource:
         plain = self.folder or next(folder.glob("*/manifest.yaml"), None)
         return folder if plain else folder / "engagements", folder / ".hitl"
 
-    def load(self) -> Settings:
+    def load(self, draft: bytes | None = None) -> Settings:
+        """`draft` stands in for what the file holds."""
         file = self.file()
         if not (self.config or os.environ.get("HITL_CONFIG")):
             refuse_nested(file.parent if file else self._defaults()[1].parent)
-        settings = self._read(file)
+        settings = self._read(file, draft)
         if not (self.serving or self.any_checkout):
             refuse_other_worktree(settings)
         return settings
 
-    def _read(self, file: Path | None) -> Settings:
+    def _read(self, file: Path | None, draft: bytes | None = None) -> Settings:
         login = login_name()
         engagements, state_dir = (file.parent / "engagements", file.parent / ".hitl") if file else self._defaults()
         alone = {login: Person(id=login, name=login, operator=True)}
@@ -72,11 +75,13 @@ class SettingsSource:
         if file is None:
             return settings
         try:
-            with file.open("rb") as opened:
+            with file.open("rb") if draft is None else io.BytesIO(draft) as opened:
                 doc = parse(opened.read(MAX_BYTES + 1), max_bytes=MAX_BYTES)
             if not doc.data:
                 raise SettingsError("The file is empty.", "Save it again, or remove it.")
-            settings = read_settings(doc, settings, os.environ, channels=self.channels, serving=self.serving)
+            settings = read_settings(
+                doc, settings, self._variables(doc, settings), channels=self.channels, serving=self.serving
+            )
         except OSError as error:
             cure = "Check the path, or write settings with `hitl init`."
             raise SettingsError(f"The settings cannot be read: {error.strerror}.", cure, file=str(file)) from None
@@ -85,6 +90,13 @@ class SettingsSource:
         if self.folder and _absolute(self.folder) != file.parent:
             return replace(settings, engagements=self._defaults()[0])
         return settings
+
+    def _variables(self, doc: Document, defaults: Settings) -> Mapping[str, str]:
+        """The environment, over the secrets in the state folder."""
+        if not self.serving:
+            return os.environ
+        state_dir = read_settings(doc, defaults, os.environ, channels=self.channels, serving=False).state_dir
+        return read_secrets(state_dir) | {name: value for name, value in os.environ.items() if value}
 
 
 def _project_around(here: Path) -> Path:

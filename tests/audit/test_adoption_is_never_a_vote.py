@@ -184,6 +184,9 @@ def test_a_lost_state_folder_loses_no_decision(world, restarted, listed):
         hitl(world.root, "keys", "trust")
     shutil.rmtree(world.root / ".hitl")
     world.restart()
+    if restarted and not listed:
+        assert hitl(world.root, "keys", "rotate", "--reason", "Lost.").code == 0
+        world.restart()
     codes = {"acme": 0, "refused": 12, "taken": 0}
     for slug in codes if restarted else ():
         world.later(slug)
@@ -206,6 +209,7 @@ def test_a_later_answer_under_a_key_not_yet_trusted_is_not_passed_over(world):
     operate.reopen(world.gateway, "acme", GATE, by=world.gateway.settings.people["sam"], reason="Again.")
     world.answer("dana", "reject")
     shutil.rmtree(world.root / ".hitl")
+    hitl(world.root, "keys", "rotate")
     world.restart()
     world.sync()
     assert f"unknown key {later}" in adopt(world, "acme", GATE).text

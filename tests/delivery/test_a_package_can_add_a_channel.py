@@ -21,7 +21,7 @@ from gateway.api import build_api
 from gateway.cli.console import load, source
 from gateway.core.settings import SettingsError
 from gateway.services.delivery.configured_channels import ConfiguredChannels
-from gateway.services.monitoring.doctor import examine
+from gateway.services.doctor.examine import examine
 from gateway.services.settings_schema import settings_schema
 from gateway.web.app import build_app
 from gateway.web.site import Site

@@ -6,10 +6,14 @@ from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, FolderOption, load, print_json, say
+from gateway.cli.options import AsJson, Config, FolderOption, Operator, load, print_json, say
 from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
+from gateway.core.text import clean
 from gateway.services.audit import trusted_keys as service
+from gateway.services.context import real_time
+from gateway.services.operate import operator
+from gateway.services.signing import replace_lost_key
 from gateway.store.state import signing_keys as store
 
 keys = typer.Typer(no_args_is_help=True, help="Show, rotate and trust signing keys.")
@@ -44,10 +48,24 @@ def show(as_json: AsJson = False, config: Config = None, folder: FolderOption = 
 
 
 @keys.command()
-def rotate(config: Config = None, folder: FolderOption = None) -> None:
+def rotate(
+    reason: Annotated[
+        str, typer.Option("--reason", metavar="TEXT", help="Why a lost key is replaced. It goes into a signed note.")
+    ] = "The signing key was lost.",
+    who: Operator = None,
+    config: Config = None,
+    folder: FolderOption = None,
+) -> None:
     """Sign with a new key from now on. What the old one signed stays trusted."""
     settings = load(config, folder)
-    say(f"{store.rotate(settings.state_dir).public_key}  is now in use, also by a running gateway.")
+    if store.existing(settings.state_dir):
+        say(f"{store.rotate(settings.state_dir).public_key}  is now in use, also by a running gateway.")
+    else:
+        by = operator(settings, who) if who or len(settings.operators) == 1 else None
+        made = replace_lost_key(settings, real_time(), by=by, reason=clean(reason))
+        say(
+            f"{made.public_key}  is now in use. There was no key before, and a signed note in the state folder says so."
+        )
     if settings.file:
         try:
             service.trust(settings, store.own_keys(settings.state_dir))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -12,7 +11,6 @@ from typing import Annotated
 import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, load_existing, print_json, say
-from gateway.core.errors import HitlError
 from gateway.core.times import stamp
 from gateway.services.access import tokens
 from gateway.services.context import Gateway
@@ -24,12 +22,8 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="What uses it, such as
 @contextmanager
 def _gateway(config: Path | None, folder: Path | None) -> Iterator[Gateway]:
     gateway = Gateway(load_existing(config, folder))
-    try:
-        with closing(gateway.database):
-            yield gateway
-    except sqlite3.Error as error:
-        cure = "Check its permissions and the free space, and try again."
-        raise HitlError(f"The tokens cannot be reached: {error}.", cure, file=str(gateway.database.path)) from None
+    with closing(gateway.database):
+        yield gateway
 
 
 @token.command()

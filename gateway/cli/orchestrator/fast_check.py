@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from gateway.cli.console import load, print_json, say
+from gateway.cli.console import discard_output, load, print_json, say
 from gateway.core.check.own_request import Own
 from gateway.core.errors import HitlError
 from gateway.presentation.check_text import brief
@@ -22,10 +22,14 @@ def finish(slug: str, run: Callable[[], service.Report], as_json: bool) -> NoRet
         if as_json:
             print_json(service.cannot_tell(slug, error).data)
         raise
-    if as_json:
-        print_json(report.data)
-    else:
-        say(brief(report.data))
+    try:
+        if as_json:
+            print_json(report.data)
+        else:
+            say(brief(report.data))
+    except BrokenPipeError:
+        # The exit code is the answer, however much of the text was wanted.
+        discard_output()
     sys.exit(report.exit_code)
 
 

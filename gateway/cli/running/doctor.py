@@ -21,7 +21,7 @@ def doctor(
 ) -> None:
     """Check the settings, addresses, credentials and public address. Exits 1 if something fails."""
     from gateway.services.context import real_time
-    from gateway.services.monitoring.doctor import examine
+    from gateway.services.doctor.examine import examine
 
     slug, _, gate_id = (gate or "").partition("/")
     if gate is not None and not (slug and gate_id):
@@ -32,7 +32,7 @@ def doctor(
     for finding in examine(source(config, folder, serving=True), real_time(), send=send, gate=about):
         findings.append(finding)
         if not as_json:
-            say(f"{'FAILED' if finding.status == 'failed' else finding.status:<8} {finding.topic}: {finding.text}")
+            say(str(finding))
     healthy = all(finding.status != "failed" for finding in findings)
     if as_json:
         print_json({"ok": healthy, "checks": [*map(asdict, findings)]})

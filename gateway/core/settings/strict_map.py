@@ -34,9 +34,10 @@ class Environment:
             if not self.variables.get(name):
                 if only_to_serve and not self.serving:
                     return ""
+                also = ", or put it in secrets.env in the state folder" if only_to_serve else ""
                 raise SettingsError(
                     f"`{what}` reads the environment variable {name}, which is not set.",
-                    f"Export {name} first.",
+                    f"Export {name} first{also}.",
                     line=node.line,
                 )
         return "" if node.is_null else pattern.sub(lambda match: self.variables[match[1]], node.text).strip()

@@ -1,1 +1,1 @@
-"""How things stand: summaries of engagements, signs of life, and the doctor's checks."""
+"""How things stand: summaries of engagements, and signs of life."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import re
 from pathlib import Path
 
@@ -15,7 +16,9 @@ _DOMAIN = b"hitl-address-proof/1\n"
 
 
 def prove(state_dir: Path, nonce: str) -> str:
-    return signing_keys.signer(state_dir).sign(_DOMAIN + nonce.encode())
+    if (signer := signing_keys.existing(state_dir)) is None:
+        raise FileNotFoundError(errno.ENOENT, "The signing key is gone", str(state_dir))
+    return signer.sign(_DOMAIN + nonce.encode())
 
 
 def proof_holds(state_dir: Path, nonce: str, proof: str) -> bool:

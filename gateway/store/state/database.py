@@ -10,7 +10,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,7 @@ from gateway.core.errors import HitlError
 from gateway.store.state.signing_keys import prepare_state
 
 FILE_NAME = "gateway.db"
+LOCK_WAIT = 10.0
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,8 @@ class Schema:
 class Database:
     """One connection for all threads. A file that is deleted or damaged is replaced by an empty one."""
 
-    def __init__(self, state_dir: Path) -> None:
+    def __init__(self, state_dir: Path, before_opening: Callable[[], None] = lambda: None) -> None:
+        self._before_opening = before_opening
         self.path = state_dir / FILE_NAME
         self.generation = 0
         """Rises whenever the file is opened anew, and so may have lost its rows."""
@@ -51,7 +53,7 @@ class Database:
             try:
                 yield self._connect(schema)
             except sqlite3.DatabaseError as error:
-                if _is_damage(error):
+                if is_damage(error):
                     self._set_aside(error)
                 raise
 
@@ -68,7 +70,7 @@ class Database:
                 if (found := connection.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                     self._set_aside(found)
         except sqlite3.DatabaseError as error:
-            if not _is_damage(error):
+            if not is_damage(error):
                 raise
 
     def close(self) -> None:
@@ -86,7 +88,7 @@ class Database:
             try:
                 self._connection = self._open()
             except sqlite3.DatabaseError as error:
-                if not _is_damage(error):
+                if not is_damage(error):
                     raise
                 self._set_aside(error)
                 self._connection = self._open()
@@ -99,11 +101,12 @@ class Database:
         return self._connection
 
     def _open(self) -> sqlite3.Connection:
+        self._before_opening()
         prepare_state(self.path.parent)
         if not self.path.exists():
             self._remove_journals()
             os.close(os.open(self.path, os.O_WRONLY | os.O_CREAT, 0o600))
-        connection = sqlite3.connect(self.path, timeout=10, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(self.path, timeout=LOCK_WAIT, isolation_level=None, check_same_thread=False)
         connection.row_factory = sqlite3.Row
         try:
             connection.execute("PRAGMA journal_mode = WAL")
@@ -159,7 +162,7 @@ def _transaction(connection: sqlite3.Connection) -> Iterator[None]:
         raise
 
 
-def _is_damage(error: sqlite3.Error) -> bool:
+def is_damage(error: sqlite3.Error) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED
 
 

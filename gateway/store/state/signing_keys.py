@@ -44,21 +44,38 @@ def _signer(text: bytes) -> Signer:
     return Signer(base64.b64decode(text.strip(), validate=True))
 
 
-def signer(state_dir: Path) -> Signer:
-    """The key in use, made on first need. It is read each time, so a rotation takes effect at once."""
+def existing(state_dir: Path) -> Signer | None:
+    """The key in use. It is read each time, so a rotation takes effect at once."""
     path = state_dir / PRIVATE
     try:
-        if not path.exists():
-            prepare_state(state_dir)
-            create_exclusive(path, _new_key(), mode=0o600)
         found = _signer(path.read_bytes())
         _publish(state_dir, found)
+    except FileNotFoundError:
+        return None
     except PermissionError:
-        raise HitlError("The signing key is out of reach.", "Run this as the gateway's user.", file=str(path)) from None
+        raise _out_of_reach(path) from None
     except ValueError:
         cure = "Restore it from a backup, or remove it to have a new one made."
         raise HitlError("The signing key is damaged.", cure, file=str(path)) from None
     return found
+
+
+def signer(state_dir: Path) -> Signer:
+    """Makes a key if there is none. It is for the caller to know that none was lost."""
+    if found := existing(state_dir):
+        return found
+    try:
+        prepare_state(state_dir)
+        create_exclusive(state_dir / PRIVATE, _new_key(), mode=0o600)
+    except PermissionError:
+        raise _out_of_reach(state_dir / PRIVATE) from None
+    if found := existing(state_dir):
+        return found
+    raise HitlError("The signing key is a link to nothing.", "Mend the link.", file=str(state_dir / PRIVATE))
+
+
+def _out_of_reach(path: Path) -> HitlError:
+    return HitlError("The signing key is out of reach.", "Run this as the gateway's user.", file=str(path))
 
 
 def rotate(state_dir: Path) -> Signer:

@@ -1,0 +1,86 @@
+"""Who would be asked, and by which way."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from gateway.core.delivery.pacing import quiet_until
+from gateway.core.errors import NotFound
+from gateway.core.gate.policy import Policy, can_be_met
+from gateway.core.gate.voting import not_covered, seats
+from gateway.core.settings import Settings
+from gateway.core.text import listing
+from gateway.core.times import span
+from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels
+from gateway.services.doctor.finding import Finding
+from gateway.services.snapshot import Snapshot
+
+
+def check_approvers(settings: Settings) -> Iterator[Finding]:
+    # No pattern but one that matches everything matches this name.
+    if can_be_met(settings.policy_for("\0", "\0").stages):
+        return
+    cure = "Give someone `operator: true`, or add a policy with `approvers` and no `match`."
+    if any(can_be_met(rule.policy.stages) for rule in settings.rules):
+        yield Finding("policies", "warning", f"Nobody may approve a gate that no policy matches. {cure}")
+    else:
+        yield Finding("policies", "failed", f"Nobody may approve, so every gate would be blocked. {cure}")
+
+
+def ways_to(board: ConfiguredChannels, person_id: str, now: datetime) -> str:
+    person = board.settings.people[person_id]
+    ways = [
+        "the console" if route.name == CONSOLE else f"{route.name} {route.shown}{'' if route.private else ' (shared)'}"
+        for route in board.routes(person_id)
+    ]
+    notes = [", then ".join(ways)]
+    if person.is_away(now):
+        instead = f", with {board.settings.name_of(person.delegate)} as delegate" if person.delegate else ""
+        notes.append(f"away until {person.away_until}{instead}")
+    if until := quiet_until(person, now):
+        notes.append(f"in quiet hours until {until.astimezone(person.timezone):%H:%M %Z}")
+    return "; ".join(notes)
+
+
+def who_is_asked(board: ConfiguredChannels, slug: str, gate: str, now: datetime) -> Iterator[Finding]:
+    settings, topic = board.settings, f"gate {slug}/{gate}"
+    state = None
+    try:
+        state = Snapshot(settings, slug).known_state(gate)
+    except NotFound as error:
+        yield Finding(topic, "warning", f"{error} This is what would apply to a gate of that name.")
+    policy = state.policy if state else settings.policy_for(slug, gate)
+    rule = settings.rule_for(slug, gate)
+    origin = f"The policy at line {rule.line} applies" if rule else "No policy matches, so the operators approve"
+    if state and state.halt and state.blocked:
+        yield Finding(topic, "failed", f"Nobody is asked while it is blocked. {state.blocked[0]}")
+    elif not can_be_met(policy.stages):
+        yield Finding(topic, "failed", f"{origin}, and too few people may. Add `approvers` to a policy.")
+        return
+    yield Finding(topic, "ok", f"{origin}: {_in_words(policy, settings)}.")
+    if state and state.open_round:
+        places = seats(state.open_round, settings, now).values()
+        lead, people = "Is asked now", not_covered(places)
+    else:
+        lead, people = "Comes first", list(policy.stages[0].approvers)
+    for person in people:
+        yield Finding(topic, "ok", f"{lead}: {settings.name_of(person)}, by {ways_to(board, person, now)}.")
+
+
+def _in_words(policy: Policy, settings: Settings) -> str:
+    def names(people: tuple[str, ...]) -> str:
+        return listing(map(settings.name_of, people))
+
+    parts = [", then ".join(f"{stage.quorum} of {names(stage.approvers)}" for stage in policy.stages)]
+    if policy.barred:
+        parts.append(f"not {names(policy.barred)}, who requested it")
+    if policy.decide_via:
+        parts.append(f"only by {listing(policy.decide_via, 'or')}")
+    if policy.remind_after:
+        parts.append(f"a reminder every {span(policy.remind_after)}")
+    if policy.escalate_after:
+        parts.append(f"{names(policy.escalate_to)} after {span(policy.escalate_after)}")
+    if policy.expire_after:
+        parts.append(f"expires after {span(policy.expire_after)}")
+    return "; ".join(parts)

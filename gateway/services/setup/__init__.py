@@ -1,0 +1,1 @@
+"""Setting a gateway up: its state folder, its channels, its people and its service."""

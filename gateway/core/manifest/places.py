@@ -13,12 +13,12 @@ from gateway.core.manifest.unread import unread_values
 from gateway.core.yamldoc import Node
 from gateway.core.yamldoc.lookup import Keys, text_of
 
-_READ = (
+_READ = {
     *(key for role, keys in PHASE_KEYS.items() if role not in ("status", "artifacts") for key in keys),
     *("attempt", "requested_at", "requested_by", "refs", "fields", "usage", "budget"),
     # The gateway's own entry holds what reviewers typed.
     *("values", "artifact_comments", "record", "decided_by"),
-)
+}
 
 
 def read_place(
@@ -27,7 +27,7 @@ def read_place(
     """With a notice, if its status is unknown."""
     keys, status = Keys(node), read_status(node, layout)
     mapped = (key for role, key in layout.phase_keys.items() if role not in ("status", "artifacts"))
-    read = {status.steps, *((key,) for key in keys.spellings(*_READ, *mapped))}
+    read = {status.steps, *((key,) for key in (*keys.among(_READ), *keys.spellings(*mapped)))}
     unread = unread_values(node, read, layout)
     listed = keys.spellings(*layout.keys("artifacts"))
     doubts = [*filter(None, [status.doubt(what)])]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 
 from gateway.core.text import keyword
@@ -118,6 +118,10 @@ class Keys:
     def spellings(self, *names: str) -> list[str]:
         """The keys that mean any of `names`. Unlike `key`, it lets one stand twice."""
         return [key for name in names for key in self._spellings.get(_keyword(name), ())]
+
+    def among(self, words: Container[str]) -> list[str]:
+        """As `spellings`, for many names that are keywords already."""
+        return [key for word, keys in self._spellings.items() if word in words for key in keys]
 
     def every(self, *names: str) -> list[Node]:
         return [self._map.entries[key] for key in self.spellings(*names)]

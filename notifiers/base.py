@@ -30,6 +30,8 @@ class Message:
     title: str = ""
     summary: str = ""
     requester: str = ""
+    answer_by: str = ""
+    """When the request expires, with the weekday and in the person's time zone."""
     on_behalf_of: str = ""
     round: int = 1
     link: str = field(default="", repr=False)

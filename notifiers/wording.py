@@ -42,7 +42,7 @@ def is_request(message: Message) -> bool:
 
 
 def headline(message: Message, *, title_limit: int = 200, name_limit: int = 80) -> str:
-    """Who asks whom for what, for which client. It starts with our own words, so it can't be read as a reply."""
+    """Who asks whom for what, for which client and by when. Our own words lead, so it can't pass for a reply."""
 
     def name(text: str) -> str:
         return shorten(line(text), name_limit)
@@ -58,7 +58,8 @@ def headline(message: Message, *, title_limit: int = 200, name_limit: int = 80) 
         words += f" for {client}"
     if absent := name(message.on_behalf_of):
         words += f", on behalf of {absent}"
-    return f"{_LEADS[message.kind]}: {words.removesuffix('.')}."
+    by_when = f" Answer by {line(message.answer_by)}." if message.answer_by else ""
+    return f"{_LEADS[message.kind]}: {words.removesuffix('.')}.{by_when}"
 
 
 def subject(message: Message) -> str:

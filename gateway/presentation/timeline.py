@@ -20,6 +20,7 @@ from gateway.core.record.events import (
     Note,
     Opened,
     PolicyChanged,
+    Postponed,
     Reassigned,
     Reminded,
     RoundStatus,
@@ -29,6 +30,7 @@ from gateway.core.record.events import (
 )
 from gateway.core.record.rounds import Round
 from gateway.core.text import listing
+from gateway.core.times import span
 
 NameOf = Callable[[str], str]
 _DID = {"approve": "approved", "request_changes": "asked for changes", "reject": "rejected the request"}
@@ -98,6 +100,9 @@ def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf) -
             return f"{event.act.name} reminded {names(event.to)}."
         case LinkRevoked():
             return f"{event.act.name} revoked the links of {name_of(event.person)}."
+        case Postponed():
+            cause = "quiet hours" if event.why == "quiet_hours" else "the hourly limit"
+            return f"The deadline moved, since {cause} held a request back for {span(event.until - event.since)}."
         case Expired():
             return "The request expired with no decision."
         case Dismissed():

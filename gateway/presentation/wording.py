@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
 from gateway.core import times
 
@@ -22,6 +22,13 @@ def relative(moment: datetime, now: datetime) -> str:
 def exact(moment: datetime) -> str:
     moment = moment.astimezone(UTC)
     return f"{moment.day} {moment:%b %Y, %H:%M} UTC"
+
+
+def local_time(moment: datetime, zone: tzinfo | None) -> str:
+    """`Tue 3 Mar, 17:00 EST`, for a message, which cannot ask its reader's device. None is the gateway's zone."""
+    moment = moment.astimezone(zone)
+    name = f"{moment:%Z}"
+    return f"{moment:%a} {moment.day} {moment:%b, %H:%M} {name if name.isalpha() else f'UTC{name}'}"
 
 
 def size(count: int) -> str:

@@ -12,10 +12,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from gateway.core.delivery.holds import holds
 from gateway.core.errors import HitlError, NotFound, Problem
 from gateway.core.gate.missing_events import MissingEvents, missing_events
 from gateway.core.gate.state import GateState
 from gateway.core.manifest.approvals_entry import entry_edits
+from gateway.core.record.events import Postponed
 from gateway.core.yamldoc import SpliceError
 from gateway.services.context import Gateway
 from gateway.services.manifest_edits import save_edits
@@ -23,6 +25,7 @@ from gateway.services.snapshot import Snapshot
 from gateway.store.engagement import objects
 from gateway.store.engagement.folder import OWN, Away, Stamps
 from gateway.store.files import Busy, sweep_temps
+from gateway.store.state.ledger import Ledger
 
 RETRY = timedelta(seconds=5)
 log = logging.getLogger(__name__)
@@ -148,6 +151,7 @@ def advance(gateway: Gateway, snapshot: Snapshot, state: GateState, expire_from:
         watch=watches.pop(state.id, None),
         run_halt_wait=snapshot.settings.run_halt_wait,
         expire_from=expire_from,
+        holds=_holds(gateway, snapshot, state),
     )
     if missing.watch and not missing.drafts:
         watches[state.id] = missing.watch
@@ -156,6 +160,18 @@ def advance(gateway: Gateway, snapshot: Snapshot, state: GateState, expire_from:
     if missing.drafts:
         gateway.commit(snapshot, state, missing.drafts)
     return missing
+
+
+def _holds(gateway: Gateway, snapshot: Snapshot, state: GateState) -> list[Postponed]:
+    if not (state.pending_round and state.policy.expire_after):
+        return []
+    ledger = Ledger(gateway.database)
+    try:
+        return holds(state.pending_round, ledger.of_gate(snapshot.slug, state.id), ledger.digests, snapshot.settings)
+    except sqlite3.Error as error:
+        # An answer must not depend on the ledger.
+        log.warning("Whether requests of %s are held back is not known (%s).", snapshot.slug, error)
+        return []
 
 
 def _keep_copies(snapshot: Snapshot, state: GateState) -> None:

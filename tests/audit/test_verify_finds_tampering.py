@@ -17,7 +17,9 @@ from gateway.services.audit.verify import verify
 from gateway.store.state import signing_keys
 from tests.support.proof_kit import GATE, RECORD, approved, hitl, key_of, with_every_event
 
-KINDS = "opened vote policy_changed escalated reassigned reminded link_revoked expired dismissed adopted ended"
+KINDS = (
+    "opened vote policy_changed escalated postponed reassigned reminded link_revoked expired dismissed adopted ended"
+)
 STRANGER = Signer(b"s" * 32)
 
 

@@ -15,13 +15,18 @@ SMALL = "client: Sample {}\nphases: {{design: {{status: awaiting_approval, gate:
 
 
 def settings(*, dana=None, sam=None, lee=None, policy=None, **top):
-    """Dana approves alone unless `policy` says otherwise. One key a line, so that errors have lines to name."""
+    """Dana approves alone and gets no receipts, unless `policy` says otherwise.
+
+    One key a line, so that errors have lines to name.
+    """
     people = {
         "dana": {"name": "Dana Reyes", **({"sms": DANA} if dana is None else dana)},
         "sam": {"name": "Sam Okoro", "operator": True, **(sam or {})},
         "lee": {"name": "Lee Tanaka", **(lee or {})},
     }
-    return json.dumps({"people": people, "policies": [{"approvers": ["dana"], **(policy or {})}], **top}, indent=1)
+    return json.dumps(
+        {"people": people, "policies": [{"approvers": ["dana"], "receipts": False, **(policy or {})}], **top}, indent=1
+    )
 
 
 class Office(World):

@@ -65,7 +65,8 @@ def test_expiry_stops_reminders(office):
     office.set(policy={"remind_after": "2h", "expire_after": "3h"})
     office.halt()
     office.wait(days=1, step=3600)
-    assert office.texts() == [ASK, REMIND] and office.status() == "expired"
+    *requests, told = office.texts()
+    assert requests == [ASK, REMIND] and "expired" in told and office.status() == "expired"
 
 
 def test_a_stage_is_asked_when_its_turn_comes(office):

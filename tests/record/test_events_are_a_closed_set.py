@@ -80,5 +80,5 @@ def test_a_digest_that_is_not_its_requests_is_no_approval(world):
 
 
 def test_a_record_stays_in_the_first_format_while_the_first_release_would_read_it_rightly(world):
-    with_every_event(world)
+    with_every_event(world, first_format=True)
     assert yaml.safe_load(world.path("acme", RECORD).read_bytes())["schema"] == "hitl-record/1"

@@ -20,6 +20,7 @@ from gateway.demo.project import prepare
 from gateway.services import operate
 from gateway.services.orchestrator.orchestrate import resume
 from gateway.services.settings_schema import settings_schema
+from tests.support.proof_kit import postpone
 from tests.support.world import MANIFESTS, PEOPLE
 
 PACKAGE = Path(gateway.__file__).parent
@@ -42,6 +43,8 @@ channels:
 webhooks: [{url: "https://example.com/hook", secret: s, events: [decided]}]
 policies:
   - {match: {engagement: "acme*"}, approvers: leads, quorum: all, decide_via: [web], expire_after: 1h30m}
+  - {approvers: [dana], notify: leads, receipts: false}
+  - {approvers: [dana], notify: {approved: [lee], expired: sam}}
   - {stages: [{name: First, approvers: [dana]}, {approvers: [sam]}], escalate: {after: 2 days, to: lee}}
 layout: {file: "state*.yaml", phases: workflow.steps, phase_keys: {id: stage}, words: {waiting: [on_hold]}}
 """
@@ -121,12 +124,13 @@ def test_a_real_record_with_every_kind_of_event_is_valid(world):
     operator = {"by": world.gateway.settings.people["sam"], "reason": "Sample"}
     gate = (world.gateway, "acme", "b")
     world.sync()
+    postpone(world, "b")
     operate.remind(*gate, person=None, **operator)
     operate.revoke(*gate, person="dana", **operator)
     operate.reassign(*gate, old="dana", new="lee", **operator)
     world.configure(policy % "2h")
     world.later(hours=1)
-    world.later(hours=1)
+    world.later(hours=1, minutes=1)
     operate.reopen(*gate, **operator)
     notes = [Note(artifact="assets/plan.md", comment="Fine")]
     assert world.answer(gate="b", values={"seats": ["1.5"]}, notes=notes, given_at=world.now()).recorded

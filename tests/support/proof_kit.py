@@ -4,11 +4,13 @@ import contextlib
 import io
 import json
 import sys
+from datetime import timedelta
 from types import SimpleNamespace
 from unittest import mock
 
 from gateway.cli import main
-from gateway.core.record.events import Note
+from gateway.core.gate.missing_events import about
+from gateway.core.record.events import Note, Postponed
 from gateway.services import operate
 from gateway.services.audit.adopt import adopt
 from gateway.store.state import signing_keys
@@ -57,7 +59,15 @@ def approved(world, **answer):
     assert world.answer(**answer).kind == "accepted"
 
 
-def with_every_event(world):
+def postpone(world, gate):
+    """By a minute, as the gateway does for a request that quiet hours hold back."""
+    hold = Postponed("quiet_hours", world.now(), world.now() + timedelta(minutes=1))
+    with world.gateway.locked("acme") as snapshot:
+        state = snapshot.state(gate)
+        world.gateway.commit(snapshot, state, [about(state.last, hold)])
+
+
+def with_every_event(world, *, first_format=False):
     world.configure(PEOPLE + POLICY % "3d")
     world.add(manifest=CLAIMED)
     by = {"by": world.gateway.settings.people["sam"], "reason": "Agreed in the kickoff."}
@@ -65,6 +75,8 @@ def with_every_event(world):
     adopt(*where, **by)
     world.edit("acme", "status: complete\n    gate", "status: awaiting_approval\n    gate")
     world.sync()
+    if not first_format:
+        postpone(world, GATE)
     operate.remind(*where, person=None, **by)
     operate.revoke(*where, person="lee", **by)
     operate.reassign(*where, old="lee", new="kim", **by)

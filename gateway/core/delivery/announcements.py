@@ -18,6 +18,7 @@ from gateway.core.record.events import (
     LinkRevoked,
     Opened,
     PolicyChanged,
+    Postponed,
     Reassigned,
     Reminded,
     RoundStatus,
@@ -98,7 +99,7 @@ def _occasion(round_: Round, index: int) -> Occasion | None:
         case Ended():
             # A round that has ended says so again when its decision is taken later.
             return "ended" if signed.seq == round_.events_of(Ended)[0][0] else None
-        case PolicyChanged() | Escalated() | Reassigned() | Reminded() | LinkRevoked():
+        case PolicyChanged() | Escalated() | Postponed() | Reassigned() | Reminded() | LinkRevoked():
             return None
         case _:
             assert_never(signed.event)

@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import assert_never
 
-from gateway.core.gate.voting import seats
+from gateway.core.gate.voting import DID, seats
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
+    DECISIONS,
     Act,
     Adopted,
     Dismissed,
@@ -18,6 +19,7 @@ from gateway.core.record.events import (
     LinkRevoked,
     Opened,
     PolicyChanged,
+    Postponed,
     Reassigned,
     Reminded,
     RoundStatus,
@@ -26,6 +28,7 @@ from gateway.core.record.events import (
 )
 from gateway.core.record.rounds import Round, rounds_of
 from gateway.core.settings import Settings
+from gateway.core.text import listing
 
 Reached = Callable[[Round], Collection[str]]
 """The people to whom a request went out about this round, or about a version that it replaced."""
@@ -100,10 +103,53 @@ def _drafts(one: Happening, settings: Settings, reached: Reached) -> Iterable[No
         case Reassigned():
             said = f"gave the place of {settings.name_of(event.old)} to {settings.name_of(event.new)} in {one.what}."
             return _overruled(one, event.act, said, settings, reached)
-        case Vote() | Expired() | Ended() | PolicyChanged() | Escalated() | Reminded() | LinkRevoked():
+        case Vote():
+            status = DECISIONS[event.decision]
+            names = [vote.name for vote in map(one.after.vote_of, one.after.decided_by) if vote] or [event.name]
+            text = f"{listing(names)} {DID[status]} {one.what}."
+            others = (notice for notice in _answered(one, text, settings, reached) if notice.person != event.person)
+            return [*_receipt(one, event, settings), *others]
+        case Expired():
+            return _answered(one, f"The request {one.what} expired with no decision.", settings, reached)
+        case Ended():
+            if one.after.status is not RoundStatus.WITHDRAWN:
+                return None
+            return _no_longer_needed(one, f"The request {one.what} was withdrawn.", settings, reached)
+        case PolicyChanged():
+            return _no_longer_needed(one, f"The request {one.what} goes to someone else.", settings, reached)
+        case Escalated() | Postponed() | Reminded() | LinkRevoked():
             return None
         case _:
             assert_never(event)
+
+
+def _receipt(one: Happening, vote: Vote, settings: Settings) -> Iterator[Notice]:
+    """Other channels answer back by themselves. Only a link can be used by someone else without its owner seeing."""
+    request = one.after.request
+    if vote.channel == "web" and settings.sends_receipts(request.engagement, request.gate):
+        behalf = f" on behalf of {settings.name_of(vote.on_behalf_of)}" if vote.on_behalf_of else ""
+        others = (person.name for person in settings.people.values() if person.operator and person.id != vote.person)
+        cure = f"tell {name} at once" if (name := next(others, None)) else "someone else has your link"
+        text = f"Recorded: you {DID[DECISIONS[vote.decision]]} {one.what}{behalf}. If that was not you, {cure}."
+        yield Notice(vote.person, text, link_round=one.after.number)
+
+
+def _answered(one: Happening, text: str, settings: Settings, reached: Reached) -> Iterator[Notice]:
+    round_ = one.after
+    comment = f"Comment: {round_.comment}" if round_.comment else ""
+    yield from (replace(notice, for_operators=comment) for notice in _no_longer_needed(one, text, settings, reached))
+    if one.before and one.before.status is not round_.status:
+        for person in settings.notified(round_.request.engagement, round_.request.gate, round_.status):
+            yield Notice(person, text, comment, round_.number)
+
+
+def _no_longer_needed(one: Happening, text: str, settings: Settings, reached: Reached) -> Iterator[Notice]:
+    """Someone who never got the request is not troubled with its end."""
+    # Whoever a new policy leaves out may not open the page any more.
+    link_round = None if isinstance(one.signed.event, PolicyChanged) else one.after.number
+    for person in _released(one, settings):
+        if person in reached(one.after):
+            yield Notice(person, f"{text} {NOT_NEEDED}", link_round=link_round)
 
 
 def _goes_on_reopened(one: Happening, act: Act) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
@@ -20,6 +21,7 @@ from gateway.core.record.events import (
     Expired,
     Opened,
     PolicyChanged,
+    Postponed,
     RoundStatus,
     Start,
 )
@@ -116,6 +118,7 @@ def missing_events(
     watch: Watch | None,
     run_halt_wait: timedelta,
     expire_from: datetime,
+    holds: Sequence[Postponed] = (),
 ) -> MissingEvents:
     """Nothing expires before `expire_from`, so that answers given while the gateway was away can come in."""
     missing = MissingEvents()
@@ -124,7 +127,7 @@ def missing_events(
     last, current = state.last, state.current
     if manifest is None:
         if state.pending_round:
-            _tend(state.pending_round, state, missing, now, expire_from)
+            _tend(state.pending_round, state, missing, now, expire_from, holds)
         return missing
     if last and state.taken and not last.taken:
         missing.drafts.append(about(last, Ended("taken")))
@@ -135,7 +138,7 @@ def missing_events(
     if current and current.status is not RoundStatus.PENDING:
         return missing
     if current and not replace(current, policy=state.policy).tally.complete:
-        _tend(current, state, missing, now, expire_from)
+        _tend(current, state, missing, now, expire_from, holds)
         return missing
     # A current round gets here when a new policy would decide it with no new answer: people are asked again.
     askable = state.halt and not state.blocked
@@ -146,10 +149,22 @@ def missing_events(
     return missing
 
 
-def _tend(round_: Round, state: GateState, missing: MissingEvents, now: datetime, expire_from: datetime) -> None:
+def _tend(
+    round_: Round,
+    state: GateState,
+    missing: MissingEvents,
+    now: datetime,
+    expire_from: datetime,
+    holds: Sequence[Postponed],
+) -> None:
     if round_.policy != state.policy:
         missing.drafts.append(about(round_, PolicyChanged(state.policy)))
         round_ = replace(round_, policy=state.policy)
+    for hold in holds:
+        longer = replace(round_, postponements=(*round_.postponements, hold))
+        if _is_worth_signing(hold, longer.held - round_.held, round_.deadline):
+            missing.drafts.append(about(round_, hold))
+            round_ = longer
     policy, stage = round_.policy, round_.tally.stage
     if round_.deadline and missing.due(max(round_.deadline, expire_from), now):
         missing.drafts.append(about(round_, Expired()))
@@ -160,3 +175,10 @@ def _tend(round_: Round, state: GateState, missing: MissingEvents, now: datetime
         and missing.due(round_.stage_since + policy.escalate_after, now)
     ):
         missing.drafts.append(about(round_, Escalated(stage, policy.escalate_to)))
+
+
+def _is_worth_signing(hold: Postponed, gain: timedelta, deadline: datetime | None) -> bool:
+    """A hold revives nothing that had run out. The seconds for which a digest gathers count only if they matter."""
+    if deadline is None or hold.since >= deadline or not gain:
+        return False
+    return gain >= timedelta(minutes=1) or deadline <= hold.until

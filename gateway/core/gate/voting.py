@@ -19,7 +19,7 @@ from gateway.core.settings import Settings
 from gateway.core.text import clean, listing
 
 OutcomeKind = Literal["accepted", "repeat", "decided", "changed", "ended", "forbidden", "invalid", "unavailable"]
-_DID = {
+DID = {
     RoundStatus.APPROVED: "approved",
     RoundStatus.CHANGES_REQUESTED: "asked for changes to",
     RoundStatus.REJECTED: "rejected",
@@ -115,9 +115,9 @@ def outcome_words(round_: Round) -> str:
         return f"{round_.dismissed.name} dismissed this request; it needs no answer."
     if round_.adopted:
         return f"{round_.adopted.name} adopted an earlier decision on this request."
-    if round_.status in _DID:
+    if round_.status in DID:
         votes = filter(None, map(round_.vote_of, round_.decided_by))
-        return f"{listing(vote.name for vote in votes)} {_DID[round_.status]} this request."
+        return f"{listing(vote.name for vote in votes)} {DID[round_.status]} this request."
     if round_.status is RoundStatus.EXPIRED:
         return "This request expired with no decision."
     if round_.replaced:
@@ -132,7 +132,7 @@ def outcome_words(round_: Round) -> str:
 
 def receipt_words(round_: Round, vote: Vote, settings: Settings) -> str:
     """What to tell the person whose vote is in the record."""
-    what = f'Recorded: you {_DID[DECISIONS[vote.decision]]} "{round_.context.heading}" for {round_.context.client}'
+    what = f'Recorded: you {DID[DECISIONS[vote.decision]]} "{round_.context.heading}" for {round_.context.client}'
     what += f", on behalf of {settings.name_of(vote.on_behalf_of)}." if vote.on_behalf_of else "."
     if round_.status == DECISIONS[vote.decision]:
         return f"{what} The orchestrator will take this up on its next run."
@@ -215,7 +215,7 @@ def _too_late(answer: Answer, round_: Round, state: GateState, settings: Setting
         earlier = f"You gave that answer in round {round_.number}. It does not count for the round that followed."
         return Outcome("repeat", receipt_words(round_, vote, settings) if round_ is state.last else earlier, round_)
     if round_.status is not RoundStatus.PENDING:
-        kind: OutcomeKind = "changed" if round_.replaced else "decided" if round_.status in _DID else "ended"
+        kind: OutcomeKind = "changed" if round_.replaced else "decided" if round_.status in DID else "ended"
         return Outcome(kind, f"{outcome_words(round_)} This answer was not recorded.", round_)
     if state.open_round is not round_:
         if not state.halt or state.taken:

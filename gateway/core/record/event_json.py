@@ -21,10 +21,12 @@ from gateway.core.record.events import (
     Event,
     Expired,
     Former,
+    HoldCause,
     LinkRevoked,
     Note,
     Opened,
     PolicyChanged,
+    Postponed,
     Reassigned,
     Reminded,
     RoundStatus,
@@ -61,6 +63,8 @@ def event_json(event: Event) -> dict[str, Json]:
             return {"policy": event.policy.to_json()}
         case Escalated():
             return {"stage": event.stage, "to": [*event.to]}
+        case Postponed():
+            return {"why": event.why, "since": stamp(event.since), "until": stamp(event.until)}
         case Expired():
             return {}
         case Ended():
@@ -84,6 +88,8 @@ def format_of(event: Event) -> int:
     match event:
         case Opened() | Vote() | PolicyChanged() | Escalated() | Expired():
             return 1
+        case Postponed():
+            return 2
         case Ended():
             return 2 if event.reworded or event.why == "folder_replaced" else 1
         case Reassigned() | Reminded() | LinkRevoked() | Dismissed() | Adopted():
@@ -154,6 +160,9 @@ def _read(kind: type[Event], data: _Data, at: datetime) -> Event:
         return PolicyChanged(Policy.from_json(_of(dict, data["policy"])))
     if issubclass(kind, Escalated):
         return Escalated(_of(int, data["stage"]), _names(data["to"]))
+    if issubclass(kind, Postponed):
+        why = cast(HoldCause, _one_of(get_args(HoldCause), data, "why"))
+        return Postponed(why, datetime.fromisoformat(data["since"]), datetime.fromisoformat(data["until"]))
     if issubclass(kind, Expired):
         return Expired()
     if issubclass(kind, Ended):

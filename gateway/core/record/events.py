@@ -13,6 +13,7 @@ from gateway.core.gate.policy import Policy
 from gateway.core.gate.request import Context, Request
 
 Decision = Literal["approve", "request_changes", "reject"]
+HoldCause = Literal["quiet_hours", "hourly_limit"]
 EndCause = Literal["halt_gone", "taken", "folder_replaced"]
 
 
@@ -133,6 +134,16 @@ class Escalated:
 
 
 @dataclass(frozen=True, slots=True)
+class Postponed:
+    """The gateway held a request back for this time, which does not count toward the policy's `expire_after`."""
+
+    NAME: ClassVar[str] = "postponed"
+    why: HoldCause
+    since: datetime
+    until: datetime
+
+
+@dataclass(frozen=True, slots=True)
 class Expired:
     NAME: ClassVar[str] = "expired"
 
@@ -196,6 +207,7 @@ Event: TypeAlias = (
     | Vote
     | PolicyChanged
     | Escalated
+    | Postponed
     | Expired
     | Ended
     | Reassigned
@@ -213,7 +225,7 @@ def act_of(event: Event) -> Act | None:
             return event.reopened
         case Reassigned() | Reminded() | LinkRevoked() | Dismissed() | Adopted():
             return event.act
-        case Vote() | PolicyChanged() | Escalated() | Expired() | Ended():
+        case Vote() | PolicyChanged() | Escalated() | Postponed() | Expired() | Ended():
             return None
         case _:
             assert_never(event)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TypeVar, assert_never
 
 from gateway.core.errors import Json
@@ -24,6 +24,7 @@ from gateway.core.record.events import (
     Note,
     Opened,
     PolicyChanged,
+    Postponed,
     Reassigned,
     Reminded,
     RoundStatus,
@@ -68,6 +69,7 @@ class Round:
     escalated: dict[int, tuple[str, ...]] = field(default_factory=dict)
     """By stage, the people who were brought in."""
     reassigned: list[tuple[str, str]] = field(default_factory=list)
+    postponements: tuple[Postponed, ...] = ()
     events: list[SignedEvent] = field(default_factory=list)
 
     @property
@@ -104,8 +106,17 @@ class Round:
         return Tally.of(self.stages, [vote.seat for vote in self.approvals])
 
     @property
+    def held(self) -> timedelta:
+        """How long the gateway held requests back. Time that is held for several people counts once."""
+        total, counted_to = timedelta(), self.opened_at
+        for hold in sorted(self.postponements, key=lambda hold: hold.since):
+            total += max(hold.until - max(hold.since, counted_to), timedelta())
+            counted_to = max(counted_to, hold.until)
+        return total
+
+    @property
     def deadline(self) -> datetime | None:
-        return None if self.policy.expire_after is None else self.opened_at + self.policy.expire_after
+        return None if self.policy.expire_after is None else self.opened_at + self.policy.expire_after + self.held
 
     @property
     def signed_values(self) -> Mapping[str, Json]:
@@ -161,6 +172,8 @@ class Round:
                 self.policy = event.policy
             case Escalated():
                 self.escalated[event.stage] = event.to
+            case Postponed():
+                self.postponements += (event,)
             case Reassigned():
                 self.reassigned.append((event.old, event.new))
             case Expired():

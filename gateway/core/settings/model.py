@@ -62,6 +62,9 @@ class Rule:
     gates: tuple[str, ...]
     policy: Policy
     line: int
+    notify: Mapping[str, tuple[str, ...]] | None = None
+    """By outcome. Like `receipts`, it has no bearing on who may decide, so it is no part of the signed policy."""
+    receipts: bool | None = None
 
     def matches(self, engagement: str, gate: str) -> bool:
         # Case-blind, or an agent could pick a looser policy by how it spells the gate.
@@ -87,6 +90,7 @@ class Settings:
     link_lifetime: timedelta = timedelta(days=30)
     scan_interval: timedelta = timedelta(seconds=2)
     file_events: bool = True
+    receipts: bool = True
     trusted_keys: tuple[str, ...] = ()
     people: Mapping[str, Person] = field(default_factory=dict)
     channels: Mapping[str, ChannelSection] = field(default_factory=dict)
@@ -132,6 +136,15 @@ class Settings:
 
     def rule_for(self, engagement: str, gate: str) -> Rule | None:
         return next((rule for rule in self.rules if rule.matches(engagement, gate)), None)
+
+    def notified(self, engagement: str, gate: str, outcome: str) -> tuple[str, ...]:
+        if (rule := self.rule_for(engagement, gate)) and rule.notify is not None:
+            return rule.notify.get(outcome, ())
+        return tuple(person.id for person in self.operators) if outcome in ("rejected", "expired") else ()
+
+    def sends_receipts(self, engagement: str, gate: str) -> bool:
+        rule = self.rule_for(engagement, gate)
+        return self.receipts if rule is None or rule.receipts is None else rule.receipts
 
     def policy_for(self, engagement: str, gate: str, requested_by: str = "") -> Policy:
         if rule := self.rule_for(engagement, gate):

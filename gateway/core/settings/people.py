@@ -11,6 +11,7 @@ from gateway.core.gate.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
 from gateway.core.settings.model import Person, Rule
 from gateway.core.settings.strict_map import Either, SettingsError, StrictMap
 from gateway.core.text import keyword, listing, suggestion
+from gateway.core.yamldoc import Map
 
 PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate")
 STAGE_KEYS = ("name", "approvers", "quorum")
@@ -24,7 +25,10 @@ POLICY_KEYS = (
     "remind_after",
     "escalate",
     "expire_after",
+    "notify",
+    "receipts",
 )
+OUTCOMES = ("approved", "changes_requested", "rejected", "expired")
 Groups = Mapping[str, tuple[str, ...]]
 
 
@@ -114,6 +118,13 @@ def _stage(table: StrictMap, groups: Groups) -> Stage:
     return Stage(approvers, quorum, table.text("name"))
 
 
+def _notify(table: StrictMap, groups: Groups) -> dict[str, tuple[str, ...]] | None:
+    if isinstance(table.node("notify"), Map):
+        by_outcome = table.table("notify", OUTCOMES)
+        return {outcome: _members(by_outcome, outcome, groups) for outcome in OUTCOMES}
+    return None if table.node("notify") is None else dict.fromkeys(OUTCOMES, _members(table, "notify", groups))
+
+
 def read_rule(table: StrictMap, groups: Groups, channels: Collection[str] | None) -> Rule:
     if table.node("stages"):
         if table.node("approvers") or table.node("quorum"):
@@ -134,6 +145,8 @@ def read_rule(table: StrictMap, groups: Groups, channels: Collection[str] | None
         engagements=tuple(value.text for value in match.values("engagement")) or ("*",),
         gates=tuple(value.text for value in match.values("gate")) or ("*",),
         line=table.map.line,
+        notify=_notify(table, groups),
+        receipts=table.flag("receipts") if table.node("receipts") else None,
         policy=Policy(
             stages=stages,
             decide_via=table.words("decide_via", None if channels is None else Either(DIRECT_CHANNELS, channels)),

@@ -9,8 +9,10 @@ from dataclasses import asdict, replace
 from gateway.core.delivery.due import asked
 from gateway.core.delivery.effects import Effect
 from gateway.core.errors import NotFound
+from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.logs import log_event
+from gateway.presentation.wording import local_time
 from gateway.services.access.links import issue, url_of
 from gateway.services.delivery.configured_channels import CONSOLE, Route
 from gateway.services.delivery.notices import notice_message
@@ -52,12 +54,22 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
         client=round_.context.client,
         title=round_.context.heading,
         summary=(round_.request.summary or round_.request.reason)[:_SUMMARY_CHARS],
-        requester=settings.name_of(round_.request.requested_by),
+        requester=_asker(round_, settings, effect.person),
+        answer_by=local_time(round_.deadline, settings.people[effect.person].timezone) if round_.deadline else "",
         on_behalf_of=settings.name_of(seat.on_behalf_of),
         round=round_.number,
         code=link.code if answers_here else "",
         needs_form=bool(round_.request.fields),
     )
+
+
+def _asker(round_: Round, settings: Settings, person: str) -> str:
+    """Where the request names nobody, a client still learns whose gateway asks."""
+    if round_.reopened and round_.reopened.by != person:
+        return round_.reopened.name
+    if round_.request.requested_by:
+        return settings.name_of(round_.request.requested_by)
+    return "your orchestrator" if settings.people[person].operator else introduction(settings)
 
 
 def introduction(settings: Settings) -> str:

@@ -66,7 +66,14 @@ class Outbox:
         if (after.state, after.cause, after.in_trouble) != (before.state, before.cause, before.in_trouble):
             self.news(after.engagement)
             self._log(after)
+        if after.reason in ("quiet_hours", "in_digest") and after.is_request and self._can_expire(after):
+            # So that the record, and with it every page and message, has the later deadline.
+            self.poke(after.engagement)
         return after
+
+    def _can_expire(self, effect: Effect) -> bool:
+        rule = self.configured.settings.rule_for(effect.engagement, effect.gate)
+        return rule is not None and rule.policy.expire_after is not None
 
     def receipted(self, receipt: Receipt) -> Change:
         def change(effect: Effect, now: datetime) -> Effect:

@@ -1,0 +1,47 @@
+"""When a request has not reached someone only because the gateway holds it back. Its policy's clock stops for that."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+
+from gateway.core.delivery.effects import Effect
+from gateway.core.delivery.pacing import quiet_until
+from gateway.core.record.events import HoldCause, Postponed
+from gateway.core.record.rounds import Round
+from gateway.core.settings import Person, Settings
+
+Digests = Callable[[str, datetime], Sequence[Effect]]
+"""A person's digests that have yet to go, or went after that moment."""
+
+
+def holds(round_: Round, effects: Sequence[Effect], digests: Digests, settings: Settings) -> list[Postponed]:
+    """`effects` are the gate's. A reminder that is held stops nothing, since that person has heard."""
+    requests = [one for one in effects if one.is_request and one.round == round_.number]
+    found = [
+        hold
+        for person in dict.fromkeys(one.person for one in requests)
+        if person in settings.people
+        for hold in _of(settings.people[person], [one for one in requests if one.person == person], digests)
+    ]
+    return sorted(found, key=lambda hold: hold.since)
+
+
+def _of(person: Person, requests: Sequence[Effect], digests: Digests) -> Iterator[Postponed]:
+    folded = min((one.at for one in requests if one.reason == "in_digest"), default=None)
+    gathering = digests(person.id, folded) if folded else ()
+    if any(one.went_out for one in (*requests, *gathering)):
+        return
+    awaited = [one for one in requests if not one.over]
+    for one in awaited:
+        if one.reason == "quiet_hours" and one.due:
+            yield _hold("quiet_hours", one.at, one.due)
+    for digest in gathering if awaited else ():
+        if folded and digest.due and digest.reason in ("gathering", "quiet_hours"):
+            night = None if digest.channel == "console" else quiet_until(person, digest.due)
+            yield _hold("hourly_limit", max(folded, digest.at), night or digest.due)
+
+
+def _hold(why: HoldCause, since: datetime, until: datetime) -> Postponed:
+    """In whole seconds, as a record has them."""
+    return Postponed(why, since.replace(microsecond=0), until.replace(microsecond=0))

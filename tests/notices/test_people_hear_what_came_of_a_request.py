@@ -33,7 +33,12 @@ def test_an_answer_on_the_web_gets_one_receipt_with_the_same_link_and_no_code(of
 
 
 @pytest.mark.parametrize(
-    ("settings", "channel"), [({"policy": {"receipts": True}}, "sms"), ({"policy": {"receipts": False}}, "web")]
+    ("settings", "channel"),
+    [
+        ({"policy": {"receipts": True}}, "sms"),
+        ({"policy": {"receipts": False}}, "web"),
+        ({"policy": {"receipts": None}, "receipts": False}, "web"),
+    ],
 )
 def test_no_receipt_for_a_reply_or_when_they_are_turned_off(office, settings, channel):
     office.set(**settings)

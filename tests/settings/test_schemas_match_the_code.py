@@ -158,7 +158,7 @@ def test_the_settings_schema_has_the_keys_of_the_reader():
     assert keys(parts["stage"]) == set(people.STAGE_KEYS)
     assert parts["wayToDecide"]["enum"] == [*DIRECT_CHANNELS, *CHANNELS]
     assert parts["webhook"]["properties"]["events"]["anyOf"][0]["enum"] == list(reader.WEBHOOK_EVENTS)
-    assert keys(parts["layout"]) == {"file", "phase_keys", "words", *TOP_KEYS}
+    assert keys(parts["layout"]) == {"file", "ignore", "phase_keys", "words", *TOP_KEYS}
     assert keys(parts["layout"]["properties"]["phase_keys"]) == set(PHASE_KEYS)
     assert keys(parts["layout"]["properties"]["words"]) == set(reader.MEANINGS)
 

@@ -76,6 +76,7 @@ people:
 
 ## These are the defaults.
 # max_messages_per_hour: 20             ## per person; beyond it, one digest
+# receipts: true                        ## a short message after each answer on the review page
 # link_lifetime: 30d                    ## how long a link outlives its round
 # run_halt_wait: 30s                    ## how long a top-level halt stands before it opens a round
 # scan_interval: 2s                     ## how often to look for changes that raised no file event

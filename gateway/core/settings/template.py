@@ -60,6 +60,8 @@ people:
 #     remind_after: 4h
 #     escalate: {after: 1d, to: [sample-kim]}
 #     expire_after: 7d
+#     notify: [sample-kim]              ## who hears each outcome
+#     receipts: false
 
 ## With no channel, requests appear where `hitl serve` runs. Try yours with `hitl doctor`.
 # channels:

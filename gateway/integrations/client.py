@@ -58,6 +58,7 @@ class Client:
         summary: str | None = None,
         files: Mapping[str, _Content] | None = None,
         artifacts: Sequence[_Path] | None = None,
+        exclude: Sequence[str] | None = None,
         fields: Sequence[Mapping[str, Any]] | None = None,
         refs: Mapping[str, str] | None = None,
         requested_by: str | None = None,
@@ -71,7 +72,7 @@ class Client:
         if isinstance(artifacts, list | tuple):
             artifacts = [os.fspath(one) if isinstance(one, os.PathLike) else one for one in artifacts]
         wording = {"phase": phase, "title": title, "summary": summary, "artifacts": artifacts, "fields": fields}
-        about = {"refs": refs, "requested_by": requested_by, "attempt": attempt}
+        about = {"exclude": exclude, "refs": refs, "requested_by": requested_by, "attempt": attempt}
         with translated():
             try:
                 submission = Submission.model_validate({"gate": gate, **wording, **about, "files": _pack(files or {})})

@@ -76,6 +76,9 @@ def build_server(client: Client) -> MCPServer[Any]:
         artifacts: Annotated[
             list[str] | None, Field(description="Files to review, by their paths from the engagement's folder.")
         ] = None,
+        exclude: Annotated[
+            list[str] | None, Field(description="Patterns for what those folders hold and reviewers are not shown.")
+        ] = None,
         upload: Annotated[
             list[str] | None,
             Field(description="Files in the working folder to copy to the same paths in the engagement, and review."),
@@ -102,6 +105,7 @@ def build_server(client: Client) -> MCPServer[Any]:
                 summary=summary,
                 files=_local_files(upload or []),
                 artifacts=artifacts,
+                exclude=exclude,
                 fields=fields,
                 refs=refs,
                 requested_by=requested_by,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,6 +16,7 @@ from gateway.core.manifest.halt_edits import Ask
 from gateway.core.times import parse_duration
 from gateway.core.yamldoc import parse, to_data
 from gateway.services.orchestrator import orchestrate as service
+from gateway.services.orchestrator.git_diff import make_patch, patch_path
 
 
 def request(
@@ -23,7 +26,17 @@ def request(
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="What is asked, in a line.")] = None,
     summary: Annotated[str | None, typer.Option(metavar="TEXT", help="Markdown for the reviewer.")] = None,
     artifact: Annotated[
-        list[str] | None, typer.Option(metavar="PATH", help="From the engagement's folder. Repeat for more.")
+        list[str] | None,
+        typer.Option(metavar="PATH", help="A file, folder or glob in the engagement. Repeat for more."),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="What to leave out of those folders. Repeat for more.")
+    ] = None,
+    git_diff: Annotated[
+        str | None, typer.Option(metavar="BASE..HEAD", help="Have these commits' changes reviewed, as a patch.")
+    ] = None,
+    repo: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The repository for --git-diff; else this one.")
     ] = None,
     field: Annotated[
         list[str] | None, typer.Option(metavar="YAML", help="A value to ask for: '{id: seats, type: number}'.")
@@ -44,17 +57,27 @@ def request(
         title=title,
         summary=summary,
         artifacts=artifact or None,
+        exclude=exclude or None,
         fields=[_field(text) for text in field] if field else None,
         refs=dict(map(_ref, ref)) if ref else None,
         requested_by=requested_by,
         attempt=own_request(gate, attempt, None).attempt,
     )
-    data = service.request(load(config, folder), slug, ask).data
+    if repo and git_diff is None:
+        raise typer.BadParameter("It needs --git-diff.", param_hint="--repo")
+    files = None
+    if git_diff is not None:
+        patch, path = make_patch(git_diff, repo or Path.cwd()), patch_path(gate)
+        files = {path: patch.content}
+        ask = replace(ask, artifacts=[*(ask.artifacts or ()), path], refs={**(ask.refs or {}), **patch.refs})
+    data = service.request(load(config, folder), slug, ask, files=files).data
     if as_json:
         print_json(data)
     else:
         did = "Halted" if data["changed"] else "Nothing changed: already asked"
         say(f"{did} at gate {gate} of {slug}. It is {data['gates'][0]['status'].replace('_', ' ')}.")
+        for notice in data["notices"]:
+            say(notice)
     for problem in data["problems"]:
         complain(problem)
 

@@ -9,9 +9,10 @@ from typing import assert_never
 
 from gateway.core.check.unread import unasked
 from gateway.core.errors import Problem
-from gateway.core.gate.litter import is_litter, recorded_litter
+from gateway.core.gate.artifacts import Files, gather
+from gateway.core.gate.litter import is_left_out, recorded_litter
 from gateway.core.gate.request import Artifact
-from gateway.core.gate.state import Files, GateState
+from gateway.core.gate.state import GateState
 from gateway.core.manifest import COUNCIL, Manifest, State
 from gateway.core.manifest.left_out import left_out
 from gateway.core.record.chain import Record
@@ -237,8 +238,9 @@ class Judge:
         return Verdict(status, notices=(Problem(said, cure),))
 
     def _freshness(self, state: GateState, approval: Round) -> Verdict:
-        then, now = approval.request.hashes, state.request.hashes
-        litter = {artifact.path for artifact in recorded_litter(approval.request.artifacts, state.request.artifacts)}
+        artifacts = self._artifacts_as_listed_for(approval, state)
+        then, now = approval.request.hashes, {artifact.path: artifact.sha256 for artifact in artifacts}
+        litter = {artifact.path for artifact in recorded_litter(approval.request.artifacts, artifacts)}
         changed = {path for path in now if now[path] != then.get(path)}
         inputs = {path for gate, hashes in approval.inputs.items() for path in self._moved(gate, hashes)} - then.keys()
         covered = self._covered_later(state, approval) if changed or inputs else set()
@@ -258,17 +260,25 @@ class Judge:
             return Verdict(VerdictStatus.STALE, notices=(Problem(said),), excused=True)
         return Verdict(VerdictStatus.APPROVED)
 
+    def _artifacts_as_listed_for(self, approval: Round, state: GateState) -> Sequence[Artifact]:
+        """What is there now, under the patterns that were approved: a later `exclude` must hide nothing."""
+        if approval.digest == state.request.digest or not state.gate.details.artifacts:
+            return state.request.artifacts
+        refs = (replace(ref, exclude=approval.request.exclude) for ref in state.gate.details.artifacts)
+        return gather(refs, self.files)[0]
+
     def _moved(self, gate: str, then: Mapping[str, str]) -> set[str]:
         """Where no gate fixes a phase's list of files, later work may add to it, as to a shared folder."""
         state = self.states.get(gate)
-        relisted = then.keys() ^ state.request.hashes.keys() if state and state.record else set()
+        listed = self._artifacts_as_listed_for(state.last, state) if state and state.last else None
+        relisted = set() if listed is None else then.keys() ^ {artifact.path for artifact in listed}
         moved = relisted | {path for path, sha256 in then.items() if sha256 and self._hash(path) != sha256}
         return {path for path in moved if not self._is_litter(path)}
 
     def _is_litter(self, path: str) -> bool:
         """Also once it has gone, as a lock file does."""
         artifact = self.files.artifact(path)
-        return is_litter(path, artifact.size if isinstance(artifact, Artifact) else 0)
+        return is_left_out(path, artifact.size if isinstance(artifact, Artifact) else 0)
 
     def _hash(self, path: str) -> str:
         artifact = self.files.artifact(path)

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 
 from gateway.core.check.verdict import VerdictStatus, echoed
 from gateway.core.errors import Json, Problem
+from gateway.core.gate.artifacts import Files
 from gateway.core.gate.missing_events import opening, start_for, starting
 from gateway.core.gate.policy import Policy
-from gateway.core.gate.state import Files, GateState
+from gateway.core.gate.state import GateState
 from gateway.core.manifest import Manifest, State
 from gateway.core.manifest.approvals_entry import node_at
 from gateway.core.record.ancestors import former_heads

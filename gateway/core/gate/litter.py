@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from gateway.core import limits
 from gateway.core.gate.request import Artifact
 
+GIT = ".git"
+"""Left out whatever it holds, and the reviewer is told so."""
 _NAME = re.compile(
     r"""\.DS_Store | Thumbs\.db | desktop\.ini | \.hitl-tmp-.+
     | ~\$.+            # Microsoft Office
@@ -30,7 +32,11 @@ def is_litter(path: str, size: int) -> bool:
     return size <= limits.LITTER_BYTES and has_litter_name(path)
 
 
+def is_left_out(path: str, size: int) -> bool:
+    return is_litter(path, size) or GIT in path.split("/")
+
+
 def recorded_litter(recorded: Sequence[Artifact], found: Sequence[Artifact]) -> tuple[Artifact, ...]:
-    """The lock files among a round's artifacts. Release 0.1.0 listed them, and such a round must still match."""
+    """A round's lock files and git files. Release 0.1.0 listed them, and such a round must still match."""
     paths = {artifact.path for artifact in found}
-    return tuple(one for one in recorded if one.sha256 and one.path not in paths and is_litter(one.path, one.size))
+    return tuple(one for one in recorded if one.sha256 and one.path not in paths and is_left_out(one.path, one.size))

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from gateway.core import limits
+from gateway.core.gate.artifacts import Files, gather
 from gateway.core.gate.request import Context, PipelinePhase
-from gateway.core.gate.state import Files, GateState, gather
+from gateway.core.gate.state import GateState
 from gateway.core.manifest import Manifest, State
 from gateway.core.record.events import (
     Act,
@@ -81,6 +82,7 @@ def start_for(state: GateState, manifest: Manifest, files: Files) -> Start:
         ),
         validation_score=state.gate.details.validation_score,
         blockers=tuple(text[: limits.COMMENT_CHARS] for text in manifest.blockers[: limits.CONTEXT_ITEMS]),
+        without_git=any(map(files.leaves_out_git, state.gate.details.artifacts)),
     )
     return Start(request=state.request, context=context, inputs=_inputs(state, manifest, files))
 

@@ -44,6 +44,8 @@ class Request:
     requested_at: str = ""
     fields: tuple[Field, ...] = ()
     artifacts: tuple[Artifact, ...] = ()
+    exclude: tuple[str, ...] = ()
+    """Patterns for what its folders hold and reviewers are not shown."""
     requested_by: str = ""
     refs: Mapping[str, str] = field(default_factory=dict)
 
@@ -65,6 +67,7 @@ class Request:
             "attempt": self.attempt,
             "requested_at": self.requested_at,
             "fields": [field.to_json() for field in self.fields],
+            **({"exclude": [*self.exclude]} if self.exclude else {}),
         }
 
     def to_json(self) -> dict[str, Json]:
@@ -80,6 +83,7 @@ class Request:
             **{key: data.get(key, "") for key in texts},
             fields=tuple(map(Field.from_json, data.get("fields", ()))),
             artifacts=tuple(Artifact(item["path"], item["sha256"], item["size"]) for item in data["artifacts"]),
+            exclude=tuple(data.get("exclude", ())),
             refs=data.get("refs", {}),
         )
 
@@ -106,6 +110,8 @@ class Context:
     pipeline: tuple[PipelinePhase, ...] = ()
     validation_score: str = ""
     blockers: tuple[str, ...] = ()
+    without_git: bool = False
+    """A listed folder has a `.git`, which is left out."""
 
     def to_json(self) -> dict[str, Json]:
         return {
@@ -116,6 +122,7 @@ class Context:
             "pipeline": [[step.id, step.name, step.state] for step in self.pipeline],
             "validation_score": self.validation_score,
             "blockers": [*self.blockers],
+            **({"without_git": True} if self.without_git else {}),
         }
 
     @classmethod
@@ -128,4 +135,5 @@ class Context:
             pipeline=tuple(PipelinePhase(*step) for step in data["pipeline"]),
             validation_score=data["validation_score"],
             blockers=tuple(data["blockers"]),
+            without_git=bool(data.get("without_git")),
         )

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, Protocol
+from typing import Literal
 
 from gateway.core import limits
 from gateway.core.errors import Problem
+from gateway.core.gate.artifacts import Files, flagged, gather, secrets_among
 from gateway.core.gate.litter import recorded_litter
 from gateway.core.gate.policy import Policy, can_be_met
 from gateway.core.gate.request import Artifact, Request
@@ -21,18 +22,6 @@ from gateway.core.text import file_id, file_key, humanize, listing
 
 Halt = Literal["direct", "run", "run_alone", "reopened"]
 """`run` is a top-level halt that holds a round open; `run_alone` is one that has no round yet."""
-
-
-class Files(Protocol):
-    """An engagement's folder."""
-
-    def expand(self, ref: ArtifactRef) -> Sequence[str] | Problem:
-        """The files that `ref` names, by their paths from the folder. Reads none of them."""
-
-    def artifact(self, path: str) -> Artifact | Problem: ...
-
-    def modified(self, path: str) -> float:
-        """In seconds since 1970, or 0. Copies and checkouts change it, so it is only ever a hint."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -143,28 +132,6 @@ class GateState:
         return humanize(self.id) or self.id
 
 
-def gather(refs: Iterable[ArtifactRef], files: Files) -> tuple[tuple[Artifact, ...], list[Problem]]:
-    """The artifacts behind `refs`, in the order listed. One that cannot be read has no hash, and a problem."""
-    found: dict[str, Artifact] = {}
-    problems: list[Problem] = []
-    size = 0
-    for ref in refs:
-        paths = files.expand(ref)
-        results = [(ref.path, paths)] if isinstance(paths, Problem) else ((p, files.artifact(p)) for p in paths)
-        for path, result in results:
-            if path in found:
-                continue
-            size += result.size if isinstance(result, Artifact) else 0
-            if len(found) == limits.ARTIFACTS_PER_GATE or size > limits.GATE_BYTES:
-                most = f"{limits.ARTIFACTS_PER_GATE:,} files or {limits.GATE_BYTES >> 30} GiB"
-                problems.append(Problem(f"The artifacts come to more than {most}.", "List fewer.", line=ref.line))
-                return (*found.values(), Artifact(path, "", 0)), problems
-            if isinstance(result, Problem):
-                problems.append(replace(result, line=ref.line))
-            found[path] = Artifact(path, "", 0) if isinstance(result, Problem) else result
-    return tuple(found.values()), problems
-
-
 class Gates:
     """Builds the state of any gate of one engagement."""
 
@@ -238,6 +205,7 @@ class Gates:
             requested_at=details.requested_at,
             fields=details.fields,
             artifacts=artifacts,
+            exclude=details.exclude,
             requested_by=details.requested_by,
             refs=details.refs,
         )
@@ -261,8 +229,22 @@ class Gates:
             removed = tuple(person for person in delegates if person not in self.settings.people)
             state = replace(state, policy=replace(policy, removed=removed))
         unshown = nothing_to_show(gate, state.request, last.digest if last else None, self.files.expand)
+        # What people have been shown already is not held back again.
+        if not (last and last.digest == state.request.digest and (live or not gate.halts)):
+            state, unfit = self._held_back(state, details)
+            problems += unfit
         blocked = (*details.problems, *problems, *unshown, *self._unmet_policy(state))
         return replace(state, blocked=blocked, notices=tuple(self._notices(state)))
+
+    def _held_back(self, state: GateState, details: Details) -> tuple[GateState, list[Problem]]:
+        """A secret loses its hash, like a file that cannot be read, so that nothing ever stores it."""
+        request, rule = state.request, self.settings.rule_for(self.slug, state.id)
+        secrets = secrets_among(request.artifacts, details.artifacts, self.files)
+        if secrets:
+            kept = tuple(Artifact(one.path, "", 0) if one.path in secrets else one for one in request.artifacts)
+            state = replace(state, request=replace(request, artifacts=kept))
+        documents = flagged(state.request.artifacts, rule.block_flags if rule else (), self.files)
+        return state, [*secrets.values(), *(replace(problem, line=state.gate.line) for problem in documents)]
 
     def _notices(self, state: GateState) -> Iterator[Problem]:
         """Of what an orchestrator may believe that reviewers see, or that the gateway heeds."""
@@ -330,6 +312,7 @@ def _details_of(request: Request) -> Details:
         requested_by=request.requested_by,
         refs=request.refs,
         fields=request.fields,
+        exclude=request.exclude,
         artifacts=tuple(ArtifactRef(artifact.path) for artifact in request.artifacts),
     )
 

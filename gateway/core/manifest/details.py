@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from gateway.core import limits
@@ -14,7 +15,7 @@ from gateway.core.manifest.unread import Value
 from gateway.core.manifest.unread_files import unread_files
 from gateway.core.text import keyword, nearest
 from gateway.core.yamldoc import Map, Node, Scalar, Seq
-from gateway.core.yamldoc.lookup import Keys, is_set, prose_of, text_of
+from gateway.core.yamldoc.lookup import Keys, is_set, items_of, prose_of, text_of
 
 _VITAL = ("artifacts", "fields", "requested_by")
 _HARMLESS = ("requested_at", "requested_on", "requested_to")
@@ -64,6 +65,11 @@ def read_details(
         message = f"There are over {limits.REFS} `refs`, or one is over {limits.TITLE_CHARS:,} characters."
         problems.append(Problem(message, "Keep only ids there.", line=node.line))
         refs = {}
+    exclude = tuple(dict.fromkeys(filter(None, map(text_of, items_of(keys.node("exclude"))))))
+    if len(exclude) > limits.PATTERNS or any(len(pattern) > limits.TITLE_CHARS for pattern in exclude):
+        message = f"`exclude` has over {limits.PATTERNS} patterns, or one of over {limits.TITLE_CHARS:,} characters."
+        problems.append(Problem(message, "Use wider patterns, or list fewer folders.", line=node.line))
+        exclude = ()
     return Details(
         title=bounded(layout.keys("title"), limits.TITLE_CHARS),
         summary=bounded(layout.keys("summary"), limits.SUMMARY_CHARS),
@@ -75,7 +81,8 @@ def read_details(
         validation_score=keys.text(*layout.keys("validation_score"))[: limits.TITLE_CHARS],
         refs=refs,
         fields=fields,
-        artifacts=tuple(ref for source in sources for ref in artifact_refs(source)),
+        artifacts=tuple(replace(ref, exclude=exclude) for source in sources for ref in artifact_refs(source)),
+        exclude=exclude,
         no_artifacts=any(isinstance(source, Seq | Map) and not is_set(source) for source in sources),
         unread_files=unread_files(unread),
         problems=tuple(problems),
@@ -95,6 +102,7 @@ def merge_details(parts: Sequence[Details]) -> Details:
     for field in (field for part in parts for field in part.fields):
         if fields.setdefault(field.id, field) != field:
             problems.append(Problem(f"The field `{field.id}` is described in two ways.", "Keep one."))
+    exclude = tuple(dict.fromkeys(pattern for part in parts for pattern in part.exclude))
     return Details(
         title=joined("title", " / "),
         summary=joined("summary", "\n\n"),
@@ -106,7 +114,8 @@ def merge_details(parts: Sequence[Details]) -> Details:
         validation_score=joined("validation_score", ", "),
         refs={key: value for part in parts for key, value in part.refs.items()},
         fields=tuple(fields.values()),
-        artifacts=tuple(ref for part in parts for ref in part.artifacts),
+        artifacts=tuple(replace(ref, exclude=exclude) for part in parts for ref in part.artifacts),
+        exclude=exclude,
         no_artifacts=any(part.no_artifacts for part in parts),
         unread_files=tuple(file for part in parts for file in part.unread_files),
         problems=tuple(problems),

@@ -28,6 +28,7 @@ class Ask:
     title: str | None = None
     summary: str | None = None
     artifacts: Sequence[str] | None = None
+    exclude: Sequence[str] | None = None
     fields: Sequence[Mapping[str, Json]] | None = None
     refs: Mapping[str, str] | None = None
     requested_by: str | None = None
@@ -39,6 +40,7 @@ class Ask:
             "title": self.title,
             "summary": self.summary,
             "artifacts": None if self.artifacts is None else [*self.artifacts],
+            "exclude": None if self.exclude is None else [*self.exclude],
             "fields": None if self.fields is None else [dict(field) for field in self.fields],
             "refs": None if self.refs is None else {**self.refs},
             "requested_by": self.requested_by,
@@ -207,6 +209,7 @@ def _rewords(ask: Ask, state: GateState) -> bool:
         "title": details.title,
         "summary": details.summary,
         "artifacts": [ref.path for ref in details.artifacts],
+        "exclude": [*details.exclude],
         "refs": {**details.refs},
         "requested_by": details.requested_by,
     }

@@ -23,6 +23,7 @@ class ArtifactRef:
     line: int | None = None
     sha256: str = ""
     """The hash that the manifest claims, if any."""
+    exclude: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,8 @@ class Details:
     refs: Mapping[str, str] = field(default_factory=dict)
     fields: tuple[Field, ...] = ()
     artifacts: tuple[ArtifactRef, ...] = ()
+    exclude: tuple[str, ...] = ()
+    """Each of `artifacts` has these patterns too."""
     no_artifacts: bool = False
     """An empty list says that none are meant."""
     unread_files: tuple[UnreadFile, ...] = ()

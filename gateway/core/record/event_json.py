@@ -33,6 +33,7 @@ from gateway.core.record.events import (
     SignedEvent,
     Start,
     Vote,
+    start_of,
 )
 from gateway.core.times import stamp
 
@@ -85,6 +86,8 @@ def event_json(event: Event) -> dict[str, Json]:
 
 def format_of(event: Event) -> int:
     """The first record format whose readers get this event right. Those of format 1 skip what they do not know."""
+    if (start := start_of(event)) and start.request.exclude:
+        return 2
     match event:
         case Opened() | Vote() | PolicyChanged() | Escalated() | Expired():
             return 1

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from gateway.core.gate.policy import Policy, Stage
 from gateway.core.gate.requester import means
 from gateway.core.manifest import Layout
+from gateway.documents.flags import Flag
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,8 @@ class Rule:
     gates: tuple[str, ...]
     policy: Policy
     line: int
+    block_flags: tuple[Flag, ...] = ()
+    """It keeps a round from opening, so it is no part of the policy that is signed."""
     notify: Mapping[str, tuple[str, ...]] | None = None
     """By outcome. Like `receipts`, it has no bearing on who may decide, so it is no part of the signed policy."""
     receipts: bool | None = None

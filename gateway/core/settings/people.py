@@ -12,6 +12,7 @@ from gateway.core.settings.model import Person, Rule
 from gateway.core.settings.strict_map import Either, SettingsError, StrictMap
 from gateway.core.text import keyword, listing, suggestion
 from gateway.core.yamldoc import Map
+from gateway.documents.flags import FLAGS
 
 PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate")
 STAGE_KEYS = ("name", "approvers", "quorum")
@@ -25,6 +26,7 @@ POLICY_KEYS = (
     "remind_after",
     "escalate",
     "expire_after",
+    "block_flags",
     "notify",
     "receipts",
 )
@@ -145,6 +147,7 @@ def read_rule(table: StrictMap, groups: Groups, channels: Collection[str] | None
         engagements=tuple(value.text for value in match.values("engagement")) or ("*",),
         gates=tuple(value.text for value in match.values("gate")) or ("*",),
         line=table.map.line,
+        block_flags=tuple(flag for flag in FLAGS if flag in table.words("block_flags", FLAGS)),
         notify=_notify(table, groups),
         receipts=table.flag("receipts") if table.node("receipts") else None,
         policy=Policy(

@@ -60,6 +60,7 @@ people:
 #     remind_after: 4h
 #     escalate: {after: 1d, to: [sample-kim]}
 #     expire_after: 7d
+#     block_flags: [notes, comments]
 #     notify: [sample-kim]              ## who hears each outcome
 #     receipts: false
 

@@ -11,8 +11,8 @@ from datetime import timedelta
 
 from gateway.core.check.own_request import ANY, Own, asked_before, attempt_in_place_of_another, overtaken
 from gateway.core.check.verdict import Next, VerdictStatus
-from gateway.core.errors import HitlError
-from gateway.core.gate.request import Request
+from gateway.core.errors import HitlError, Problem
+from gateway.core.gate.request import Artifact, Request
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import read_manifest
 from gateway.core.manifest.halt_edits import Ask, Editor, mistyped_phase
@@ -20,14 +20,18 @@ from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Settings
 from gateway.core.text import file_key
 from gateway.core.yamldoc import Edit, Map, parse_file, splice
+from gateway.documents.flags import in_order, in_words
 from gateway.services.manifest_edits import save_edits, until_saved
 from gateway.services.orchestrator import uploads
 from gateway.services.orchestrator.check import Report, report_of
 from gateway.services.snapshot import Snapshot
+from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.names import is_slug
 from gateway.store.files import make_dirs
 
 ALREADY_TAKEN = 14
+FLAGS_WITHIN = 10.0
+"""Seconds after which a request looks into no more documents."""
 POLL = 0.25
 STEADY = 2.0
 """Seconds after which files that never rest are believed, if they keep saying the same."""
@@ -38,7 +42,7 @@ class Conflict(HitlError):
 
 
 def request(settings: Settings, slug: str, ask: Ask, *, files: Mapping[str, bytes] | None = None) -> Report:
-    """Halt at a gate. The report is that of `check --gate` for this very request, with `changed`.
+    """Halt at a gate. The report is that of `check --gate` for this very request, with `changed` and `flags`.
 
     `files` are put in place under the lock, once the ask is known to be acceptable. A caller that gives them,
     even none, is a program, and gets `Conflict` for an attempt that already asked about something else.
@@ -73,12 +77,30 @@ def request(settings: Settings, slug: str, ask: Ask, *, files: Mapping[str, byte
         return report
 
     try:
-        return until_saved(settings, slug, attempt, may_be_new=True)
+        report = until_saved(settings, slug, attempt, may_be_new=True)
     except HitlError:
         if new:
             with suppress(OSError):  # Someone else has put files there.
                 path.rmdir()
         raise
+    return _with_flags(Folder(settings, slug), report)
+
+
+def _with_flags(folder: Folder, report: Report) -> Report:
+    """The sender hears what the documents hold out of sight. Reading them takes a while, so the lock is not held."""
+    (gate,) = report.data["gates"]
+    flags, notices = {}, [*report.data["notices"]]
+    deadline = time.monotonic() + FLAGS_WITHIN
+    for artifact in (Artifact(**one) for one in gate["artifacts"] if gate["halted"] and one["sha256"]):
+        if time.monotonic() > deadline:
+            notices.append(f"From {artifact.path} on, files were not checked for hidden content. Use `hitl preview`.")
+            break
+        if isinstance(found := folder.flags(artifact), Problem):
+            notices.append(found.message)
+        elif found:
+            flags[artifact.path] = in_order(found)
+            notices.append(f"{artifact.path} has {in_words(found)} ({', '.join(in_order(found))}).")
+    return Report(report.exit_code, {**report.data, "notices": notices, "flags": flags})
 
 
 def _repeated(state: GateState, ask: Ask, hashes: Mapping[str, str], *, strict: bool) -> Request | None:

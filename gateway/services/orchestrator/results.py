@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from pydantic import TypeAdapter
@@ -115,6 +115,8 @@ class Result:
     problems: tuple[str, ...]
     repairs: tuple[Repair, ...]
     notices: tuple[str, ...]
+    flags: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """From a request: by path, what its documents hold out of sight, such as `notes`."""
 
     @property
     def gate(self) -> Gate:

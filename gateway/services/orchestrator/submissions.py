@@ -26,6 +26,8 @@ from gateway.store.state.idempotency_keys import Asked
 KEY = r"^[!-~]{1,255}$"
 """What a caller may name a call by. It has to fit in a header."""
 _DEPTH = 6
+_FIRST_KEYS = ("gate", "phase", "title", "summary", "files", "artifacts", "fields", "refs", "requested_by", "attempt")
+"""A key that came later enters a request's hash only if it is given, so that a repeat matches across an upgrade."""
 
 
 def _plain(value: object, depth: int = 0) -> object:
@@ -76,7 +78,10 @@ class Submission(BaseModel):
     artifacts: Annotated[
         Annotated[list[_Line], Field(max_length=limits.ARTIFACTS_PER_GATE)] | None,
         _Cleaned,
-    ] = Field(None, description="Files or folders to review that are in the engagement already.")
+    ] = Field(None, description="Files, folders or globs to review that are in the engagement already.")
+    exclude: Annotated[Annotated[list[_Line], Field(max_length=limits.PATTERNS)] | None, _Cleaned] = Field(
+        None, description="Patterns for what the listed folders hold and reviewers are not shown."
+    )
     fields: Annotated[
         Annotated[list[dict[str, Any]], Field(max_length=limits.FIELDS_PER_GATE)] | None,
         _Cleaned,
@@ -125,7 +130,8 @@ def submit(settings: Settings, slug: str, submission: Submission) -> Report:
 
 def submit_once(gateway: Gateway, slug: str, submission: Submission, *, token: str, key: str) -> Report:
     """A repeat of a token's key changes nothing, and hears what has become of that request."""
-    hashed = hashlib.sha256(json.dumps([slug, submission.model_dump()], sort_keys=True).encode()).hexdigest()
+    asked = {key: value for key, value in submission.model_dump().items() if key in _FIRST_KEYS or value is not None}
+    hashed = hashlib.sha256(json.dumps([slug, asked], sort_keys=True).encode()).hexdigest()
     earlier = idempotency_keys.recall(gateway.database, token, key)
     if earlier and earlier.hashed == hashed:
         return check(gateway.settings, slug, submission.gate, Own(earlier.attempt))

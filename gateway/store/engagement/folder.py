@@ -7,7 +7,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -17,12 +17,14 @@ from typing import BinaryIO
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, NotFound, Problem
-from gateway.core.gate.litter import has_litter_name, is_litter
 from gateway.core.gate.request import Artifact
 from gateway.core.manifest import ArtifactRef
 from gateway.core.settings import Settings
-from gateway.core.text import clean, suggestion
+from gateway.core.text import suggestion
+from gateway.documents.flags import Flag
+from gateway.store.engagement.document_flags import flags_of
 from gateway.store.engagement.hashes import CACHED_FROM_BYTES, hash_file, mark_of
+from gateway.store.engagement.listing import Listing, Tree, list_files
 from gateway.store.engagement.names import folder_names, is_slug, own_name
 from gateway.store.files import TEMP_PREFIX
 
@@ -96,7 +98,7 @@ class Folder:
         """Paths are joined as text here: with pathlib, that was a fifth of a reading's time."""
         self._pattern = settings.layout.file
         self._seen: dict[str, tuple[int, ...]] = {}
-        self._listings: dict[str, Sequence[str] | Problem] = {}
+        self._listings: dict[tuple[str, tuple[str, ...]], Listing | Problem] = {}
         self._artifacts: dict[str, Artifact | Problem] = {}
         self.manifest_names = self._find_manifest()
 
@@ -181,80 +183,40 @@ class Folder:
         return path
 
     def expand(self, ref: ArtifactRef) -> Sequence[str] | Problem:
-        if ref.path not in self._listings:
-            try:
-                self._listings[ref.path] = list(self._files(self._resolve(ref.path), ref.path))
-            except HitlError as error:
-                self._listings[ref.path] = error.problem
-            except (OSError, ValueError) as error:
-                self._listings[ref.path] = _unreadable(ref.path, error)
-        return self._listings[ref.path]
+        return listing if isinstance(listing := self._listing(ref), Problem) else listing.paths
 
-    def _resolve(self, typed: str) -> str:
-        path = typed.replace("\\", "/").removeprefix("./")
-        roots = (self._top, f"engagements/{self.slug}", "/".join(self.path.parts[-2:]))
-        for root in (*roots, os.path.realpath(self.path)) if path.startswith("/") else roots:
-            if f"{path}/".startswith(f"{root}/"):
-                path = path[len(root) + 1 :]
-                break
-        outside = HitlError(f"{typed} is outside the engagement's folder.", "Copy it in, and list that path.")
-        if path.startswith("/"):
-            raise outside
-        steps: list[str] = []
-        for step in filter(lambda step: step not in ("", "."), path.split("/")):
-            if step == "..":
-                if not steps:
-                    raise outside
-                steps.pop()
-                continue
-            steps.append(step)
-            if self._is_ours("/".join(steps)):
-                raise HitlError(f"{typed} is a file that the gateway writes.", "List a copy of it instead.")
+    def names_a_file(self, ref: ArtifactRef) -> bool:
+        return isinstance(listing := self._listing(ref), Listing) and listing.by_own_name
+
+    def leaves_out_git(self, ref: ArtifactRef) -> bool:
+        return isinstance(listing := self._listing(ref), Listing) and listing.without_git
+
+    def _listing(self, ref: ArtifactRef) -> Listing | Problem:
+        if (key := (ref.path, ref.exclude)) not in self._listings:
             try:
-                mode = os.lstat("/".join((self._top, *steps))).st_mode
-            except (FileNotFoundError, NotADirectoryError):
-                self.note("/".join(steps))
-                raise HitlError(f"{typed} is missing.", "Write the file, or correct the path.") from None
-            if stat.S_ISLNK(mode):
-                self.note("/".join(steps))
-                raise _symlink(typed)
-        return "/".join(steps) or "."
+                self._listings[key] = list_files(self._tree, ref)
+            except HitlError as error:
+                self._listings[key] = error.problem
+            except (OSError, ValueError) as error:
+                self._listings[key] = _unreadable(ref.path, error)
+        return self._listings[key]
+
+    @property
+    def _tree(self) -> Tree:
+        roots = (self._top, f"engagements/{self.slug}", f"{self.path.parent.name}/{self.slug}")
+        return Tree(top=self._top, roots=roots, names=self._all_names, note=self.note, is_ours=self._is_ours)
 
     def _is_ours(self, path: str) -> bool:
         return path.casefold() in (OWN, *(name.casefold() for name in self.manifest_names))
 
-    def _is_litter(self, path: str) -> bool:
-        if not has_litter_name(path):
-            return False
-        try:
-            found = os.lstat(whole := f"{self._top}/{path}")
-        except FileNotFoundError:
-            return True
-        if stat.S_ISLNK(found.st_mode):
-            return not os.path.exists(whole)  # Emacs locks a file with a link to nowhere.
-        return stat.S_ISREG(found.st_mode) and is_litter(path, found.st_size)
+    def start_of(self, path: str, size: int) -> bytes:
+        """Nothing, if it has gone since it was hashed."""
+        with suppress(OSError):
+            return self.read(path, size)[:size]
+        return b""
 
-    def _files(self, top: str, typed: str) -> Iterator[str]:
-        pending, count = [top], 0
-        while pending:
-            path = pending.pop()
-            self.note(path)
-            mode = os.lstat(f"{self._top}/{path}").st_mode
-            if stat.S_ISLNK(mode):
-                raise _symlink(path)
-            if path != clean(path) or "\n" in path:
-                raise HitlError(f"The name {path!a} is not printable text.", "Rename the file.")
-            if stat.S_ISDIR(mode):
-                inside = (name if path == "." else f"{path}/{name}" for name in self._all_names(path))
-                pending += reversed([one for one in inside if not (self._is_ours(one) or self._is_litter(one))])
-            elif not stat.S_ISREG(mode):
-                raise HitlError(f"{path} is not a regular file.", "Remove it, or list other files.")
-            elif (count := count + 1) > limits.FILES_PER_FOLDER:
-                raise HitlError(f"{typed} holds more than {limits.FILES_PER_FOLDER:,} files.", "List fewer.")
-            else:
-                yield path
-        if not count:
-            raise HitlError(f"{typed} is an empty folder.", "Write its files, or take it off the list.")
+    def flags(self, artifact: Artifact) -> frozenset[Flag] | Problem:
+        return flags_of(artifact, self.start_of)
 
     def artifact(self, path: str) -> Artifact | Problem:
         if path not in self._artifacts:
@@ -279,10 +241,6 @@ class Folder:
                 with suppress(OSError), self.open(path) as file:
                     wrong |= hash_file(file) != artifact.sha256
         return wrong
-
-
-def _symlink(path: str) -> HitlError:
-    return HitlError(f"{path} goes through a symlink.", "Put the file itself in the engagement's folder.")
 
 
 def _unreadable(path: str, error: OSError | ValueError) -> Problem:

@@ -1,0 +1,96 @@
+"""The files that a request is about, and those that must not be put to anyone."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from gateway.core import limits
+from gateway.core.errors import Problem
+from gateway.core.gate.request import Artifact
+from gateway.core.gate.secret_files import SNIFFED_BYTES, has_secret_name, holds_secret
+from gateway.core.manifest import ArtifactRef
+from gateway.documents.flags import Flag, in_words
+
+
+class Files(Protocol):
+    """An engagement's folder."""
+
+    def expand(self, ref: ArtifactRef) -> Sequence[str] | Problem:
+        """The files that `ref` names, by their paths from the folder. Reads none of them."""
+
+    def names_a_file(self, ref: ArtifactRef) -> bool:
+        """As opposed to a folder or a glob."""
+
+    def leaves_out_git(self, ref: ArtifactRef) -> bool: ...
+
+    def artifact(self, path: str) -> Artifact | Problem: ...
+
+    def start_of(self, path: str, size: int) -> bytes: ...
+
+    def flags(self, artifact: Artifact) -> Collection[Flag] | Problem:
+        """What a document holds out of sight, or why that is not known. It may take seconds."""
+
+    def modified(self, path: str) -> float:
+        """In seconds since 1970, or 0. Copies and checkouts change it, so it is only ever a hint."""
+
+
+def gather(refs: Iterable[ArtifactRef], files: Files) -> tuple[tuple[Artifact, ...], list[Problem]]:
+    """The artifacts behind `refs`, in the order listed. One that cannot be read has no hash, and a problem."""
+    found: dict[str, Artifact] = {}
+    problems: list[Problem] = []
+    size = 0
+    for ref in refs:
+        paths = files.expand(ref)
+        results = [(ref.path, paths)] if isinstance(paths, Problem) else ((p, files.artifact(p)) for p in paths)
+        for path, result in results:
+            if path in found:
+                continue
+            size += result.size if isinstance(result, Artifact) else 0
+            if len(found) == limits.ARTIFACTS_PER_GATE or size > limits.GATE_BYTES:
+                most = f"{limits.ARTIFACTS_PER_GATE:,} files or {limits.GATE_BYTES >> 30} GiB"
+                cure = "List fewer, or leave some out with `exclude`."
+                problems.append(Problem(f"The artifacts come to more than {most}.", cure, line=ref.line))
+                return (*found.values(), Artifact(path, "", 0)), problems
+            if isinstance(result, Problem):
+                problems.append(replace(result, line=ref.line))
+            found[path] = Artifact(path, "", 0) if isinstance(result, Problem) else result
+    return tuple(found.values()), problems
+
+
+def secrets_among(artifacts: Iterable[Artifact], refs: Sequence[ArtifactRef], files: Files) -> dict[str, Problem]:
+    """By path, the likely secrets that a folder or a glob brought along. One listed by its own name is meant."""
+    meant: set[str] = set()
+    brought: dict[str, int | None] = {}
+    for ref in refs:
+        paths = files.expand(ref)
+        if not isinstance(paths, Problem) and files.names_a_file(ref):
+            meant.update(paths)
+        elif not isinstance(paths, Problem):
+            brought |= dict.fromkeys(paths, ref.line)
+    cure = "Leave it out with `exclude`, or move it away. If reviewers are meant to see it, list it by its own name."
+    return {
+        one.path: Problem(f"{one.path} looks like a secret.", cure, line=brought[one.path])
+        for one in artifacts
+        if one.size and one.path in brought and one.path not in meant and _is_secret(one, files)
+    }
+
+
+def _is_secret(artifact: Artifact, files: Files) -> bool:
+    if has_secret_name(artifact.path):
+        return True
+    return artifact.size <= SNIFFED_BYTES and holds_secret(files.start_of(artifact.path, SNIFFED_BYTES))
+
+
+def flagged(artifacts: Iterable[Artifact], forbidden: Collection[Flag], files: Files) -> Iterator[Problem]:
+    """The documents that a policy's `block_flags` keeps from reviewers, and those that cannot be cleared."""
+    for artifact in (one for one in artifacts if one.sha256) if forbidden else ():
+        flags = files.flags(artifact)
+        if isinstance(flags, Problem):
+            yield flags
+        elif found := [flag for flag in flags if flag in forbidden]:
+            message = f"{artifact.path} has {in_words(found)}, which its policy's `block_flags` does not let through"
+            yield Problem(f"{message} ({', '.join(sorted(found))}).", "Save it without that, or ask a person.")
+        elif "password" in flags:
+            yield Problem(f"{artifact.path} is locked, so it cannot be checked for `block_flags`.", "Save it unlocked.")

@@ -185,6 +185,8 @@ class _Planner:
         state, verdict = self.states[gate_id], self.verdicts[gate_id]
         gate = f"Its gate `{gate_id}` is {verdict.status.replace('changes_requested', 'asking for changes')}."
         if verdict.status is VerdictStatus.APPROVED and state.halt:
+            if state.last and state.last.adopted:
+                gate = f"Its gate `{gate_id}` was adopted by {state.last.adopted.name}."
             return Standing("waiting", f"{gate} Take the decision with `hitl resume`.")
         if verdict.excused or verdict.next is Next.PROCEED:
             return None

@@ -51,10 +51,7 @@ class GateBrief:
     refs: Mapping[str, str]
     adopted: Act | None
     """Set where its status rests on an operator's word, and on no answer."""
-
-    @property
-    def untaken(self) -> bool:
-        return self.status is VerdictStatus.APPROVED and self.halted
+    untaken: bool
 
     @property
     def stranded(self) -> bool:
@@ -202,8 +199,18 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
         deadline=round_.deadline if round_ and undecided else None,
         halted=state.halt is not None,
         refs=(round_.request if round_ else state.request).refs,
+        untaken=is_untaken(snapshot, state),
         adopted=round_.adopted if round_ and not round_.dismissed else None,
     )
+
+
+def is_untaken(snapshot: Snapshot, state: GateState) -> bool:
+    """Whether it is approved, and nothing shows that the orchestrator has seen that."""
+    if snapshot.status(state) is not VerdictStatus.APPROVED or state.last is None:
+        return False
+    # A halt in `hitl_approvals` ends when the gateway writes the answer there. Any other, the orchestrator ends.
+    ended_by_answer = state.last.was_asked and all(place.section == "hitl_approvals" for place in state.gate.places)
+    return state.halt is not None or (ended_by_answer and not state.taken)
 
 
 def deciders(round_: Round, name_of: Callable[[str], str]) -> tuple[str, ...]:

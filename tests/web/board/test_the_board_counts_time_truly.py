@@ -29,10 +29,19 @@ def test_waiting_on_counts_from_when_the_turn_came(world):
     assert "Kim Novak Has had it for 5 min" in board.page().words
 
 
-def test_an_approval_that_was_not_taken_is_not_complete(world):
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        SMALL % ("Sample", "Plan"),
+        "phases: {design: complete}\nhitl_gates: {design-signoff: {status: awaiting_approval}}\n",
+        "phases: {design: complete}\nhitl_approvals: {design-signoff: {status: pending, requested_at: 2026-03-02}}\n",
+    ],
+)
+def test_an_approval_that_was_not_taken_is_not_complete(world, manifest):
     board = Board(world)
-    world.sync(world.add(manifest=SMALL % ("Sample", "Plan")))
+    world.sync(world.add(manifest=manifest))
     world.answer("dana")
+    world.later()
     for address in ("/", "/e/acme", GATE):
         words = board.page(address).words
         assert ("Approved, not yet taken" in words, "Complete" in words) == (True, False)

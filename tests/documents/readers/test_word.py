@@ -163,9 +163,10 @@ def test_notes_are_numbered_as_they_are_cited():
         return f'<w:{kind} w:id="{key}">{paragraph(text)}</w:{kind}>'
 
     body = paragraph(run("A") + cite("footnote", 9) + cite("endnote", 2)) + paragraph(run("B") + cite("footnote", 3))
-    footnotes = note("footnote", 3, "Later") + note("footnote", 9, "Sooner") + note("footnote", 4, "Never cited")
+    footnotes = note("footnote", 3, "Later") + note("footnote", 9, " Sooner") + note("footnote", 4, "Never cited")
     document = read(docx(body, footnotes=footnotes, endnotes=note("endnote", 2, "Last")))
     assert lines(document) == ["A1i", "Sooner", "B2", "Later", "Last", "Never cited"]
+    assert every(document, Paragraph)[1].text == "Sooner"
     assert [label for _, label, _ in asides(document)] == ["1", "2", "i", ""]
 
 

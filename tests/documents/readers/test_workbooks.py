@@ -33,10 +33,10 @@ def test_a_model_reads_as_its_sheets_show_it_and_the_same_when_strict():
     )
     assert asides(costs) == [
         ("comment", "B3, by Sample Ann", "From the lease"),
-        ("chart", "bar", "Cost by item"),
+        ("chart", "bar", "Cost by item Drawn from the cells 'Costs'!B2, 'Costs'!B3"),
         ("footer", "when printed", "Commercial & confidential"),
     ]
-    assert len(every(costs, Picture)) == 1
+    assert [(one.width, one.alt) for one in every(costs, Picture)] == [(40, "")]
     assert document.flags == {"comments", "hidden_cells", "hidden_sheets", "uncalculated"}
     assert read(strict(content)) == document
 

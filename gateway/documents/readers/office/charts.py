@@ -35,6 +35,11 @@ def chart(reading: Reading, part: str) -> Aside:
     kinds = [local(one).removesuffix("Chart") for one in first(root, "c:plotArea") if one.tag.endswith("Chart")]
     kinds += [one.get("layoutId", "") for one in root.iter("cx:series")]
     label = " and ".join(dict.fromkeys(re.sub("3D|^of", "", kind).lower() for kind in kinds))
+    # Programs that write a workbook often save only where a chart's figures are.
+    for series in root.iter("c:ser"):
+        if not any(first(child(series, tag), "c:pt").tag for tag in ("c:val", "c:yVal")):
+            places = ", ".join(one.text.replace("$", "") for one in series.iter("c:f") if one.text)
+            words += lines(places and f"Drawn from the cells {places}")
     return Aside("chart", (*words, *_tables(list(_series(reading, root)))), label)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from xml.etree.ElementTree import Element
 
 from gateway.documents.model import Block, Notice
@@ -9,6 +10,8 @@ from gateway.documents.readers.office.charts import chart, diagram
 from gateway.documents.readers.office.markup import R
 from gateway.documents.readers.office.reading import Reading
 
+# What programs put where the author gave none. A file's name may also give away its folder.
+_NO_DESCRIPTION = re.compile(r"Picture|.*\.(png|jpe?g|gif|bmp|tiff?|emf|wmf|svg)", re.IGNORECASE)
 _NOT_SHOWN = {
     "o:OLEObject": "An object from another program is here. Only its picture, if it has one, is shown.",
     "p:oleObj": "An object from another program is here. Only its picture, if it has one, is shown.",
@@ -43,4 +46,5 @@ def graphic(reading: Reading, part: str, element: Element, alt: str) -> Block | 
 
 
 def description(properties: Element) -> str:
-    return properties.get("descr") or properties.get("title") or ""
+    text = properties.get("descr") or properties.get("title") or ""
+    return "" if _NO_DESCRIPTION.fullmatch(text) else text

@@ -21,6 +21,7 @@ _IDEOGRAPHS = "\u3000-\u30ff\u3400-\u9fff\uff00-\uff60"
 _WORD = re.compile(rf"([^\s\0{_HYPHENS}{_IDEOGRAPHS}]+[{_HYPHENS}]?|[^\s\0])([\s\0]*)")
 # Word's usual bullets, which it writes as private characters of the Symbol and Wingdings fonts.
 _BULLETS = {"\uf0b7": "•", "\uf0a7": "▪", "\uf0d8": "➢", "\uf076": "❖", "\uf0fc": "✓"}
+_STARTS_ITEM = (*_BULLETS, *_BULLETS.values())
 _NEW_PARAGRAPH = 1.5
 """How many times its own height a line lies from the one before, to start a paragraph."""
 
@@ -49,7 +50,8 @@ def words(contents: Contents, frame: Frame) -> tuple[Word, ...]:
         after: Literal["", " ", "\n", "\n\n"] = " " if gap else ""
         if "\n" in gap:
             measure(handle, match.end(), into)
-            after = "\n\n" if _far_apart(first, sides(area), raw.FPDFText_GetCharAngle(handle, start)) else "\n"
+            apart = _far_apart(first, sides(area), raw.FPDFText_GetCharAngle(handle, start))
+            after = "\n\n" if apart or match.string.startswith(_STARTS_ITEM, match.end()) else "\n"
         if not text.isprintable():
             text, after = _printable(text), "\n" if text[-1] in _HYPHENS else after
         out.append(Word(text, box, after, source in unseen))

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from typing import Literal
 from xml.etree.ElementTree import Element
 
-from gateway.documents.model import Aside, Block, Document, Flow
+from msgspec.structs import replace
+
+from gateway.documents.model import Aside, Block, Document, Flow, Paragraph
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.markup import R, W, child, integer, is_true, local
 from gateway.documents.readers.office.package import Package
-from gateway.documents.readers.office.reading import Reading
+from gateway.documents.readers.office.reading import Reading, joined
 from gateway.documents.readers.word.flags import changes_formatting, flags
 from gateway.documents.readers.word.numbering import Numbering, spelled
 from gateway.documents.readers.word.story import Shared, Story
@@ -105,6 +107,10 @@ class _WordFile:
     def _note(self, kind: _Kind, key: str | None, label: str) -> list[Aside]:
         part, note = self._notes.pop((kind, key))
         blocks = Story(self._shared, part).read(note)
+        if blocks and isinstance(opening := blocks[0], Paragraph) and opening.runs:
+            # Word puts a space between a note's number and its words.
+            runs = (replace(opening.runs[0], text=opening.runs[0].text.lstrip()), *opening.runs[1:])
+            blocks = (replace(opening, runs=joined(runs)), *blocks[1:])
         return [Aside(kind, blocks, ", ".join(filter(None, (label, note.get(f"{W}author")))))] if blocks else []
 
     def _margins(self, role: Literal["header", "footer"]) -> Iterator[Aside]:

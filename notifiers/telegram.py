@@ -23,6 +23,7 @@ from notifiers.base import (
     ReplyHandler,
 )
 from notifiers.options import matching, parsed
+from notifiers.pairing import Pairs
 from notifiers.replies import courtesy, offer
 
 # Telegram allows 4,096 UTF-16 units, and a character can take two.
@@ -45,7 +46,7 @@ _CURES = {
 }
 
 
-class Telegram(Channel):
+class Telegram(Channel, Pairs):
     label = "Telegram"
     options = (
         Option("bot_token", "The bot's token, from @BotFather", secret=True),
@@ -106,6 +107,10 @@ class Telegram(Channel):
             raise Permanent(f"@{name} has a webhook, so the gateway can't read answers. Give the gateway its own bot.")
         return f"Telegram accepts the token of @{name}. Each person must send it /start once."
 
+    def how_to_pair(self, code: str) -> str:
+        name = self._call("getMe").get("username")
+        return f"Open https://t.me/{name}?start={code} and press Start, or send {code} to @{name}."
+
     def _updates(self, stop: threading.Event, patience: int) -> list[dict[str, Any]]:
         """Polls on a thread that can be left behind, so that stopping doesn't wait for Telegram."""
         poll: Future[list[dict[str, Any]]] = Future()
@@ -147,7 +152,8 @@ class Telegram(Channel):
 
     def _on_message(self, reply_handler: ReplyHandler, message: dict[str, Any]) -> None:
         chat, text = str(message["chat"]["id"]), message.get("text") or message.get("caption", "")
-        if re.match(r"/start\b", text):
+        # Start, pressed after opening a pairing link, sends that link's code along.
+        if re.match(r"/start\b(?! PAIR-)", text):
             with courtesy():
                 self._say(
                     chat, f"To get approval requests here, give the gateway's operator this line:\ntelegram: {chat}"

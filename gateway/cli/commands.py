@@ -14,7 +14,9 @@ from gateway.version import VERSION
 _COMMANDS = {
     "Run the gateway": {
         "demo": "running.demo",
+        "setup": "setup.setup",
         "init": "running.init",
+        "people": "setup.people",
         "serve": "running.serve",
         "service": "setup.service",
         "doctor": "running.doctor",
@@ -45,6 +47,7 @@ _COMMANDS = {
         "keys": "audit.keys",
         "backup": "audit.backup",
         "restore": "audit.backup",
+        "forget": "audit.forget",
     },
     "Integrations": {
         "install": "integrations.install",

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from gateway.core.errors import HitlError, Json
 from gateway.core.settings import Settings, SettingsError
-from gateway.core.yamldoc import Append, Edit, Map, Node, Seq, Set, parse, splice, to_data
+from gateway.core.yamldoc import Append, Document, Edit, Map, Node, Seq, Set, parse, splice, to_data
+from gateway.core.yamldoc.edits import Steps
 from gateway.core.yamldoc.lookup import Keys, items_of
 from gateway.store.files import Busy, replace_if_unchanged
 from gateway.store.settings_file import MAX_BYTES, SettingsSource
@@ -21,16 +22,23 @@ _TRIES = 20
 
 def edit_settings(source: SettingsSource, plan: Plan, *, check: Callable[[Settings], object] | None = None) -> Settings:
     """Returns the new settings. `check` sees them before they are written, and refuses by raising `HitlError`."""
+    return rewrite_settings(source, lambda doc: splice(doc, plan(doc.root)), check=check)
+
+
+def rewrite_settings(
+    source: SettingsSource,
+    rewrite: Callable[[Document], bytes],
+    *,
+    check: Callable[[Settings], object] | None = None,
+    dry_run: bool = False,
+) -> Settings:
+    """Like `edit_settings`, for a change that takes several splices."""
     if (file := source.file()) is None:
         raise HitlError("There are no settings to edit.", "Write them with `hitl setup` or `hitl init`.")
     for _ in range(_TRIES):
         before = file.read_bytes()
         try:
-            doc = parse(before, max_bytes=MAX_BYTES)
-            after = splice(doc, plan(doc.root))
-        except HitlError as error:
-            raise type(error).of(error.problem.in_file(str(file))) from None
-        try:
+            after = rewrite(parse(before, max_bytes=MAX_BYTES))
             settings = source.load(after)
             if check:
                 check(settings)
@@ -38,29 +46,38 @@ def edit_settings(source: SettingsSource, plan: Plan, *, check: Callable[[Settin
             # Its line would be one of a text that was never written.
             problem = error.problem
             raise SettingsError(f"Nothing was changed. {problem.message}", problem.cure, file=str(file)) from None
-        if after == before or replace_if_unchanged(file, before, after, keep=Path(os.path.realpath(file)).parent):
+        except HitlError as error:
+            raise type(error).of(error.problem.in_file(str(file))) from None
+        if (
+            dry_run
+            or after == before
+            or replace_if_unchanged(file, before, after, keep=Path(os.path.realpath(file)).parent)
+        ):
             return settings
         time.sleep(0.05)
     raise Busy("Something keeps rewriting the settings, so they were left alone.", "Try again.", file=str(file))
 
 
-def spelled(root: Node | None, *path: str) -> tuple[str, ...]:
+def spelled(root: Node | None, *path: str | int) -> Steps:
     """The path with each key as the file spells it, such as `Trusted-Keys`. An exact match comes first."""
-    steps, node = [], root
-    for name in path:
-        entries = node.entries if isinstance(node, Map) else {}
-        steps.append(name if name in entries else Keys(node).key(name) or name)
-        node = entries.get(steps[-1])
-    return tuple(steps)
-
-
-def node_at(root: Node | None, path: Sequence[str]) -> Node | None:
+    steps: Steps = ()
     for step in path:
-        root = root.entries.get(step) if isinstance(root, Map) else None
+        node = node_at(root, steps)
+        exact = isinstance(step, int) or node_at(node, [step]) is not None
+        steps += (step if exact else Keys(node).key(str(step)) or step,)
+    return steps
+
+
+def node_at(root: Node | None, path: Sequence[str | int]) -> Node | None:
+    for step in path:
+        if isinstance(step, int):
+            root = root.items[step] if isinstance(root, Seq) and step < len(root.items) else None
+        else:
+            root = root.entries.get(step) if isinstance(root, Map) else None
     return root
 
 
-def additions(root: Node | None, path: tuple[str, ...], items: Sequence[Json]) -> list[Edit]:
+def additions(root: Node | None, path: Steps, items: Sequence[Json]) -> list[Edit]:
     """Edits that add to a list, which may be missing or written as a lone value."""
     path = spelled(root, *path)
     if isinstance(listed := node_at(root, path), Seq):

@@ -13,6 +13,7 @@ from typing import Any
 from notifiers import require_extra, wording
 from notifiers.base import Channel, GatewayAddress, Inbound, Message, Option, Passing, Receipt, ReplyHandler, SendError
 from notifiers.options import matching, parsed
+from notifiers.pairing import Pairs
 from notifiers.replies import courtesy, offer
 from notifiers.slack import blocks
 from notifiers.transport import http_url
@@ -29,7 +30,7 @@ _OWN_SUBTYPES = (None, "file_share", "thread_broadcast")
 Acknowledge = Callable[[dict[str, Any] | None], None]
 
 
-class Slack(Channel):
+class Slack(Channel, Pairs):
     label = "Slack"
     options = (
         Option("bot_token", "The Bot User OAuth Token, xoxb-...", secret=True),
@@ -108,6 +109,10 @@ class Slack(Channel):
         who = self._web.auth_test()
         self._web.apps_connections_open(app_token=self._app_token)
         return wording.line(f"Slack accepts both tokens, for {who['user']} in {who['team']}.")
+
+    def how_to_pair(self, code: str) -> str:
+        who = self._web.auth_test()
+        return wording.line(f"In the Slack of {who['team']}, send {code} as a direct message to the app {who['user']}.")
 
     def _on_button(self, reply_handler: ReplyHandler, press: dict[str, Any], acknowledge: Acknowledge) -> None:
         sender, action = press["user"]["id"], press["actions"][0]

@@ -19,10 +19,11 @@ from gateway.store.archive import Writer, writing
 from gateway.store.engagement.folder import OWN
 from gateway.store.engagement.names import folder_names
 from gateway.store.files import TEMP_PREFIX
-from gateway.store.state import database, server_lock
+from gateway.store.state import backup_list, converted, database, server_lock
 
 FORMAT = "hitl-backup/1"
 INDEX, SETTINGS, STATE, ENGAGEMENTS = "backup.json", "hitl.yaml", "state", "engagements"
+_NOT_COPIED = ("records", server_lock.FILE_NAME, backup_list.FILE_NAME, converted.FOLDER)
 
 
 def backup(settings: Settings, path: Path, *, now: datetime, overwrite: bool = False) -> list[str]:
@@ -40,7 +41,7 @@ def backup(settings: Settings, path: Path, *, now: datetime, overwrite: bool = F
         for slug in slugs:
             _add(archive, f"{ENGAGEMENTS}/{slug}/{OWN}", settings.engagements / slug / OWN)
         for name in _names(state):
-            kept_apart = name in ("records", server_lock.FILE_NAME) or name.startswith(database.FILE_NAME)
+            kept_apart = name in _NOT_COPIED or name.startswith(database.FILE_NAME)
             if not kept_apart and state / name != path.absolute():
                 # A key may be mounted as a link to a secret.
                 _add(archive, f"{STATE}/{name}", (state / name).resolve())
@@ -49,6 +50,7 @@ def backup(settings: Settings, path: Path, *, now: datetime, overwrite: bool = F
         if settings.file:
             archive.add(SETTINGS, settings.file.read_bytes(), mode=stat.S_IMODE(settings.file.stat().st_mode))
         archive.add(INDEX, json.dumps({"format": FORMAT, "made_at": stamp(now), "files": archive.entries}).encode())
+    backup_list.note_backup(state, path)
     return slugs
 
 
@@ -80,9 +82,11 @@ def _add_database(archive: Writer, path: Path) -> None:
         copy = Path(folder) / path.name
         try:
             with closing(sqlite3.connect(path, timeout=10)) as source, closing(sqlite3.connect(copy)) as target:
+                # `backup` would wait for ever for a lock, where a query gives up.
+                source.execute("SELECT COUNT(*) FROM sqlite_master").fetchone()
                 source.backup(target)
         except sqlite3.Error as error:
-            cure = "Run this as the gateway's user. A running gateway replaces a damaged file by itself."
+            cure = "Run this as the gateway's user, and close whatever holds it. A gateway replaces a damaged file."
             raise HitlError(f"The database cannot be copied: {error}.", cure, file=str(path)) from None
         with copy.open("rb") as file:
             archive.add(f"{STATE}/{path.name}", file, mode=0o600)

@@ -42,6 +42,8 @@ class Seal:
 
     key: str
     at: str
+    records_only: bool = False
+    """Made from the state folder's copies, after the reviewed files had gone with the engagement's folder."""
 
     def keys_needed(self, proof: Proof) -> list[str]:
         return [*dict.fromkeys((*proof.keys, self.key))]
@@ -60,26 +62,59 @@ def export(
         raise Unproven(proof)
     if not proof.records:
         raise HitlError(f"`{slug}` has no records yet.", "Export it once a gate has been asked or adopted.")
-    if not (settings.state_dir / signing_keys.PRIVATE).exists():
+    return proof, _write(settings, proof, path, Folder(settings, slug), now, report, overwrite)
+
+
+def export_remembered(
+    settings: Settings, slug: str, path: Path, *, now: datetime, report: Callable[[Proof, Seal], str]
+) -> None:
+    """Of an engagement whose folder is gone."""
+    proof, trusted = Proof(engagement=slug), signing_keys.trusted_keys(settings)
+    for file in sorted((settings.state_dir / "records" / slug).glob("*.yaml")):
+        try:
+            proof.records[file.name] = read_record(file.read_bytes(), trusted, engagement=slug)
+        except RecordError as error:
+            cure = "Nothing was exported. Copy that folder as it is instead."
+            raise HitlError(error.problem.message, cure, file=str(file)) from None
+    if not proof.records:
+        raise HitlError(f"The state folder has no records of `{slug}`.", "There is nothing to export.")
+    _write(settings, proof, path, None, now, report, overwrite=False)
+
+
+def _write(
+    settings: Settings,
+    proof: Proof,
+    path: Path,
+    folder: Folder | None,
+    now: datetime,
+    report: Callable[[Proof, Seal], str],
+    overwrite: bool,
+) -> Seal:
+    if (signer := signing_keys.existing(settings.state_dir)) is None:
         cure = "Export where the gateway runs, or make a new key with `hitl keys rotate`."
         raise HitlError("There is no key to sign the bundle with.", cure, file=str(settings.state_dir))
-    signer, folder = signing_keys.signer(settings.state_dir), Folder(settings, slug)
-    seal = Seal(signer.public_key, stamp(now))
+    seal = Seal(signer.public_key, stamp(now), records_only=folder is None)
     with writing(path, now, overwrite=overwrite) as bundle:
         bundle.add("report.html", report(proof, seal).encode(errors="replace"))
         bundle.add("events.csv", events_csv(proof.every_record.values()).encode("utf-8-sig"))
         bundle.add("public_keys.txt", "".join(f"{key}\n" for key in seal.keys_needed(proof)).encode())
         for name, record in proof.every_record.items():
             bundle.add(_OWN + name, record.render())
-        for sha256, artifact in proof.stored.items():
-            with open_stored(folder, artifact) as file:
-                bundle.add(f"{_OWN}objects/{sha256}", file)
+        if folder:
+            for sha256, artifact in proof.stored.items():
+                with open_stored(folder, artifact) as file:
+                    bundle.add(f"{_OWN}objects/{sha256}", file)
         heads = {_OWN + name: record.head for name, record in proof.records.items()}
-        facts = {"format": FORMAT, "engagement": slug, "exported_at": seal.at, "records": heads}
-        index = json.dumps({**facts, "files": bundle.entries}, indent=1).encode() + b"\n"
+        facts = {"format": FORMAT, "engagement": proof.engagement, "exported_at": seal.at, "records": heads}
+        index = (
+            json.dumps(
+                {**facts, **({} if folder else {"records_only": True}), "files": bundle.entries}, indent=1
+            ).encode()
+            + b"\n"
+        )
         bundle.add(_INDEX, index)
         bundle.add(_SEAL, f"{FORMAT} {seal.key} {signer.sign(_signed(index))}\n".encode())
-    return proof, seal
+    return seal
 
 
 def verify_bundle(path: Path, trusted: frozenset[str]) -> tuple[Proof, Seal | None]:
@@ -110,6 +145,9 @@ def _verify(bundle: Reader, trusted: frozenset[str]) -> tuple[Proof, Seal]:
     index = json.loads(signed)
     files: dict[str, Entry] = index["files"]
     proof = Proof(engagement=index["engagement"])
+    seal = Seal(key, index["exported_at"], records_only=index.get("records_only", False))
+    if seal.records_only:
+        proof.notices.append(Problem("This bundle holds records alone: the reviewed files had gone when it was made."))
     strangers = sorted(bundle.names - {*files, _INDEX, _SEAL})
     proof.problems += [bundle.bad(f"{name[:200]!a} was added: the index lacks it.").problem for name in strangers[:20]]
     sound = set()
@@ -139,10 +177,13 @@ def _verify(bundle: Reader, trusted: frozenset[str]) -> tuple[Proof, Seal]:
             cure = "Pass each of the gateway's keys with --key." if path in sound else ""
             proof.problems.append(replace(error.problem, cure=cure, file=source.place + name))
             continue
-        proof.add(name, record, source, trusted)
+        if seal.records_only:
+            proof.records[name] = record
+        else:
+            proof.add(name, record, source, trusted)
         if record.head == head:
             proof.whole.add(name)
         else:
             message = f"The record ends at event {len(record.events)}, which is not where the index says it ends."
             proof.problems.append(Problem(message, file=source.place + name))
-    return proof, Seal(key, index["exported_at"])
+    return proof, seal

@@ -14,12 +14,14 @@ from gateway.core.record.chain import NewerRecord, Record, RecordError, read_rec
 from gateway.core.record.events import LinkRevoked
 from gateway.core.settings import Settings
 from gateway.services.audit.backup import ENGAGEMENTS, FORMAT, INDEX, SETTINGS, STATE
+from gateway.services.audit.forget import forgotten
 from gateway.store.archive import Entry, Reader, reading
 from gateway.store.engagement.folder import OWN, Folder
 from gateway.store.engagement.names import is_slug
 from gateway.store.files import create_exclusive, lock_folder, make_dirs, write_atomic
 from gateway.store.settings_file import SettingsSource
 from gateway.store.state import database, signing_keys
+from gateway.store.state.backup_list import note_backup
 from gateway.store.state.links import Links
 from gateway.store.state.server_lock import hold_server_lock
 
@@ -50,6 +52,10 @@ def restore(path: Path, source: SettingsSource, settings_file: Path, *, replace_
         make_dirs(settings.engagements)
         with hold_server_lock(settings):
             job.run(settings, replace_database)
+        note_backup(settings.state_dir, path)
+        for slug in sorted(forgotten(settings)):
+            if any(name.startswith((f"{STATE}/records/{slug}/", f"{ENGAGEMENTS}/{slug}/")) for name in files):
+                job.result.notes.append(f"`{slug}` was once forgotten, and this backup holds it. See `hitl forget`.")
         return job.result
 
 

@@ -16,6 +16,7 @@ from gateway.store.engagement.names import folder_names
 from gateway.store.engagement.objects import is_stored
 from gateway.store.engagement.quarantine import read_own, record_files
 from gateway.store.engagement.records import Records
+from gateway.store.state.operator_notes import Note, read_notes
 
 
 def verify_all(settings: Settings, trusted: frozenset[str]) -> tuple[list[Proof], list[Problem]]:
@@ -29,7 +30,16 @@ def verify_all(settings: Settings, trusted: frozenset[str]) -> tuple[list[Proof]
     folders = (Folder(settings, slug) for slug in slugs)
     proofs = [_verify(settings, one, trusted) for one in folders if _is_engagement(one) or one.slug in remembered]
     carried = {former.engagement for proof in proofs for former in proof.formers.values()}
-    return proofs, [_gone(settings, slug) for slug in sorted(remembered - {*slugs, *carried})]
+    gone = [_gone(settings, slug) for slug in sorted(remembered - {*slugs, *carried})]
+    return proofs, [*gone, *map(_noted, read_notes(settings.state_dir, trusted))]
+
+
+def _noted(note: Note) -> Problem:
+    if (facts := note.facts) is None:
+        return Problem("This note was edited, or no trusted key signed it.", file=str(note.file))
+    what = f"`{facts['engagement']}` was forgotten" if facts["note"] == "forgotten" else "A missing key was replaced"
+    who = f" by {facts['name']}" if "name" in facts else ""
+    return Problem(f"{what}{who} at {facts['at']}: {facts['reason']}", file=str(note.file))
 
 
 def verify(settings: Settings, slug: str, trusted: frozenset[str]) -> Proof:
@@ -56,7 +66,7 @@ def _remembered(settings: Settings) -> set[str]:
 
 def _gone(settings: Settings, slug: str) -> Problem:
     message = f"The state folder remembers records of `{slug}`, whose folder is gone."
-    cure = "Ask an operator: the board can carry them over to a renamed folder, and a retired one needs none."
+    cure = "Ask an operator: the board can carry them over to a renamed folder, or forget those of a retired one."
     return Problem(message, cure, str(settings.state_dir / "records" / slug))
 
 

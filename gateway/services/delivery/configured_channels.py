@@ -34,9 +34,13 @@ class Route:
 
     @property
     def shown(self) -> str:
-        """The address without what may be secret in it."""
-        scheme, is_url, _ = self.address.partition("://")
-        return f"{scheme}://..." if is_url else self.address
+        return shown_address(self.address)
+
+
+def shown_address(address: str) -> str:
+    """Without what may be secret in it."""
+    scheme, is_url, _ = address.partition("://")
+    return f"{scheme}://..." if is_url else address
 
 
 class ConfiguredChannels:

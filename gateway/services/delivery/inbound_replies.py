@@ -19,6 +19,7 @@ from gateway.services.access.links import LinkRefused, holder, url_of
 from gateway.services.decide import decide
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.waiting import link_to_open_round
+from gateway.store.state import pairings
 from gateway.store.state.links import CODE_ALPHABET, CODE_LENGTH, Link
 from notifiers import wording
 from notifiers.base import Inbound, Receipt
@@ -31,6 +32,7 @@ _MOST_CODES = 50
 _LIKE_A_CODE = re.compile(rf"\b[{CODE_ALPHABET}]{{{CODE_LENGTH}}}\b", re.ASCII | re.IGNORECASE)
 _UNKNOWN_CODE = "Nothing was recorded: that code is not known. Check it against the newest message, or use its link."
 _LOCKED = f"Nothing was recorded. After too many wrong codes, replies are ignored for {span(WRONG_CODES_WINDOW)}."
+_PAIRED = "Thank you. Requests for your approval will arrive here."
 _UNAVAILABLE = "Nothing was recorded: the gateway cannot read this request right now. Please try again soon."
 
 
@@ -63,7 +65,10 @@ class InboundReplies:
         self._outbox.ledger.remember(self._channel, key, value)
 
     def receive(self, inbound: Inbound) -> str | None:
-        ledger = self._outbox.ledger
+        ledger, gateway = self._outbox.ledger, self._outbox.gateway
+        code = pairings.code_in(inbound.text)
+        if code and pairings.claim(gateway.database, self._channel, code, inbound.sender, gateway.now()):
+            return _PAIRED
         if not (people := self._outbox.configured.people_at(self._channel, inbound.sender)):
             return None
         # One at a time from each sender, so that a webhook which comes twice at once is answered once.

@@ -141,6 +141,6 @@ def submit_once(gateway: Gateway, slug: str, submission: Submission, *, token: s
         )
     report = submit(gateway.settings, slug, submission)
     idempotency_keys.remember(
-        gateway.database, token, key, Asked(hashed, report.data["gates"][0]["attempt"]), gateway.now()
+        gateway.database, token, key, Asked(hashed, report.data["gates"][0]["attempt"]), gateway.now(), engagement=slug
     )
     return report

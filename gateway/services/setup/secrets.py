@@ -32,15 +32,17 @@ def variables_in(node: Node | None) -> set[str]:
 
 
 @contextmanager
-def saving(state_dir: Path, secrets: Mapping[str, str]) -> Iterator[None]:
+def saving(state_dir: Path, secrets: Mapping[str, str], *, keep: bool = True) -> Iterator[None]:
     """Around the edit that names them. They are saved first, and put back as they were if it fails."""
     before = read_secrets(state_dir) if secrets else {}
     save_secrets(state_dir, secrets)
+    done = False
     try:
         yield
-    except BaseException:
-        save_secrets(state_dir, {name: before.get(name) for name in secrets})
-        raise
+        done = keep
+    finally:
+        if not done:
+            save_secrets(state_dir, {name: before.get(name) for name in secrets})
 
 
 def _document(settings: Settings) -> Document:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fastapi import APIRouter, Depends
 
 from gateway.web import metrics
-from gateway.web.board import acts, details, home, resend, stream
+from gateway.web.board import acts, details, forgetting, home, resend, stream
 from gateway.web.board.frame import Frame, explaining_route
 from gateway.web.board.index import Index
 from gateway.web.board.sessions import Sessions
@@ -19,6 +19,7 @@ def routes(site: Site) -> APIRouter:
     details.add_routes(private, frame)
     acts.add_routes(private, frame)
     resend.add_routes(private, frame, index)
+    forgetting.add_routes(private, frame)
     stream.add_routes(private, frame, sessions)
 
     router = APIRouter()

@@ -12,6 +12,7 @@ from fastapi import Request, Response
 from fastapi.routing import APIRoute
 
 from gateway.core.errors import NotFound
+from gateway.services.audit import forget
 from gateway.web.board.sessions import SignedOut, session_of
 from gateway.web.site import Site
 from gateway.web.templating import Pages
@@ -55,6 +56,7 @@ class Frame:
             alerts=list(self.site.live_summaries.alerts.values()),
             gate_url=self.gate_url,
             row_id=row_id,
+            finished=lambda: forget.finished(self.site.gateway.settings),
             **context,
         )
 

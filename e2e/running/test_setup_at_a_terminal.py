@@ -1,0 +1,123 @@
+import os
+import pty
+import re
+import select
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from e2e.support.browser import PHONE
+from e2e.support.harness import PATIENCE
+from gateway.cli.options import load
+from tests.standins.telegram import Telegram
+from tests.support.proof_kit import approved
+from tests.support.world import World
+
+# A terminal that the program controls, as a shell gives it: hidden input and Ctrl-C need that.
+IN_TERMINAL = "import os; os.login_tty(os.dup(0)); from gateway.cli import main; main()"
+
+
+class Terminal:
+    def __init__(self, folder, home, *args):
+        self.fd, theirs = pty.openpty()
+        self.screen, self._read_to = "", 0
+        env = {**os.environ, "HOME": str(home), "XDG_DATA_HOME": str(home / "data")}
+        command = [sys.executable, "-c", IN_TERMINAL, *args]
+        self.process = subprocess.Popen(command, cwd=folder, env=env, stdin=theirs, stdout=theirs, stderr=theirs)
+        os.close(theirs)
+
+    def see(self, pattern):
+        deadline = time.monotonic() + PATIENCE
+        while not (found := re.compile(pattern).search(self.screen, self._read_to)):
+            assert select.select([self.fd], [], [], max(0, deadline - time.monotonic()))[0], self.screen
+            self.screen += os.read(self.fd, 65536).decode(errors="replace")
+        self._read_to = found.end()
+        return found[0]
+
+    def answer(self, question, typed=""):
+        self.see(f"{question}.*: ")
+        os.write(self.fd, f"{typed}\n".encode())
+
+    def decline_the_rest(self):
+        self.answer("as a service", "n")
+        self.answer("Claude Code", "n")
+        self.see("hitl request --help")
+        assert self.process.wait(PATIENCE) == 0 and "Traceback" not in self.screen
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    opened = []
+
+    def open_(*args):
+        (tmp_path / "gates").mkdir(exist_ok=True)
+        opened.append(Terminal(tmp_path / "gates", tmp_path / "home", *args))
+        return opened[-1]
+
+    yield open_
+    for one in opened:
+        print(one.screen)
+        one.process.send_signal(signal.SIGKILL)
+        one.process.wait()
+        os.close(one.fd)
+
+
+def test_the_defaults_lead_to_an_approval_on_a_phone(terminal, tmp_path, open_page):
+    user = terminal("setup", "--listen", "127.0.0.1:0")
+    user.answer("Your name", "Sam Okoro")
+    user.answer("Your channel", "pigeon")
+    user.see("There is no channel `pigeon`")
+    user.answer("Your channel")
+    user.answer("address for links", "not an address")
+    user.answer("address for links")
+    user.answer("Send a test request")
+    page = open_page(user.see(r"http://\S+/r/\w{22}"), PHONE)
+    page.get_by_role("button", name="Approve").first.click()
+    page.get_by_text("You approved").first.wait_for()
+    user.see("signed into the record: approved")
+    user.decline_the_rest()
+    settings = load(None, tmp_path / "gates")
+    assert not [*settings.engagements.iterdir()] and not [*settings.state_dir.glob("records/*")]
+
+
+def test_telegram_is_paired_and_answers_the_test(terminal, tmp_path):
+    with Telegram() as telegram:
+        user = terminal("setup", "--listen", "127.0.0.1:0", "--option", f"base_url={telegram.url}")
+        user.answer("Your name", "Sam Okoro")
+        for token, finding in (("1:wrong", "FAILED"), (telegram.bot_token, "ok")):
+            user.answer("Your channel", "Telegram")
+            user.answer("token", token)
+            user.see(f"{finding} +channel telegram")
+        user.answer("Your Telegram address")
+        telegram.write("4711", f"/start {user.see(r'(?<=start=)PAIR-[0-9A-Z]{10}')}")
+        user.answer("address for links")
+        user.answer("Send a test request")
+        telegram.press(telegram.wait_for(2, to="4711"), "Approve")
+        user.see("signed into the record: approved")
+        user.decline_the_rest()
+    assert telegram.bot_token not in user.screen + (tmp_path / "gates/hitl.yaml").read_text()
+
+
+def test_ctrl_c_skips_the_wait_and_leaves_no_sample_behind(terminal, tmp_path):
+    user = terminal(
+        "setup", "--listen", "127.0.0.1:0", "--name", "Sam", "--channel", "console", "--public-url", "none", "--test"
+    )
+    user.see("Waiting for your answer")
+    os.write(user.fd, b"\x03")
+    user.decline_the_rest()
+    assert not [*(tmp_path / "gates/engagements").iterdir()]
+
+
+def test_forget_offers_an_export_and_asks_before_it_erases(terminal, tmp_path):
+    world = World(tmp_path / "gates")
+    approved(world)
+    world.path("acme", ".").rename(tmp_path / "archived")
+    for export, erase, code in (("", "", 1), ("n", "y", 0)):
+        user = terminal("forget", "acme", "--reason", "Finished.")
+        user.answer("Export its records", export)
+        user.answer("Erase it", erase)
+        assert (user.process.wait(PATIENCE), (world.root / ".hitl/records/acme").exists()) == (code, bool(code))
+    assert len([*world.root.glob("acme-*.zip")]) == 1

@@ -1,0 +1,126 @@
+"""`hitl passkey`."""
+
+from __future__ import annotations
+
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gateway.cli.options import AsJson, Config, FolderOption, load_existing, print_json, say
+from gateway.core.errors import HitlError
+from gateway.core.passkeys.keys import algorithm_of
+from gateway.core.times import stamp
+from gateway.services.access import passkeys
+from gateway.services.context import Gateway
+from gateway.store.state.server_lock import running_at
+
+passkey = typer.Typer(help="Passkeys, with which reviewers sign their own approvals.", no_args_is_help=True)
+PersonId = Annotated[str, typer.Argument(metavar="PERSON", help="Their id under `people`.")]
+Fingerprint = Annotated[str, typer.Argument(metavar="FINGERPRINT", help="As their page showed it.")]
+
+
+@contextmanager
+def _gateway(config: Path | None, folder: Path | None) -> Iterator[Gateway]:
+    settings = load_existing(config, folder)
+    # `hitl serve --public-url` wins over the settings.
+    gateway = Gateway(replace(settings, public_url=running_at(settings.state_dir) or settings.public_url))
+    try:
+        with closing(gateway.database):
+            yield gateway
+    except sqlite3.Error as error:
+        cure = "Check its permissions and the free space, and try again."
+        raise HitlError(f"It cannot be used: {error}.", cure, file=str(gateway.database.path)) from None
+
+
+@passkey.command()
+def add(person: PersonId, as_json: AsJson = False, config: Config = None, folder: FolderOption = None) -> None:
+    """Print a one-time link at which this person creates a passkey."""
+    with _gateway(config, folder) as gateway:
+        url = passkeys.enrolment_url(gateway, person)
+    if as_json:
+        print_json({"person": person, "url": url})
+        return
+    say(url)
+    say(
+        f"Send this to {gateway.settings.name_of(person)}. It works once, for a day, while the gateway runs.\n"
+        f"Have them read you the fingerprint that it shows, and run `hitl passkey pin {person} FINGERPRINT`.",
+        file=sys.stderr,
+    )
+
+
+@passkey.command()
+def pin(
+    person: PersonId,
+    fingerprint: Fingerprint,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: FolderOption = None,
+) -> None:
+    """Write a new passkey into the settings, by the fingerprint that its owner read to you."""
+    with _gateway(config, folder) as gateway:
+        key = passkeys.pin(gateway, person, fingerprint)
+    if as_json:
+        print_json({"person": person, "fingerprint": key.fingerprint, "status": "pinned"})
+    else:
+        say(f"Pinned {key.fingerprint} for {person} in {gateway.settings.file}.")
+        say("Copy it into the settings of every deploy job and auditor that checks their approvals.")
+
+
+@passkey.command("list")
+def list_(
+    person: Annotated[str | None, typer.Argument(metavar="[PERSON]", help="Else everyone.")] = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: FolderOption = None,
+) -> None:
+    """Show the passkeys that are pinned, retired or only proposed."""
+    with _gateway(config, folder) as gateway:
+        found = passkeys.listed(gateway, person)
+    if as_json:
+        rows = [
+            {
+                "person": one.person,
+                "fingerprint": one.key.fingerprint,
+                "status": one.status,
+                "origin": one.key.origin,
+                "algorithm": algorithm_of(one.key.spki),
+                "proposed_at": stamp(one.made) if one.made else None,
+            }
+            for one in found
+        ]
+        print_json({"passkeys": rows})
+        return
+    width = max((len(one.person) for one in found), default=0)
+    for one in found:
+        say(f"{one.person:{width}}  {one.key.fingerprint}  {one.status:8}  {one.key.origin}")
+    if any(one.status == "proposed" for one in found):
+        say("Anyone who saw the link could have proposed a key. Pin only a fingerprint that its owner reads to you.")
+    if not found:
+        say("There are no passkeys. `hitl passkey add PERSON` prints a link to make one.")
+
+
+@passkey.command()
+def remove(
+    person: PersonId,
+    fingerprint: Fingerprint,
+    retire: Annotated[bool, typer.Option("--retire", help="Keep it, marked `retired`, for `hitl verify`.")] = False,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: FolderOption = None,
+) -> None:
+    """Stop a passkey from counting, also for the approvals that it has given."""
+    with _gateway(config, folder) as gateway:
+        was = passkeys.remove(gateway, person, fingerprint, retire=retire)
+    status = "discarded" if was.status == "proposed" else "retired" if retire else "removed"
+    if as_json:
+        print_json({"person": person, "fingerprint": was.key.fingerprint, "status": status})
+        return
+    say(f"The passkey {was.key.fingerprint} of {person} is {status}.")
+    if was.status != "proposed":
+        say("`hitl check` accepts nothing that it signed. Make the same change in the settings of every deploy job.")

@@ -1,0 +1,158 @@
+"""Enrolling, pinning and removing passkeys. Only the settings make one count."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from gateway.core.errors import HitlError, Json, NotFound
+from gateway.core.passkeys.assertion import Assertion
+from gateway.core.passkeys.keys import Passkey, algorithm_of, decode, encode, origin_of, why_no_passkeys
+from gateway.core.settings import Person, Settings
+from gateway.core.text import suggestion
+from gateway.core.yamldoc import Edit, Node, Remove, Seq, Set
+from gateway.core.yamldoc.lookup import Keys, items_of
+from gateway.logs import log_event
+from gateway.services.access.links import LinkRefused, holder, issue, url_of
+from gateway.services.context import Gateway
+from gateway.services.settings_edits import additions, edit_settings, node_at, spelled
+from gateway.store.settings_file import SettingsSource
+from gateway.store.state import links
+from gateway.store.state.links import Link
+from gateway.store.state.proposed_passkeys import Proposal, ProposedPasskeys
+
+ENROLMENT = "hitl-enrolment/1"
+LINK_LIFETIME = timedelta(hours=24)
+ADDRESS_CURE = "Set `public_url` to an HTTPS address whose name will last, or to http://localhost:PORT."
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    person: str
+    key: Passkey
+    status: Literal["pinned", "retired", "proposed"]
+    made: datetime | None = None
+    """Known only for a proposal."""
+
+
+def listed(gateway: Gateway, person_id: str | None = None) -> list[Listed]:
+    people = [_person(gateway.settings, person_id)] if person_id else gateway.settings.people.values()
+    proposals = ProposedPasskeys(gateway.database).all()
+    found: list[Listed] = []
+    for person in people:
+        found += [Listed(person.id, key, "retired" if key.retired else "pinned") for key in person.passkeys]
+        known = {key.fingerprint for key in person.passkeys}
+        waiting = (one for one in proposals if one.person == person.id and one.key.fingerprint not in known)
+        found += [Listed(person.id, one.key, "proposed", one.made) for one in waiting]
+    return found
+
+
+def _person(settings: Settings, person_id: str) -> Person:
+    if person_id not in settings.people:
+        raise NotFound(f"`{person_id}` is not in `people`.", suggestion(person_id, settings.people, "people"))
+    return settings.people[person_id]
+
+
+def enrolment_url(gateway: Gateway, person_id: str) -> str:
+    settings = gateway.settings
+    if settings.file is None:
+        raise HitlError("A passkey is pinned in the settings, and there are none.", "Write them with `hitl init`.")
+    person = _person(settings, person_id)
+    if reason := why_no_passkeys(settings.url):
+        raise HitlError(f"No passkey can be made at {settings.url}: it {reason}.", ADDRESS_CURE)
+    return url_of(gateway, issue(gateway, "passkey", person.id, LINK_LIFETIME))
+
+
+def enrolling(gateway: Gateway, token: str) -> tuple[Link, Person]:
+    """Raises `LinkRefused`. A used link never shows a fingerprint, which might be that of someone else's key."""
+    link = gateway.links.by_token(token)
+    if link and link.kind == "passkey" and link.revoked:
+        cure = "If you did not use it yourself, tell the person who sent it. They can send a new one."
+        raise LinkRefused(410, "This link has been used.", cure)
+    return holder(gateway, link, "passkey")
+
+
+def enrolment_statement(link: Link) -> dict[str, Json]:
+    return {"person": link.person, "link": link.token}
+
+
+def propose(gateway: Gateway, token: str, spki: str, test: Assertion) -> tuple[Person, Passkey]:
+    """Take a new key that has made a test signature, and use up the link. Raises `LinkRefused` or `ValueError`."""
+    try:
+        key = Passkey(id=encode(decode(test.id)), spki=decode(spki), origin=origin_of(gateway.settings.url))
+    except ValueError:
+        raise ValueError("The browser sent it incomplete.") from None
+    if not algorithm_of(key.spki):
+        raise ValueError("It is not an ES256, EdDSA or RS256 key.")
+    with gateway.database.write(links.SCHEMA):
+        link = gateway.links.by_token(token)
+        fault = test.fault(key, ENROLMENT, enrolment_statement(link)) if link else None
+        # A reload posts the same key again, and may see its fingerprint again.
+        if link and link.revoked and not fault and any(one.key == key for one in listed(gateway)):
+            return holder(gateway, replace(link, revoked=False), "passkey")[1], key
+        person = enrolling(gateway, token)[1]
+        if fault:
+            raise ValueError(f"Its test signature {fault}.")
+        gateway.links.revoke_token(token)
+        ProposedPasskeys(gateway.database).add(Proposal(person.id, key, gateway.now()))
+    log_event("passkey proposed", person=person.id, fingerprint=key.fingerprint)
+    return person, key
+
+
+def _find(gateway: Gateway, person_id: str, fingerprint: str) -> Listed:
+    if found := next((one for one in listed(gateway, person_id) if one.key.has_fingerprint(fingerprint)), None):
+        return found
+    cure = "Check it with them, digit by digit. If it still differs, someone else used the link: send a new one."
+    raise NotFound(f"`{person_id}` has no passkey with that fingerprint.", cure)
+
+
+def pin(gateway: Gateway, person_id: str, fingerprint: str) -> Passkey:
+    """Write a proposed key into the settings. Pinning it twice changes nothing."""
+    found = _find(gateway, person_id, fingerprint)
+    if found.status == "retired":
+        raise HitlError("That passkey is retired.", f"Have them make another with `hitl passkey add {person_id}`.")
+
+    def plan(root: Node | None) -> list[Edit]:
+        if node_at(root, spelled(root, "people", person_id)) is None:
+            raise HitlError(f"The settings do not list `{person_id}`.", "Add them under `people` first.")
+        there = _path_of(root, person_id, found.key)
+        return [] if there else additions(root, ("people", person_id, "passkeys"), [{**found.key.to_json()}])
+
+    edit_settings(SettingsSource(config=gateway.settings.file), plan)
+    ProposedPasskeys(gateway.database).drop(person_id, found.key)
+    log_event("passkey pinned", person=person_id, fingerprint=found.key.fingerprint)
+    return found.key
+
+
+def remove(gateway: Gateway, person_id: str, fingerprint: str, *, retire: bool = False) -> Listed:
+    """Take a key out of the settings, or mark it retired there, or discard a proposal. Returns it as it was."""
+    found = _find(gateway, person_id, fingerprint)
+
+    def plan(root: Node | None) -> list[Edit]:
+        if (path := _path_of(root, person_id, found.key)) is None:
+            raise HitlError("That passkey is not written out in this file.", "Edit the settings by hand.")
+        if retire:
+            return [Set((*path, "retired"), True)]
+        listing = spelled(root, "people", person_id, "passkeys")
+        return [Remove(listing if len(items_of(node_at(root, listing))) == 1 else path)]
+
+    if found.status != "proposed":
+        edit_settings(SettingsSource(config=gateway.settings.file), plan)
+    ProposedPasskeys(gateway.database).drop(person_id, found.key)
+    log_event("passkey retired" if retire else "passkey removed", person=person_id, fingerprint=found.key.fingerprint)
+    return found
+
+
+def _path_of(root: Node | None, person_id: str, key: Passkey) -> tuple[str | int, ...] | None:
+    path = spelled(root, "people", person_id, "passkeys")
+    node = node_at(root, path)
+    for index, item in enumerate(items_of(node)):
+        if Keys(item).text("id") == key.id:
+            return (*path, index) if isinstance(node, Seq) else path
+    return None
+
+
+def discard(gateway: Gateway, person_id: str, fingerprint: str) -> None:
+    """Drop a proposal. A pinned key stays."""
+    ProposedPasskeys(gateway.database).drop(person_id, _find(gateway, person_id, fingerprint).key)

@@ -1,0 +1,86 @@
+import socket
+
+from playwright.sync_api import expect
+
+from e2e.support.browser import PHONE, serious_violations
+from tests.support.review_site import FORM_GATE
+
+SETTINGS = """\
+public_url: http://localhost:{port}/approvals
+people:
+  dana: {{name: Dana Reyes}}
+  sam: {{name: Sam Okoro, operator: true}}
+policies:
+  - {{approvers: [dana], require: passkey, max_age: 1h}}
+"""
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def add_authenticator(page):
+    """Returns a switch for whether the device recognises its owner."""
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("WebAuthn.enable")
+    options = {"protocol": "ctap2", "transport": "internal", "hasResidentKey": True, "hasUserVerification": True}
+    device = devtools.send("WebAuthn.addVirtualAuthenticator", {"options": {**options, "isUserVerified": True}})
+    return lambda known: devtools.send("WebAuthn.setUserVerified", {**device, "isUserVerified": known})
+
+
+def assert_well_made(page):
+    assert serious_violations(page) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def test_enrol_pin_and_approve_after_leaving_a_web_view(served, open_page):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    served.write_settings(SETTINGS.format(port=port))
+    served.add(manifest=FORM_GATE)
+    served.start("--listen", f"127.0.0.1:{port}")
+
+    phone = open_page(served.hitl("passkey", "add", "dana").stdout.strip(), PHONE)
+    recognise = add_authenticator(phone)
+    expect(phone.get_by_role("button")).to_have_count(1)
+    assert_well_made(phone)
+    press(phone, "Create a passkey")
+    fingerprint = phone.locator("#fingerprint").inner_text()
+    assert_well_made(phone)
+
+    board = open_page(served.hitl("signin").stdout.split()[-1])
+    board.get_by_role("link", name="Compare its fingerprint").click()
+    expect(board.get_by_role("region", name="Waiting to be pinned")).to_contain_text(fingerprint)
+    assert_well_made(board)
+    press(board, "Pin")
+    expect(board.get_by_role("region", name="In the settings")).to_contain_text(fingerprint)
+
+    web_view = open_page("about:blank", PHONE)
+    web_view.add_init_script("delete window.PublicKeyCredential")
+    web_view.goto(served.link())
+    web_view.get_by_label("Backups").uncheck()
+    web_view.get_by_label("Remarks").fill("Über & out")
+    web_view.locator(".notes summary").click()
+    web_view.get_by_label("Your comment on this file").fill("Which shop?")
+    web_view.get_by_label("Comment", exact=True).fill("Two\nlines.")
+    press(web_view, "Approve")
+    expect(web_view.get_by_role("alert")).to_contain_text("can’t use passkeys")
+    assert_well_made(web_view)
+    assert web_view.get_by_label("The link to this page").input_value() == web_view.evaluate("location.href")
+
+    phone.goto(web_view.evaluate("location.href"))
+    press(phone, "Approve")
+    expect(phone.get_by_text("Please check your answers")).to_be_visible()
+    phone.get_by_label("Dublin").check()
+    recognise(False)
+    press(phone, "Approve")
+    expect(phone.locator("#passkey-help")).to_contain_text("your passkey did not sign")
+    recognise(True)
+    press(phone, "Approve")
+    expect(phone.get_by_role("heading", level=1)).to_have_text("You approved this")
+
+    vote = served.record()["history"][1]
+    assert (vote["comment"], vote["notes"][0]["comment"]) == ("Two\nlines.", "Which shop?")
+    assert (vote["values"]["extras"], vote["values"]["remarks"]) == (None, "Über & out")
+    assert served.hitl("check", "acme", "--gate", "design-signoff").returncode == 0
+    assert f"signed with the passkey {fingerprint}" in served.hitl("verify").stdout

@@ -38,7 +38,8 @@ def test_enrol_pin_and_approve_after_leaving_a_web_view(served, open_page):
         port = free.getsockname()[1]
     served.write_settings(SETTINGS.format(port=port))
     served.add(manifest=FORM_GATE)
-    served.start("--listen", f"127.0.0.1:{port}")
+    served.port = port
+    served.start()
 
     phone = open_page(served.hitl("passkey", "add", "dana").stdout.strip(), PHONE)
     recognise = add_authenticator(phone)
@@ -48,7 +49,7 @@ def test_enrol_pin_and_approve_after_leaving_a_web_view(served, open_page):
     fingerprint = phone.locator("#fingerprint").inner_text()
     assert_well_made(phone)
 
-    board = open_page(served.hitl("signin").stdout.split()[-1])
+    board = open_page(served.signin)
     board.get_by_role("link", name="Compare its fingerprint").click()
     expect(board.get_by_role("region", name="Waiting to be pinned")).to_contain_text(fingerprint)
     assert_well_made(board)
@@ -57,7 +58,7 @@ def test_enrol_pin_and_approve_after_leaving_a_web_view(served, open_page):
 
     web_view = open_page("about:blank", PHONE)
     web_view.add_init_script("delete window.PublicKeyCredential")
-    web_view.goto(served.link())
+    web_view.goto(served.link().replace(served.url, f"http://localhost:{port}/approvals"))
     web_view.get_by_label("Backups").uncheck()
     web_view.get_by_label("Remarks").fill("Über & out")
     web_view.locator(".notes summary").click()

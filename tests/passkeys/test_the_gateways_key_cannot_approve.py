@@ -27,9 +27,9 @@ def forge(world, change, slug="acme", gate=GATE):
     world.write(slug, f"hitl/{gate}.yaml", Record(slug, gate, tuple(map(read_event, history)), "").render())
 
 
-def event(history, name, **keys):
+def event(history, kind, **keys):
     place = {key: history[-1][key] for key in ("at", "engagement", "gate", "round", "digest")}
-    return {**place, "event": name, **keys}
+    return {**place, "event": kind, **keys}
 
 
 def vote(history, person="dana", **keys):
@@ -266,7 +266,7 @@ def test_a_manifest_with_no_gate_in_play(world, manifest):
     ],
 )
 def test_a_misleading_round_is_not_offered_for_signing_but_asked_afresh(world, change):
-    ask(world, BOTH, "hitl_gates:\n  design-signoff: {status: waiting, title: Pay, artifacts: [assets/plan.md]}\n")
+    ask(world, BOTH, "hitl_gates:\n  design-signoff: {status: awaiting_approval, title: Pay, artifacts: [assets/plan.md]}\n")
     reviewer = Reviewer(world)
     form = {**reviewer.form(), "decision": "approve"}
     forge(world, change)

@@ -11,7 +11,7 @@ import pytest
 
 from gateway.core.errors import HitlError
 from gateway.services import operate
-from gateway.services.monitoring.passkey_findings import passkey_findings
+from gateway.services.doctor.passkeys import check_passkeys
 from gateway.store.settings_file import SettingsSource
 from tests.support.passkey_kit import DEVICES, ORIGIN, Device, approve, ask, settings, signed_form
 from tests.support.proof_kit import CLAIMED, GATE, RECORD, hitl, key_of
@@ -22,7 +22,7 @@ DANA = DEVICES["dana"]
 
 
 def ask_again(world):
-    assert hitl(world.root, "request", "acme", GATE).code == 10
+    assert "It is pending" in hitl(world.root, "request", "acme", GATE).out
     world.sync()
 
 
@@ -73,7 +73,7 @@ def test_adopt_takes_neither_a_claim_nor_a_renamed_folders_approval(world):
     for slug in ("claimed", "renamed"):
         done = hitl(world.root, "adopt", slug, GATE, "--reason", "Agreed.")
         assert done.code != 0 and "requires passkeys" in done.text
-        assert hitl(world.root, "request", slug, GATE).code in (10, 13)
+        assert hitl(world.root, "request", slug, GATE).code == 0
         world.later(slug)
         assert world.code(slug, GATE) == 10
 
@@ -208,7 +208,7 @@ def test_check_loads_no_more_cryptography_than_it_needs(world):
 def test_doctor_says_what_keeps_people_from_signing(world):
     def findings(text):
         world.configure(text)
-        return [f"{status}: {said}" for status, said in passkey_findings(world.gateway.settings)]
+        return [f"{one.status}: {one.text}" for one in check_passkeys(world.gateway.settings)]
 
     assert findings(settings()) == [f"ok: dana and lee can sign at {ORIGIN}."]
     assert findings(settings().replace(ORIGIN, "https://192.0.2.1", 1))[0].startswith("failed: `public_url` cannot")

@@ -40,7 +40,7 @@ class Message:
     code: str = field(default="", repr=False)
     """Names the request in a reply or a button. Empty when this channel may not decide it."""
     needs_form: bool = False
-    """Approving takes values, so only the page can approve; a reply can still reject or ask for changes."""
+    """Approving takes values or a passkey, and so the page; a reply can still reject or ask for changes."""
     introduce: str = ""
     """On the first message to an address, who runs the gateway. Carriers expect a first text to say so."""
     text: str = ""

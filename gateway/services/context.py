@@ -63,7 +63,7 @@ class Gateway:
         """Links, messages and policies go by an engagement's own name, so another name for it is `NotFound` here."""
         self._require_state()
         with self._unless_away():
-            snapshot = Snapshot(self.settings, slug, cached_hashes=cached_hashes)
+            snapshot = Snapshot(self.settings, slug, cached_hashes=cached_hashes, now=self.now())
         if snapshot.slug != slug:
             raise NotFound(f"`{slug}` is another name for `{snapshot.slug}`.", f"Use `{snapshot.slug}`.")
         return snapshot

@@ -68,12 +68,19 @@ def _pending_round(state: GateState) -> Round:
     return state.pending_round
 
 
+def _refuse_under_passkeys(state: GateState, act: str) -> None:
+    if state.passkeys:
+        cure = "Only its policy in the settings can change who must approve it, or whether anyone must."
+        raise HitlError(f"Gate `{state.id}` requires passkeys, so a {act} would grant nothing.", cure)
+
+
 def dismiss(
     gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, via: Via = "cli", guard: Guard | None = None
 ) -> Record:
     def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
         if problem := board_only(snapshot.settings, slug, [gate], via):
             raise HitlError(f"Nothing was dismissed. {problem.message}", problem.cure)
+        _refuse_under_passkeys(state, "dismissal")
         manifest = snapshot.readable()
         last = state.in_view
         if last and last.dismissed:
@@ -132,6 +139,7 @@ def reassign(
     """Give one approver's place in the open round to someone else. `old` may be left out if only one is asked."""
 
     def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
+        _refuse_under_passkeys(state, "reassignment")
         round_, people = _pending_round(state), snapshot.settings.people
         waiting = round_.tally.outstanding
         leaving = old or (waiting[0] if len(waiting) == 1 else "")

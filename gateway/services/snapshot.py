@@ -6,6 +6,7 @@ import errno
 import threading
 from contextlib import nullcontext
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cached_property
 
 from gateway.core.check.resume_plan import Plan, make_plan
@@ -47,7 +48,15 @@ def _understood(data: bytes, name: str, layout: Layout) -> _Reading:
 class Snapshot:
     """Raises `NotFound` for a folder that is no engagement, and `OSError` for one that cannot be listed."""
 
-    def __init__(self, settings: Settings, slug: str, *, may_be_new: bool = False, cached_hashes: bool = False) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        slug: str,
+        *,
+        may_be_new: bool = False,
+        cached_hashes: bool = False,
+        now: datetime | None = None,
+    ) -> None:
         """`cached_hashes` is for showing, and never for a reading that can say "proceed"."""
         self.folder = Folder(settings, slug, cached_hashes=cached_hashes)
         self.settings, self.slug = settings, self.folder.slug
@@ -59,7 +68,9 @@ class Snapshot:
         self.unreadable = self.placed(problem) if problem else None
         self.records = Records(self.folder, settings.state_dir, trusted_keys(settings))
         self.filed = self.records.load()
-        self._gates = Gates(self.slug, self.manifest, self.filed, self.folder, settings)
+        self._gates = Gates(
+            self.slug, self.manifest, self.filed, self.folder, settings, named=slug, now=now or datetime.now(UTC)
+        )
 
     def _near_miss(self) -> str | None:
         return next(

@@ -17,7 +17,7 @@ FORM_BYTES = 2 * 2**20
 WRONG_TOKENS_PER_MINUTE = 30
 NO_SUCH_PAGE = "hitl.no_such_page"
 """Set in the scope when a 404 is about something other than the token."""
-_TOKEN_ROUTES = ("/r/", "/inbox/", "/signin/")
+_TOKEN_ROUTES = ("/r/", "/inbox/", "/signin/", "/passkey/")
 _TOO_BIG = f"The request is larger than {FORM_BYTES // 2**20} MiB. Nothing was recorded; shorten it and try again."
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from datetime import datetime
 
 from gateway.core.gate.policy import Policy
+from gateway.core.passkeys.audit import audit, signed_votes
 from gateway.core.record.proof import Proof
+from gateway.core.settings import Settings
 from gateway.presentation.events_csv import signed_names
 from gateway.presentation.timeline import timeline
 from gateway.services.audit.bundle import Seal
@@ -14,8 +15,9 @@ from gateway.version import VERSION
 from gateway.web.templating import Pages
 
 
-def render_report(proof: Proof, seal: Seal, *, names: Mapping[str, str]) -> str:
-    """`names` are from the settings. They stand in, with a mark, where the records have none."""
+def render_report(proof: Proof, seal: Seal, *, settings: Settings) -> str:
+    """The settings' names stand in, with a mark, where the records have none."""
+    names = {person.id: person.name for person in settings.people.values()}
 
     def in_order(files: list[str]) -> list[str]:
         return sorted(files, key=lambda name: proof.every_record[name].rounds[0].opened_at)
@@ -38,6 +40,16 @@ def render_report(proof: Proof, seal: Seal, *, names: Mapping[str, str]) -> str:
         former=in_order([*proof.formers]),
         timelines={name: timeline(record, name_of) for name, record in proof.every_record.items()},
         name_of=name_of,
+        passkeys={
+            name: {vote.seq: vote.key for vote in signed_votes(settings, record)}
+            for name, record in proof.every_record.items()
+        },
+        uncounted=[
+            problem.message
+            for record in proof.records.values()
+            if (found := audit(settings, proof.engagement, record))
+            for problem in found.problems
+        ],
         unsigned=unsigned,
         no_policy=Policy(),
         seal=seal,

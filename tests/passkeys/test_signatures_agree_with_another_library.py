@@ -34,7 +34,9 @@ def library_accepts(device, signed):
     }
     try:
         verify_authentication_response(
-            credential=json.dumps({"id": signed["id"], "rawId": signed["id"], "type": "public-key", "response": response}),
+            credential=json.dumps(
+                {"id": signed["id"], "rawId": signed["id"], "type": "public-key", "response": response}
+            ),
             expected_challenge=CHALLENGE,
             expected_rp_id="gates.example.com",
             expected_origin=ORIGIN,

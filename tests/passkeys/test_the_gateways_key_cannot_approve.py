@@ -266,7 +266,11 @@ def test_a_manifest_with_no_gate_in_play(world, manifest):
     ],
 )
 def test_a_misleading_round_is_not_offered_for_signing_but_asked_afresh(world, change):
-    ask(world, BOTH, "hitl_gates:\n  design-signoff: {status: awaiting_approval, title: Pay, artifacts: [assets/plan.md]}\n")
+    ask(
+        world,
+        BOTH,
+        "hitl_gates:\n  design-signoff: {status: awaiting_approval, title: Pay, artifacts: [assets/plan.md]}\n",
+    )
     reviewer = Reviewer(world)
     form = {**reviewer.form(), "decision": "approve"}
     forge(world, change)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,7 @@ import typer
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, complain, load, print_json, say, source
 from gateway.core.check.verdict import Next
 from gateway.core.errors import HitlError, Problem
+from gateway.core.passkeys.audit import SignedVote, audit
 from gateway.core.record.proof import Proof
 from gateway.core.record.signing import is_public_key
 from gateway.core.settings import Settings
@@ -35,6 +37,18 @@ class _Findings:
     seal: bundle.Seal | None = None
     names: Mapping[str, str] = field(default_factory=dict)
     """From the settings, for those whom a delegate answered for."""
+    passkeys: Mapping[tuple[str, str], Sequence[SignedVote]] = field(default_factory=dict)
+    """By engagement and gate, for those whose passkeys were checked."""
+
+    @property
+    def passkeys_not_checked(self) -> str | None:
+        gates = sum(len(proof.records) for proof in self.proofs) - len(self.passkeys)
+        if self.passkeys and not gates:
+            return None
+        where = f" at {plural(gates, 'gate')}" if self.passkeys else ""
+        return (
+            f"passkeys{where}. That takes settings of your own (--config) with `require: passkey` and the pinned keys."
+        )
 
     @property
     def problems(self) -> list[Problem]:
@@ -91,17 +105,32 @@ def verify(
 
 def _find(target: str | None, given: frozenset[str], config: Path | None, folder: Path | None) -> _Findings:
     is_file = bool(target and Path(target).is_file())
-    if target and is_file and given:
+    if target and is_file and given and not (config or folder or os.environ.get("HITL_CONFIG")):
         return _of_bundle(target, given)
     settings = replace(source(config, folder), any_checkout=True).load()
-    trusted = given or trusted_keys(settings)
+    trusted, slug = given or trusted_keys(settings), None
     if target is None:
         found = _Findings(*service.verify_all(settings, trusted))
     elif not (settings.engagements / target).is_dir() and (is_file or target.casefold().endswith(".zip")):
         found = _of_bundle(target, trusted)
     else:
-        found = _Findings([service.verify(settings, target, trusted)])
-    return replace(found, names=_names(settings))
+        found, slug = _Findings([service.verify(settings, target, trusted)]), target
+    return replace(found, names=_names(settings), passkeys=_count_passkeys(settings, found.proofs, slug))
+
+
+def _count_passkeys(
+    settings: Settings, proofs: Sequence[Proof], slug: str | None
+) -> dict[tuple[str, str], Sequence[SignedVote]]:
+    """Adds what it finds to each proof. The policy of `slug`, as it was typed, comes first: it may be a symlink."""
+    signed: dict[tuple[str, str], Sequence[SignedVote]] = {}
+    for proof in proofs:
+        for record in proof.records.values():
+            audits = (audit(settings, name, record) for name in (slug, proof.engagement) if name)
+            if found := next(filter(None, audits), None):
+                signed[proof.engagement, record.gate] = found.signed
+                proof.problems += found.problems
+                proof.notices += found.notices
+    return signed
 
 
 def _names(settings: Settings) -> dict[str, str]:
@@ -123,6 +152,11 @@ def _print_json(found: _Findings, error: Exception | None = None) -> None:
             "problems": [str(error)] if error else [*map(str, found.problems)],
             "notices": [*map(str, found.every_notice)],
             "not_known": found.limits,
+            "passkeys": [
+                {"engagement": slug, "gate": gate, "votes": [vote.to_json() for vote in votes]}
+                for (slug, gate), votes in found.passkeys.items()
+            ],
+            "passkeys_checked": found.passkeys_not_checked is None,
         }
     )
 
@@ -140,6 +174,8 @@ def _tell(found: _Findings, whence: str) -> None:
             names = deciders(last, lambda person: found.names.get(person, person))
             who = f", adopted by {last.adopted.name}" if last.adopted else f" by {', '.join(names)}" if names else ""
             say(f"  {record.gate}: round {last.number}, {last.status.replace('_', ' ')}{who}")
+            for vote in found.passkeys.get((proof.engagement, record.gate), ()):
+                say(f"    round {vote.round}: {found.names[vote.person]} signed with the {vote.key}")
     if not found.proofs:
         say("There are no engagements.")
     for notice in found.every_notice:
@@ -148,10 +184,16 @@ def _tell(found: _Findings, whence: str) -> None:
         return
     ends = "" if found.limits else "; that no record is behind the state folder's copy"
     say(f"\nChecked: {_CHECKED}{'; every file against the signed index' if found.seal else ends}.")
+    if found.passkeys:
+        say(
+            f"Checked: the passkeys at {plural(len(found.passkeys), 'gate')}, by the policies and keys in the settings."
+        )
     for one in found.keys:
         say(f"Signed by: {one} ({whence})")
     for limit in found.limits:
         say(f"Not known: {limit}")
+    if found.passkeys_not_checked:
+        say(f"Not checked: {found.passkeys_not_checked}")
     say("Not checked: whether the working files are still those approved. `hitl check` says that.")
 
 
@@ -168,7 +210,7 @@ def export(
     now = real_time()
     path = output or Path(f"{slug}-{now:%Y%m%d-%H%M%S}.zip")
     settings = load(config, folder)
-    report = partial(render_report, names=_names(settings))
+    report = partial(render_report, settings=settings)
     try:
         proof, seal = bundle.export(settings, slug, path, now=now, report=report, overwrite=force)
     except bundle.Unproven as error:

@@ -13,7 +13,7 @@ from gateway.cli.options import say
 from gateway.cli.people.decide_view import BAR, Part, one_line
 from gateway.core import limits
 from gateway.core.gate.fields import Field, check_values
-from gateway.core.gate.voting import Answer
+from gateway.core.gate.voting import NEEDS_PASSKEY, Answer
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person
 
@@ -45,7 +45,13 @@ def page(part: Part) -> None:
 
 def ask(round_: Round, person: Person) -> Answer:
     """Raises `EOFError` if they leave it. Enter alone never decides or confirms."""
-    while (word := input("Your decision (approve, changes, reject, or quit): ").strip().lower()) not in _WORDS:
+    approve = "" if round_.policy.passkey else "approve, "
+    if not approve:
+        say(NEEDS_PASSKEY)
+    prompt = f"Your decision ({approve}changes, reject, or quit): "
+    while (word := input(prompt).strip().lower()) not in _WORDS or (word == "approve" and not approve):
+        if word == "approve":
+            say(NEEDS_PASSKEY)
         if word in ("quit", "q"):
             raise EOFError
     decision = _WORDS[word]

@@ -87,6 +87,8 @@ class Verdict:
     """Stale for what it was built on, while its own bytes are as approved."""
     doubts: tuple[Problem, ...] = ()
     """The manifest's problems that might be a halt of this very gate."""
+    signed: Round | None = None
+    """Of an approval by passkeys: the round with only what they signed."""
 
     @property
     def alone(self) -> Next:
@@ -122,7 +124,8 @@ def _being_revised(state: GateState) -> bool:
 
 def _ended_on_other_words(state: GateState, approval: Round) -> bool:
     """Of a gate that is not halted. Until the gateway has recorded the end, the manifest as it is now decides."""
-    return approval.reworded or (approval is state.live and state.rewords(approval))
+    # Only the gateway signs that end, so it proves nothing where passkeys are required.
+    return approval.reworded or (bool(approval is state.live or state.passkeys) and state.rewords(approval))
 
 
 def _reworded_since(state: GateState, approval: Round) -> tuple[Problem, ...]:
@@ -171,6 +174,9 @@ class Judge:
         last = state.last
         if last and last.dismissed and (state.current or not state.halt):
             said = f"Gate `{state.id}` was dismissed by {last.dismissed.name}: {last.dismissed.reason}"
+            if state.passkeys:
+                said = f"Gate `{state.id}` was dismissed, which grants nothing under `require: passkey`."
+                return Verdict(VerdictStatus.DISMISSED, (Problem(said, _ASK_AGAIN, line=state.gate.line),))
             return Verdict(VerdictStatus.DISMISSED, notices=(Problem(said),), excused=True)
         claim = next((place for place in state.gate.places if place.claims_approval), None)
         if claim and not last:
@@ -192,7 +198,7 @@ class Judge:
             return self._blocked(state, state.blocked)
         if current:
             return (
-                self._freshness(state, current)
+                self._standing(state, current)
                 if current.status is RoundStatus.APPROVED
                 else Verdict(VerdictStatus(current.status))
             )
@@ -210,7 +216,7 @@ class Judge:
             )
             return Verdict(VerdictStatus.STALE, (Problem(message, _ASK_AGAIN, line=state.gate.line),))
         if approval:
-            verdict = self._freshness(state, approval)
+            verdict = self._standing(state, approval)
             if verdict.status is not VerdictStatus.APPROVED:
                 return verdict
             if approval is last:
@@ -236,6 +242,18 @@ class Judge:
         said = f"Gate `{state.id}` holds the run, although no phase or entry of `hitl_gates` has it."
         cure = "Ask again with `hitl request`. If it is no longer needed, ask a person to look at it on the board."
         return Verdict(status, notices=(Problem(said, cure),))
+
+    def _standing(self, state: GateState, approval: Round) -> Verdict:
+        """Of a round that its record calls approved. Nothing else leads to `APPROVED`."""
+        count = state.passkeys.count(approval) if state.passkeys else None
+        if count and not count.approval:
+            message = (
+                f"Gate `{state.id}` requires passkeys, and round {approval.number} does not count. {count.why_not}"
+            )
+            status = VerdictStatus.STALE if count.too_old else VerdictStatus.UNVERIFIED
+            cure = "Ask again with `hitl request`, and a new attempt if you give one."
+            return Verdict(status, (Problem(message, cure, line=state.gate.line),))
+        return replace(self._freshness(state, approval), signed=count.approval if count else None)
 
     def _freshness(self, state: GateState, approval: Round) -> Verdict:
         artifacts = self._artifacts_as_listed_for(approval, state)
@@ -292,6 +310,7 @@ class Judge:
             for other in self.states.values()
             if other.id != state.id and other.last and other.last.status is not RoundStatus.DISMISSED
             if any(self.position[phase.id] > place for phase in other.gate.phases)
+            if other.passkeys or not state.passkeys
             for artifact in self._covering(other)
         }
 
@@ -301,6 +320,8 @@ class Judge:
             return other.last.request.artifacts if other.last else ()
         approval = echoed(other.record) if other.record else None
         if approval is None or (not other.halt and _ended_on_other_words(other, approval)):
+            return ()
+        if other.passkeys and not other.passkeys.count(approval).approval:
             return ()
         return [artifact for artifact in approval.request.artifacts if self._hash(artifact.path) == artifact.sha256]
 

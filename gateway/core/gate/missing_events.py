@@ -137,12 +137,14 @@ def missing_events(
         reworded = last.status is RoundStatus.APPROVED and state.rewords(last)
         missing.drafts.append(about(last, Ended("halt_gone", reworded)))
 
+    if last and state.passkeys and (lapse := state.passkeys.lapses_at(last)):
+        missing.due(lapse, now)
     if current and current.status is not RoundStatus.PENDING:
         return missing
-    if current and not replace(current, policy=state.policy).tally.complete:
+    if current and not (state.spoiled or replace(current, policy=state.policy).tally.complete):
         _tend(current, state, missing, now, expire_from, holds)
         return missing
-    # A current round gets here when a new policy would decide it with no new answer: people are asked again.
+    # A current round gets here if it is spoiled, or a new policy would decide it with no new answer: ask again.
     askable = state.halt and not state.blocked
     if askable and (state.halt != "run_alone" or missing.lasted("run", run_halt_wait, watch, now)):
         live = state.live

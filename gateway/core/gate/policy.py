@@ -34,6 +34,9 @@ class Policy:
     escalate_after: timedelta | None = None
     escalate_to: tuple[str, ...] = ()
     expire_after: timedelta | None = None
+    passkey: bool = False
+    """Only approvals that a pinned passkey signed count."""
+    max_age: timedelta | None = None
 
     def allows(self, channel: str) -> bool:
         return not self.decide_via or channel in self.decide_via
@@ -65,6 +68,8 @@ class Policy:
             "remind_after_ms": _millis(self.remind_after),
             "escalate_after_ms": _millis(self.escalate_after),
             "expire_after_ms": _millis(self.expire_after),
+            "require": "passkey" if self.passkey else None,
+            "max_age_ms": _millis(self.max_age),
         }
         return {key: value for key, value in data.items() if value}
 
@@ -83,6 +88,8 @@ class Policy:
             remind_after=duration("remind_after_ms"),
             escalate_after=duration("escalate_after_ms"),
             expire_after=duration("expire_after_ms"),
+            passkey="require" in data,
+            max_age=duration("max_age_ms"),
         )
 
 

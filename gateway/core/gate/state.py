@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
 from gateway.core import limits
@@ -14,6 +16,7 @@ from gateway.core.gate.policy import Policy, can_be_met
 from gateway.core.gate.request import Artifact, Request
 from gateway.core.manifest import COUNCIL, ArtifactRef, Details, Gate, Manifest
 from gateway.core.manifest.left_out import nothing_to_show, with_halt_reason
+from gateway.core.passkeys.counting import Verifier
 from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
@@ -68,6 +71,8 @@ class GateState:
     clash: Problem | None = None
     """Why the gate cannot have a record."""
     notices: tuple[Problem, ...] = ()
+    passkeys: Verifier | None = None
+    """Set where the settings require them, whatever the record says."""
 
     @property
     def id(self) -> str:
@@ -112,7 +117,15 @@ class GateState:
     @property
     def open_round(self) -> Round | None:
         """The round that people can answer now."""
-        return None if self.blocked else self.pending_round
+        return None if self.blocked or self.spoiled else self.pending_round
+
+    @cached_property
+    def spoiled(self) -> bool:
+        """Whether passkeys could never approve the pending round, so that people must be asked afresh."""
+        if not (self.passkeys and (round_ := self.pending_round)):
+            return False
+        # The digest leaves out the files' sizes, and the page goes by them.
+        return self.passkeys.spoils(round_) or {*round_.request.artifacts} != {*self.request.artifacts}
 
     def rewords(self, round_: Round) -> bool:
         """Whether the manifest says something that the round did not. Dropping a text says nothing new."""
@@ -136,9 +149,18 @@ class Gates:
     """Builds the state of any gate of one engagement."""
 
     def __init__(
-        self, slug: str, manifest: Manifest | None, filed: Mapping[str, Filed], files: Files, settings: Settings
+        self,
+        slug: str,
+        manifest: Manifest | None,
+        filed: Mapping[str, Filed],
+        files: Files,
+        settings: Settings,
+        *,
+        named: str,
+        now: datetime,
     ) -> None:
-        """`filed` is by `file_key`."""
+        """`filed` is by `file_key`. `named` is the caller's name for the engagement, which may be a link to it."""
+        self.named, self.now = named, now
         self.slug, self.manifest, self.filed, self.files, self.settings = slug, manifest, filed, files, settings
         self._states: dict[str, GateState] = {}
 
@@ -216,7 +238,7 @@ class Gates:
         state = GateState(gate=gate, filed=filed, request=request, policy=policy, clash=_unusable_id(gate))
         asked = state.live if gate.halts else last
         state = replace(state, request=with_halt_reason(request, gate, asked.digest if asked else None))
-        state = self._with_run_reason(state)
+        state = self._with_run_reason(replace(state, passkeys=self._passkeys(gate_id)))
         live = state.live
         if gate.halts or (self.manifest is None and live):
             state = replace(state, halt="direct")
@@ -233,7 +255,12 @@ class Gates:
         if not (last and last.digest == state.request.digest and (live or not gate.halts)):
             state, unfit = self._held_back(state, details)
             problems += unfit
-        blocked = (*details.problems, *problems, *unshown, *self._unmet_policy(state))
+        blocked = (
+            *details.problems,
+            *problems,
+            *unshown,
+            *(self._unmet_policy(state) or self._too_few_passkeys(state)),
+        )
         return replace(state, blocked=blocked, notices=tuple(self._notices(state)))
 
     def _held_back(self, state: GateState, details: Details) -> tuple[GateState, list[Problem]]:
@@ -245,6 +272,11 @@ class Gates:
             state = replace(state, request=replace(request, artifacts=kept))
         documents = flagged(state.request.artifacts, rule.block_flags if rule else (), self.files)
         return state, [*secrets.values(), *(replace(problem, line=state.gate.line) for problem in documents)]
+
+    def _passkeys(self, gate_id: str) -> Verifier | None:
+        """The caller's name comes first, or a symlink could lead it to a looser policy."""
+        found = (Verifier.of(self.settings, name, gate_id, self.now) for name in (self.named, self.slug))
+        return next(filter(None, found), None)
 
     def _notices(self, state: GateState) -> Iterator[Problem]:
         """Of what an orchestrator may believe that reviewers see, or that the gateway heeds."""
@@ -274,6 +306,12 @@ class Gates:
         asked = state.live.digest if state.live else None
         alone = not state.gate.halts and asked != request.digest
         return replace(state, request=fuller) if alone or asked == fuller.digest else state
+
+    def _too_few_passkeys(self, state: GateState) -> list[Problem]:
+        live = state.live
+        decided = live and live.digest == state.request.digest and live.status is not RoundStatus.PENDING
+        problem = state.passkeys.shortage(state.policy) if state.passkeys and not decided else None
+        return [problem] if problem else []
 
     def _unmet_policy(self, state: GateState) -> list[Problem]:
         live, formless = state.live, bool(state.request.fields) and state.policy.by_reply_only

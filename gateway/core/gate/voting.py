@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from gateway.core import limits
@@ -13,6 +13,8 @@ from gateway.core.gate.fields import check_values
 from gateway.core.gate.missing_events import about
 from gateway.core.gate.policy import Tally
 from gateway.core.gate.state import GateState
+from gateway.core.passkeys.assertion import Assertion
+from gateway.core.passkeys.counting import Verifier
 from gateway.core.record.events import DECISIONS, Draft, Note, RoundStatus, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
@@ -24,6 +26,8 @@ DID = {
     RoundStatus.CHANGES_REQUESTED: "asked for changes to",
     RoundStatus.REJECTED: "rejected",
 }
+NEEDS_PASSKEY = "Approving this takes your passkey, on the review page."
+_TIME_TO_SIGN = timedelta(minutes=10)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +46,7 @@ class Answer:
     notes: Sequence[Note] = ()
     given_at: datetime | None = None
     """When the provider took the answer, if that was before it got here."""
+    passkey: Assertion | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,14 +80,15 @@ def seats(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
         return {}
     approved = [vote.seat for vote in round_.approvals]
     spent = {*approved, *(vote.person for vote in round_.approvals), *round_.policy.barred}
+    unable = settings.without_passkey if round_.policy.passkey else ()
 
     def fits(person: str, seat: str) -> bool:
         # Someone whom a later stage cannot do without is kept for it.
         free = person in settings.people and person not in spent
-        return free and Tally.of(tally.stages, [*approved, seat]).can_finish({*spent, person})
+        return free and Tally.of(tally.stages, [*approved, seat]).can_finish({*spent, *unable, person})
 
     found = {name: Seat(name) for name in tally.stages[tally.stage].approvers if fits(name, name)}
-    for name in list(found):
+    for name in () if round_.policy.passkey else list(found):
         delegate = _stand_in(name, settings, now)
         if delegate and delegate not in found and fits(delegate, name):
             found[delegate] = Seat(delegate, on_behalf_of=name)
@@ -160,6 +166,27 @@ def why_not(round_: Round, person: str, channel: str, settings: Settings, now: d
 
 def judge_answer(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
     """The vote to record, or why there is none."""
+    vote = vote_for(answer, state, settings, now)
+    if isinstance(vote, Outcome):
+        return vote
+    assert state.open_round
+    if state.passkeys and (vote.decision == "approve" or answer.passkey):
+        vote = replace(vote, passkey=answer.passkey)
+        if words := _why_unsigned(state.passkeys, state.open_round, vote, now):
+            return Outcome("forbidden", f"Nothing was recorded. {words}", state.open_round)
+    return about(state.open_round, vote)
+
+
+def _why_unsigned(verifier: Verifier, round_: Round, vote: Vote, now: datetime) -> str | None:
+    if vote.passkey is None:
+        return NEEDS_PASSKEY
+    if isinstance(fault := verifier.signer_of(round_, vote), str):
+        return f"This answer {fault}."
+    return "Signing took too long. Please try again." if abs(now - vote.passkey.signed_at) > _TIME_TO_SIGN else None
+
+
+def vote_for(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Vote | Outcome:
+    """The vote in the open round as a passkey would sign it, or why there is none."""
     round_ = state.record.round(answer.round) if state.record else None
     if settings.person(answer.person) is None:
         return Outcome("forbidden", "You are not one of this gateway's reviewers.")
@@ -171,6 +198,8 @@ def judge_answer(answer: Answer, state: GateState, settings: Settings, now: date
         return refusal
     if reason := why_not(round_, answer.person, answer.channel, settings, now):
         return Outcome("forbidden", reason, round_)
+    if state.passkeys and decision == "approve" and answer.channel != "web":
+        return Outcome("forbidden", f"Nothing was recorded. {NEEDS_PASSKEY}", round_)
 
     comment = clean(answer.comment)
     notes = [replace(n, comment=clean(n.comment), quote=clean(n.quote)) for n in answer.notes]
@@ -193,7 +222,7 @@ def judge_answer(answer: Answer, state: GateState, settings: Settings, now: date
 
     earlier = round_.vote_of(answer.person)
     seat = seats(round_, settings, now).get(answer.person)
-    vote = Vote(
+    return Vote(
         person=answer.person,
         name=settings.name_of(answer.person),
         channel=answer.channel,
@@ -205,7 +234,6 @@ def judge_answer(answer: Answer, state: GateState, settings: Settings, now: date
         notes=tuple(notes),
         given_at=answer.given_at,
     )
-    return about(round_, vote)
 
 
 def _too_late(answer: Answer, round_: Round, state: GateState, settings: Settings, now: datetime) -> Outcome | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from gateway.core.check.verdict import echoed
-from gateway.core.errors import Problem
+from gateway.core.errors import Json, Problem
 from gateway.core.passkeys.counting import Verifier
 from gateway.core.passkeys.keys import Passkey
 from gateway.core.record.chain import Record
@@ -19,6 +19,10 @@ class SignedVote:
     round: int
     person: str
     key: Passkey
+
+    def to_json(self) -> dict[str, Json]:
+        where: dict[str, Json] = {"event": self.seq, "round": self.round, "person": self.person}
+        return where | {"fingerprint": self.key.fingerprint, "retired": self.key.retired}
 
 
 @dataclass(slots=True)

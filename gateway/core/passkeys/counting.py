@@ -9,8 +9,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from gateway.core.errors import Json
-from gateway.core.gate.policy import Policy, Tally
+from gateway.core.errors import Json, Problem
+from gateway.core.gate.policy import Policy, Tally, can_be_met
 from gateway.core.gate.request import canonical, hash_of
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.passkeys.keys import Passkey
@@ -75,6 +75,16 @@ class Verifier:
     def policy(self, round_: Round) -> Policy:
         return self.settings.policy_for(self.engagement, self.gate, round_.request.requested_by)
 
+    def shortage(self, policy: Policy) -> Problem | None:
+        """It is no error in the settings, or a running gateway would keep the last good ones, with a removed key."""
+        if can_be_met(policy.stages, lacking := self.settings.without_passkey):
+            return None
+        names = dict.fromkeys(f"`{name}`" for stage in policy.stages for name in stage.approvers if name in lacking)
+        rule = self.settings.rule_for(self.engagement, self.gate)
+        message = f"Its policy requires passkeys, and none is pinned for {listing(names, 'or')}."
+        cure = "Ask an operator to enrol them, which starts with `hitl passkey add`."
+        return Problem(message, cure, file=str(self.settings.file), line=rule.line if rule else None)
+
     def signer(self, person: str, assertion: Assertion | None, purpose: str, said: dict[str, Json]) -> Passkey | str:
         """The person's pinned key that signed `said`, or else why none did, as the end of a sentence."""
         if assertion is None:
@@ -102,7 +112,9 @@ class Verifier:
         """When the next of its approvals passes `max_age`."""
         if not (self.now and (max_age := self.policy(round_).max_age)):
             return None
-        ends = (vote.passkey.signed_at + max_age for vote in round_.votes if vote.passkey and self._recent(vote, max_age))
+        ends = (
+            vote.passkey.signed_at + max_age for vote in round_.votes if vote.passkey and self._recent(vote, max_age)
+        )
         return min(ends, default=None)
 
     def _recent(self, vote: Vote, max_age: timedelta | None) -> bool:
@@ -113,7 +125,9 @@ class Verifier:
     def spoils(self, round_: Round) -> bool:
         """Whether an open round holds something that can never count, so that people must be asked afresh."""
         max_age = self.policy(round_).max_age
-        sound = (isinstance(self.signer_of(round_, one), Passkey) and self._recent(one, max_age) for one in round_.votes)
+        sound = (
+            isinstance(self.signer_of(round_, one), Passkey) and self._recent(one, max_age) for one in round_.votes
+        )
         return bool(why_unsignable(round_)) or not all(sound)
 
     def count(self, round_: Round) -> Count:

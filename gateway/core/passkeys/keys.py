@@ -66,6 +66,9 @@ class Passkey:
         digits = hashlib.sha256(canonical(self.to_json())).hexdigest()
         return "-".join(digits[start : start + 4] for start in range(0, 24, 4))
 
+    def __str__(self) -> str:
+        return f"{'retired ' if self.retired else ''}passkey {self.fingerprint}"
+
     def has_fingerprint(self, typed: str) -> bool:
         return re.sub(r"[\s:-]", "", typed).casefold() == self.fingerprint.replace("-", "")
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, assert_never, cast, get_args
 from gateway.core.errors import Json
 from gateway.core.gate.policy import Policy
 from gateway.core.gate.request import Context, Request
+from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import (
     Act,
     Adopted,
@@ -58,6 +59,7 @@ def event_json(event: Event) -> dict[str, Json]:
                 values={**event.values},
                 notes=[note.to_json() for note in event.notes],
                 given_at=stamp(event.given_at) if event.given_at else None,
+                passkey=event.passkey.to_json() if event.passkey else None,
             )
             return {"person": event.person, "name": event.name, "channel": event.channel, **said, **optional}
         case PolicyChanged():
@@ -89,13 +91,19 @@ def format_of(event: Event) -> int:
     if (start := start_of(event)) and start.request.exclude:
         return 2
     match event:
-        case Opened() | Vote() | PolicyChanged() | Escalated() | Expired():
+        case Opened() | Adopted():
+            return 2 if event.start.policy and event.start.policy.passkey else 1
+        case PolicyChanged():
+            return 2 if event.policy.passkey else 1
+        case Vote():
+            return 2 if event.passkey else 1
+        case Escalated() | Expired():
             return 1
         case Postponed():
             return 2
         case Ended():
             return 2 if event.reworded or event.why == "folder_replaced" else 1
-        case Reassigned() | Reminded() | LinkRevoked() | Dismissed() | Adopted():
+        case Reassigned() | Reminded() | LinkRevoked() | Dismissed():
             return 1
         case _:
             assert_never(event)
@@ -224,6 +232,7 @@ def _vote(data: _Data, at: datetime) -> Vote:
         values=_of(dict, data.get("values", {})),
         notes=tuple(map(_note, data.get("notes", ()))),
         given_at=datetime.fromisoformat(data["given_at"]) if "given_at" in data else None,
+        passkey=Assertion.from_json(data["passkey"]) if "passkey" in data else None,
     )
 
 

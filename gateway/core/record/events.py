@@ -11,6 +11,7 @@ from typing import ClassVar, Literal, TypeAlias, assert_never
 from gateway.core.errors import Json
 from gateway.core.gate.policy import Policy
 from gateway.core.gate.request import Context, Request
+from gateway.core.passkeys.assertion import Assertion
 
 Decision = Literal["approve", "request_changes", "reject"]
 HoldCause = Literal["quiet_hours", "hourly_limit"]
@@ -113,6 +114,7 @@ class Vote:
     values: Mapping[str, Json] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     given_at: datetime | None = None
+    passkey: Assertion | None = None
 
     @property
     def seat(self) -> str:

@@ -87,7 +87,9 @@ class Round:
 
     @property
     def stages(self) -> tuple[Stage, ...]:
-        """The policy's stages after escalation and reassignment."""
+        """The policy's stages after escalation and reassignment, which no passkey signs."""
+        if self.policy.passkey:
+            return self.policy.stages
         stages = []
         for index, stage in enumerate(self.policy.stages):
             joined = (name for name in self.escalated.get(index, ()) if name in self.policy.escalate_to)
@@ -115,6 +117,11 @@ class Round:
         return total
 
     @property
+    def approved_on_page_only(self) -> bool:
+        """No reply or button can approve it, although one can refuse it."""
+        return bool(self.request.fields) or self.policy.passkey
+
+    @property
     def deadline(self) -> datetime | None:
         return None if self.policy.expire_after is None else self.opened_at + self.policy.expire_after + self.held
 
@@ -139,6 +146,13 @@ class Round:
 
     def vote_of(self, person: str) -> Vote | None:
         return next((vote for vote in reversed(self.votes) if vote.person == person), None)
+
+    def recounted(self, policy: Policy, votes: Sequence[Vote]) -> Round:
+        """As it would stand under this policy, with these votes and no others."""
+        round_ = replace(self, policy=policy, status=RoundStatus.PENDING, votes=[])
+        for vote in votes:
+            round_._count(vote)
+        return round_
 
     def _settle(self, status: RoundStatus, at: datetime, by: Sequence[str] = (), comment: str = "") -> None:
         self.status, self.decided_at, self.decided_by, self.comment = status, at, tuple(by), comment or None

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from gateway.core.gate.policy import Policy, Stage
 from gateway.core.gate.requester import means
 from gateway.core.manifest import Layout
+from gateway.core.passkeys.keys import Passkey
 from gateway.documents.flags import Flag
 
 
@@ -52,6 +53,7 @@ class Person:
     away_until: date | None = None
     """The first day back."""
     delegate: str = ""
+    passkeys: tuple[Passkey, ...] = ()
 
     def is_away(self, now: datetime) -> bool:
         return self.away_until is not None and now.astimezone(self.timezone).date() < self.away_until
@@ -136,6 +138,10 @@ class Settings:
     def name_of(self, person_id: str) -> str:
         person = self.person(person_id)
         return person.name if person else person_id
+
+    @property
+    def without_passkey(self) -> set[str]:
+        return {person.id for person in self.people.values() if all(key.retired for key in person.passkeys)}
 
     def rule_for(self, engagement: str, gate: str) -> Rule | None:
         return next((rule for rule in self.rules if rule.matches(engagement, gate)), None)

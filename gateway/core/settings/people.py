@@ -9,12 +9,13 @@ from datetime import date, time, tzinfo
 
 from gateway.core.gate.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
 from gateway.core.settings.model import Person, Rule
+from gateway.core.settings.passkeys import read_passkeys, read_requirement, refuse_delegates
 from gateway.core.settings.strict_map import Either, SettingsError, StrictMap
 from gateway.core.text import keyword, listing, suggestion
 from gateway.core.yamldoc import Map
 from gateway.documents.flags import FLAGS
 
-PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate")
+PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate", "passkeys")
 STAGE_KEYS = ("name", "approvers", "quorum")
 POLICY_KEYS = (
     "match",
@@ -26,6 +27,8 @@ POLICY_KEYS = (
     "remind_after",
     "escalate",
     "expire_after",
+    "require",
+    "max_age",
     "block_flags",
     "notify",
     "receipts",
@@ -36,6 +39,7 @@ Groups = Mapping[str, tuple[str, ...]]
 
 def read_people(section: StrictMap, channels: Collection[str] | None) -> dict[str, Person]:
     people = {}
+    key_owners: dict[str | bytes, str] = {}
     for person_id, node in section.map.entries.items():
         known = None if channels is None else Either(PERSON_KEYS, channels)
         table = StrictMap(node, f"the person `{person_id}`", known, section.env)
@@ -54,6 +58,7 @@ def read_people(section: StrictMap, channels: Collection[str] | None) -> dict[st
             quiet_hours=_quiet_hours(table),
             away_until=_away_until(table),
             delegate=delegate,
+            passkeys=read_passkeys(table, person_id, key_owners),
         )
     return people
 
@@ -127,7 +132,7 @@ def _notify(table: StrictMap, groups: Groups) -> dict[str, tuple[str, ...]] | No
     return None if table.node("notify") is None else dict.fromkeys(OUTCOMES, _members(table, "notify", groups))
 
 
-def read_rule(table: StrictMap, groups: Groups, channels: Collection[str] | None) -> Rule:
+def read_rule(table: StrictMap, people: Mapping[str, Person], groups: Groups, channels: Collection[str] | None) -> Rule:
     if table.node("stages"):
         if table.node("approvers") or table.node("quorum"):
             cure = "Move `approvers` and `quorum` into a stage."
@@ -143,7 +148,7 @@ def read_rule(table: StrictMap, groups: Groups, channels: Collection[str] | None
     if bool(after) != bool(to):
         raise table.error("escalate", "`escalate` needs both `after` and `to`.", "Write `{after: 1d, to: [sam]}`.")
     match = table.table("match", ("engagement", "gate"))
-    return Rule(
+    rule = Rule(
         engagements=tuple(value.text for value in match.values("engagement")) or ("*",),
         gates=tuple(value.text for value in match.values("gate")) or ("*",),
         line=table.map.line,
@@ -158,8 +163,12 @@ def read_rule(table: StrictMap, groups: Groups, channels: Collection[str] | None
             escalate_after=after,
             escalate_to=to,
             expire_after=table.duration("expire_after"),
+            passkey=read_requirement(table),
+            max_age=table.duration("max_age"),
         ),
     )
+    refuse_delegates(rule, people)
+    return rule
 
 
 def require_reachable(rule: Rule, people: Mapping[str, Person]) -> None:

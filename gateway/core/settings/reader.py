@@ -59,7 +59,7 @@ def read_settings(
     }
     people = read_people(top.table("people"), channels) or defaults.people
     groups = read_groups(top.table("groups"), people)
-    rules = tuple(read_rule(table, groups, channels) for table in top.tables("policies", POLICY_KEYS))
+    rules = tuple(read_rule(table, people, groups, channels) for table in top.tables("policies", POLICY_KEYS))
     for rule in rules if serving else ():
         require_reachable(rule, people)
     host, port = _listen(top) or (defaults.host, defaults.port)

@@ -10,7 +10,7 @@ from gateway.core.settings import Person
 from gateway.services.context import Gateway
 from gateway.store.state.links import Link, LinkKind
 
-_ROUTES = {"review": "r", "inbox": "inbox", "signin": "signin"}
+_ROUTES = {"review": "r", "inbox": "inbox", "signin": "signin", "passkey": "passkey"}
 SIGNIN_LIFETIME = timedelta(hours=12)
 
 

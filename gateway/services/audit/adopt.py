@@ -14,7 +14,7 @@ from gateway.core.gate.board_only import Via, board_only
 from gateway.core.gate.state import GateState
 from gateway.core.record.ancestors import ancestors, former_name, read_on_its_word
 from gateway.core.record.chain import Record, RecordError, read_record
-from gateway.core.record.events import Act, Draft
+from gateway.core.record.events import Act, Draft, RoundStatus
 from gateway.core.settings import Person
 from gateway.core.text import file_key, listing
 from gateway.services.context import Gateway
@@ -48,6 +48,10 @@ def offers(snapshot: Snapshot, *, copy: bool = False, via: Via = "cli") -> list[
 
 
 def _from(via: Via, snapshot: Snapshot, offer: Offer) -> Offer:
+    grants = offer.carry is None or offer.carry.round.status in (RoundStatus.APPROVED, RoundStatus.DISMISSED)
+    if grants and snapshot.state(offer.gate).passkeys:
+        refusal = Problem("Its policy requires passkeys, which sign no adoption.", "Ask people with `hitl request`.")
+        return replace(offer, refusal=refusal)
     return replace(offer, refusal=board_only(snapshot.settings, snapshot.slug, [offer.gate], via) or offer.refusal)
 
 

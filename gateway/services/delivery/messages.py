@@ -59,7 +59,7 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
         on_behalf_of=settings.name_of(seat.on_behalf_of),
         round=round_.number,
         code=link.code if answers_here else "",
-        needs_form=bool(round_.request.fields),
+        needs_form=round_.approved_on_page_only,
     )
 
 

@@ -16,6 +16,7 @@ from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.doctor.address import check_address
 from gateway.services.doctor.channels import check_channel, send_tests
 from gateway.services.doctor.finding import Finding
+from gateway.services.doctor.passkeys import check_passkeys
 from gateway.services.doctor.people import check_approvers, ways_to, who_is_asked
 from gateway.services.doctor.places import check_places
 from gateway.store.settings_file import SettingsSource
@@ -47,6 +48,7 @@ def examine(
     for number, route in enumerate(board.endpoints.values(), 1):
         yield Finding(f"webhook {number}", "ok", f"Is told of {listing(route.events)} rounds. It was not called.")
     yield check_address(board, running is not None)
+    yield from check_passkeys(settings)
     if gate:
         yield from who_is_asked(board, *gate, now)
     if send is not None:

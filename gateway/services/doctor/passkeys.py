@@ -32,7 +32,11 @@ def check_passkeys(settings: Settings) -> Iterator[Finding]:
         return
     origin = origin_of(settings.url)
     if (urlsplit(origin).hostname or "").endswith(_PASSING_NAMES):
-        yield Finding("passkeys", "warning", f"Passkeys made at {origin} stop working when the tunnel's name changes. {ADDRESS_CURE}")
+        yield Finding(
+            "passkeys",
+            "warning",
+            f"Passkeys made at {origin} stop working when the tunnel's name changes. {ADDRESS_CURE}",
+        )
     able = [person for person, own in keys.items() if any(key.origin == origin for key in own)]
     for person in (person for person, own in keys.items() if own and person not in able):
         said = f"The passkey of {person} was made at {keys[person][0].origin}, and cannot sign at {origin}."

@@ -77,6 +77,8 @@ def _in_words(policy: Policy, settings: Settings) -> str:
         parts.append(f"not {names(policy.barred)}, who requested it")
     if policy.decide_via:
         parts.append(f"only by {listing(policy.decide_via, 'or')}")
+    if policy.passkey:
+        parts.append("each approval with a passkey")
     if policy.remind_after:
         parts.append(f"a reminder every {span(policy.remind_after)}")
     if policy.escalate_after:

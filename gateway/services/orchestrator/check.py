@@ -73,6 +73,8 @@ def _gate(state: GateState, verdict: Verdict) -> dict[str, Any]:
     round_ = (
         None if verdict.status in (VerdictStatus.PENDING, VerdictStatus.BLOCKED) and not state.current else state.last
     )
+    if round_ and verdict.signed and verdict.signed.number == round_.number:
+        round_ = verdict.signed
     return _described(state, verdict, round_)
 
 

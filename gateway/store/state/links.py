@@ -1,4 +1,4 @@
-"""Secrets that stand for one person: review links with their reply codes, inbox links and sign-ins."""
+"""Secrets that stand for one person: review links with their reply codes, inbox links, sign-ins and enrolments."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import Literal
 
 from gateway.store.state.database import Database, Schema
 
-LinkKind = Literal["review", "inbox", "signin", "session"]
+LinkKind = Literal["review", "inbox", "signin", "session", "passkey"]
 TOKEN_LENGTH = 22
 CODE_LENGTH = 5
 CODE_ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
@@ -9,6 +10,7 @@ from itertools import zip_longest
 from fastapi import Request
 
 from gateway.core.gate.fields import Field
+from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import Note
 from gateway.core.record.rounds import Round
 from gateway.web.guards import FORM_BYTES
@@ -25,6 +27,9 @@ class TypedForm:
     comment: str = ""
     values: Mapping[str, Sequence[str]] = field(default_factory=dict)
     notes: Sequence[Note] = ()
+    passkey: Assertion | None = None
+    shown: str = ""
+    """The `page_mark` of a page that asks for a passkey."""
 
     def given(self, question: Field) -> Sequence[str]:
         return self.values.get(question.id, question.default)
@@ -43,6 +48,13 @@ class TypedForm:
         """A question that changed starts again from its new default, which may be the very change."""
         changed = {question.id for question in set(new.request.fields) - set((old or new).request.fields)}
         return replace(self, values={name: typed for name, typed in self.values.items() if name not in changed})
+
+
+def _assertion(text: str) -> Assertion | None:
+    try:
+        return Assertion.from_json(json.loads(text))
+    except (ValueError, RecursionError):
+        return None
 
 
 async def read_form(request: Request) -> TypedForm:
@@ -66,5 +78,7 @@ async def read_form(request: Request) -> TypedForm:
         decision=one("decision"),
         comment="\n".join(filter(None, sent.get("comment", ()))),
         values=values,
+        passkey=_assertion(one("passkey")),
+        shown=one("shown"),
         notes=[Note(artifact=path, quote=quote, comment=text) for path, quote, text in notes if (quote + text).strip()],
     )

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import JSONResponse
 
 from gateway.core.errors import NotFound
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, outcome_words, seats, why_not
-from gateway.core.record.events import PolicyChanged, RoundStatus
+from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, outcome_words, seats, vote_for, why_not
+from gateway.core.record.events import PolicyChanged, RoundStatus, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person
 from gateway.services.access.links import LinkRefused, check_unexpired, holder
@@ -20,7 +21,9 @@ from gateway.services.snapshot import Snapshot
 from gateway.store.state.links import Link
 from gateway.web.review.form import TypedForm, read_form
 from gateway.web.review.round_files import READ, Shown, file_routes
+from gateway.web.review.signing import ShownToSign, Signing, options, page_mark
 from gateway.web.site import Site
+from gateway.web.templating import PAGE_HEADERS
 
 _STATUS: dict[OutcomeKind, int] = {
     "decided": 409,
@@ -55,6 +58,18 @@ def routes(site: Site) -> APIRouter:
         if outcome.recorded:
             return site.pages.redirect("r", token)
         return _page(site, _visit(gateway, token), typed, outcome)
+
+    @router.post("/r/{token}/challenge")
+    def challenge(token: str, typed: Annotated[TypedForm, Depends(read_form)]) -> Response:
+        """What the passkey is to sign for this form. It records nothing."""
+        visit = _visit(gateway, token)
+        settings, round_, now = visit.shown.snapshot.settings, visit.shown.round, gateway.now()
+        if visit.state.passkeys and typed.round == round_.number:
+            vote = vote_for(_as_answer(visit.link, round_.number, typed), visit.state, settings, now)
+            # Someone who types no values agrees to those on the page.
+            if isinstance(vote, Vote) and typed.shown == page_mark(round_, {} if typed.values else vote.values):
+                return JSONResponse(options(settings, round_, vote, now), headers=PAGE_HEADERS)
+        return JSONResponse({"error": "This answer cannot be signed."}, 409, PAGE_HEADERS)
 
     def locate(request: Request) -> Shown:
         return _visit(gateway, request.path_params["token"]).shown
@@ -92,6 +107,8 @@ def _admit(gateway: Gateway, link: Link, person: Person, snapshot: Snapshot) -> 
     if not voted and not _is_party(gateway, link, round_):
         raise LinkRefused(403, "This request is no longer yours to decide.", "It needs nothing from you.")
     shown = Shown(snapshot=snapshot, record=record, round=round_, segments=("r", link.token), person=person.id)
+    if state.passkeys:
+        shown = ShownToSign(**vars(shown), verifier=state.passkeys)
     return _Visit(link, person, state, shown)
 
 
@@ -105,21 +122,26 @@ def _is_party(gateway: Gateway, link: Link, round_: Round) -> bool:
     return link.round == round_.number and not regrouped
 
 
-def _answer(gateway: Gateway, link: Link, person: Person, typed: TypedForm) -> Outcome:
-    if typed.round is None or not typed.digest:
-        return Outcome("invalid", "Nothing was recorded: the form was incomplete. Please answer again.")
-    answer = Answer(
+def _as_answer(link: Link, number: int, typed: TypedForm) -> Answer:
+    return Answer(
         engagement=link.engagement,
         gate=link.gate,
-        round=typed.round,
+        round=number,
         digest=typed.digest,
-        person=person.id,
+        person=link.person,
         channel="web",
         decision=typed.decision,
         comment=typed.comment,
         values=typed.values,
         notes=typed.notes,
+        passkey=typed.passkey,
     )
+
+
+def _answer(gateway: Gateway, link: Link, person: Person, typed: TypedForm) -> Outcome:
+    if typed.round is None or not typed.digest:
+        return Outcome("invalid", "Nothing was recorded: the form was incomplete. Please answer again.")
+    answer = _as_answer(link, typed.round, typed)
 
     def objection(snapshot: Snapshot) -> Outcome | None:
         try:
@@ -171,6 +193,7 @@ def _page(site: Site, visit: _Visit, typed: TypedForm = _NOTHING_TYPED, refusal:
         vote=vote,
         can_answer=can_answer,
         barred=barred,
+        signing=Signing.of(settings, person, round_) if visit.state.passkeys else None,
         stands_in_for=seat.on_behalf_of if seat else "",
         replaced=visit.link.round != round_.number,
         taken=round_.number in visit.state.filed.taken,

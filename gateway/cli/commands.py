@@ -40,6 +40,7 @@ _COMMANDS = {
         "dismiss": "people.operate",
         "reopen": "people.operate",
         "adopt": "people.adopt",
+        "passkey": "people.passkey",
     },
     "Proof and safekeeping": {
         "verify": "audit.proof",

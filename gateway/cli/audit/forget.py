@@ -57,7 +57,6 @@ def forget(
 def _export(gateway: Gateway, slug: str, path: Path) -> None:
     from gateway.web.report import render_report
 
-    names = {person.id: person.name for person in gateway.settings.people.values()}
-    report = partial(render_report, names=names)
+    report = partial(render_report, settings=gateway.settings)
     bundle.export_remembered(gateway.settings, slug, path, now=gateway.now(), report=report)
     say(f"Wrote {path}, with the signed records. The reviewed files went with the engagement's folder.")

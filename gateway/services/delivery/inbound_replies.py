@@ -128,7 +128,7 @@ class InboundReplies:
                 log_event("storage failed", warning=True, engagement=link.engagement, cause=str(error))
                 continue
             if round_ and round_.number == link.round and round_.policy.allows(self._channel):
-                return form_hint(link.code, needs_form=bool(round_.request.fields))
+                return form_hint(link.code, needs_form=round_.approved_on_page_only)
         return None
 
     def _decide(self, link: Link, reply: Reply, given_at: datetime | None) -> Outcome:

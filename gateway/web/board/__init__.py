@@ -5,7 +5,7 @@ from __future__ import annotations
 from fastapi import APIRouter, Depends
 
 from gateway.web import metrics
-from gateway.web.board import acts, details, forgetting, home, resend, stream
+from gateway.web.board import acts, details, forgetting, home, passkeys, resend, stream
 from gateway.web.board.frame import Frame, explaining_route
 from gateway.web.board.index import Index
 from gateway.web.board.sessions import Sessions
@@ -20,6 +20,7 @@ def routes(site: Site) -> APIRouter:
     acts.add_routes(private, frame)
     resend.add_routes(private, frame, index)
     forgetting.add_routes(private, frame)
+    passkeys.add_routes(private, frame)
     stream.add_routes(private, frame, sessions)
 
     router = APIRouter()

@@ -44,7 +44,7 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
 
     @router.api_route("/finished/{slug}/export", methods=READ)
     def exported(slug: str) -> Response:
-        report = partial(render_report, names={one.id: one.name for one in gateway.settings.people.values()})
+        report = partial(render_report, settings=gateway.settings)
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "bundle.zip"
             try:

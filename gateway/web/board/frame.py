@@ -12,6 +12,7 @@ from fastapi import Request, Response
 from fastapi.routing import APIRoute
 
 from gateway.core.errors import NotFound
+from gateway.services.access.passkeys import listed
 from gateway.services.audit import forget
 from gateway.web.board.sessions import SignedOut, session_of
 from gateway.web.site import Site
@@ -56,6 +57,7 @@ class Frame:
             alerts=list(self.site.live_summaries.alerts.values()),
             gate_url=self.gate_url,
             row_id=row_id,
+            proposed_passkeys=template == "home" and any(one.made for one in listed(self.site.gateway)),
             finished=lambda: forget.finished(self.site.gateway.settings),
             **context,
         )

@@ -17,7 +17,7 @@ from gateway.services.decide import decide
 from gateway.services.reconcile import reconcile
 from gateway.store.settings_file import FILE_NAME, SettingsSource
 
-LIVE = ("harbor-books", "juniper-foods", "northgate-clinic", "kestrel-freight")
+LIVE = ("harbor-books", "linden-hotels", "juniper-foods", "northgate-clinic", "kestrel-freight")
 """In the order in which they are shown."""
 FINISHED = "alder-museum"
 VISITOR = "alex"
@@ -38,6 +38,9 @@ _HISTORY = (
     _Past(FINISHED, "catalogue-signoff", 70, "mateo", "request_changes", "Raise the spot check to 200 records."),
     _Past(FINISHED, "catalogue-signoff", 50, "mateo", "approve", "That is enough to trust the rest. Go ahead."),
     _Past("kestrel-freight", "scope-signoff", 27, "priya", "approve", "The scope matches the contract."),
+    _Past(
+        "linden-hotels", "contract-signoff", 6, VISITOR, "request_changes", "Cover 5 hotels, and let us pay in 45 days."
+    ),
     _Past(
         "northgate-clinic", "privacy-review", 3, VISITOR, "request_changes", "Keep message logs for 30 days, not 365."
     ),

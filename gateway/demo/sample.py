@@ -7,7 +7,7 @@ phase a folder of the files that it writes and a `<phase>.md` with its summary.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,10 +18,13 @@ import yaml
 from gateway.core.manifest import COUNCIL
 from gateway.core.text import listing
 from gateway.demo.chart import timeline
+from gateway.demo.office import contract, workbook
 from gateway.demo.orchestrator import Report, Work
 from gateway.presentation.escaping import markdown_text
 
 SAMPLES = Path(__file__).parent / "samples"
+_MAKERS: dict[str, Callable[[Any], bytes]] = {".png": timeline, ".docx": contract, ".xlsx": workbook}
+"""The template of such a file is YAML that describes it."""
 _WORDS = "one two three four five six seven eight nine ten eleven twelve"
 _SPELLED = {word: number for number, word in enumerate(_WORDS.split(), 1)}
 _NUMBER = re.compile(
@@ -56,6 +59,10 @@ def _said(round_: Report) -> list[str]:
     return [*filter(None, [round_["comment"]]), *(note["comment"] for note in round_["artifact_comments"])]
 
 
+def _quoted(text: str) -> str:
+    return yaml.safe_dump(text, default_style='"', width=10**6).strip()
+
+
 class Sample:
     def __init__(self, slug: str) -> None:
         self.folder = SAMPLES / slug
@@ -69,7 +76,7 @@ class Sample:
             lstrip_blocks=True,
             keep_trailing_newline=True,
         )
-        self.templates.filters |= {"text": markdown_text, "euros": "€{:,.0f}".format}
+        self.templates.filters |= {"text": markdown_text, "euros": "€{:,.0f}".format, "quoted": _quoted}
 
     def work(self, phase: str, report: Report) -> Work:
         gates = {gate["gate"]: gate for gate in report["gates"]}
@@ -107,7 +114,8 @@ class Sample:
         for path in sorted((self.folder / step).rglob("*.j2")):
             name = path.relative_to(self.folder / step).as_posix()
             text = self._render(f"{step}/{name}", known)
-            yield name.removesuffix(".j2"), timeline(yaml.safe_load(text)) if ".png" in name else text.encode()
+            make = _MAKERS.get(path.with_suffix("").suffix)
+            yield name.removesuffix(".j2"), make(yaml.safe_load(text)) if make else text.encode()
 
     def _render(self, name: str, known: dict[str, Any]) -> str:
         return self.templates.get_template(name).render(known)

@@ -27,7 +27,7 @@ WORDS: dict[Flag, str] = {
     "comments": "comments",
     "hidden_text": "hidden text",
     "hidden_sheets": "hidden sheets",
-    "hidden_cells": "hidden rows or columns",
+    "hidden_cells": "hidden cells",
     "hidden_slides": "hidden slides",
     "notes": "speaker notes",
     "macros": "macros",
@@ -43,7 +43,7 @@ def in_order(flags: Iterable[Flag]) -> list[Flag]:
     return sorted(set(flags), key=FLAGS.index)
 
 
-def in_words(flags: Iterable[Flag]) -> str:
+def in_words(flags: Iterable[Flag], last: str = "and") -> str:
     """What follows "This file has": `tracked changes, comments and hidden text`."""
     words = [WORDS[flag] for flag in in_order(flags)]
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+    return f" {last} ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))

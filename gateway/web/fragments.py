@@ -15,8 +15,8 @@ class Fragment(NamedTuple):
     html: str
     cost: int = 0
     """What it takes from its page's budget."""
-    tabs: tuple[str, ...] = ()
-    """The other ways to view its file."""
+    stands_alone: bool = False
+    """Of changes: whether they can be read without the new version below them."""
     preparing: bool = False
 
 

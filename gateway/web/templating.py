@@ -17,6 +17,8 @@ from markupsafe import Markup
 
 from gateway.core.text import humanize, listing
 from gateway.core.times import stamp
+from gateway.documents.flags import in_words
+from gateway.documents.text import ASIDES
 from gateway.presentation import wording
 from gateway.presentation.hidden_characters import spelled_out, visible
 from gateway.services.documents.conversions import Conversions
@@ -64,10 +66,11 @@ class Pages:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._environment.globals.update(url=self.url, static=self.static, now=now)
+        self._environment.globals.update(url=self.url, static=self.static, now=now, ASIDES=ASIDES)
         self._environment.filters.update(
             ago=lambda moment: wording.relative(moment, now()),
             exact=wording.exact,
+            flags=in_words,
             initials=wording.initials,
             iso=stamp,
             label=humanize,

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.core.diff import compare, with_table
+from gateway.core.diff import compare
+from gateway.core.diff.grids import compare_tables
 
 TABLE = "| Stage | Weeks |\n| --- | ---: |\n| Build | 6 |\n| Pilot | 3 |\n| **Total** | **9** |\n"
 _SIGNS = {"same": "{}", "added": "[+{}]", "removed": "[-{}]"}
@@ -85,8 +86,9 @@ def test_what_formatting_cannot_show_keeps_its_lines():
 
 def test_a_csv_is_compared_by_cell_and_its_text_stays_literal():
     old, new = ([["item", "price"], ["**a**", price]] for price in ("1", "2"))
-    diff = with_table(compare("x", "y", "lines"), old, new, [False, True], limit=1000)
-    assert told(diff)[1] == ("changed", "row", "**a**", "[-1][+2]") and diff.rows
+    row = compare_tables(old, new, [False, True], limit=1000).rows[1]
+    cells = ["".join(_SIGNS[span.kind].format(span.text) for span in cell.spans) for cell in row.cells]
+    assert (row.kind, cells) == ("changed", ["**a**", "[-1][+2]"])
 
 
 _BITS = ["a", "b c", "\n", "\n\n", " ", "**", "*", "_", "`", "```", "# ", "- ", "> ", "|", "\n-|-\n", "[a](b)", "1. "]

@@ -93,9 +93,14 @@ def _read_other(found: _Preview, name: str, content: bytes) -> None:
     if text_format(name) == "markdown" and not render_markdown(decoded.text[:200_000]).complete:
         found.notices.append("Some of its text doesn’t appear when it is formatted.")
     if text_format(name) == "table" and (
-        table := read_table(decoded.text, tabs=name.lower().endswith(".tsv"), limit=10 * LARGEST_TEXT)
+        table := read_table(
+            decoded.text, tabs=name.lower().endswith(".tsv"), limit=10 * LARGEST_TEXT, most=LARGEST_TEXT
+        )
     ):
-        found.shown_as, found.text = "table", "\n".join(" | ".join(row) for row in (table.head, *table.rows))
+        found.shown_as, found.text = (
+            "table",
+            "\n".join(" | ".join(row) for row in (*zip(table.titles), table.head, *table.rows)),
+        )
     if format_ := drawn_format_of(name):
         try:
             found.notices += child.document_in(child.convert(format_, content)).notices

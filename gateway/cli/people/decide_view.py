@@ -19,8 +19,8 @@ from gateway.presentation.hidden_characters import spelled_out
 from gateway.presentation.wording import exact, plural, size
 from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import object_path, open_stored
+from gateway.web.artifacts import File, Presenter
 from gateway.web.artifacts.formats import media_type
-from gateway.web.artifacts.present import File, Presenter
 
 _LARGEST_SHOWN = 4_000_000
 _SIGNS = {"same": " ", "added": "+", "removed": "-", "changed": "~"}

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from gateway.core.diff.blocks import Block, read_blocks
 from gateway.core.diff.by_key import key_changes
-from gateway.core.diff.document import as_document
 from gateway.core.diff.lines import lines_of, text_diff
+from gateway.core.diff.markdown.blocks import read_blocks
+from gateway.core.diff.markdown.document import as_document
 from gateway.core.diff.model import Diff, Fold, KeyChange, Row, Span, Style
 from gateway.core.diff.tree import Tree, read_tree
 
 __all__ = [
-    "LONGEST_FORMATTED",
     "Diff",
     "Fold",
     "KeyChange",
@@ -23,11 +21,10 @@ __all__ = [
     "Tree",
     "compare",
     "read_tree",
-    "with_table",
 ]
 
 _MOST_LINES = 200_000
-LONGEST_FORMATTED = 400_000
+_LONGEST_FORMATTED = 400_000
 
 
 def compare(old: str, new: str, style: Style, *, limit: int = 100_000) -> Diff:
@@ -35,20 +32,8 @@ def compare(old: str, new: str, style: Style, *, limit: int = 100_000) -> Diff:
     if max(text.count("\n") + text.count("\r") for text in (old, new)) > _MOST_LINES:
         return Diff(style="lines", cut=old != new)
     diff = text_diff(old, new, prose=style in ("words", "markdown"), limit=limit)
-    if style == "markdown" and len(old) + len(new) <= LONGEST_FORMATTED:
+    if style == "markdown" and len(old) + len(new) <= _LONGEST_FORMATTED:
         return as_document(diff, read_blocks(lines_of(old)), read_blocks(lines_of(new)), limit=limit)
     if style == "keys" and (keys := key_changes(old, new, limit=limit)):
         return replace(diff, style="keys", keys=keys)
     return diff
-
-
-def with_table(
-    diff: Diff, old: Sequence[Sequence[str]], new: Sequence[Sequence[str]], numeric: Sequence[bool], *, limit: int
-) -> Diff:
-    """`diff` by cell too. The first row of each is its header. The lines stay, since cells say nothing of quoting."""
-    aligned = tuple("right" if number else "" for number in numeric)
-    before, after = (
-        [Block("row" if n else "head", tuple(row), aligned=aligned, literal=True) for n, row in enumerate(rows)]
-        for rows in (old, new)
-    )
-    return replace(diff, document=as_document(diff, before, after, limit=limit).document)

@@ -75,7 +75,11 @@ def _anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int
     """The longest run, in order, of items that each side has once: it cuts a big problem into small ones."""
     in_old, in_new = Counter(old), Counter(new)
     places = {item: j for j, item in enumerate(new) if in_new[item] == in_old[item] == 1}
-    pairs = [(i, places[item]) for i, item in enumerate(old) if item in places]
+    return longest_rising([(i, places[item]) for i, item in enumerate(old) if item in places])
+
+
+def longest_rising(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Of pairs whose first halves rise, the most whose second halves rise too."""
     ends: list[int] = []
     before: list[int] = []
     for index, (_, j) in enumerate(pairs):

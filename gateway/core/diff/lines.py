@@ -31,7 +31,9 @@ def text_diff(old: str, new: str, *, prose: bool, limit: int) -> Diff:
             if kept != "\n".join(before[was.start : was.stop]):
                 notes.append("Some lines break in different places.")
         else:
-            found = _replaced(before, was, after, now, budget)
+            found = replaced(
+                before[was.start : was.stop], was.start + 1, after[now.start : now.stop], now.start + 1, budget
+            )
         for row in found:
             if isinstance(row, Row):
                 row = _without_long_sameness(row)
@@ -103,18 +105,19 @@ def _passage(before: list[str], was: range, after: list[str], now: range, budget
     return Row("changed", spans, now.start + 1) if spans else None
 
 
-def _replaced(before: list[str], was: range, after: list[str], now: range, budget: Budget) -> Iterator[Row]:
-    if len(was) != len(now):
-        yield from (_whole("removed", before[i], i) for i in was)
-        yield from (_whole("added", after[j], j) for j in now)
+def replaced(old: list[str], old_line: int, new: list[str], new_line: int, budget: Budget) -> Iterator[Row]:
+    """Lines that give way to others, with the changed words marked if there are as many of each."""
+    if len(old) != len(new):
+        yield from (_whole("removed", line, i) for i, line in enumerate(old, old_line - 1))
+        yield from (_whole("added", line, j) for j, line in enumerate(new, new_line - 1))
         return
-    for i, j in zip(was, now, strict=True):
-        if spans := word_spans(before[i], after[j], budget):
-            yield Row("removed", tuple(span for span in spans if span.kind != "added"), i + 1)
-            yield Row("added", tuple(span for span in spans if span.kind != "removed"), j + 1)
+    for n, (was, now) in enumerate(zip(old, new, strict=True)):
+        if spans := word_spans(was, now, budget):
+            yield Row("removed", tuple(span for span in spans if span.kind != "added"), old_line + n)
+            yield Row("added", tuple(span for span in spans if span.kind != "removed"), new_line + n)
         else:
-            yield _whole("removed", before[i], i)
-            yield _whole("added", after[j], j)
+            yield _whole("removed", was, old_line + n - 1)
+            yield _whole("added", now, new_line + n - 1)
 
 
 def _shortened(row: Row, room: int) -> Row:

@@ -42,6 +42,14 @@ def word_spans(old: str, new: str, budget: Budget) -> tuple[Span, ...] | None:
     return tuple(spans) if shared and shared >= _LEAST_SHARED * min(len(old), len(new)) else None
 
 
+def cell_spans(old: str, new: str, budget: Budget, *, whole: bool = False) -> tuple[Span, ...]:
+    """An edit by word where it reads as one and `whole` is not asked for, and otherwise one text for the other."""
+    if old == new:
+        return (Span("same", new),)
+    replaced = (Span("removed", old), Span("added", new))
+    return (None if whole else word_spans(old, new, budget)) or tuple(span for span in replaced if span.text)
+
+
 def _edit(removed: str, added: str) -> list[Span]:
     before, after = _APART.findall(removed), _APART.findall(added)
     head, tail = shared_ends(before, after)

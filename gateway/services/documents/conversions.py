@@ -80,10 +80,10 @@ class Conversions:
     def page(self, source: Source, index: int) -> Future[Files]:
         return self._start(_Job(source, index, asked=True))
 
-    def prepare(self, source: Source) -> None:
-        """Convert a file that nobody has asked for yet."""
+    def prepare(self, source: Source, *, asked: bool = False) -> None:
+        """Convert a file ahead of need."""
         if not self.store.has(source.slug, source.key, DOCUMENT):
-            self._start(_Job(source, None, asked=False))
+            self._start(_Job(source, None, asked))
 
     def stop(self) -> None:
         self._stopped = True

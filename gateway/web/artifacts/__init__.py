@@ -1,7 +1,8 @@
 """Presenting the bytes that a round stored. templates/review/files.html draws the results."""
 
+from gateway.web.artifacts.file import File, Place
 from gateway.web.artifacts.formats import file_response
 from gateway.web.artifacts.markdown import render_markdown
-from gateway.web.artifacts.present import File, Presenter, View
+from gateway.web.artifacts.present import Presenter, View
 
-__all__ = ["File", "Presenter", "View", "file_response", "render_markdown"]
+__all__ = ["File", "Place", "Presenter", "View", "file_response", "render_markdown"]

@@ -11,19 +11,20 @@ from urllib.parse import quote
 
 from fastapi.responses import Response, StreamingResponse
 
-from gateway.documents.registry import MARKDOWN_SUFFIXES
+from gateway.documents.registry import DIAGRAM, MARKDOWN_SUFFIXES, WEB_PAGE
 from gateway.presentation.hidden_characters import spelled_out
 from gateway.web.templating import PAGE_HEADERS
 
 LARGEST_TEXT = 20_000_000
-TextFormat: TypeAlias = Literal["markdown", "data", "table", "prose", "markup", "code"]
+TextFormat: TypeAlias = Literal["markdown", "data", "table", "prose", "markup", "patch", "code"]
 
 _SUFFIXES: dict[TextFormat, tuple[str, ...]] = {
     "markdown": MARKDOWN_SUFFIXES,
     "data": (".yaml", ".yml", ".json"),
     "table": (".csv", ".tsv"),
     "prose": (".txt", ".text", ".rst", ".adoc"),
-    "markup": (".html", ".htm", ".xhtml", ".svg"),
+    "markup": (*WEB_PAGE.suffixes, *DIAGRAM.suffixes, ".svg"),
+    "patch": (".diff", ".patch"),
 }
 # Only these are ever shown by the browser itself, and only on the evidence of their bytes.
 _SIGNATURES = {

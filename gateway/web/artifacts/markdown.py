@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import html
 import re
 from collections import Counter
@@ -17,18 +18,34 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup
 
+from gateway.documents.fences import MOST_DIAGRAMS, is_diagram
 from gateway.presentation.hidden_characters import visible
+from gateway.web.artifacts import markdown_syntax as syntax
+from gateway.web.artifacts.converter import Drawing
 
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---(?:\n|\Z)")
 _EXTERNAL = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
-_NOT_CONTENT = re.compile(r"^[ >]*\d+[.)] |\]\[[^\[\]\n]*\]", re.MULTILINE)
+_NOT_CONTENT = re.compile(
+    r"^[ >]*(?:[-*+] +)?\d+[.)] (?: *\[[xX]\] )?|(?<=[-*+] )\[[xX]\] "
+    r"|\]\[[^\[\]\n]*\]|\[\^[^\[\]\s]+\]|(?<=[> ])\[!\w+\] *$",
+    re.MULTILINE,
+)
 _MOST_TOKENS = 60_000
 _MOST_LINK_TEXT = 500_000
-_TAGS = "a blockquote br code div em h3 h4 h5 h6 hr img li ol p pre s span strong table tbody td th thead tr ul"
+_TAGS = "a blockquote br div figure h3 h4 h5 h6 hr img input li ol p pre s span table tbody td th thead tr ul"
 _CLEANER = nh3.Cleaner(
-    tags=set(_TAGS.split()),
-    attributes={"a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}, "div": {"tabindex"}, "*": {"class", "dir"}},
+    tags={*_TAGS.split(), *syntax.PAIRED_TAGS},
+    attributes={
+        "a": {"href"},
+        "details": {"open"},
+        "div": {"tabindex"},
+        "img": {"src", "alt"},
+        "input": {"type", "checked", "disabled", "aria-label"},
+        "li": {"value"},
+        "ol": {"start"},
+        "*": {"class", "dir", "id"},
+    },
     url_schemes={"http", "https", "mailto"},
 )
 
@@ -38,6 +55,7 @@ class Target(NamedTuple):
 
     page: str
     image: str | None
+    anchor: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,30 +63,72 @@ class Rendered:
     html: Markup
     complete: bool
     """False when words of the source have no place in it, such as the cells beyond a table's last column."""
+    weight: int
+    as_source: bool = False
+    """True when formatting it would take too much work."""
+
+
+def anchor_of(path: str) -> str:
+    """What the ids in one file start with, to keep them apart from those of other files and of the page."""
+    return f"f{hashlib.sha256(path.encode(errors='replace')).hexdigest()[:6]}-"
 
 
 def render_markdown(
-    text: str, find: Callable[[str], Target | None] = lambda _: None, *, whole: bool = False
+    text: str,
+    find: Callable[[str], Target | None] = lambda _: None,
+    *,
+    whole: bool = False,
+    anchor: str = "s-",
+    draw: Callable[[Sequence[str]], Sequence[Drawing]] = lambda _: (),
 ) -> Rendered:
     """`find` resolves a relative address; nothing else is ever loaded. With `whole`, source stands in for a loss."""
     text = re.sub(r"\r\n?", "\n", text)
+    if syntax.asks_for_too_many_cells(text):
+        return _as_source(text)
     front = match[0] if (match := _FRONT_MATTER.match(text)) else ""
-    env: EnvType = {"find": find}
+    env: EnvType = {"find": find, "anchor": anchor}
     tokens = _PARSER.parse(text[len(front) :], env)
     inline = [child for token in tokens for child in token.children or ()]
-    # A few bytes of source can ask for a vast table, or repeat one long address thousands of times.
+    # A few bytes of source can repeat one long address thousands of times.
     link_text = sum(len(str(value)) for token in inline for value in token.attrs.values())
     if len(tokens) + len(inline) > _MOST_TOKENS or link_text > _MOST_LINK_TEXT:
-        return Rendered(Markup(_block(text)), complete=True)
+        return _as_source(text)
+    syntax.keep_as_typed(tokens)
+    tokens, env["notes"] = syntax.with_footnotes_last(tokens)
+    env["headings"] = set()
+    for token, name in syntax.heading_names(tokens):
+        token.attrs["id"] = anchor + name
+        env["headings"].add(name)
     for token in tokens:
         _restyle(token)
+    diagrams = [token for token in tokens if is_diagram(token)][:MOST_DIAGRAMS]
+    drawings = draw([token.content for token in diagrams])
+    for index, token in enumerate(diagrams[: len(drawings)]):
+        token.meta["drawing"] = index
     body = _CLEANER.clean((_block(front) if front else "") + _PARSER.renderer.render(tokens, _PARSER.options, env))
+    body = re.sub(r"<p(?: [^>]*)?>\s*</p>", "", body)
     addresses = " ".join(str(token.attrs.get("href") or token.attrs.get("src") or "") for token in inline)
+    tags = " ".join(token.content for token in inline if token.type == "tag")
     shown = re.sub(r'<img [^>]*?alt="([^"]*)"[^>]*>|<[^>]*>', r" \1 ", body)
-    missing = _words(_NOT_CONTENT.sub(" ", text)) - _words(f"{shown} {addresses}")
+    missing = _words(_NOT_CONTENT.sub(" ", text)) - _words(f"{shown} {addresses} {tags}")
     if missing and whole:
-        return Rendered(Markup(_block(text)), complete=True)
-    return Rendered(Markup(body), complete=not missing)
+        return _as_source(text)
+    # The cleaner lets no `data:` address through, so the pictures go in after it.
+    drawn = re.sub(r'<figure class="drawing-(\d+)"></figure>', lambda found: _figure(drawings[int(found[1])]), body)
+    return Rendered(Markup(drawn), not missing, len(body) + (len(drawn) - len(body)) // 10)
+
+
+def _as_source(text: str) -> Rendered:
+    return Rendered(Markup(_block(text)), True, len(text), as_source=True)
+
+
+def _figure(drawing: Drawing) -> str:
+    if drawing.kind != "image":
+        words = "This diagram is being drawn." if drawing.kind == "preparing" else " ".join(drawing.notes)
+        return f'<p class="muted small">{html.escape(words)}</p>'
+    size = f'width="{drawing.width}" height="{drawing.height}"' + ' class="wide"' * (drawing.width > 640)
+    image = f'<img src="{drawing.url}" {size} alt="A diagram, drawn from the source below">'
+    return f'<figure class="drawing" tabindex="0">{image}</figure>'
 
 
 def _words(text: str) -> Counter[str]:
@@ -106,7 +166,25 @@ class _Renderer(RendererHTML):
     def fence(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         token = tokens[idx]
         language = f'<span class="language">{visible(token.info)}</span>' if token.info.strip() else ""
-        return f"<pre>{language}<code>{visible(token.content)}</code></pre>\n"
+        figure = f'<figure class="drawing-{token.meta["drawing"]}"></figure>' if "drawing" in token.meta else ""
+        return f"{figure}<pre>{language}<code>{visible(token.content)}</code></pre>\n"
+
+    def tag(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        name = tokens[idx].tag
+        return f"</{name}>" if tokens[idx].meta["closes"] else "<details open>" if name == "details" else f"<{name}>"
+
+    def list_item_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        checked = tokens[idx].meta.get("checked")
+        state = 'checked aria-label="Done"' if checked else 'aria-label="Not done"'
+        box = "" if checked is None else f'<input type="checkbox" disabled {state}> '
+        return self.renderToken(tokens, idx, options, env) + box
+
+    def footnote_reference_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        number = env["notes"][tokens[idx].meta["label"]]
+        return f'<li id="{env["anchor"]}note:{number}" value="{number}">'
+
+    def footnote_reference_close(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return "</li>"
 
     def definition(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         meta = tokens[idx].meta
@@ -121,8 +199,14 @@ class _Renderer(RendererHTML):
 
     def link_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         address, title = str(tokens[idx].attrs["href"]), tokens[idx].attrs.get("title")
-        target = env["find"](unquote(address.partition("#")[0]))
-        href = address if _EXTERNAL.match(address) else target.page if target else None
+        path, _, heading = address.partition("#")
+        heading, href = unquote(heading).lower(), None
+        if _EXTERNAL.match(address):
+            href = address
+        elif not path:
+            href = f"#{env['anchor']}{heading}" if heading in env["headings"] else None
+        elif target := env["find"](unquote(path)):
+            href = f"{target.page}#{target.anchor}{heading}" if heading else target.page
         ending = "</a>" if href else "" if address.startswith("#") else _aside(unquote(address))
         env.setdefault("endings", []).append(ending + _aside(title))
         return f'<a href="{html.escape(href)}">' if href else ""
@@ -140,5 +224,11 @@ class _Renderer(RendererHTML):
         return f'<span class="no-image">Image not shown: {visible(token.content)}{_aside(shown)}</span>{title}'
 
 
-_PARSER = MarkdownIt("commonmark", {"html": False, "inline_definitions": True}, renderer_cls=_Renderer)
-_PARSER.enable(["table", "strikethrough"])
+def _citation(_: _Renderer, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+    number = env["notes"][tokens[idx].meta["label"]]
+    return f'<sup><a href="#{env["anchor"]}note:{number}">{number}</a></sup>'
+
+
+_OPTIONS = {"html": False, "inline_definitions": True, "tasklists": True, "alerts": True}
+_PARSER = syntax.extend(MarkdownIt("commonmark", _OPTIONS, renderer_cls=_Renderer))
+_PARSER.add_render_rule("footnote_ref", _citation)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,20 +11,31 @@ from markupsafe import Markup
 from gateway.core.diff import Diff, compare
 from gateway.core.manifest import COUNCIL
 from gateway.core.record.rounds import Round
-from gateway.web.artifacts import File, Presenter, View, render_markdown
+from gateway.web.artifacts import File, Presenter, render_markdown
+from gateway.web.artifacts.cards import Cards
+from gateway.web.fragments import Fragment
 
-Change = Literal["changed", "new", "same", ""]
-_ORDER: tuple[Change, ...] = ("changed", "new", "same", "")
+Change = Literal["changed", "new", "renamed", "same", ""]
+_ORDER: tuple[Change, ...] = ("changed", "new", "renamed", "same", "")
 _MOST_CARDS = 60
+_NOTHING = Fragment("")
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
     file: File
     change: Change
-    view: View
     earlier: File | None = None
-    diff: Diff | None = None
+    content: Fragment = _NOTHING
+    changes: Fragment = _NOTHING
+
+    @property
+    def former_path(self) -> str:
+        return self.earlier.path if self.earlier and self.earlier.path != self.file.path else ""
+
+    @property
+    def preparing(self) -> bool:
+        return self.content.preparing or self.changes.preparing
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,32 +64,41 @@ class Reading:
         return sum(entry.change == change for entry in self.entries)
 
 
-def read_round(round_: Round, since: Round | None, files_of: Callable[[Round], Sequence[File]]) -> Reading:
-    files = files_of(round_)
-    before = {file.path: file for file in files_of(since)} if since else {}
-    presenter = Presenter(files=files)
+def earlier_versions(cards: Cards, files: Sequence[File], before: Sequence[File]) -> dict[str, File]:
+    """By the path that each has now."""
+    old, paths = {file.path: file for file in before}, {file.path for file in files}
+    renames = cards.renames([one for one in before if one.path not in paths], [f for f in files if f.path not in old])
+    return {path: old[former] for path in paths if (former := renames.get(path, path)) in old}
+
+
+def read_round(
+    round_: Round, since: Round | None, cards: Cards, files: Sequence[File], before: Sequence[File]
+) -> Reading:
+    earlier = earlier_versions(cards, files, before)
 
     def change(file: File) -> Change:
-        if file.path not in before:
+        if (old := earlier.get(file.path)) is None:
             return "new" if since else ""
-        return "same" if before[file.path].sha256 == file.sha256 else "changed"
+        return "changed" if old.sha256 != file.sha256 else "same" if old.path == file.path else "renamed"
 
     ordered = sorted(files, key=lambda file: _ORDER.index(change(file)))
-    cards = ordered[:_MOST_CARDS]
+    shown = ordered[:_MOST_CARDS]
+    changed = [file for file in shown if change(file) == "changed"]
+    cards.converter.start([*shown, *(earlier[file.path] for file in changed)])
     # The budget goes to changes first, then to new files, then to what the reader has seen before.
-    diffs = {file.path: presenter.changes(before[file.path], file) for file in cards if change(file) == "changed"}
-    views = {file.path: presenter.view(file) for file in sorted(cards, key=lambda file: change(file) != "new")}
-    paths = {file.path for file in files}
+    changes = {file.path: cards.changes(earlier[file.path], file, since.number) for file in changed if since}
+    contents = {file.path: cards.content(file) for file in sorted(shown, key=lambda file: change(file) != "new")}
+    kept = {file.path for file in earlier.values()}
     summary = "\n\n".join(filter(None, (round_.request.reason, round_.request.summary)))
     return Reading(
         round=round_,
         since=since,
-        summary=render_markdown(summary, presenter.find, whole=True).html,
+        summary=render_markdown(summary, Presenter(files=files).find, whole=True).html,
         entries=tuple(
-            Entry(f, change(f), views.get(f.path, View("elsewhere")), before.get(f.path), diffs.get(f.path))
+            Entry(f, change(f), earlier.get(f.path), contents.get(f.path, _NOTHING), changes.get(f.path, _NOTHING))
             for f in ordered
         ),
-        removed=tuple(file for path, file in before.items() if path not in paths),
+        removed=tuple(file for file in before if file.path not in kept),
         rewordings=tuple(_rewordings(since, round_)) if since else (),
     )
 

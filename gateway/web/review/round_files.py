@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import PurePosixPath
 
 from fastapi import APIRouter, HTTPException, Request, Response
+from starlette.concurrency import run_in_threadpool
 
 from gateway.core.gate.request import Artifact
 from gateway.core.gate.voting import outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.rounds import Round
+from gateway.services.documents.preparing import read_stored
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.objects import Changed, open_stored
-from gateway.web.artifacts import File, Presenter, file_response
-from gateway.web.review.reading import Entry, Reading, read_round
+from gateway.web.artifacts import File, Place, file_response
+from gateway.web.artifacts.cards import Cards
+from gateway.web.artifacts.file import Tab
+from gateway.web.artifacts.parts import part_response
+from gateway.web.review.reading import Entry, Reading, earlier_versions, read_round
 from gateway.web.site import Site
 from gateway.web.templating import Pages
 
 READ = ["GET", "HEAD"]
-_ALONE = 600_000
+_TABS: tuple[Tab, ...] = ("source", "changes", "lines")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +60,7 @@ class Shown:
                 path=artifact.path,
                 sha256=artifact.sha256,
                 size=artifact.size,
-                read=partial(self._read, artifact),
+                read=partial(read_stored, self.snapshot.folder, artifact),
                 page_url=pages.url(*address),
                 raw_url=pages.url(*address, PurePosixPath(artifact.path).name),
             )
@@ -63,11 +68,12 @@ class Shown:
         return [file(index, artifact) for index, artifact in enumerate(round_.request.artifacts)]
 
     def reading(self, pages: Pages, since: Round | None) -> Reading:
-        return read_round(self.round, since, partial(self.files, pages))
+        files = self.files(pages, self.round)
+        before = self.files(pages, since) if since else []
+        return read_round(self.round, since, self.cards(pages, self.round, files), files, before)
 
-    def _read(self, artifact: Artifact) -> bytes:
-        with open_stored(self.snapshot.folder, artifact) as stored:
-            return stored.read()
+    def cards(self, pages: Pages, round_: Round, files: Sequence[File], *, alone: bool = False) -> Cards:
+        return Cards(pages, self.snapshot.slug, round_.digest, pages.url(*self.segments), files, alone=alone)
 
 
 def _was_put_to(round_: Round, person: str) -> bool:
@@ -103,19 +109,32 @@ def file_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[Re
         raise HTTPException(404)
 
     @router.api_route(prefix + "/files/{file_round}/{file_index}", methods=READ)
-    def file_page(request: Request, file_round: int, file_index: int, view: str = "") -> Response:
+    def file_page(
+        request: Request, file_round: int, file_index: int, view: str = "", sheet: int | None = None, start: int = 0
+    ) -> Response:
         shown = locate(request)
         round_ = round_with(shown, file_round, file_index)
         files = shown.files(pages, round_)
-        file = files[file_index]
+        file, cards = files[file_index], shown.cards(pages, round_, files, alone=True)
         since = shown.since if round_ is shown.round else None
-        before = shown.files(pages, since) if since else []
-        old = next((old for old in before if old.path == file.path and old.sha256 != file.sha256), None)
-        view = view if view == "source" or (view == "changes" and old) else ""
-        presenter = Presenter(files=files, each=_ALONE, left=10 * _ALONE)
-        diff = presenter.changes(old, file) if old and view == "changes" else None
-        entry = Entry(file, "changed" if old else "", presenter.view(file, source=view == "source"), old, diff)
-        return pages.page("review/file.html", shown=shown, round=round_, entry=entry, tab=view)
+        old = earlier_versions(cards, files, shown.files(pages, since)).get(file.path) if since else None
+        changed = old is not None and old.sha256 != file.sha256
+        place = Place(next((tab for tab in _TABS if tab == view and (changed or tab == "source")), ""), sheet, start)
+        entry = Entry(file, "changed" if changed else "", old)
+        if old and since and place.tab in ("changes", "lines"):
+            entry = replace(entry, changes=cards.changes(old, file, since.number, place))
+        if not entry.changes.stands_alone:
+            entry = replace(entry, content=cards.content(file, place))
+        return pages.page("review/file.html", shown=shown, round=round_, entry=entry, tab=place.tab)
+
+    @router.api_route(prefix + "/files/{file_round}/{file_index}/parts/{file_name}", methods=READ)
+    async def file_part(request: Request, file_round: int, file_index: int, file_name: str) -> Response:
+        def find() -> tuple[str, list[File]]:
+            shown = locate(request)
+            return shown.snapshot.slug, shown.files(pages, round_with(shown, file_round, file_index))
+
+        slug, files = await run_in_threadpool(find)
+        return await part_response(pages.conversions, slug, files[file_index], files, file_name)
 
     # The name is there for the browser, which titles a PDF by its address.
     @router.api_route(prefix + "/files/{file_round}/{file_index}/{file_name}", methods=READ)

@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gateway.core.diff.align import Budget, align
-from gateway.core.diff.blocks import IN_TABLE, Block, depth
+from gateway.core.diff.markdown.blocks import IN_TABLE, Block, depth
+from gateway.core.diff.markdown.columns import with_the_same_columns
+from gateway.core.diff.markdown.styling import styled
 from gateway.core.diff.model import ChangeKind, Diff, Fold, Grid, Part, Span
-from gateway.core.diff.styling import styled
-from gateway.core.diff.words import word_spans
+from gateway.core.diff.words import cell_spans, word_spans
 
 _LOOK_AHEAD = 6
 _LONGEST_CONTEXT = 600
@@ -32,6 +33,7 @@ def as_document(diff: Diff, old: Sequence[Block], new: Sequence[Block], *, limit
     if sum(len(block.cells) for block in (*old, *new)) > _MOST_CELLS:
         return diff
     budget = Budget()
+    old, new = with_the_same_columns(old, new, budget)
     stretches = align([(one.shape, one.cells) for one in old], [(one.shape, one.cells) for one in new], budget)
     steps: list[_Step | Fold] = []
     whole = True
@@ -102,20 +104,13 @@ def _edit(old: Block, new: Block, budget: Budget) -> _Edit:
         if old.source == new.source:
             return ()
         if old.source.translate(_MARKERS) == new.source.translate(_MARKERS):
-            return (_cell(old.source, new.source, budget),)
+            return (cell_spans(old.source, new.source, budget),)
         spans = word_spans(old.source, new.source, budget)
         return (spans,) if spans else ()
     if old.shape != new.shape or len(old.cells) != len(new.cells):
         return ()
-    cells = tuple(_cell(was, now, budget) for was, now in zip(old.cells, new.cells, strict=True))
+    cells = tuple(cell_spans(was, now, budget) for was, now in zip(old.cells, new.cells, strict=True))
     return cells if old.shape != "row" or len(cells) == 1 or _shared(cells) else ()
-
-
-def _cell(old: str, new: str, budget: Budget) -> tuple[Span, ...]:
-    if old == new:
-        return (Span("same", new),)
-    replaced = (Span("removed", old), Span("added", new))
-    return word_spans(old, new, budget) or tuple(span for span in replaced if span.text)
 
 
 def _tells_all(step: _Step) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gateway.core.diff.markdown.emphasis import is_emphasis
 from gateway.core.diff.model import Shape
 
 IN_TABLE = ("head", "rule", "row")
@@ -80,10 +81,13 @@ def marks(block: Block, text: str) -> Iterator[Mark]:
     if block.shape not in IN_TABLE and (lead := _LEAD.match(text)):
         yield Mark("", range(lead.end()), range(0), range(0))
         text = " " * lead.end() + text[lead.end() :]
+    typed = text
     for style, pattern in _INLINE:
         left = list(text)
         for found in pattern.finditer(text):
             mark = Mark(style, *(range(*found.span(group)) for group in (1, 2, 3)))
+            if style in ("strong", "em") and not is_emphasis(typed, mark.opening, mark.closing):
+                continue
             yield mark
             for index in range(*found.span()) if style in ("code", "address") else (*mark.opening, *mark.closing):
                 left[index] = "\0" if style == "address" else "\1"

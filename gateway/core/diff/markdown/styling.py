@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from gateway.core.diff.blocks import Block, marks
+from gateway.core.diff.markdown.blocks import Block, marks
 from gateway.core.diff.model import ChangeKind, Piece, Span
 
 _SOFT_BREAK = re.compile(r"\n[ \t]*")

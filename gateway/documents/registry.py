@@ -83,4 +83,3 @@ DRAWING = "drawing"
 WEB_PAGE = Format("Web page", (".html", ".htm", ".xhtml"), "gateway.documents.readers.web_page")
 DIAGRAM = Format("Diagram", (".mmd", ".mermaid"), "gateway.documents.readers.mermaid", ("mermaidx",))
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown")
-INSTALL = "Install the `documents` extra: pip install 'hitl-gateway[documents]'."

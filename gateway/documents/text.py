@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 from typing import assert_never
 
 from gateway.documents.model import (
@@ -22,6 +22,7 @@ from gateway.documents.model import (
     Slide,
     Style,
     Table,
+    Word,
 )
 
 ASIDES: dict[AsideRole, str] = {
@@ -43,6 +44,9 @@ _MARKED: dict[Style, str] = {
     "hidden": "[hidden: {}]",
     "ref": "[{}]",
 }
+_SHORTEST_WRAPPED = 25
+_SLACK, _WIDEST_SPACE = 0.08, 0.03
+"""As parts of a page's width."""
 
 
 def column_name(index: int) -> str:
@@ -74,8 +78,27 @@ def part_lines(part: Part, number: int) -> Iterator[str]:
 
 
 def page_runs(page: Page) -> Iterator[Run]:
-    for hidden, words in groupby(page.words, lambda word: word.hidden):
-        yield Run("".join(word.text + word.after for word in words), ("hidden",) if hidden else ())
+    """Its text, with lines joined where they broke only for want of room."""
+    for hidden, words in groupby(_unwrapped(page.words), lambda word: word[0]):
+        yield Run("".join(text for _, text in words), ("hidden",) if hidden else ())
+
+
+def _unwrapped(words: Sequence[Word]) -> Iterator[tuple[bool, str]]:
+    ends = [index + 1 for index, word in enumerate(words) if word.after == "\n\n"]
+    for start, end in pairwise(sorted({0, *ends, len(words)})):
+        paragraph = words[start:end]
+        edge, letters, spread = max(word.box[2] for word in paragraph), 0, False
+        for word, following in pairwise(paragraph):
+            letters, after = letters + len(word.text), word.after
+            if after == "\n":
+                full = word.box[2] + following.box[2] - following.box[0] > edge - _SLACK
+                after = " " if full and letters >= _SHORTEST_WRAPPED and not spread else after
+                letters, spread = 0, False
+            else:
+                # A wide gap makes the line a row of a table.
+                spread |= following.box[0] - word.box[2] > _WIDEST_SPACE
+            yield word.hidden, word.text + after
+        yield paragraph[-1].hidden, paragraph[-1].text + (paragraph[-1].after if end < len(words) else "")
 
 
 def block_lines(blocks: Iterable[Block]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -22,6 +22,7 @@ from gateway.documents.text import ASIDES
 from gateway.presentation import wording
 from gateway.presentation.hidden_characters import spelled_out, visible
 from gateway.services.documents.conversions import Conversions
+from gateway.services.documents.round_flags import round_flags
 from gateway.web.fragments import Fragments
 
 PAGE_HEADERS = {
@@ -66,7 +67,9 @@ class Pages:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._environment.globals.update(url=self.url, static=self.static, now=now, ASIDES=ASIDES)
+        self._environment.globals.update(
+            url=self.url, static=self.static, now=now, ASIDES=ASIDES, file_flags=partial(round_flags, conversions)
+        )
         self._environment.filters.update(
             ago=lambda moment: wording.relative(moment, now()),
             exact=wording.exact,

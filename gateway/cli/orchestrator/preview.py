@@ -13,12 +13,13 @@ from gateway.documents import child, limits
 from gateway.documents.encoding import decode
 from gateway.documents.errors import Unreadable
 from gateway.documents.flags import Flag, in_order, in_words
-from gateway.documents.registry import INSTALL, Format, drawn_format_of, format_of
+from gateway.documents.registry import Format, drawn_format_of, format_of
 from gateway.documents.text import plain
 from gateway.presentation.hidden_characters import has_hidden, spelled_out
 from gateway.web.artifacts.formats import LARGEST_TEXT, media_type, text_format
 from gateway.web.artifacts.markdown import render_markdown
 from gateway.web.artifacts.tables import read_table
+from notifiers import how_to_get
 
 _Shown = Literal["document", "drawing", "table", "text", "image", "download"]
 _SHOWN: dict[_Shown, str] = {
@@ -110,4 +111,8 @@ def _read_other(found: _Preview, name: str, content: bytes) -> None:
 
 
 def _sentence(error: Unreadable) -> str:
-    return f"{error} {INSTALL}" if error.reason == "not_installed" else str(error)
+    return (
+        f"{error} It needs the `documents` extra. {how_to_get('documents')}"
+        if error.reason == "not_installed"
+        else str(error)
+    )

@@ -49,7 +49,7 @@ def parts(folder: Folder, record: Record, round_: Round, person: Person) -> Iter
     for heading, text in (("Reason", request.reason), ("Summary", request.summary)):
         if text:
             yield Part(heading, _quoted(text))
-    earlier = [one for one in record.rounds if one.number < round_.number]
+    earlier = [one for one in record.present_rounds if one.number < round_.number]
     answered = [one for one in earlier if one.vote_of(person.id)]
     if earlier:
         yield from _changes(folder, (answered or earlier)[-1], round_, person.id)

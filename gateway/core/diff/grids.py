@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 from gateway.core.diff.align import Budget
 from gateway.core.diff.model import ChangeKind, Fold, Span
-from gateway.core.diff.pairing import Pair, Side, paired
+from gateway.core.diff.pairing import Features, Pair, Side, paired
 from gateway.core.diff.window import Window, window
 from gateway.core.diff.words import cell_spans
 
@@ -33,6 +33,11 @@ class GridCell:
     spans: tuple[Span, ...]
     formula: tuple[Span, ...] = ()
     numeric: bool = False
+
+    @property
+    def shows_formula(self) -> bool:
+        """Whether its formula is shown unasked: it changed, or it has no result."""
+        return not self.text or (self.kind == "changed" and any(span.kind != "same" for span in self.formula))
 
     @property
     def text(self) -> str:
@@ -67,6 +72,14 @@ class GridChanges:
     fits: Literal["phone", "desktop", "nowhere"]
     """With its spare columns."""
 
+    def is_numeric(self, column: int) -> bool:
+        cells = [row.cells[column] for row in self.rows if isinstance(row, GridRow) and not row.head]
+        return any(cell.numeric for cell in cells) and all(cell.numeric or not cell.text for cell in cells)
+
+    @property
+    def has_formulas(self) -> bool:
+        return any(cell.formula for row in self.rows if isinstance(row, GridRow) for cell in row.cells)
+
 
 def kind_of(pair: Pair, differs: bool = False) -> ChangeKind:
     return "added" if pair[0] is None else "removed" if pair[1] is None else "changed" if differs else "same"
@@ -91,10 +104,17 @@ def match_grids(old: Rows, new: Rows, heads: tuple[int, int] = (0, 0)) -> Match:
 
     def side(rows: Rows, places: list[int]) -> Side:
         keys = [tuple([row[place] for place in places]) for row in rows]
-        return Side(keys, lambda index: frozenset(cell for cell in enumerate(keys[index]) if cell[1]))
+        return Side(keys, lambda index: _features(keys[index]))
 
     sides = side(old, [a for a, _ in shared]), side(new, [b for _, b in shared])
     return Match(paired(*sides, budget, in_place=True), columns)
+
+
+def _features(row: Sequence[str]) -> Features:
+    """The first cell with words names the row. It counts for much, since every figure after it may have changed."""
+    cells = [(place, text) for place, text in enumerate(row) if text]
+    name = next((text for _, text in cells if text[0].isalpha()), "")
+    return frozenset((*cells, *((name, count) for count in range(len(cells) // 2 if name else 0))))
 
 
 def laid_out(

@@ -17,7 +17,7 @@ from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import open_stored
 
-_MOST_FILES = 60
+MOST_FILES = 60
 _LONGEST_SEARCHED = 200_000
 
 
@@ -39,7 +39,7 @@ class Preparer:
             if round_.digest not in seen:
                 # The engagement is locked meanwhile, and its messages are waiting to go out.
                 with suppress(RuntimeError):  # It has stopped.
-                    self._thread.submit(self._prepare, snapshot.folder, round_.request.artifacts[:_MOST_FILES])
+                    self._thread.submit(self._prepare, snapshot.folder, round_.request.artifacts[:MOST_FILES])
 
     def stop(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

@@ -27,6 +27,7 @@ class ShownCell(NamedTuple):
     rows: int
     columns: int
     hidden: bool
+    right: bool
 
 
 class ShownRow(NamedTuple):
@@ -145,6 +146,8 @@ def _sheet(index: int, sheet: Sheet, start: int, limit: int) -> ShownSheet:
     rows = [row for row in rows[: shown.start] if row[0].row == head] + rows[shown.start : shown.stop]
     numbers = [row[0].row for row in rows]
     taken = {(cell.row, cell.column) for row in rows for cell in row}
+    body = [cell for row in rows for cell in row if head is not None and cell.row > head]
+    figures = {cell.column for cell in body if cell.numeric} - {cell.column for cell in body if not cell.numeric}
     covered: set[tuple[int, int]] = set()
     laid = []
     for at, row in enumerate(rows):
@@ -164,7 +167,8 @@ def _sheet(index: int, sheet: Sheet, start: int, limit: int) -> ShownSheet:
             if not (under.isdisjoint(taken) and under.isdisjoint(covered)):
                 down, across, under = [number], [column], set()
             covered |= under
-            line.append(ShownCell(cell, len(down), len(across), column in sheet.hidden_columns))
+            right = cell.numeric or (number == head and len(across) == 1 and column in figures)
+            line.append(ShownCell(cell, len(down), len(across), column in sheet.hidden_columns, right))
         laid.append(ShownRow(number + 1, number in sheet.hidden_rows, number == head, line))
     letters = [(column_name(column), column in sheet.hidden_columns) for column in columns]
     return ShownSheet(index, sheet, letters, laid, shown, any(cell.formula for row in rows for cell in row))

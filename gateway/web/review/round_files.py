@@ -44,7 +44,7 @@ class Shown:
     @property
     def earlier(self) -> list[Round]:
         """A draft that an earlier stage sent back was never put to a later one, and stays out of its sight."""
-        rounds = (round_ for round_ in self.record.rounds if round_.number < self.round.number)
+        rounds = (round_ for round_ in self.record.present_rounds if round_.number < self.round.number)
         return [round_ for round_ in rounds if not self.person or _was_put_to(round_, self.person)]
 
     @property

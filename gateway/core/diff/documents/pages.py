@@ -96,23 +96,23 @@ def _unplaced(block: Block) -> Block:
 
 def _streams(pages: Sequence[Page]) -> tuple[list[_Placed], list[_Placed]]:
     """The body, and apart from it the running headers and footers, which stay put while the body flows past them."""
-    lines: list[list[_Placed]] = []
+    paragraphs: list[list[_Placed]] = []
     for number, page in enumerate(pages):
-        lines.append([])
+        paragraphs.append([])
         for word in page.words:
-            lines[-1].append(_Placed(number, word))
-            if "\n" in word.after:
-                lines.append([])
+            paragraphs[-1].append(_Placed(number, word))
+            if word.after == "\n\n":
+                paragraphs.append([])
     outer = {
-        index: re.sub(r"\d+", "0", " ".join(one.word.text for one in line))
-        for index, line in enumerate(lines)
-        if line and not _MARGIN < (line[0].word.box[1] + line[0].word.box[3]) / 2 < 1 - _MARGIN
+        index: re.sub(r"\d+", "0", " ".join(one.word.text for one in words))
+        for index, words in enumerate(paragraphs)
+        if words and not any(_MARGIN < (word.box[1] + word.box[3]) / 2 < 1 - _MARGIN for _, word in words)
     }
-    repeats = Counter(text for text, _ in {(text, lines[index][0].page) for index, text in outer.items()})
+    repeats = Counter(text for text, _ in {(text, paragraphs[index][0].page) for index, text in outer.items()})
     body: list[_Placed] = []
     running: list[_Placed] = []
-    for index, line in enumerate(lines):
-        (running if index in outer and 2 * repeats[outer[index]] > len(pages) else body).extend(line)
+    for index, words in enumerate(paragraphs):
+        (running if index in outer and 2 * repeats[outer[index]] > len(pages) else body).extend(words)
     return body, running
 
 

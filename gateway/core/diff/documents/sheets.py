@@ -190,7 +190,7 @@ def _grid(sheets: _Sheets, by_name: Mapping[str, _Sheets], start: int, limit: in
             shown = text_cell(was.value or was.text, now.value or now.text, budget, numeric=numeric)
         if rewritten(was, now):
             return replace(shown, kind="changed", formula=_spans(("removed", was.formula), ("added", now.formula)))
-        return shown if now.text else replace(shown, formula=_spans(("same", now.formula)))
+        return replace(shown, formula=_spans(("same", now.formula)))
 
     def row_note(i: int | None, j: int | None) -> str:
         was = None if i is None else old.rows[i] in old.sheet.hidden_rows

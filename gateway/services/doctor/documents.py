@@ -1,0 +1,18 @@
+"""Whether reviewers can read documents in the page."""
+
+from __future__ import annotations
+
+import shutil
+
+from gateway.documents.registry import DIAGRAM, FORMATS
+from gateway.services.doctor.finding import Finding
+from notifiers import how_to_get
+
+
+def check_documents() -> Finding:
+    if not all(format_.installed for format_ in (*FORMATS, DIAGRAM)):
+        lack = "Without the `documents` extra, Word, Excel, slide and PDF files are only offered for download."
+        return Finding("documents", "warning", f"{lack} {how_to_get('documents')}")
+    drawn = any(shutil.which(program) for format_ in FORMATS for program in format_.programs)
+    slides = "" if drawn else " Install LibreOffice to have slides shown as pictures too."
+    return Finding("documents", "ok", f"Word, Excel, slide and PDF files are shown in the review page.{slides}")

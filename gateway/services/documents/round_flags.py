@@ -1,0 +1,45 @@
+"""What the documents of a round hold that their sender may not mean to send, in plain words."""
+
+from __future__ import annotations
+
+from concurrent.futures import wait
+from contextlib import suppress
+from functools import partial
+
+from gateway.core.errors import HitlError
+from gateway.core.record.rounds import Round
+from gateway.documents import child
+from gateway.documents.errors import Unreadable
+from gateway.documents.flags import in_words
+from gateway.documents.registry import format_of
+from gateway.services.documents.conversions import Conversions, Source
+from gateway.services.documents.preparing import MOST_FILES, read_stored
+from gateway.store.engagement.folder import Folder
+
+_PATIENCE = 2.0
+
+
+def round_flags(conversions: Conversions | None, folder: Folder, round_: Round) -> list[tuple[str, str]]:
+    """A path and a sentence for each document that has flags, or whose flags aren't known."""
+    if conversions is None:
+        return []
+    documents = [(one, format_) for one in round_.request.artifacts if one.size and (format_ := format_of(one.path))]
+    futures = {
+        one.path: conversions.document(
+            Source(folder.slug, one.sha256, one.size, format_, partial(read_stored, folder, one))
+        )
+        for one, format_ in documents[:MOST_FILES]
+    }
+    wait(futures.values(), _PATIENCE)
+    found = []
+    for path, future in futures.items():
+        if not future.done():
+            found.append((path, "It is still being read."))
+        elif isinstance(error := future.exception(), Unreadable | HitlError):
+            found.append((path, str(error)))
+        else:
+            with suppress(Unreadable):
+                flags = child.document_in(future.result()).flags
+                found += [(path, f"It has {in_words(flags)}.")] * bool(flags)
+    rest = documents[MOST_FILES : MOST_FILES + 1]
+    return found + [(one.path, "It and the documents after it are not looked into here.") for one, _ in rest]

@@ -15,6 +15,7 @@ from gateway.services.channel_names import ignored_offers
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.doctor.address import check_address
 from gateway.services.doctor.channels import check_channel, send_tests
+from gateway.services.doctor.documents import check_documents
 from gateway.services.doctor.finding import Finding
 from gateway.services.doctor.passkeys import check_passkeys
 from gateway.services.doctor.people import check_approvers, ways_to, who_is_asked
@@ -39,6 +40,7 @@ def examine(
     yield Finding("settings", "ok", f"{settings.file} is sound." if settings.file else defaults)
     yield from check_approvers(settings)
     yield from check_places(settings)
+    yield check_documents()
     yield from (Finding("settings", "warning", warning) for warning in board.warnings)
     yield from (Finding("channels", "warning", warning) for warning in ignored_offers())
     for person in settings.people.values():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from urllib.parse import unquote, urlsplit
 
@@ -11,6 +12,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gateway.asgi import declares_more, limited
+from gateway.store.state.links import TOKEN_LENGTH
 from gateway.web.site import Site
 
 FORM_BYTES = 2 * 2**20
@@ -18,6 +20,8 @@ WRONG_TOKENS_PER_MINUTE = 30
 NO_SUCH_PAGE = "hitl.no_such_page"
 """Set in the scope when a 404 is about something other than the token."""
 _TOKEN_ROUTES = ("/r/", "/inbox/", "/signin/", "/passkey/")
+_PASTED = re.compile(rf"((?:{'|'.join(_TOKEN_ROUTES)})[A-Za-z0-9]{{{TOKEN_LENGTH}}})(?:[^A-Za-z0-9/][^/]*)?[\W_]*")
+"""A link with what a sentence, a bracket or Markdown left on its end."""
 _TOO_BIG = f"The request is larger than {FORM_BYTES // 2**20} MiB. Nothing was recorded; shorten it and try again."
 
 
@@ -36,6 +40,8 @@ class Guards:
         base = unquote(self._site.gateway.settings.base_path)
         if base and f"{scope['path']}/".startswith(f"{base}/"):
             scope = {**scope, "path": scope["path"][len(base) :] or "/"}
+        if pasted := len(scope["path"]) < 200 and _PASTED.fullmatch(scope["path"]):
+            scope = {**scope, "path": pasted[1]}
         is_api = scope["path"].startswith(self._api_prefix)
         if scope["method"] not in ("GET", "HEAD") and not is_api:
             if refusal := self._refusal(Headers(scope=scope)):

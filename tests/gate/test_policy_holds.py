@@ -226,7 +226,7 @@ def test_reassigning_moves_one_place(world):
 def test_values_are_checked_signed_and_returned(world):
     ask(world, "approvers: [dana]", more=FORM)
     assert "review page" in world.answer(channel="sms").words
-    wrong = {"tier": [""], "extras": ["lunch"], "budget": ["1,5"], "rush": ["perhaps"]}
+    wrong = {"tier": [""], "extras": ["lunch"], "budget": ["1,5,"], "rush": ["perhaps"]}
     assert set(world.answer(values=wrong).errors) == {f"field:{name}" for name in wrong}
     world.answer(values={"tier": ["basic"], "extras": ["support", "training"], "budget": ["12.50"], "rush": ["no"]})
     values = {"tier": "basic", "extras": ["training", "support"], "budget": 12.5, "rush": False, "note": None}

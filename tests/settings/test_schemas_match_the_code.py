@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 import gateway
 import notifiers
 from gateway.core.errors import HitlError
-from gateway.core.gate import fields
+from gateway.core.gate import field_reader, fields
 from gateway.core.gate.policy import DIRECT_CHANNELS
 from gateway.core.manifest.layout import PHASE_KEYS, TOP_KEYS
 from gateway.core.record.events import Note
@@ -98,8 +98,8 @@ def test_the_manifest_schema_names_every_key_that_is_read():
     schema, parts = SCHEMAS["manifest"], SCHEMAS["manifest"]["$defs"]
     assert keys(schema) >= set(TOP_KEYS)
     assert keys(parts["phase"]) | keys(parts["entry"]) >= {key for names in PHASE_KEYS.values() for key in names}
-    assert keys(parts["field"]) == set(fields.Field.__dataclass_fields__)
-    assert parts["fieldType"]["enum"] == list(fields._TYPES)
+    assert keys(parts["field"]) == set(fields.Field.__dataclass_fields__) - {"whole", "unheeded"}
+    assert parts["fieldType"]["enum"] == list(field_reader._TYPES)
 
 
 def test_the_files_of_the_demo_are_valid(tmp_path):

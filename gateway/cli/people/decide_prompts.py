@@ -101,6 +101,7 @@ def _values(round_: Round) -> Mapping[str, list[str]]:
 
 def _value(field: Field) -> list[str]:
     hints = {"choice": "One option", "choices": "Options, with commas", "yes_no": "Yes or no", "number": "A number"}
+    hints["date"] = "A date, as YYYY-MM-DD"
     how = ["Enter keeps the default"] if field.default else []
     how += [] if field.required else ["- for none" if field.default else "optional"]
     prompt = hints.get(field.type, "Text") + (f" ({'; '.join(how)}): " if how else ": ")

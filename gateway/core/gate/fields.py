@@ -2,28 +2,21 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping, Sequence
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, Literal
 
 from gateway.core import limits
-from gateway.core.errors import HitlError, Json
-from gateway.core.text import clean, humanize, keyword, listing
-from gateway.core.yamldoc import Map, Node, Scalar
-from gateway.core.yamldoc.lookup import NO, YES, Keys, flag_of, items_of, text_of
+from gateway.core.errors import Json
+from gateway.core.gate.numbers import plain, readings, unmistakable
+from gateway.core.text import clean, listing
+from gateway.core.yamldoc.lookup import NO, YES
 
-FieldType = Literal["choice", "choices", "text", "number", "yes_no"]
-_SPELLINGS: dict[FieldType, str] = {
-    "choice": "choice select enum",
-    "choices": "choices multi_choice multichoice multiple_choice several_choices multi_select multiselect multi",
-    "text": "text string",
-    "number": "number integer int float",
-    "yes_no": "yes_no yes/no yesno boolean bool",
-}
-_TYPES = {word: kind for kind, words in _SPELLINGS.items() for word in words.split()}
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)", re.ASCII)
+FieldType = Literal["choice", "choices", "text", "number", "yes_no", "date"]
 # A double holds 15 digits exactly, so the orchestrator reads the very number that was signed.
 _DIGITS = 15
 
@@ -40,8 +33,20 @@ class Field:
     """As a form would send it: one string, or one for each ticked choice."""
     min: str = ""
     max: str = ""
+    whole: bool = False
+    min_length: int = 0
+    max_length: int = 0
+    pattern: str = ""
+    unheeded: tuple[str, ...] = dataclasses.field(default=(), compare=False)
+    """The keys in the manifest that have no effect on it."""
+
+    @property
+    def as_first_read(self) -> Field:
+        """Without the constraints that release 0.1.0 did not read, and so left out of a digest."""
+        return replace(self, whole=False, min_length=0, max_length=0, pattern="")
 
     def to_json(self) -> dict[str, Json]:
+        constraints = {name: getattr(self, name) for name in ("whole", "min_length", "max_length", "pattern")}
         return {
             "id": self.id,
             "type": self.type,
@@ -52,6 +57,7 @@ class Field:
             "default": [*self.default],
             "min": self.min,
             "max": self.max,
+            **{name: value for name, value in constraints.items() if value},
         }
 
     @classmethod
@@ -75,22 +81,65 @@ class Field:
             if given[0].casefold() not in YES | NO:
                 raise ValueError("Answer yes or no.")
             return given[0].casefold() in YES
-        if len(given[0]) > limits.COMMENT_CHARS:
-            raise ValueError(f"Use at most {limits.COMMENT_CHARS:,} characters.")
-        return given[0]
+        return self._date(given[0]) if self.type == "date" else self._text(given[0])
+
+    def offers(self, typed: Sequence[str]) -> list[str]:
+        """The two numbers to choose from, where what was typed can mean either."""
+        found = readings(typed[0]) if self.type == "number" and len(typed) == 1 else []
+        return [*map(unmistakable, found)] if len(found) > 1 else []
+
+    def _text(self, text: str) -> str:
+        if len(text) > (most := min(self.max_length or limits.COMMENT_CHARS, limits.COMMENT_CHARS)):
+            raise ValueError(f"Use at most {most:,} characters.")
+        if len(text) < self.min_length:
+            raise ValueError(f"Use at least {self.min_length:,} characters.")
+        if self.pattern and not ((fits := matcher(self.pattern)) and fits(text)):
+            raise ValueError(f"This does not have the form that is asked for: {self.pattern}")
+        return text
+
+    def _date(self, text: str) -> str:
+        if not is_date(text):
+            raise ValueError("Enter a date as year, month and day, such as 2027-03-31.")
+        if self.min and text < self.min:
+            raise ValueError(f"Enter {self.min} or later.")
+        if self.max and text > self.max:
+            raise ValueError(f"Enter {self.max} or earlier.")
+        return text
 
     def _number(self, text: str) -> int | str:
-        if not _NUMBER.fullmatch(text):
-            raise ValueError("Enter a number with digits only and a point for decimals, such as 1250.5.")
-        if len(text.lstrip("+-0").replace(".", "")) > _DIGITS:
+        if offers := self.offers([text]):
+            raise ValueError(f"{text} can be read in two ways. Do you mean {listing(offers, 'or')}?")
+        if not (found := readings(text)):
+            raise ValueError("Enter a number with no unit, such as 1250 or 12.50.")
+        (number,) = found
+        if len(plain(number).lstrip("-0").replace(".", "")) > _DIGITS:
             raise ValueError(f"Use at most {_DIGITS} digits.")
-        number = Decimal(text)
+        if self.whole and number != int(number):
+            raise ValueError("Enter a whole number.")
         if self.min and number < Decimal(self.min):
             raise ValueError(f"Enter {self.min} or more.")
         if self.max and number > Decimal(self.max):
             raise ValueError(f"Enter {self.max} or less.")
         # Signed events hold no floats, so a fraction is kept as its decimal text.
-        return int(number) if number == int(number) else f"{number.normalize():f}"
+        return int(number) if number == int(number) else plain(number)
+
+
+def is_date(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
+
+
+@lru_cache(maxsize=256)
+def matcher(pattern: str) -> Callable[[str], bool] | None:
+    """A test of a whole text, or None for a pattern that cannot be matched in a time proportional to the text."""
+    from pydantic_core import SchemaError, SchemaValidator, core_schema  # `hitl check` seldom needs it.
+
+    try:
+        return SchemaValidator(core_schema.str_schema(pattern=f"^(?:{pattern})$")).isinstance_python
+    except SchemaError:
+        return None
 
 
 def check_values(fields: Sequence[Field], typed: Mapping[str, Sequence[str]]) -> tuple[dict[str, Json], dict[str, str]]:
@@ -112,60 +161,3 @@ def plain_values(fields: Sequence[Field], signed: Mapping[str, Json]) -> dict[st
     """Signed values as an orchestrator wants them, with fractions as numbers."""
     numbers = {field.id for field in fields if field.type == "number"}
     return {key: float(value) if key in numbers and isinstance(value, str) else value for key, value in signed.items()}
-
-
-def read_fields(node: Node | None) -> tuple[Field, ...]:
-    """From a list of fields with `id`, or a map from id to field. Raises `HitlError`."""
-    named = list(node.entries.items()) if isinstance(node, Map) else [("", item) for item in items_of(node)]
-    fields: dict[str, Field] = {}
-    for name, item in named:
-        field = _read_field(name, item)
-        if field.id in fields:
-            raise HitlError(f"Two fields have the id `{field.id}`.", "Rename one.", line=item.line)
-        if len(fields) == limits.FIELDS_PER_GATE:
-            raise HitlError(f"A gate can have {limits.FIELDS_PER_GATE} fields.", "Ask for fewer.", line=item.line)
-        fields[field.id] = field
-    return tuple(fields.values())
-
-
-def _read_field(name: str, node: Node) -> Field:
-    keys = Keys(node)
-    name = name or keys.text("id", "name", "key")
-    if not name:
-        raise HitlError("A field has no id.", "Write it as `{id: budget, type: number}`.", line=node.line)
-
-    def refuse(what: str, cure: str) -> HitlError:
-        return HitlError(f"The field `{name}` {what}.", cure, line=node.line)
-
-    listed = items_of(keys.node("options", "choices"))
-    options = tuple(dict.fromkeys(clean(text_of(item)) for item in listed))
-    typed = text_of(node) if isinstance(node, Scalar) else keys.text("type")
-    kind = _TYPES.get(keyword(typed or ("choice" if options else "text")))
-    if kind is None:
-        raise refuse(f"has the unknown type `{typed}`", f"Use {listing(_SPELLINGS, 'or')}.")
-    if kind in ("choice", "choices") and not (options and all(options)):
-        raise refuse("needs a list of plain options", "Add `options: [first, second]`.")
-    required = flag_of(keys.node("required"))
-    if required is None and keys.node("required"):
-        raise refuse("has an unclear `required`", "Write true or false.")
-    low, high = keys.text("min", "minimum"), keys.text("max", "maximum")
-    if any(bound and not _NUMBER.fullmatch(bound) for bound in (low, high)):
-        raise refuse("has a `min` or `max` that is not a number", "Write digits, such as 100.")
-    if low and high and Decimal(low) > Decimal(high):
-        raise refuse("has a `min` above its `max`", "Swap them.")
-    field = Field(
-        id=name,
-        type=kind,
-        label=keys.text("label", "title") or humanize(name),
-        help=keys.text("help", "description"),
-        required=bool(required),
-        options=options,
-        min=low,
-        max=high,
-    )
-    default = tuple(text_of(item) for item in items_of(keys.node("default")))
-    try:
-        value = field.value(default)
-    except ValueError as error:
-        raise refuse("has a default that it would not accept", str(error)) from None
-    return replace(field, default=("yes" if value else "no",) if isinstance(value, bool) else default)

@@ -53,6 +53,11 @@ class Request:
     def hashes(self) -> dict[str, str]:
         return {artifact.path: artifact.sha256 for artifact in self.artifacts}
 
+    @property
+    def in_first_format(self) -> bool:
+        """Whether release 0.1.0 knows all that it says."""
+        return not self.exclude and all(one == one.as_first_read and one.type != "date" for one in self.fields)
+
     @cached_property
     def digest(self) -> str:
         return hash_of(canonical({**self._wording(), "artifacts": self.hashes}))

@@ -11,6 +11,7 @@ from typing import Literal
 from gateway.core import limits
 from gateway.core.errors import Problem
 from gateway.core.gate.artifacts import Files, flagged, gather, secrets_among
+from gateway.core.gate.fields import Field
 from gateway.core.gate.litter import recorded_litter
 from gateway.core.gate.policy import Policy, can_be_met
 from gateway.core.gate.request import Artifact, Request
@@ -132,7 +133,7 @@ class GateState:
         then, now = round_.request, self.request
         # A top-level halt adds its reason to the gate's own, and takes it away again.
         same_reason = not now.reason or f"{then.reason}\n\n".startswith(f"{now.reason}\n\n")
-        others = ((now.title, then.title), (now.summary, then.summary), (now.fields, then.fields))
+        others = ((now.title, then.title), (now.summary, then.summary), (_as_first_read(now), _as_first_read(then)))
         return not same_reason or any(new and new != old for new, old in others)
 
     @property
@@ -231,9 +232,7 @@ class Gates:
             requested_by=details.requested_by,
             refs=details.refs,
         )
-        if last and (litter := recorded_litter(last.request.artifacts, artifacts)):
-            fuller = replace(request, artifacts=(*artifacts, *litter))
-            request = fuller if fuller.hashes == last.request.hashes else request
+        request = _as_recorded(request, last.request) if last else request
         policy = self.settings.policy_for(self.slug, gate_id, request.requested_by)
         state = GateState(gate=gate, filed=filed, request=request, policy=policy, clash=_unusable_id(gate))
         asked = state.live if gate.halts else last
@@ -287,6 +286,9 @@ class Gates:
             )
             cure = "Nobody is kept from approving it. If it is a reviewer, give their id."
             yield Problem(said, cure, line=state.gate.line)
+        for field in (one for one in state.gate.details.fields if one.unheeded) if state.gate.halts else ():
+            said = f"The field `{field.id}` has {listing(f'`{key}`' for key in field.unheeded)}, which is not enforced."
+            yield Problem(said, "Check that yourself, or use a constraint that the manual lists.", line=state.gate.line)
         for path in filed.set_aside:
             said = f"{filed.path} is where the gateway keeps its record. What was written there is now in this file."
             cure = "No reviewer sees it: put the question in the halt's `title` and `summary`, and remove this file."
@@ -334,6 +336,21 @@ class Gates:
             cure = "Ask a person to reassign it, or to add approvers to its policy."
         file = str(self.settings.file or "hitl.yaml")
         return [Problem(message, cure, file=file, line=rule.line if rule else None)]
+
+
+def _as_recorded(request: Request, recorded: Request) -> Request:
+    """Release 0.1.0 listed more files and read fewer constraints. Its round matches if nothing else differs."""
+    litter = recorded_litter(recorded.artifacts, request.artifacts)
+    fields = recorded.fields if recorded.fields == _as_first_read(request) else request.fields
+    if not litter and fields == request.fields:
+        return request
+    as_then = replace(request, artifacts=(*request.artifacts, *litter), fields=fields)
+    # A halt's reason is settled afterwards.
+    return as_then if replace(as_then, reason=recorded.reason).digest == recorded.digest else request
+
+
+def _as_first_read(request: Request) -> tuple[Field, ...]:
+    return tuple(field.as_first_read for field in request.fields)
 
 
 def _in_play(gate: Gate) -> bool:

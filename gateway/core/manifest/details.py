@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, Problem
-from gateway.core.gate.fields import Field, read_fields
+from gateway.core.gate.field_reader import read_fields
+from gateway.core.gate.fields import Field
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import NO_DETAILS, ArtifactRef, Details
 from gateway.core.manifest.unread import Value

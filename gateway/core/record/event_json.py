@@ -88,7 +88,7 @@ def event_json(event: Event) -> dict[str, Json]:
 
 def format_of(event: Event) -> int:
     """The first record format whose readers get this event right. Those of format 1 skip what they do not know."""
-    if (start := start_of(event)) and start.request.exclude:
+    if (start := start_of(event)) and not start.request.in_first_format:
         return 2
     match event:
         case Opened() | Adopted():

@@ -10,6 +10,7 @@ from itertools import zip_longest
 from fastapi import Request
 
 from gateway.core.gate.fields import Field
+from gateway.core.gate.numbers import readings, unmistakable
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import Note
 from gateway.core.record.rounds import Round
@@ -71,6 +72,10 @@ async def read_form(request: Request) -> TypedForm:
     number = one("round")
     values: dict[str, Sequence[str]] = dict.fromkeys(sent.get("question", ()), ())
     values |= {name.removeprefix(_FIELD): typed for name, typed in sent.items() if name.startswith(_FIELD)}
+    # A choice between the two readings of a number counts only while that number is still in its box.
+    for name, typed in values.items():
+        if (meant := one(f"meant.{name}")) and len(typed) == 1 and meant in map(unmistakable, readings(typed[0])):
+            values[name] = [meant]
     notes = zip_longest(*(sent.get(f"note_{part}", ()) for part in ("artifact", "quote", "comment")), fillvalue="")
     return TypedForm(
         round=int(number) if number.isdecimal() and len(number) < 16 else None,

@@ -52,8 +52,8 @@ class Reviewed(Served):
         """Dana answers once the round has opened. Gives its number."""
         gateway = self._gateway()
         with closing(gateway.database):
-            round_ = until(lambda: gateway.snapshot(slug).state(gate).open_round, f"a round of {slug}/{gate}")
+            round_ = until(lambda: gateway.snapshot(slug, gate).state(gate).open_round, f"a round of {slug}/{gate}")
             about = {"engagement": slug, "gate": gate, "round": round_.number, "digest": round_.digest}
             decide(gateway, Answer(**about, person="dana", channel="web", decision=decision, **rest))
-            assert gateway.snapshot(slug).state(gate).record.round(round_.number).status != "pending"
+            assert gateway.snapshot(slug, gate).state(gate).record.round(round_.number).status != "pending"
         return round_.number

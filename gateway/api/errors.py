@@ -13,6 +13,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from gateway.core.calls.arguments import BadCall
 from gateway.core.errors import HitlError, NotFound
 from gateway.core.settings import Settings
 from gateway.core.text import clean
@@ -27,7 +28,7 @@ _MEANINGS = {
     400: "The body is not JSON.",
     401: "The token is missing, wrong or revoked.",
     403: "The token does not cover this engagement, whether or not there is one.",
-    404: "There is no such engagement or gate.",
+    404: "There is no such engagement, gate or call.",
     409: "The manifest cannot be read, or the attempt or key stands for another request.",
     413: "The request is too large.",
     422: "The request was refused, and nothing was written.",
@@ -90,7 +91,7 @@ def handle_errors(api: FastAPI, gateway: Gateway) -> None:
         if isinstance(error, NotFound) and not _exists(gateway, slug):
             # The usual cure lists the other engagements.
             return answer(404, f"There is no engagement `{slug}`.", "Check the name; a first request creates it.")
-        kinds = {NotFound: 404, Conflict: 409, TooLarge: 413, Busy: 503}
+        kinds = {NotFound: 404, Conflict: 409, TooLarge: 413, BadCall: 422, Busy: 503}
         usual = 422 if request.scope["path"].endswith("/request") else 409
         status = next((kinds[kind] for kind in type(error).__mro__ if kind in kinds), usual)
         message = f"{problem.place}: {problem.message}" if problem.place else problem.message

@@ -4,38 +4,32 @@ import asyncio
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Path, Query
+from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 from sse_starlette import EventSourceResponse
 
 from gateway.api.authentication import Who
+from gateway.api.call_routes import call_routes
 from gateway.api.errors import Refusal, discreet, documented
+from gateway.api.parameters import ATTEMPT, DIGEST_OF, Key, Slug, admit, own_request
 from gateway.api.query_parameters import refuse_unknown_parameters
 from gateway.api.stream import events
-from gateway.core.check.own_request import DIGEST, Own
+from gateway.core.calls.names import unit_of
+from gateway.core.check.own_request import DIGEST
 from gateway.core.errors import HitlError
 from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.monitoring.live_summaries import LiveSummaries
-from gateway.services.monitoring.summary import summarize
 from gateway.services.orchestrator import orchestrate
 from gateway.services.orchestrator.check import Report, check
 from gateway.services.orchestrator.results import Result, Status, read_engagement, result_of
-from gateway.services.orchestrator.submissions import KEY, Submission, submit, submit_once
-from gateway.store.engagement.names import is_slug, own_name
+from gateway.services.orchestrator.submissions import Submission, submit, submit_once
 
 FIRST_SCAN = 10.0
 """Seconds that a roll-up waits for a gateway that has just started."""
 STALLED_READER = 60.0
 # Given a model, FastAPI would describe a stream's errors as streams too.
 _ERROR = {"$ref": "#/components/schemas/Error"}
-_ATTEMPT = "That of your request, to hear of it and of no other."
-_DIGEST = "The gate's `digest` from the result of your request, for the same end."
-
-Slug = Annotated[str, Path(description="The engagement's folder name.", examples=["acme"])]
-Key = Annotated[
-    str, Header(alias="Idempotency-Key", pattern=KEY, description="Your name for this call. Send it with each retry.")
-]
 
 
 class Taking(BaseModel):
@@ -43,15 +37,8 @@ class Taking(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
     gate: str = Field(min_length=1, examples=["design-signoff"])
-    attempt: Annotated[str, Field(min_length=1)] | StrictInt | None = Field(None, description=_ATTEMPT)
-    digest: str | None = Field(None, pattern=DIGEST, description=_DIGEST)
-
-
-def _own(gate: str, attempt: str | int | None, digest: str | None) -> Own:
-    try:
-        return Own.named(gate, attempt, digest)
-    except HitlError as error:
-        raise Refusal(422, error.problem.message, error.problem.cure) from None
+    attempt: Annotated[str, Field(min_length=1)] | StrictInt | None = Field(None, description=ATTEMPT)
+    digest: str | None = Field(None, pattern=DIGEST, description=DIGEST_OF)
 
 
 def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
@@ -60,22 +47,12 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
     def present(report: Report) -> Result:
         return result_of(Report(report.exit_code, discreet(gateway.settings, report.data)))
 
-    def follow(slug: str) -> None:
+    def follow(slug: str, gate: str = "") -> None:
         """The caller's next look at the roll-up shows its own write, whenever the watcher gets there."""
-        with suppress(HitlError, OSError), gateway.locked(slug, timeout=1.0) as snapshot:
-            live_summaries.put(slug, summarize(snapshot, gateway.now()))
+        with suppress(HitlError, OSError), gateway.locked(slug, gate, timeout=1.0) as snapshot:
+            live_summaries.hear(slug, snapshot)
         if gateway.poke:
-            gateway.poke(slug)
-
-    def admit(who: Who, slug: str) -> str:
-        """The engagement's own name. A token that covers only another name for it does not cover it."""
-        who.require(slug)
-        # Or a disk that is not mounted would pass for an engagement that does not exist yet.
-        if not (gateway.settings.engagements / slug).is_dir():
-            gateway.root.check(gateway.settings)
-            return slug
-        who.require(name := own_name(gateway.settings, slug) if is_slug(slug) else slug)
-        return name
+            gateway.poke(unit_of(slug, gate))
 
     async def scanned() -> None:
         try:
@@ -88,7 +65,7 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
     @router.post("/engagements/{slug}/request", responses=documented(400, 403, 404, 409, 413, 422))
     def request(who: Who, slug: Slug, body: Submission, key: Key = "") -> Result:
         """Write the files and halt at a gate. It creates the engagement if need be. A repeat changes nothing."""
-        slug = admit(who, slug)
+        slug = admit(gateway, who, slug)
         if key:
             report = submit_once(gateway, slug, body, token=who.token.name, key=key)
         else:
@@ -104,18 +81,18 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
         who: Who,
         slug: Slug,
         gate: Annotated[str, Query(description="Judge this gate alone.")] = "",
-        attempt: Annotated[str | None, Query(min_length=1, description=_ATTEMPT)] = None,
-        digest: Annotated[str | None, Query(pattern=DIGEST, description=_DIGEST)] = None,
+        attempt: Annotated[str | None, Query(min_length=1, description=ATTEMPT)] = None,
+        digest: Annotated[str | None, Query(pattern=DIGEST, description=DIGEST_OF)] = None,
     ) -> Result:
         """Say what to do next, from the records and the files as they are now. It changes nothing."""
-        slug = admit(who, slug)
-        return present(check(gateway.settings, slug, gate or None, _own(gate, attempt, digest)))
+        slug = admit(gateway, who, slug)
+        return present(check(gateway.settings, slug, gate or None, own_request(gate, attempt, digest)))
 
     @router.post("/engagements/{slug}/resume", responses=documented(400, 403, 404, 409, 413, 422))
     def resume(who: Who, slug: Slug, body: Taking, key: Key = "") -> Result:
         """End the halt and take the decision. Of an approval's takers, one caller or key gets `proceed`."""
-        slug = admit(who, slug)
-        own = _own(body.gate, body.attempt, body.digest)
+        slug = admit(gateway, who, slug)
+        own = own_request(body.gate, body.attempt, body.digest)
         taker = f"{who.token.name}:{key}" if key else ""
         result = present(orchestrate.resume(gateway.settings, slug, body.gate, own=own, taker=taker))
         if result.gate.taken:
@@ -123,6 +100,8 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
             log_event("resumed", warning=False, **about, next=result.next, token=who.token.name, refs=result.gate.refs)
             follow(slug)
         return result
+
+    router.include_router(call_routes(gateway, follow))
 
     def roll_up(who: Who) -> Status:
         own = sorted((one for one in live_summaries.all() if who.token.covers(one.slug)), key=lambda one: one.slug)

@@ -27,6 +27,8 @@ _COMMANDS = {
         "request": "orchestrator.orchestrate",
         "resume": "orchestrator.orchestrate",
         "wait": "orchestrator.orchestrate",
+        "permit": "orchestrator.calls",
+        "cancel": "orchestrator.calls",
         "status": "orchestrator.status",
         "explain": "orchestrator.explain",
         "repair": "orchestrator.repair",

@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from gateway.core.calls.names import is_call, key_of
+
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -16,6 +18,8 @@ def keyword(text: str) -> str:
 
 def file_id(gate: str) -> str:
     """The gate's name on disk."""
+    if is_call(gate):
+        return key_of(gate)
     return re.sub(r"[^\w.-]+", "-", unicodedata.normalize("NFC", gate))
 
 

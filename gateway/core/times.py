@@ -25,6 +25,20 @@ def parse_duration(text: str) -> timedelta | None:
     return timedelta(seconds=seconds) if seconds <= LONGEST.total_seconds() else None
 
 
+def duration_text(given: object) -> str | None:
+    """A caller's seconds, `timedelta` or text, as text that `parse_duration` reads. Raises `ValueError`."""
+    if given is None:
+        return None
+    if isinstance(given, timedelta):
+        given = given.total_seconds()
+    if isinstance(given, int | float) and not isinstance(given, bool) and abs(given) <= LONGEST.total_seconds():
+        given = f"{given:.3f}".rstrip("0").rstrip(".")
+    for text in (given, f"{given}s") if isinstance(given, str) else ():
+        if (parse_duration(text) or timedelta()) >= timedelta(seconds=1):
+            return text.strip()
+    raise ValueError("give seconds, or a duration such as 90s, 15m or 2h, between one second and ten years")
+
+
 def span(duration: timedelta) -> str:
     """`30 s`, `4 min`, `36 h`, or from two days on the nearest day. static/time.js says the same."""
     seconds = max(0, int(duration.total_seconds()))

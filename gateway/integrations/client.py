@@ -6,16 +6,20 @@ import base64
 import os
 import re
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from pydantic import ValidationError
 
+from gateway.core.calls.asking import Asking
+from gateway.core.calls.call import Call, checked_id
 from gateway.core.check.own_request import Own
+from gateway.core.times import duration_text
 from gateway.integrations.errors import GatewayError, translated
 from gateway.integrations.local import Local
 from gateway.services.orchestrator import uploads
-from gateway.services.orchestrator.results import Engagement, Result
+from gateway.services.orchestrator.results import Calls, Engagement, Permit, Result
 from gateway.services.orchestrator.submissions import KEY, Submission, malformed
 
 if TYPE_CHECKING:
@@ -23,6 +27,7 @@ if TYPE_CHECKING:
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Content: TypeAlias = str | bytes | os.PathLike[str]
+_Duration: TypeAlias = float | str | timedelta
 
 
 class Client:
@@ -62,6 +67,7 @@ class Client:
         fields: Sequence[Mapping[str, Any]] | None = None,
         refs: Mapping[str, str] | None = None,
         requested_by: str | None = None,
+        expire_after: _Duration | None = None,
         attempt: str | int | None = None,
     ) -> Result:
         """Halt at a gate. A repeat changes nothing while the request is undecided, or approved and not yet taken.
@@ -72,7 +78,13 @@ class Client:
         if isinstance(artifacts, list | tuple):
             artifacts = [os.fspath(one) if isinstance(one, os.PathLike) else one for one in artifacts]
         wording = {"phase": phase, "title": title, "summary": summary, "artifacts": artifacts, "fields": fields}
-        about = {"exclude": exclude, "refs": refs, "requested_by": requested_by, "attempt": attempt}
+        about = {
+            "exclude": exclude,
+            "refs": refs,
+            "requested_by": requested_by,
+            "expire_after": expire_after,
+            "attempt": attempt,
+        }
         with translated():
             try:
                 submission = Submission.model_validate({"gate": gate, **wording, **about, "files": _pack(files or {})})
@@ -104,8 +116,7 @@ class Client:
         A caller that gives the same `key` as the taker, such as its run's id after a crash, gets `proceed` again.
         Give your request's `attempt` or `digest`, so that you cannot take an approval of someone else's.
         """
-        if key is not None and not re.fullmatch(KEY, key):
-            raise GatewayError("That cannot be a key.", "Use 1 to 255 ASCII characters without spaces.")
+        _check_key(key)
         with translated():
             return self._calls.resume(engagement, gate, Own.named(gate, attempt, digest), key)
 
@@ -122,10 +133,81 @@ class Client:
         with translated():
             return self._calls.wait(engagement, gate or None, Own.named(gate, attempt, digest), timeout)
 
+    def permit(
+        self,
+        engagement: str,
+        tool: str,
+        args: Mapping[str, Any] | str,
+        *,
+        id: str,
+        take: bool = True,
+        key: str | None = None,
+        expire_after: _Duration | None = None,
+        requested_by: str | None = None,
+        refs: Mapping[str, str] | None = None,
+    ) -> Permit:
+        """Ask whether `tool` may be called with exactly `args`, a mapping or its JSON text. It returns at once.
+
+        The first use of an `id` asks people, and repeats ask nobody again. One caller gets `proceed` for an approval,
+        and others `already_taken`. Without `take`, the approval is only looked at. `key` is as for `resume`.
+        """
+        _check_key(key)
+        try:
+            deadline = duration_text(expire_after)
+        except ValueError as error:
+            raise GatewayError(f"`expire_after`: {error}.", "Correct that argument.") from None
+        with translated():
+            asking = Asking(Call.of(id, tool, args), deadline or "", requested_by or "", refs or {})
+            return self._calls.permit(engagement, asking, bool(take), key)
+
+    @overload
+    def cancel(self, engagement: str, *, id: str, reason: str | None = None) -> Permit: ...
+
+    @overload
+    def cancel(
+        self,
+        engagement: str,
+        gate: str,
+        *,
+        reason: str | None = None,
+        attempt: str | int | None = None,
+        digest: str | None = None,
+    ) -> Result: ...
+
+    def cancel(
+        self,
+        engagement: str,
+        gate: str | None = None,
+        *,
+        id: str | None = None,
+        reason: str | None = None,
+        attempt: str | int | None = None,
+        digest: str | None = None,
+    ) -> Result | Permit:
+        """Withdraw the request at a `gate`, or the call with an `id`, if it is undecided or not yet taken.
+
+        The result says how it stands afterwards: its status is `withdrawn` unless it was refused or taken first.
+        """
+        if bool(gate) == (id is not None):
+            raise GatewayError("This needs either a `gate` or a call's `id`.", "Give one of them.")
+        with translated():
+            own = Own.named(gate or checked_id(id), attempt, digest)
+            return self._calls.cancel(engagement, gate or None, id, own, reason or "")
+
+    def calls(self, engagement: str, *, after: str | None = None) -> Calls:
+        """The calls that have changed since the `cursor` of an earlier result, or from the start. It takes none."""
+        with translated():
+            return self._calls.calls(engagement, after or "")
+
     def status(self) -> tuple[Engagement, ...]:
         """Every engagement that this client may see, by slug."""
         with translated():
             return self._calls.status()
+
+
+def _check_key(key: str | None) -> None:
+    if key is not None and not re.fullmatch(KEY, key):
+        raise GatewayError("That cannot be a key.", "Use 1 to 255 ASCII characters without spaces.")
 
 
 def _pack(files: Mapping[str, _Content]) -> dict[str, dict[str, str]]:

@@ -6,13 +6,28 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
+from gateway.core.calls.asking import Asking
+from gateway.core.calls.names import name_of
 from gateway.core.check.own_request import Own
 from gateway.core.settings import Settings
+from gateway.services.calls.changes import changes
+from gateway.services.calls.permits import permit
 from gateway.services.context import real_time
 from gateway.services.monitoring.summary import summaries
 from gateway.services.orchestrator import orchestrate
+from gateway.services.orchestrator.cancel import cancel
 from gateway.services.orchestrator.check import check
-from gateway.services.orchestrator.results import Engagement, Result, read_engagement, result_of
+from gateway.services.orchestrator.results import (
+    Calls,
+    Engagement,
+    Permit,
+    Result,
+    permit_of,
+    read_calls,
+    read_engagement,
+    result_of,
+    result_or_permit,
+)
 from gateway.services.orchestrator.submissions import Submission, submit
 from gateway.store.settings_file import SettingsSource
 
@@ -40,6 +55,15 @@ class Local:
     def wait(self, slug: str, gate: str | None, own: Own, timeout: float | None) -> Result:
         limit = None if timeout is None else timedelta(seconds=min(timeout, 1e9))
         return result_of(orchestrate.wait(self._settings, slug, gate, limit, own))
+
+    def permit(self, slug: str, asking: Asking, take: bool, key: str | None) -> Permit:
+        return permit_of(permit(self._settings, slug, asking, take=take, taker=key or ""))
+
+    def cancel(self, slug: str, gate: str | None, call_id: str | None, own: Own, reason: str) -> Result | Permit:
+        return result_or_permit(cancel(self._settings, slug, gate or name_of(call_id or ""), reason=reason, own=own))
+
+    def calls(self, slug: str, after: str) -> Calls:
+        return read_calls(changes(self._settings, slug, after))
 
     def status(self) -> tuple[Engagement, ...]:
         return tuple(read_engagement(summary.to_json()) for summary in summaries(self._settings, real_time()))

@@ -13,9 +13,19 @@ from urllib.parse import quote, urlencode
 
 import httpx
 
+from gateway.core.calls.asking import Asking
 from gateway.core.check.own_request import Own
 from gateway.integrations.errors import ErrorKind, GatewayError
-from gateway.services.orchestrator.results import Engagement, Result, read_result, read_status
+from gateway.services.orchestrator.results import (
+    Calls,
+    Engagement,
+    Permit,
+    Result,
+    read_calls,
+    read_permit,
+    read_result,
+    read_status,
+)
 from gateway.services.orchestrator.submissions import KEY, Submission
 from gateway.store.engagement.names import is_slug
 
@@ -65,6 +75,21 @@ class Remote:
                     raise
             time.sleep(max(0, min(pause, deadline - time.monotonic())))
             pause = min(pause * 1.5, POLL)
+
+    def permit(self, slug: str, asking: Asking, take: bool, key: str | None) -> Permit:
+        beside = {"expire_after": asking.expire_after, "requested_by": asking.requested_by, "refs": dict(asking.refs)}
+        body = {**asking.call.to_json(), "take": take, **{name: value for name, value in beside.items() if value}}
+        return self._call(read_permit, _path(slug, "permit", "refused"), body=body, key=key)
+
+    def cancel(self, slug: str, gate: str | None, call_id: str | None, own: Own, reason: str) -> Result | Permit:
+        def read(data: Any) -> Result | Permit:
+            return read_result(data) if "gates" in data else read_permit(data)
+
+        body = {"gate": gate, "id": call_id, "reason": reason, **asdict(own)}
+        return self._call(read, _path(slug, "cancel"), body=body)
+
+    def calls(self, slug: str, after: str) -> Calls:
+        return self._call(read_calls, f"{_path(slug, 'calls')}?{urlencode({'after': after}, errors='replace')}")
 
     def status(self) -> tuple[Engagement, ...]:
         return self._call(read_status, "status").engagements

@@ -16,6 +16,11 @@ _HEADLINES = {
     "already_taken": "this approval was taken before, so do not act on it again",
     "unknown": "cannot tell",
 }
+_CALL_HEADLINES = {
+    "proceed": "make this call, once",
+    "revise": "do not make this call; change it, and ask under a new id",
+    "stop": "do not make this call",
+}
 
 
 def brief(data: Mapping[str, Any]) -> str:
@@ -35,6 +40,17 @@ def brief(data: Mapping[str, Any]) -> str:
             # Indented throughout, so that no comment or title can pass for a line of ours.
             lines += ["", heading, *("  " + "\n      ".join(item.splitlines()) for item in items)]
     return "\n".join(lines)
+
+
+def brief_call(data: Mapping[str, Any]) -> str:
+    """`data` is the JSON of `hitl permit`."""
+    headline = _CALL_HEADLINES.get(data["next"]) or _HEADLINES[data["next"]]
+    if data["next"] == "proceed" and not data["taken"]:
+        headline = "approved, and not yet taken"
+    said = _gate(data["engagement"], {**data, "gate": f"{data['tool']} (id {data['id']})", "halted": False})
+    items = (*said, *data["problems"], *data["notices"])
+    lines = ("  " + "\n      ".join(item.splitlines()) for item in items)
+    return "\n".join((f"{data['engagement']}: {data['next'].replace('_', ' ')} ({headline})", *lines))
 
 
 def _gate(slug: str, gate: Mapping[str, Any]) -> Iterator[str]:

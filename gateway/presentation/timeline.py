@@ -11,6 +11,7 @@ from gateway.core.gate.policy import Policy
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     Adopted,
+    Cancelled,
     Dismissed,
     Ended,
     Escalated,
@@ -76,6 +77,8 @@ def _moment(signed: SignedEvent, words: str) -> Moment:
     if isinstance(event, Vote):
         moment = replace(moment, person=event.person, name=event.name)
         return replace(moment, comment=event.comment, decision=event.decision, notes=event.notes)
+    if isinstance(event, Cancelled):
+        return replace(moment, comment=event.reason)
     act = act_of(event)
     return replace(moment, person=act.by, name=act.name, comment=act.reason) if act else moment
 
@@ -105,6 +108,8 @@ def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf) -
             return f"The deadline moved, since {cause} held a request back for {span(event.until - event.since)}."
         case Expired():
             return "The request expired with no decision."
+        case Cancelled():
+            return f"The caller cancelled the request{' before anyone was asked' if event.start else ''}."
         case Dismissed():
             return f"{event.act.name} dismissed the gate."
         case Adopted():
@@ -114,7 +119,7 @@ def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf) -
                 return "The engagement's folder was replaced by a new one, for which no earlier answer counts."
             if event.reworded:
                 return "The halt was lifted with other wording than was approved, so the approval is stale."
-            if round_.status is RoundStatus.WITHDRAWN:
+            if round_.status is RoundStatus.WITHDRAWN and not round_.cancelled:
                 return "The request was withdrawn before it was decided."
             return "The orchestrator took the decision." if event.why == "taken" else "The halt was lifted."
         case _:

@@ -16,6 +16,7 @@ from gateway.core.record.signing import Signer
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
 from gateway.logs import log_event
+from gateway.services.reading import read
 from gateway.services.signing import StateGuard, key_in_use
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement import objects
@@ -47,7 +48,7 @@ class Gateway:
         self.listeners: list[Callable[[str, Snapshot | None], None]] = []
         """Told after each reconcile, under the engagement's lock. None means that the engagement is gone."""
         self.poke: Callable[[str], None] | None = None
-        """How a running server is asked to reconcile an engagement at once."""
+        """How a running server is asked to reconcile an engagement, or one call, at once. See `unit_of`."""
         self.expire_from = datetime.min.replace(tzinfo=UTC)
         self.watches: dict[str, dict[str, Watch]] = {}
 
@@ -59,22 +60,27 @@ class Gateway:
         self._require_state()
         return key_in_use(self.settings, self.now())
 
-    def snapshot(self, slug: str, *, cached_hashes: bool = True) -> Snapshot:
+    def snapshot(self, slug: str, gate: str = "", *, cached_hashes: bool = True) -> Snapshot:
         """Links, messages and policies go by an engagement's own name, so another name for it is `NotFound` here."""
         self._require_state()
         with self._unless_away():
-            snapshot = Snapshot(self.settings, slug, cached_hashes=cached_hashes, now=self.now())
+            snapshot = read(self.settings, slug, gate, cached_hashes=cached_hashes, now=self.now())
         if snapshot.slug != slug:
             raise NotFound(f"`{slug}` is another name for `{snapshot.slug}`.", f"Use `{snapshot.slug}`.")
         return snapshot
 
+    def again(self, snapshot: Snapshot) -> Snapshot:
+        return self.snapshot(snapshot.slug, snapshot.scope)
+
     @contextmanager
-    def locked(self, slug: str, *, timeout: float = 10.0, cached_hashes: bool = False) -> Iterator[Snapshot]:
-        """Lock the engagement and read it. Raises `NotFound`, `Busy` or `OSError`."""
+    def locked(
+        self, slug: str, gate: str = "", *, timeout: float = 10.0, cached_hashes: bool = False
+    ) -> Iterator[Snapshot]:
+        """Lock the engagement and read it, or the call that `gate` names. Raises `NotFound`, `Busy` or `OSError`."""
         with self._unless_away():
             path = Folder(self.settings, slug).path
         with lock_folder(path, timeout=timeout):
-            yield self.snapshot(slug, cached_hashes=cached_hashes)
+            yield self.snapshot(slug, gate, cached_hashes=cached_hashes)
 
     @contextmanager
     def _unless_away(self) -> Iterator[None]:
@@ -86,8 +92,7 @@ class Gateway:
 
     def restored(self, snapshot: Snapshot) -> Snapshot:
         """Put back each record that was deleted, rolled back or edited, and read again if there was one."""
-        # With no manifest, the folder is most likely being removed.
-        damaged = [filed for filed in snapshot.filed.values() if not filed.hands_off and snapshot.folder.manifest_names]
+        damaged = [filed for filed in snapshot.filed.values() if not filed.hands_off and snapshot.is_there]
         again = False
         for filed in damaged:
             if filed.earlier and not filed.earlier.last.folder_replaced:
@@ -99,7 +104,7 @@ class Gateway:
                 snapshot.records.restore(filed, filed.remembered, report)
                 log_event("restored", warning=True, engagement=snapshot.slug, gate=gate, cause=cause)
                 again = True
-        return self.snapshot(snapshot.slug) if again else snapshot
+        return self.again(snapshot) if again else snapshot
 
     def _close_earlier(self, snapshot: Snapshot, filed: Filed, earlier: Record) -> None:
         """Only the state folder's copy says so: the new folder gets a record when its gate of this name is asked."""

@@ -26,7 +26,7 @@ def decide(
     `objection` is the channel's own check, made on the same reading under the same lock.
     """
     try:
-        with gateway.locked(answer.engagement) as snapshot:
+        with gateway.locked(answer.engagement, answer.gate) as snapshot:
             if refusal := objection(snapshot):
                 return refusal
             outcome = _decide(gateway, _up_to_date(gateway, snapshot, answer.gate), answer)
@@ -36,7 +36,7 @@ def decide(
         if isinstance(error, Unconfirmed):
             words = "Your answer was written, but the disk did not confirm it. Please send it again soon."
         return Outcome("unavailable", words, cause=str(error))
-    changed(gateway, answer.engagement)
+    changed(gateway, answer.engagement, answer.gate)
     return outcome
 
 
@@ -46,11 +46,11 @@ def _up_to_date(gateway: Gateway, snapshot: Snapshot, gate: str) -> Snapshot:
     state = snapshot.state(gate)
     if not state.current and (rest := gateway.settle - snapshot.quiet_for()) > 0:
         time.sleep(rest)
-        snapshot = gateway.snapshot(snapshot.slug)
+        snapshot = gateway.again(snapshot)
         state = snapshot.state(gate)
         if not state.current and snapshot.quiet_for() < gateway.settle:
             return snapshot
-    return gateway.snapshot(snapshot.slug) if advance(gateway, snapshot, state, _NEVER).drafts else snapshot
+    return gateway.again(snapshot) if advance(gateway, snapshot, state, _NEVER).drafts else snapshot
 
 
 def _decide(gateway: Gateway, snapshot: Snapshot, answer: Answer) -> Outcome:

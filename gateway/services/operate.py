@@ -49,7 +49,7 @@ def record_act(
     reason = clean(reason)
     if not 0 < len(reason) <= limits.COMMENT_CHARS:
         raise HitlError("This needs a reason.", f"Give one of at most {limits.COMMENT_CHARS:,} characters.")
-    with gateway.locked(slug) as snapshot:
+    with gateway.locked(slug, gate) as snapshot:
         snapshot = gateway.restored(snapshot)
         state = snapshot.known_state(gate)
         if guard:
@@ -58,7 +58,7 @@ def record_act(
         if events and gateway.poke is None:
             mark_untold(gateway.settings.state_dir, gateway.now())
         record = gateway.commit(snapshot, state, events) if events or not state.record else state.record
-    changed(gateway, slug)
+    changed(gateway, slug, gate)
     return record
 
 
@@ -78,7 +78,7 @@ def dismiss(
     gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, via: Via = "cli", guard: Guard | None = None
 ) -> Record:
     def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
-        if problem := board_only(snapshot.settings, slug, [gate], via):
+        if problem := board_only(snapshot.settings, slug, [gate], via, state.request.tool):
             raise HitlError(f"Nothing was dismissed. {problem.message}", problem.cure)
         _refuse_under_passkeys(state, "dismissal")
         manifest = snapshot.readable()
@@ -117,7 +117,7 @@ def reopen(gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, g
             raise HitlError(f"Gate `{gate}` has no decision to reopen.", "Ask at it with `hitl request`.")
         if state.pending_round:
             raise HitlError(f"Gate `{gate}` is open already.", "Wait for its answer, or dismiss it.")
-        policy = snapshot.settings.policy_for(slug, gate, state.request.requested_by)
+        policy = snapshot.settings.policy_for(slug, gate, state.request.requested_by, tool=state.request.tool)
         if problem := next(iter(state.blocked), None):
             raise HitlError(f"Gate `{gate}` cannot be asked. {problem.message}", problem.cure)
         return [opening(replace(state, policy=policy), manifest, snapshot.folder, reopened=act)]

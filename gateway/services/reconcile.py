@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from gateway.core.calls.names import scope_of, unit_of
 from gateway.core.delivery.holds import holds
 from gateway.core.errors import HitlError, NotFound, Problem
 from gateway.core.gate.missing_events import MissingEvents, missing_events
@@ -19,6 +20,7 @@ from gateway.core.gate.state import GateState
 from gateway.core.manifest.approvals_entry import entry_edits
 from gateway.core.record.events import Postponed
 from gateway.core.yamldoc import SpliceError
+from gateway.services.calls.snapshot import CallSnapshot
 from gateway.services.context import Gateway
 from gateway.services.manifest_edits import save_edits
 from gateway.services.snapshot import Snapshot
@@ -42,15 +44,18 @@ class Look:
     """Set when nothing was done because files were still being written: a fingerprint of what they asked."""
 
 
-def reconcile(gateway: Gateway, slug: str, *, sweep: bool = False, steady: int | None = None) -> Look:
-    """`steady` is the last `Look.restless` of files that never rest: they are believed if they still ask the same."""
+def reconcile(gateway: Gateway, slug: str, gate: str = "", *, sweep: bool = False, steady: int | None = None) -> Look:
+    """All of an engagement's gates, or the one call that `gate` names.
+
+    `steady` is the last `Look.restless` of files that never rest: they are believed if they still ask the same.
+    """
     try:
-        with gateway.locked(slug, timeout=1.0, cached_hashes=True) as snapshot:
-            if sweep:
+        with gateway.locked(slug, gate, timeout=1.0, cached_hashes=True) as snapshot:
+            if sweep and not scope_of(gate):
                 _sweep(snapshot)
             # People are asked about these, so a change that moved no file time must not go unseen.
             if snapshot.folder.cache_was_wrong(snapshot.halted_files):
-                snapshot = gateway.snapshot(slug)
+                snapshot = gateway.again(snapshot)
             return _reconcile(gateway, snapshot, steady)
     except Busy:
         return Look(again_at=gateway.now() + timedelta(seconds=gateway.settle))
@@ -62,15 +67,15 @@ def reconcile(gateway: Gateway, slug: str, *, sweep: bool = False, steady: int |
         return Look() if _tell(gateway, slug, None) else Look(again_at=gateway.now() + RETRY)
 
 
-def changed(gateway: Gateway, slug: str) -> None:
+def changed(gateway: Gateway, slug: str, gate: str = "") -> None:
     """After a commit: have the manifest entry, the board and the messages follow."""
     if gateway.poke:
-        gateway.poke(slug)
+        gateway.poke(unit_of(slug, gate))
         return
     with suppress(OSError):
-        if reconcile(gateway, slug).restless is not None:
+        if reconcile(gateway, slug, gate).restless is not None:
             time.sleep(gateway.settle)
-            reconcile(gateway, slug)
+            reconcile(gateway, slug, gate)
 
 
 def _reconcile(gateway: Gateway, snapshot: Snapshot, steady: int | None) -> Look:
@@ -84,7 +89,7 @@ def _reconcile(gateway: Gateway, snapshot: Snapshot, steady: int | None) -> Look
     times: list[datetime | None] = []
     troubles: list[Problem] = []
     if snapshot.manifest is None:
-        gateway.watches.pop(snapshot.slug, None)
+        gateway.watches.pop(snapshot.unit, None)
     else:
         snapshot = _advance_all(gateway, snapshot, times, troubles)
         try:
@@ -97,6 +102,9 @@ def _reconcile(gateway: Gateway, snapshot: Snapshot, steady: int | None) -> Look
         snapshot.problems.extend(map(snapshot.placed, troubles))
     if not _tell(gateway, snapshot.slug, snapshot):
         times.append(gateway.now() + RETRY)
+    if isinstance(snapshot, CallSnapshot):
+        # Last of all, so that after a crash the call is found again, and nothing that it owes is lost.
+        snapshot.records.set_open(any(times) or snapshot.is_open)
     return Look(snapshot.folder.stamps(), min(filter(None, times), default=None))
 
 
@@ -119,7 +127,7 @@ def _advance_all(
     except (OSError, HitlError) as error:
         troubles.append(_trouble("A record could not be restored", error))
         return snapshot
-    watches = gateway.watches.get(snapshot.slug, {})
+    watches = gateway.watches.get(snapshot.unit, {})
     for gate in watches.keys() - snapshot.gates.keys():
         del watches[gate]
     wrote = False
@@ -137,12 +145,12 @@ def _advance_all(
     if wrote:
         # New events bring new timers, which the next pass finds. The messages leave first.
         times.append(gateway.now() + timedelta(seconds=gateway.settle))
-    return gateway.snapshot(snapshot.slug) if wrote else snapshot
+    return gateway.again(snapshot) if wrote else snapshot
 
 
 def advance(gateway: Gateway, snapshot: Snapshot, state: GateState, expire_from: datetime) -> MissingEvents:
     """Write the events that one gate's record lacks."""
-    watches = gateway.watches.setdefault(snapshot.slug, {})
+    watches = gateway.watches.setdefault(snapshot.unit, {})
     missing = missing_events(
         state,
         snapshot.manifest,
@@ -156,7 +164,7 @@ def advance(gateway: Gateway, snapshot: Snapshot, state: GateState, expire_from:
     if missing.watch and not missing.drafts:
         watches[state.id] = missing.watch
     if not watches:
-        del gateway.watches[snapshot.slug]
+        del gateway.watches[snapshot.unit]
     if missing.drafts:
         gateway.commit(snapshot, state, missing.drafts)
     return missing

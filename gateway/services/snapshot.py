@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 
+from gateway.core.calls.names import unit_of
 from gateway.core.check.resume_plan import Plan, make_plan
 from gateway.core.check.verdict import Judge, Next, Verdict, VerdictStatus
 from gateway.core.errors import HitlError, NotFound, Problem
@@ -18,7 +19,7 @@ from gateway.core.settings import Settings
 from gateway.core.text import humanize, listing, suggestion
 from gateway.core.yamldoc import MAX_BYTES, Document, parse_file
 from gateway.store.bounded_cache import BoundedCache
-from gateway.store.engagement.folder import OWN, Folder, UnknownEngagement
+from gateway.store.engagement.folder import CALLS, OWN, Folder, UnknownEngagement
 from gateway.store.engagement.records import Records
 from gateway.store.state.signing_keys import trusted_keys
 
@@ -48,6 +49,11 @@ def _understood(data: bytes, name: str, layout: Layout) -> _Reading:
 class Snapshot:
     """Raises `NotFound` for a folder that is no engagement, and `OSError` for one that cannot be listed."""
 
+    scope = ""
+    """The call's name, in the reading of a call."""
+    only_calls = False
+    """It has no gates and lacks no manifest. To an orchestrator of gates, it is no engagement yet."""
+
     def __init__(
         self,
         settings: Settings,
@@ -62,15 +68,26 @@ class Snapshot:
         self.settings, self.slug = settings, self.folder.slug
         names = self.folder.manifest_names
         self.manifest_name = names[0] if names else settings.layout.new_file
+        if not (names or may_be_new or self._near_miss()) and self.folder.note(CALLS):
+            self.only_calls = all(f"{OWN}/{name}" == CALLS or name.startswith(".") for name in self.folder.names(OWN))
         if not names and not may_be_new and not (self._near_miss() or self.folder.note(OWN)):
             raise UnknownEngagement(settings, slug)
         self.doc, self.manifest, problem = self._read_manifest()
-        self.unreadable = self.placed(problem) if problem else None
+        self.unreadable = self.placed(problem) if problem and not self.only_calls else None
         self.records = Records(self.folder, settings.state_dir, trusted_keys(settings))
-        self.filed = self.records.load()
+        self.filed = {} if self.only_calls else self.records.load()
         self._gates = Gates(
             self.slug, self.manifest, self.filed, self.folder, settings, named=slug, now=now or datetime.now(UTC)
         )
+
+    @property
+    def unit(self) -> str:
+        return unit_of(self.slug, self.scope)
+
+    @property
+    def is_there(self) -> bool:
+        """False for a folder that is most likely being removed."""
+        return bool(self.folder.manifest_names)
 
     def _near_miss(self) -> str | None:
         return next(
@@ -102,6 +119,8 @@ class Snapshot:
 
     def readable(self) -> Manifest:
         """The manifest, or `HitlError` with why there is none."""
+        if self.only_calls:
+            raise UnknownEngagement(self.settings, self.slug)
         if self.manifest is None:
             raise HitlError.of(self.unreadable or Problem("The manifest cannot be read."))
         return self.manifest

@@ -54,6 +54,20 @@ def create_exclusive(path: Path, data: bytes, *, mode: int | None = None) -> boo
     return True
 
 
+def append_durably(path: Path, line: bytes) -> None:
+    """To a file whose lines all have this length. One that a crash cut short is written over. Hold the lock."""
+    fd = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o666)
+    try:
+        size = os.fstat(fd).st_size
+        if os.pwrite(fd, line, size - size % len(line)) < len(line):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(path))
+        _sync(fd)
+    finally:
+        os.close(fd)
+    if not size:
+        _sync_folder(path.parent)
+
+
 def make_dirs(path: Path, *, mode: int = 0o777) -> None:
     """The umask narrows `mode`, which the folders above get too if they are new."""
     if path.is_dir():

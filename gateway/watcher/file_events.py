@@ -29,7 +29,7 @@ _WRITES: list[type[events.FileSystemEvent]] = [
 class FileEvents(events.FileSystemEventHandler):
     """Raises `OSError` when the system has no watches left."""
 
-    def __init__(self, root: Path, touched: Callable[[str], None]) -> None:
+    def __init__(self, root: Path, touched: Callable[[str, str], None]) -> None:
         self._root = os.path.realpath(root)
         self._watched = os.stat(self._root)
         self._touched = touched
@@ -56,7 +56,7 @@ class FileEvents(events.FileSystemEventHandler):
             if slug and not slug.startswith(".") and TEMP_PREFIX not in path:
                 if not inside:
                     self._unsure.add(slug)
-                self._touched(slug)
+                self._touched(slug, inside)
 
     def follow_links(self) -> None:
         """A watch does not go through a symlink, so each folder that one leads to gets its own. Raises `OSError`."""
@@ -70,14 +70,14 @@ class FileEvents(events.FileSystemEventHandler):
                 if all(other != watch for other, _ in self._links.values()):
                     with suppress(KeyError):
                         self._observer.unschedule(watch)
-                self._touched(slug)
+                self._touched(slug, "")
             if target and slug not in self._links:
                 identity, handler = _identity(target), _LinkedFolder(self, target, slug)
                 self._links[slug] = (
                     self._observer.schedule(handler, target, recursive=True, event_filter=_WRITES),
                     identity,
                 )
-                self._touched(slug)
+                self._touched(slug, "")
 
     def _target(self, slug: str) -> str | None:
         """The folder outside the root that this name leads to."""
@@ -96,8 +96,9 @@ class FileEvents(events.FileSystemEventHandler):
             self._lost = True
             return
         paths = (os.fsdecode(path).removeprefix(target) for path in (event.src_path, event.dest_path) if path)
-        if any(not path.startswith("/.git/") and TEMP_PREFIX not in path for path in paths):
-            self._touched(slug)
+        for path in paths:
+            if not path.startswith("/.git/") and TEMP_PREFIX not in path:
+                self._touched(slug, path.removeprefix("/"))
 
     def working(self, root: Path) -> bool:
         """After an overflow an observer can stay blind, so one that lost events is replaced."""

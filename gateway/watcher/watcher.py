@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 
+from gateway.core.calls.names import unit_of
 from gateway.services.context import Gateway
 from gateway.services.monitoring.heartbeat import Heartbeat
 from gateway.services.monitoring.live_summaries import LiveSummaries
@@ -16,6 +17,7 @@ from gateway.services.reconcile import RETRY, Look, reconcile
 from gateway.store.engagement.folder import Stamps
 from gateway.store.engagement.names import folder_names
 from gateway.watcher.file_events import FileEvents
+from gateway.watcher.open_calls import OpenCalls, call_at
 from gateway.watcher.schedule import Schedule
 
 TICK = 0.25
@@ -37,6 +39,7 @@ class Watcher:
         self._stamps: dict[str, Stamps | None] = {}
         self._restless: dict[str, tuple[int, float]] = {}
         self._unread: set[str] = set()
+        self._open_calls = OpenCalls()
         self._events: FileEvents | None = None
         self._clocks, self._clocks_lock = (gateway.now(), time.monotonic()), threading.Lock()
         self._stop, self._scan_now = threading.Event(), threading.Event()
@@ -69,7 +72,8 @@ class Watcher:
 
     def look_at_all(self) -> None:
         """After a change that no file shows, such as new settings. Open gates go first."""
-        self._schedule.sometime(summary.slug for summary in self._live_summaries.all() if summary.open_gates)
+        summaries = self._live_summaries.all()
+        self._schedule.sometime(unit_of(one.slug, gate.id) for one in summaries for gate in one.open_gates)
         self._schedule.sometime(list(self._stamps))
 
     def _work(self, *, backlog: bool, wait: bool = True) -> None:
@@ -77,7 +81,7 @@ class Watcher:
             try:
                 self._notice_jump()
                 with self._heartbeat.beat():
-                    look = self._look(slug)
+                    look = self._look_at_call(*slug.split("/")) if "/" in slug else self._look(slug)
                 self._count_read(slug)
                 if look.again_at:
                     self._schedule.soon(slug, (look.again_at - self._gateway.now()).total_seconds())
@@ -105,6 +109,15 @@ class Watcher:
         if look.stamps or (self._gateway.settings.engagements / slug).is_dir():
             self._stamps[slug] = look.stamps
         return look
+
+    def _look_at_call(self, slug: str, name: str) -> Look:
+        try:
+            return reconcile(self._gateway, slug, name)
+        except Exception as error:
+            cause = error.strerror if isinstance(error, OSError) else f"{type(error).__name__} in the gateway"
+            if self._live_summaries.call_trouble(slug, name, f"A call could not be read: {cause}. It is tried again."):
+                log.error("Could not read %s of %s: %s", name, slug, cause, exc_info=not isinstance(error, OSError))
+            return Look(again_at=self._gateway.now() + RETRY)
 
     def _count_read(self, slug: str) -> None:
         self._unread.discard(slug)
@@ -151,14 +164,21 @@ class Watcher:
             self._live_summaries.progress = (0, len(names)) if names else None
             self._live_summaries.touch()
             new = names
+        for slug in new:
+            self._find_calls(slug)
         self._schedule.sometime(new)
         present = set(names)
         for count, slug in enumerate(list(self._stamps), 1):
             stamps = self._stamps[slug] if slug in present else self._stamps.pop(slug)
             if slug not in present or stamps is None or stamps.differ(f"{root}/{slug}"):
                 self._schedule.sometime([slug])
+            self._find_calls(slug)
             if count % 64 == 0:
                 yield True
+
+    def _find_calls(self, slug: str) -> None:
+        if names := self._open_calls.changed(f"{self._gateway.settings.engagements}/{slug}"):
+            self._schedule.sometime(unit_of(slug, name) for name in names)
 
     def _notice_jump(self) -> None:
         """Also before each look, or one just after waking would expire a round with no wait for late answers."""
@@ -223,5 +243,9 @@ class Watcher:
         self._live_summaries.alert("linked", None)
         return 0
 
-    def _touched(self, slug: str) -> None:
-        self._schedule.soon(slug, self._gateway.settle)
+    def _touched(self, slug: str, path: str) -> None:
+        if (call := call_at(path)) is None:
+            self._schedule.soon(slug, self._gateway.settle)
+        elif call:
+            # Its files are written whole and under the lock, so there is nothing to wait for.
+            self._schedule.soon(unit_of(slug, call))

@@ -61,7 +61,7 @@ class Office(World):
             while self._poked:
                 slug = self._poked.pop(0)
                 self._timers.pop(slug, None)
-                if moment := reconcile(self.gateway, slug).again_at:
+                if moment := reconcile(self.gateway, *slug.split("/")).again_at:
                     self._timers[slug] = moment
                     self._poked += [slug] * (moment <= self.time)
             self.delivery_service.work()

@@ -35,6 +35,8 @@ def test_a_released_event_would_be_signed_with_the_same_bytes(archive):
 
 def test_every_event_reads_back_as_it_was_written(world):
     with_every_event(world)
+    hitl(world.root, "cancel", "acme", GATE, "--reason", "The client changed course.")
+    world.sync()
     record, again = world.gateway.snapshot("acme").state(GATE).record, None
     where = {"engagement": "acme", "gate": GATE, "signer": signer(world.root / ".hitl")}
     for signed in record.events:

@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator
 
 import gateway
 import notifiers
+from gateway import Client
 from gateway.core.errors import HitlError
 from gateway.core.gate import field_reader, fields
 from gateway.core.gate.policy import DIRECT_CHANNELS
@@ -139,8 +140,12 @@ def test_a_real_record_with_every_kind_of_event_is_valid(world):
     adopted = world.hitl("adopt", "acme", "old", "--reason", "Sample")
     assert adopted.returncode == 0, adopted.stderr
     world.later()
+    client = Client.local(world.root)
+    call = client.permit("acme", "refund", {"amount": 1.5}, id="1", expire_after="1h").gate
+    client.cancel("acme", id="1", reason="Sample")
+    world.sync("acme", call)
 
-    records = [load(path) for path in world.path("acme", "hitl").glob("*.yaml")]
+    records = [load(path) for path in world.path("acme", "hitl").rglob("*.yaml")]
     assert [fault for record in records for fault in faults("record", record)] == []
     assert not faults("manifest", world.path("acme"))
     kinds = set(SCHEMAS["record"]["$defs"]["event"]["properties"]["event"]["enum"])

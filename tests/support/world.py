@@ -103,9 +103,9 @@ class World(Project):
         self.write_settings(text)
         self.gateway.settings = self._settings()
 
-    def sync(self, slug="acme"):
+    def sync(self, slug="acme", gate=""):
         for _ in range(3):
-            look = reconcile(self.gateway, slug)
+            look = reconcile(self.gateway, slug, gate)
         return look
 
     def later(self, slug="acme", **duration):
@@ -115,7 +115,7 @@ class World(Project):
         self.sync(slug)
 
     def round(self, slug="acme", gate="design-signoff"):
-        return self.gateway.snapshot(slug).state(gate).last
+        return self.gateway.snapshot(slug, gate).state(gate).last
 
     def answer(self, person="dana", decision="approve", *, slug="acme", gate="design-signoff", round_=None, **rest):
         round_ = round_ or self.round(slug, gate)

@@ -13,10 +13,16 @@ from gateway.cli.orchestrator.check import Attempt, Digest, OneGate, own_request
 from gateway.cli.orchestrator.fast_check import finish
 from gateway.core.errors import HitlError, Json
 from gateway.core.manifest.halt_edits import Ask
-from gateway.core.times import parse_duration
+from gateway.core.times import duration_text, parse_duration
 from gateway.core.yamldoc import parse, to_data
 from gateway.services.orchestrator import orchestrate as service
 from gateway.services.orchestrator.git_diff import make_patch, patch_path
+
+Refs = Annotated[list[str] | None, typer.Option("--ref", metavar="NAME=VALUE", help="An id of yours to carry along.")]
+RequestedBy = Annotated[str | None, typer.Option(metavar="PERSON", help="Who asks; they cannot approve.")]
+ExpireAfter = Annotated[
+    str | None, typer.Option(metavar="DURATION", help="A deadline such as 15m, if sooner than the policy's.")
+]
 
 
 def request(
@@ -41,8 +47,9 @@ def request(
     field: Annotated[
         list[str] | None, typer.Option(metavar="YAML", help="A value to ask for: '{id: seats, type: number}'.")
     ] = None,
-    ref: Annotated[list[str] | None, typer.Option(metavar="NAME=VALUE", help="An id of yours to carry along.")] = None,
-    requested_by: Annotated[str | None, typer.Option(metavar="PERSON", help="Who asks; they cannot approve.")] = None,
+    ref: Refs = None,
+    requested_by: RequestedBy = None,
+    expire_after: ExpireAfter = None,
     attempt: Annotated[
         str | None, typer.Option(metavar="N", help="Ask once for this attempt, and never again.")
     ] = None,
@@ -59,7 +66,8 @@ def request(
         artifacts=artifact or None,
         exclude=exclude or None,
         fields=[_field(text) for text in field] if field else None,
-        refs=dict(map(_ref, ref)) if ref else None,
+        refs=refs_of(ref),
+        expire_after=duration_of(expire_after),
         requested_by=requested_by,
         attempt=own_request(gate, attempt, None).attempt,
     )
@@ -90,6 +98,17 @@ def _field(text: str) -> dict[str, Json]:
     if not isinstance(data := to_data(root) if root else None, dict):
         raise typer.BadParameter("Write a map, such as '{id: seats, type: number}'.", param_hint="--field")
     return data
+
+
+def duration_of(text: str | None) -> str | None:
+    try:
+        return duration_text(text)
+    except ValueError:
+        raise typer.BadParameter("Write a duration such as 90s, 15m or 2h.", param_hint="--expire-after") from None
+
+
+def refs_of(texts: list[str] | None) -> dict[str, str] | None:
+    return dict(map(_ref, texts)) if texts else None
 
 
 def _ref(text: str) -> tuple[str, str]:

@@ -37,6 +37,13 @@ class Next(IntEnum):
         return self.name.lower()
 
 
+ALREADY_TAKEN = 14
+
+
+def word_for(exit_code: int) -> str:
+    return "already_taken" if exit_code == ALREADY_TAKEN else Next(exit_code).word
+
+
 class VerdictStatus(StrEnum):
     """A round's status, or what keeps that from being the answer."""
 
@@ -171,6 +178,8 @@ class Judge:
             return Verdict(
                 VerdictStatus.UNVERIFIED, (replace(problem, message=f"Gate `{state.id}`: {problem.message}"),)
             )
+        if state.withdrawing:
+            return Verdict(VerdictStatus.WITHDRAWN)
         last = state.last
         if last and last.dismissed and (state.current or not state.halt):
             said = f"Gate `{state.id}` was dismissed by {last.dismissed.name}: {last.dismissed.reason}"
@@ -194,7 +203,7 @@ class Judge:
 
     def _halted(self, state: GateState) -> Verdict:
         current, last = state.current, state.last
-        if state.blocked:
+        if state.blocked and not (current and current.cancelled):
             return self._blocked(state, state.blocked)
         if current:
             return (

@@ -11,6 +11,7 @@ from typing import Literal, assert_never
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     Adopted,
+    Cancelled,
     Dismissed,
     Ended,
     Escalated,
@@ -61,6 +62,7 @@ class Announcement:
             "comment": then.comment,
             "values": then.values,
             "refs": dict(then.request.refs),
+            **({"call": then.request.call.to_json()} if then.request.call else {}),
         }
         return json.dumps(
             {"schema": SCHEMA, "type": f"round.{self.name}", "timestamp": stamp(self.event.at), "data": data}
@@ -94,7 +96,7 @@ def _occasion(round_: Round, index: int) -> Occasion | None:
                 if is_last and rounds_of(round_.events[: index + 1])[0].status is not RoundStatus.PENDING
                 else None
             )
-        case Expired() | Dismissed() | Adopted():
+        case Expired() | Cancelled() | Dismissed() | Adopted():
             return "decided"
         case Ended():
             # A round that has ended says so again when its decision is taken later.

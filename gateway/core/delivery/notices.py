@@ -12,6 +12,7 @@ from gateway.core.record.events import (
     DECISIONS,
     Act,
     Adopted,
+    Cancelled,
     Dismissed,
     Ended,
     Escalated,
@@ -111,8 +112,10 @@ def _drafts(one: Happening, settings: Settings, reached: Reached) -> Iterable[No
             return [*_receipt(one, event, settings), *others]
         case Expired():
             return _answered(one, f"The request {one.what} expired with no decision.", settings, reached)
+        case Cancelled():
+            return _no_longer_needed(one, f"The request {one.what} was cancelled.", settings, reached)
         case Ended():
-            if one.after.status is not RoundStatus.WITHDRAWN:
+            if one.after.status is not RoundStatus.WITHDRAWN or one.after.cancelled:
                 return None
             return _no_longer_needed(one, f"The request {one.what} was withdrawn.", settings, reached)
         case PolicyChanged():
@@ -126,7 +129,7 @@ def _drafts(one: Happening, settings: Settings, reached: Reached) -> Iterable[No
 def _receipt(one: Happening, vote: Vote, settings: Settings) -> Iterator[Notice]:
     """Other channels answer back by themselves. Only a link can be used by someone else without its owner seeing."""
     request = one.after.request
-    if vote.channel == "web" and settings.sends_receipts(request.engagement, request.gate):
+    if vote.channel == "web" and settings.sends_receipts(request):
         behalf = f" on behalf of {settings.name_of(vote.on_behalf_of)}" if vote.on_behalf_of else ""
         others = (person.name for person in settings.people.values() if person.operator and person.id != vote.person)
         cure = f"tell {name} at once" if (name := next(others, None)) else "someone else has your link"
@@ -139,7 +142,7 @@ def _answered(one: Happening, text: str, settings: Settings, reached: Reached) -
     comment = f"Comment: {round_.comment}" if round_.comment else ""
     yield from (replace(notice, for_operators=comment) for notice in _no_longer_needed(one, text, settings, reached))
     if one.before and one.before.status is not round_.status:
-        for person in settings.notified(round_.request.engagement, round_.request.gate, round_.status):
+        for person in settings.notified(round_.request, round_.status):
             yield Notice(person, text, comment, round_.number)
 
 

@@ -14,6 +14,7 @@ from gateway.core.manifest import Manifest, State
 from gateway.core.record.events import (
     Act,
     Adopted,
+    Cancelled,
     Dismissed,
     Draft,
     Ended,
@@ -127,6 +128,13 @@ def missing_events(
     if state.clash or state.filed.hands_off:
         return missing
     last, current = state.last, state.current
+    if cancellation := state.cancellation:
+        if last and last.number == cancellation.round:
+            missing.drafts.append(about(last, Cancelled(cancellation.reason)))
+        elif manifest:
+            event = Cancelled(cancellation.reason, start_for(state, manifest, files))
+            missing.drafts.append(Draft(event, cancellation.round, cancellation.digest))
+        return missing
     if manifest is None:
         if state.pending_round:
             _tend(state.pending_round, state, missing, now, expire_from, holds)

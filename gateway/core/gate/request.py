@@ -10,6 +10,7 @@ from typing import Any
 
 import rfc8785
 
+from gateway.core.calls.call import Call
 from gateway.core.errors import Json
 from gateway.core.gate.fields import Field
 
@@ -48,6 +49,13 @@ class Request:
     """Patterns for what its folders hold and reviewers are not shown."""
     requested_by: str = ""
     refs: Mapping[str, str] = field(default_factory=dict)
+    expire_after: str = ""
+    """The caller's own deadline. Like `requested_by`, it is no part of the digest and stays as the round opened."""
+    call: Call | None = None
+
+    @property
+    def tool(self) -> str:
+        return self.call.tool if self.call else ""
 
     @property
     def hashes(self) -> dict[str, str]:
@@ -72,12 +80,14 @@ class Request:
             "attempt": self.attempt,
             "requested_at": self.requested_at,
             "fields": [field.to_json() for field in self.fields],
+            **({"call": self.call.to_json()} if self.call else {}),
             **({"exclude": [*self.exclude]} if self.exclude else {}),
         }
 
     def to_json(self) -> dict[str, Json]:
         """As keys of the event that starts a round. What is empty is left out."""
         data: dict[str, Json] = {**self._wording(), "requested_by": self.requested_by, "refs": {**self.refs}}
+        data["expire_after"] = self.expire_after
         artifacts: Json = [artifact.to_json() for artifact in self.artifacts]
         return {**{key: value for key, value in data.items() if value}, "artifacts": artifacts}
 
@@ -90,6 +100,8 @@ class Request:
             artifacts=tuple(Artifact(item["path"], item["sha256"], item["size"]) for item in data["artifacts"]),
             exclude=tuple(data.get("exclude", ())),
             refs=data.get("refs", {}),
+            expire_after=data.get("expire_after", ""),
+            call=Call.from_json(data["call"]) if "call" in data else None,
         )
 
 

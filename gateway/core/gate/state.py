@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from gateway.core import limits
+from gateway.core.calls.names import is_call
 from gateway.core.errors import Problem
 from gateway.core.gate.artifacts import Files, flagged, gather, secrets_among
 from gateway.core.gate.fields import Field
@@ -23,9 +24,19 @@ from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.text import file_id, file_key, humanize, listing
+from gateway.core.times import parse_duration
 
 Halt = Literal["direct", "run", "run_alone", "reopened"]
 """`run` is a top-level halt that holds a round open; `run_alone` is one that has no round yet."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cancellation:
+    """The mark that `hitl cancel` leaves, in the place where `hitl resume` would leave its own."""
+
+    round: int
+    digest: str
+    reason: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,6 +45,8 @@ class Filed:
 
     name: str
     """The record's file name without `.yaml`."""
+    home: str = "hitl"
+    """The folder that it is in."""
     record: Record | None = None
     """Set only if it verifies."""
     problem: Problem | None = None
@@ -48,15 +61,17 @@ class Filed:
     set_aside: tuple[str, ...] = ()
     """Files that someone wrote in the record's place, and that never were records."""
     taken: frozenset[int] = frozenset()
+    cancelled: tuple[Cancellation, ...] = ()
 
     @property
     def path(self) -> str:
-        return f"hitl/{self.name}.yaml"
+        return f"{self.home}/{self.name}.yaml"
 
     @property
     def next_round(self) -> int:
         records = filter(None, (self.record, self.remembered, self.earlier))
-        return max([0, *self.taken, *(record.last.number for record in records)]) + 1
+        marked = (*self.taken, *(one.round for one in self.cancelled))
+        return max([0, *marked, *(record.last.number for record in records)]) + 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +111,26 @@ class GateState:
         return self.last is not None and (self.last.taken or self.last.number in self.filed.taken)
 
     @property
+    def cancellation(self) -> Cancellation | None:
+        """One that the record has yet to show: of the last round, or of a halt that nobody was asked about."""
+        last = self.last
+        for one in self.filed.cancelled:
+            if last and (one.round, one.digest) == (last.number, last.digest):
+                if last.status in (RoundStatus.PENDING, RoundStatus.APPROVED) and not last.taken:
+                    return one
+            elif self.halt and (one.round, one.digest) == (self.filed.next_round - 1, self.request.digest):
+                return one
+        return None
+
+    @property
+    def withdrawing(self) -> bool:
+        """Whether the request in view is cancelled, although the record does not say so yet."""
+        if self.cancellation is None:
+            return False
+        marks = [one for one in self.filed.cancelled if one.round >= self.cancellation.round]
+        return not self.halt or any(one.digest == self.request.digest for one in marks)
+
+    @property
     def live(self) -> Round | None:
         """The last round, unless it has ended."""
         return self.last if self.last and not (self.last.ended or self.taken) else None
@@ -113,7 +148,8 @@ class GateState:
     @property
     def pending_round(self) -> Round | None:
         """The current round while it is undecided, even if the gate is blocked."""
-        return self.current if self.current and self.current.status is RoundStatus.PENDING else None
+        undecided = self.current and self.current.status is RoundStatus.PENDING and not self.withdrawing
+        return self.current if undecided else None
 
     @property
     def open_round(self) -> Round | None:
@@ -138,6 +174,8 @@ class GateState:
 
     @property
     def heading(self) -> str:
+        if self.request.call:
+            return self.request.call.heading
         if self.request.title or self.id == COUNCIL:
             return " ".join(self.request.title.split()) or "Let the work continue after a council halt"
         phase = next(iter(self.gate.phases), None)
@@ -230,14 +268,16 @@ class Gates:
             artifacts=artifacts,
             exclude=details.exclude,
             requested_by=details.requested_by,
+            expire_after=details.expire_after if parse_duration(details.expire_after) else "",
+            call=details.call,
             refs=details.refs,
         )
         request = _as_recorded(request, last.request) if last else request
-        policy = self.settings.policy_for(self.slug, gate_id, request.requested_by)
+        policy = self.settings.policy_for(self.slug, gate_id, request.requested_by, tool=request.tool)
         state = GateState(gate=gate, filed=filed, request=request, policy=policy, clash=_unusable_id(gate))
         asked = state.live if gate.halts else last
         state = replace(state, request=with_halt_reason(request, gate, asked.digest if asked else None))
-        state = self._with_run_reason(replace(state, passkeys=self._passkeys(gate_id)))
+        state = self._with_run_reason(replace(state, passkeys=self._passkeys(gate_id, request.tool)))
         live = state.live
         if gate.halts or (self.manifest is None and live):
             state = replace(state, halt="direct")
@@ -245,7 +285,7 @@ class Gates:
             state = replace(state, halt="reopened")
         if live and live.digest == state.request.digest:
             # `requested_by` is no part of the digest, so a later edit of it must not change who may answer.
-            policy = self.settings.policy_for(self.slug, gate_id, live.request.requested_by)
+            policy = self.settings.policy_for(self.slug, gate_id, live.request.requested_by, tool=request.tool)
             delegates = dict.fromkeys(vote.person for vote in live.votes if vote.on_behalf_of)
             removed = tuple(person for person in delegates if person not in self.settings.people)
             state = replace(state, policy=replace(policy, removed=removed))
@@ -258,13 +298,14 @@ class Gates:
             *details.problems,
             *problems,
             *unshown,
+            *_bad_deadline(state),
             *(self._unmet_policy(state) or self._too_few_passkeys(state)),
         )
         return replace(state, blocked=blocked, notices=tuple(self._notices(state)))
 
     def _held_back(self, state: GateState, details: Details) -> tuple[GateState, list[Problem]]:
         """A secret loses its hash, like a file that cannot be read, so that nothing ever stores it."""
-        request, rule = state.request, self.settings.rule_for(self.slug, state.id)
+        request, rule = state.request, self.settings.rule_of(state.request)
         secrets = secrets_among(request.artifacts, details.artifacts, self.files)
         if secrets:
             kept = tuple(Artifact(one.path, "", 0) if one.path in secrets else one for one in request.artifacts)
@@ -272,9 +313,9 @@ class Gates:
         documents = flagged(state.request.artifacts, rule.block_flags if rule else (), self.files)
         return state, [*secrets.values(), *(replace(problem, line=state.gate.line) for problem in documents)]
 
-    def _passkeys(self, gate_id: str) -> Verifier | None:
+    def _passkeys(self, gate_id: str, tool: str) -> Verifier | None:
         """The caller's name comes first, or a symlink could lead it to a looser policy."""
-        found = (Verifier.of(self.settings, name, gate_id, self.now) for name in (self.named, self.slug))
+        found = (Verifier.of(self.settings, name, gate_id, self.now, tool) for name in (self.named, self.slug))
         return next(filter(None, found), None)
 
     def _notices(self, state: GateState) -> Iterator[Problem]:
@@ -289,6 +330,8 @@ class Gates:
         for field in (one for one in state.gate.details.fields if one.unheeded) if state.gate.halts else ():
             said = f"The field `{field.id}` has {listing(f'`{key}`' for key in field.unheeded)}, which is not enforced."
             yield Problem(said, "Check that yourself, or use a constraint that the manual lists.", line=state.gate.line)
+        if state.pending_round or (state.halt and not state.current):
+            yield from _unheeded_deadline(state)
         for path in filed.set_aside:
             said = f"{filed.path} is where the gateway keeps its record. What was written there is now in this file."
             cure = "No reviewer sees it: put the question in the halt's `title` and `summary`, and remove this file."
@@ -324,7 +367,7 @@ class Gates:
                 return []
         elif can_be_met(state.policy.stages) and not formless:
             return []
-        rule = self.settings.rule_for(self.slug, state.id)
+        rule = self.settings.rule_of(state.request)
         message, cure = "Nobody may approve it.", "Add a policy with `approvers`, or mark a person `operator: true`."
         if formless:
             message, cure = "It has fields, which no reply can fill in.", "Add `web` to its policy's `decide_via`."
@@ -353,6 +396,22 @@ def _as_first_read(request: Request) -> tuple[Field, ...]:
     return tuple(field.as_first_read for field in request.fields)
 
 
+def _bad_deadline(state: GateState) -> list[Problem]:
+    """What is on record already stays as it was asked."""
+    said, last = state.gate.details.expire_after, state.last
+    if not said or state.request.expire_after or (last and last.digest == state.request.digest):
+        return []
+    return [Problem(f"Its `expire_after` is `{said}`.", "Write a duration such as 15m or 2h.", line=state.gate.line)]
+
+
+def _unheeded_deadline(state: GateState) -> Iterator[Problem]:
+    wanted, most = parse_duration(state.request.expire_after), state.policy.expire_after
+    if state.current and wanted != parse_duration(state.current.request.expire_after):
+        yield Problem("A deadline stays as its round opened.", "For another `expire_after`, give a new `attempt`.")
+    elif wanted and most and wanted > most:
+        yield Problem("`expire_after` is longer than the policy's, so the policy's applies.")
+
+
 def _in_play(gate: Gate) -> bool:
     return gate.passed_unasked or any(place.halted or place.claims_approval for place in gate.places)
 
@@ -373,7 +432,9 @@ def _details_of(request: Request) -> Details:
 
 
 def _unusable_id(gate: Gate) -> Problem | None:
-    name = file_id(gate.id)
+    if gate.details.call:
+        return None
+    name = gate.id if is_call(gate.id) else file_id(gate.id)
     if name and len(name.encode()) <= limits.GATE_ID_BYTES and not name.startswith((".hitl", "._")):
         return None
     cure = f"Use 1 to {limits.GATE_ID_BYTES} bytes that do not start with `.hitl` or `._`."

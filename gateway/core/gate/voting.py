@@ -119,11 +119,15 @@ def outcome_words(round_: Round) -> str:
     """What became of a round, in a sentence."""
     if round_.dismissed:
         return f"{round_.dismissed.name} dismissed this request; it needs no answer."
+    if round_.cancelled:
+        return "This request was cancelled by whoever made it, and will not be acted on."
     if round_.adopted:
         return f"{round_.adopted.name} adopted an earlier decision on this request."
     if round_.status in DID:
         votes = filter(None, map(round_.vote_of, round_.decided_by))
         return f"{listing(vote.name for vote in votes)} {DID[round_.status]} this request."
+    if round_.status is RoundStatus.EXPIRED and round_.callers_deadline and round_.deadline == round_.callers_deadline:
+        return "This request expired with no decision, at the deadline that came with it."
     if round_.status is RoundStatus.EXPIRED:
         return "This request expired with no decision."
     if round_.replaced:
@@ -246,7 +250,7 @@ def _too_late(answer: Answer, round_: Round, state: GateState, settings: Setting
         kind: OutcomeKind = "changed" if round_.replaced else "decided" if round_.status in DID else "ended"
         return Outcome(kind, f"{outcome_words(round_)} This answer was not recorded.", round_)
     if state.open_round is not round_:
-        if not state.halt or state.taken:
+        if not state.halt or state.taken or state.withdrawing:
             return Outcome("ended", "This request was withdrawn. This answer was not recorded.", round_)
         return Outcome("changed", "This request changed after you were asked. This answer was not recorded.", round_)
     if round_.deadline and min(answer.given_at or now, now) >= round_.deadline:

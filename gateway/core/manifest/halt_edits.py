@@ -32,6 +32,7 @@ class Ask:
     fields: Sequence[Mapping[str, Json]] | None = None
     refs: Mapping[str, str] | None = None
     requested_by: str | None = None
+    expire_after: str | None = None
     attempt: str | None = None
     """With one, the same ask never asks twice, whatever became of it."""
 
@@ -44,6 +45,7 @@ class Ask:
             "fields": None if self.fields is None else [dict(field) for field in self.fields],
             "refs": None if self.refs is None else {**self.refs},
             "requested_by": self.requested_by,
+            "expire_after": self.expire_after,
         }
         return {key: value for key, value in given.items() if value is not None}
 
@@ -66,16 +68,17 @@ class Editor:
         undecided = (
             state.current.status is RoundStatus.PENDING if state.current else bool(state.gate.halts and not last)
         )
+        undecided = undecided and status is not VerdictStatus.WITHDRAWN
         if ask.attempt is not None:
             if last and last.request.attempt == ask.attempt and not reworded:
                 return []
             values["attempt"] = int(ask.attempt) if re.fullmatch(r"[1-9][0-9]{0,8}", ask.attempt) else ask.attempt
         elif not reworded and (undecided or (status is VerdictStatus.APPROVED and not state.taken)):
             return []
-        elif not state.gate.halts or (last and _answered(state) and last.request.attempt == state.request.attempt):
+        elif not state.gate.halts or _answered(state):
             numbers = re.findall(r"[0-9]{1,9}", f"{state.request.attempt} {last.request.attempt if last else ''}")
             highest = max(map(int, numbers), default=1)
-            values["attempt"] = highest + 1 if last else highest
+            values["attempt"] = highest + 1 if last or state.withdrawing else highest
         if place is None:
             return self._create(ask, values)
         if place.halted:
@@ -143,7 +146,7 @@ class Editor:
         return [Set(place.path, {"status": to_data(node_at(self.doc, place.path)) if place.status else None, **values})]
 
     def resume(self, state: GateState, others: Sequence[GateState]) -> list[Edit]:
-        """End the halt of a gate whose last round is approved or asks for changes."""
+        """End the halt of a gate whose last round is approved, asks for changes or was cancelled."""
         if self.manifest is None or state.last is None:
             return []
         approved = state.last.status is RoundStatus.APPROVED
@@ -212,9 +215,13 @@ def _rewords(ask: Ask, state: GateState) -> bool:
         "exclude": [*details.exclude],
         "refs": {**details.refs},
         "requested_by": details.requested_by,
+        "expire_after": details.expire_after,
     }
     return any(said.get(key) != value for key, value in ask.wording().items())
 
 
 def _answered(state: GateState) -> bool:
-    return state.last is not None and (state.live is None or state.last.status is not RoundStatus.PENDING)
+    """Whether the attempt that the manifest names is over."""
+    last = state.last
+    over = last is not None and (state.live is None or last.status is not RoundStatus.PENDING)
+    return state.withdrawing or (over and last is not None and last.request.attempt == state.request.attempt)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from gateway.core.calls.call import Call
 from gateway.core.errors import Json, Problem
 from gateway.core.gate.fields import Field
 from gateway.core.manifest.layout import Layout
@@ -59,6 +60,9 @@ class Details:
     attempt: str = ""
     requested_at: str = ""
     requested_by: str = ""
+    expire_after: str = ""
+    call: Call | None = None
+    """Never from a manifest's text: only a call's file gives one."""
     validation_score: str = ""
     refs: Mapping[str, str] = field(default_factory=dict)
     fields: tuple[Field, ...] = ()
@@ -151,29 +155,29 @@ class Gate:
 class Manifest:
     layout: Layout
     client: str
-    current_phase: str
+    current_phase: str = ""
     """The phase's id where one matches, else the text as written."""
-    phases: Mapping[str, Phase]
-    gates: Mapping[str, Gate]
+    phases: Mapping[str, Phase] = field(default_factory=dict)
+    gates: Mapping[str, Gate] = field(default_factory=dict)
     """Has the gate of every phase, named or not."""
-    loose_artifacts: Mapping[str, tuple[ArtifactRef, ...]]
+    loose_artifacts: Mapping[str, tuple[ArtifactRef, ...]] = field(default_factory=dict)
     """By keyword, the top-level `artifacts` of ids that are no phase, such as a `current_phase` that is not listed."""
-    loose_files: Mapping[str, tuple[UnreadFile, ...]]
+    loose_files: Mapping[str, tuple[UnreadFile, ...]] = field(default_factory=dict)
     """By keyword of a gate, the files that top-level keys which are not read give it."""
-    stray_halts: tuple[StrayHalt, ...]
-    unknown_order: Problem | None
-    run: Place | None
+    stray_halts: tuple[StrayHalt, ...] = ()
+    unknown_order: Problem | None = None
+    run: Place | None = None
     """The top-level status."""
-    run_reason: str
+    run_reason: str = ""
     """The top-level `reason`, while that status is a halt."""
-    blockers: tuple[str, ...]
-    council_halt: str | None
-    sections: Mapping[str, KeyPath]
+    blockers: tuple[str, ...] = ()
+    council_halt: str | None = None
+    sections: Mapping[str, KeyPath] = field(default_factory=dict)
     """Where each top-level fact that exists was found."""
-    usage: Json
-    budget: Json
-    problems: tuple[Problem, ...]
-    notices: tuple[Problem, ...]
+    usage: Json = None
+    budget: Json = None
+    problems: tuple[Problem, ...] = ()
+    notices: tuple[Problem, ...] = ()
 
     @property
     def run_halted(self) -> bool:

@@ -41,7 +41,7 @@ def why_unsignable(round_: Round) -> str | None:
     request = round_.request
     if round_.adoption or not round_.was_asked:
         return "It was adopted, and nobody signed it with a passkey."
-    title = " ".join(request.title.split())
+    title = request.call.heading if request.call else " ".join(request.title.split())
     if title not in ("", round_.context.heading) or len(request.hashes) != len(request.artifacts):
         return "What it shows to reviewers is not what it asks."
     return None
@@ -62,25 +62,29 @@ class Verifier:
     settings: Settings
     engagement: str
     gate: str
+    tool: str
+    """That of a call, whose policy goes by it."""
     now: datetime | None
     """None in an audit, which asks whether an approval was given: its age and a retired key are no fault there."""
 
     @classmethod
-    def of(cls, settings: Settings, engagement: str, gate: str, now: datetime | None) -> Verifier | None:
+    def of(
+        cls, settings: Settings, engagement: str, gate: str, now: datetime | None, tool: str = ""
+    ) -> Verifier | None:
         """None where the policy requires no passkey."""
-        rule = settings.rule_for(engagement, gate)
+        rule = settings.rule_for(engagement, gate, tool=tool)
         required = rule is not None and rule.policy.passkey
-        return cls(settings=settings, engagement=engagement, gate=gate, now=now) if required else None
+        return cls(settings=settings, engagement=engagement, gate=gate, tool=tool, now=now) if required else None
 
     def policy(self, round_: Round) -> Policy:
-        return self.settings.policy_for(self.engagement, self.gate, round_.request.requested_by)
+        return self.settings.policy_for(self.engagement, self.gate, round_.request.requested_by, tool=self.tool)
 
     def shortage(self, policy: Policy) -> Problem | None:
         """It is no error in the settings, or a running gateway would keep the last good ones, with a removed key."""
         if can_be_met(policy.stages, lacking := self.settings.without_passkey):
             return None
         names = dict.fromkeys(f"`{name}`" for stage in policy.stages for name in stage.approvers if name in lacking)
-        rule = self.settings.rule_for(self.engagement, self.gate)
+        rule = self.settings.rule_for(self.engagement, self.gate, tool=self.tool)
         message = f"Its policy requires passkeys, and none is pinned for {listing(names, 'or')}."
         cure = "Ask an operator to enrol them, which starts with `hitl passkey add`."
         return Problem(message, cure, file=str(self.settings.file), line=rule.line if rule else None)

@@ -13,6 +13,7 @@ from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import (
     Act,
     Adopted,
+    Cancelled,
     Claim,
     Decision,
     Dismissed,
@@ -70,6 +71,8 @@ def event_json(event: Event) -> dict[str, Json]:
             return {"why": event.why, "since": stamp(event.since), "until": stamp(event.until)}
         case Expired():
             return {}
+        case Cancelled():
+            return {**(_start_json(event.start) if event.start else {}), **_given(why=event.reason)}
         case Ended():
             return {"why": event.why, **_given(reworded=event.reworded)}
         case Reassigned():
@@ -90,6 +93,8 @@ def format_of(event: Event) -> int:
     """The first record format whose readers get this event right. Those of format 1 skip what they do not know."""
     if (start := start_of(event)) and not start.request.in_first_format:
         return 2
+    if (start := start_of(event)) and (start.request.call or start.request.expire_after):
+        return 2
     match event:
         case Opened() | Adopted():
             return 2 if event.start.policy and event.start.policy.passkey else 1
@@ -100,6 +105,8 @@ def format_of(event: Event) -> int:
         case Escalated() | Expired():
             return 1
         case Postponed():
+            return 2
+        case Cancelled():
             return 2
         case Ended():
             return 2 if event.reworded or event.why == "folder_replaced" else 1
@@ -176,6 +183,8 @@ def _read(kind: type[Event], data: _Data, at: datetime) -> Event:
         return Postponed(why, datetime.fromisoformat(data["since"]), datetime.fromisoformat(data["until"]))
     if issubclass(kind, Expired):
         return Expired()
+    if issubclass(kind, Cancelled):
+        return Cancelled(_of(str, data.get("why", "")), _start(data) if "context" in data else None)
     if issubclass(kind, Ended):
         return Ended(cast(EndCause, _one_of(get_args(EndCause), data, "why")), bool(data.get("reworded")))
     if issubclass(kind, Reassigned):

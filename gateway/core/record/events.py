@@ -151,6 +151,16 @@ class Expired:
 
 
 @dataclass(frozen=True, slots=True)
+class Cancelled:
+    """The caller withdrew a request that was undecided, or approved and not yet taken."""
+
+    NAME: ClassVar[str] = "cancelled"
+    reason: str = ""
+    start: Start | None = None
+    """Where nobody had been asked yet."""
+
+
+@dataclass(frozen=True, slots=True)
 class Ended:
     NAME: ClassVar[str] = "ended"
     why: EndCause
@@ -211,6 +221,7 @@ Event: TypeAlias = (
     | Escalated
     | Postponed
     | Expired
+    | Cancelled
     | Ended
     | Reassigned
     | Reminded
@@ -227,14 +238,14 @@ def act_of(event: Event) -> Act | None:
             return event.reopened
         case Reassigned() | Reminded() | LinkRevoked() | Dismissed() | Adopted():
             return event.act
-        case Vote() | PolicyChanged() | Escalated() | Postponed() | Expired() | Ended():
+        case Vote() | PolicyChanged() | Escalated() | Postponed() | Expired() | Cancelled() | Ended():
             return None
         case _:
             assert_never(event)
 
 
 def start_of(event: Event) -> Start | None:
-    return event.start if isinstance(event, Opened | Dismissed | Adopted) else None
+    return event.start if isinstance(event, Opened | Cancelled | Dismissed | Adopted) else None
 
 
 @dataclass(frozen=True, slots=True)

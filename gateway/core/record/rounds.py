@@ -15,6 +15,7 @@ from gateway.core.record.events import (
     DECISIONS,
     Act,
     Adopted,
+    Cancelled,
     Dismissed,
     Ended,
     Escalated,
@@ -32,6 +33,7 @@ from gateway.core.record.events import (
     Vote,
     start_of,
 )
+from gateway.core.times import parse_duration
 
 E = TypeVar("E", bound=Event)
 
@@ -65,6 +67,7 @@ class Round:
     comment: str | None = None
     reopened: Act | None = None
     dismissed: Act | None = None
+    cancelled: Cancelled | None = None
     adoption: Adopted | None = None
     escalated: dict[int, tuple[str, ...]] = field(default_factory=dict)
     """By stage, the people who were brought in."""
@@ -78,7 +81,7 @@ class Round:
 
     @property
     def was_asked(self) -> bool:
-        """False for a round that only records an adoption or a dismissal."""
+        """False for a round that only records an adoption, a dismissal or a cancellation."""
         return isinstance(self.events[0].event, Opened)
 
     def events_of(self, kind: type[E]) -> list[tuple[int, E]]:
@@ -123,7 +126,14 @@ class Round:
 
     @property
     def deadline(self) -> datetime | None:
-        return None if self.policy.expire_after is None else self.opened_at + self.policy.expire_after + self.held
+        by_policy = None if self.policy.expire_after is None else self.opened_at + self.policy.expire_after + self.held
+        return min(filter(None, (by_policy, self.callers_deadline)), default=None)
+
+    @property
+    def callers_deadline(self) -> datetime | None:
+        """Nothing puts it off: the caller will not wait longer, whatever held the request back."""
+        limit = parse_duration(self.request.expire_after)
+        return self.opened_at + limit if limit else None
 
     @property
     def signed_values(self) -> Mapping[str, Json]:
@@ -193,6 +203,10 @@ class Round:
             case Expired():
                 if pending:
                     self._settle(RoundStatus.EXPIRED, at)
+            case Cancelled():
+                if self.status in (RoundStatus.PENDING, RoundStatus.APPROVED) and not self.taken:
+                    self.cancelled = event
+                    self._settle(RoundStatus.WITHDRAWN, at, comment=event.reason)
             case Dismissed():
                 self.dismissed = event.act
                 self._settle(RoundStatus.DISMISSED, at, [event.act.by], event.act.reason)

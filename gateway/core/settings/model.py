@@ -10,7 +10,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from gateway.core.calls.names import is_call
 from gateway.core.gate.policy import Policy, Stage
+from gateway.core.gate.request import Request
 from gateway.core.gate.requester import means
 from gateway.core.manifest import Layout
 from gateway.core.passkeys.keys import Passkey
@@ -65,17 +67,27 @@ class Rule:
     gates: tuple[str, ...]
     policy: Policy
     line: int
+    tools: tuple[str, ...] = ()
+    """With any, it covers calls alone."""
     block_flags: tuple[Flag, ...] = ()
     """It keeps a round from opening, so it is no part of the policy that is signed."""
     notify: Mapping[str, tuple[str, ...]] | None = None
     """By outcome. Like `receipts`, it has no bearing on who may decide, so it is no part of the signed policy."""
     receipts: bool | None = None
 
-    def matches(self, engagement: str, gate: str) -> bool:
+    @property
+    def covers_calls_unnamed(self) -> bool:
+        return not self.tools and "*" in self.gates
+
+    def matches(self, engagement: str, gate: str, tool: str = "") -> bool:
+        if tool:
+            subject = (tool, ("*",) if self.covers_calls_unnamed else self.tools)
+        else:
+            subject = (gate, () if self.tools else self.gates)
         # Case-blind, or an agent could pick a looser policy by how it spells the gate.
         return all(
             any(fnmatchcase(name.casefold(), pattern.casefold()) for pattern in patterns)
-            for name, patterns in ((engagement, self.engagements), (gate, self.gates))
+            for name, patterns in ((engagement, self.engagements), subject)
         )
 
 
@@ -143,20 +155,26 @@ class Settings:
     def without_passkey(self) -> set[str]:
         return {person.id for person in self.people.values() if all(key.retired for key in person.passkeys)}
 
-    def rule_for(self, engagement: str, gate: str) -> Rule | None:
-        return next((rule for rule in self.rules if rule.matches(engagement, gate)), None)
+    def rule_for(self, engagement: str, gate: str, *, tool: str | None = None) -> Rule | None:
+        """`tool` is the request's, which is "" at a gate."""
+        if tool is None and is_call(gate):
+            raise ValueError("A call's policy goes by its tool.")
+        return next((rule for rule in self.rules if rule.matches(engagement, gate, tool or "")), None)
 
-    def notified(self, engagement: str, gate: str, outcome: str) -> tuple[str, ...]:
-        if (rule := self.rule_for(engagement, gate)) and rule.notify is not None:
+    def rule_of(self, request: Request) -> Rule | None:
+        return self.rule_for(request.engagement, request.gate, tool=request.tool)
+
+    def notified(self, request: Request, outcome: str) -> tuple[str, ...]:
+        if (rule := self.rule_of(request)) and rule.notify is not None:
             return rule.notify.get(outcome, ())
         return tuple(person.id for person in self.operators) if outcome in ("rejected", "expired") else ()
 
-    def sends_receipts(self, engagement: str, gate: str) -> bool:
-        rule = self.rule_for(engagement, gate)
+    def sends_receipts(self, request: Request) -> bool:
+        rule = self.rule_of(request)
         return self.receipts if rule is None or rule.receipts is None else rule.receipts
 
-    def policy_for(self, engagement: str, gate: str, requested_by: str = "") -> Policy:
-        if rule := self.rule_for(engagement, gate):
+    def policy_for(self, engagement: str, gate: str, requested_by: str = "", *, tool: str | None = None) -> Policy:
+        if rule := self.rule_for(engagement, gate, tool=tool):
             policy = rule.policy
         else:
             operators = tuple(person.id for person in self.people.values() if person.operator)

@@ -147,10 +147,16 @@ def read_rule(table: StrictMap, people: Mapping[str, Person], groups: Groups, ch
     after, to = escalate.duration("after"), _members(escalate, "to", groups)
     if bool(after) != bool(to):
         raise table.error("escalate", "`escalate` needs both `after` and `to`.", "Write `{after: 1d, to: [sam]}`.")
-    match = table.table("match", ("engagement", "gate"))
+    match = table.table("match", ("engagement", "gate", "tool"))
+    tools = tuple(value.text for value in match.values("tool"))
+    if "tool" in match.map.entries and not tools:
+        raise match.error("tool", "`tool` names no tool.", "Name one, or write `'*'` for every call.")
+    if tools and match.values("gate"):
+        raise match.error("tool", "A policy matches both `gate` and `tool`.", "Write one policy for each.")
     rule = Rule(
         engagements=tuple(value.text for value in match.values("engagement")) or ("*",),
         gates=tuple(value.text for value in match.values("gate")) or ("*",),
+        tools=tools,
         line=table.map.line,
         block_flags=tuple(flag for flag in FLAGS if flag in table.words("block_flags", FLAGS)),
         notify=_notify(table, groups),

@@ -20,7 +20,7 @@ class Collector:
         self._channels: set[str] = set()
         """Those that are still collecting."""
         self._held: set[str] = set()
-        """Engagements with a deadline that the wait puts off."""
+        """Engagements and calls with a deadline that the wait puts off."""
 
     def begin(self, channels: Iterable[str]) -> None:
         gateway = self._outbox.gateway
@@ -51,7 +51,7 @@ class Collector:
             return
         with self._lock:
             # The wait may have ended during this very reconcile.
-            missed = slug not in self._held and not self._channels
-            self._held.add(slug)
+            missed = snapshot.unit not in self._held and not self._channels
+            self._held.add(snapshot.unit)
         if missed:
-            self._outbox.poke(slug)
+            self._outbox.poke(slug, snapshot.scope)

@@ -133,8 +133,8 @@ class Dispatcher:
                 self._resting.clear()
         if set_back or self._generation not in (0, generation):
             for summary in outbox.live_summaries.all():
-                if summary.open_gates:
-                    outbox.poke(summary.slug)
+                for gate in summary.open_gates:
+                    outbox.poke(summary.slug, gate.id)
         self._last, self._generation = now, generation
         if self._complained and abs(now - self._complained) > 2 * AFTER_ERROR:
             self._complained = None

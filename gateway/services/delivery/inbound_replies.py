@@ -121,7 +121,7 @@ class InboundReplies:
             if (link := gateway.links.by_code(person, code)) is None or link.revoked:
                 continue
             try:
-                round_ = gateway.snapshot(link.engagement).state(link.gate).open_round
+                round_ = gateway.snapshot(link.engagement, link.gate).state(link.gate).open_round
             except NotFound:
                 continue
             except OSError as error:
@@ -135,7 +135,7 @@ class InboundReplies:
         gateway = self._outbox.gateway
         try:
             holder(gateway, link, "review")
-            filed = gateway.snapshot(link.engagement).state(link.gate).filed
+            filed = gateway.snapshot(link.engagement, link.gate).state(link.gate).filed
         except LinkRefused:
             return Outcome("forbidden", "Nothing was recorded: that code was revoked. Ask the gateway's operator.")
         except NotFound:

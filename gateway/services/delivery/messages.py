@@ -37,7 +37,7 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
     if effect.kind == "notice":
         return notice_message(outbox, effect, message) if route.private else None
     try:
-        snapshot = gateway.snapshot(effect.engagement)
+        snapshot = gateway.snapshot(effect.engagement, effect.gate)
     except NotFound:
         return None
     except OSError as error:

@@ -37,7 +37,7 @@ class NoticePlanner:
         records = [state.record for state in snapshot.gates.values() if state.record] if snapshot else []
         if snapshot is None or not records:
             return
-        since, told = self.enrol(), self._store.told(slug)
+        since, told = self.enrol(), self._store.told(slug, snapshot.scope)
         for record in records:
             is_new = _news_test(record, told.get(record.gate), since, self._outbox.gateway.now())
             self._plan(record, is_new, snapshot.settings)

@@ -8,6 +8,7 @@ from collections import OrderedDict
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from gateway.core.calls.names import is_call, unit_of
 from gateway.core.delivery import effects
 from gateway.core.delivery.effects import Effect
 from gateway.logs import log_event
@@ -39,9 +40,9 @@ class Outbox:
         """Set when something may have fallen due."""
         self._early: OrderedDict[tuple[str, str], Receipt] = OrderedDict()
 
-    def poke(self, slug: str) -> None:
+    def poke(self, slug: str, gate: str = "") -> None:
         if self.gateway.poke and slug:
-            self.gateway.poke(slug)
+            self.gateway.poke(unit_of(slug, gate))
 
     def news(self, slug: str) -> None:
         self.stirred.set()
@@ -68,10 +69,12 @@ class Outbox:
             self._log(after)
         if after.reason in ("quiet_hours", "in_digest") and after.is_request and self._can_expire(after):
             # So that the record, and with it every page and message, has the later deadline.
-            self.poke(after.engagement)
+            self.poke(after.engagement, after.gate)
         return after
 
     def _can_expire(self, effect: Effect) -> bool:
+        if is_call(effect.gate):
+            return True  # Only its record says which policy is its own.
         rule = self.configured.settings.rule_for(effect.engagement, effect.gate)
         return rule is not None and rule.policy.expire_after is not None
 

@@ -36,7 +36,10 @@ class Planner:
                 for record, plan in plans:
                     self._carry_out(record, plan)
             outbox.news(slug)
-        self._set_timer(slug, min((plan.again_at for _, plan in plans if plan.again_at), default=None))
+        self._set_timer(
+            snapshot.unit if snapshot else slug,
+            min((plan.again_at for _, plan in plans if plan.again_at), default=None),
+        )
 
     def ring(self, now: datetime) -> datetime | None:
         """Have the engagements whose time has come looked at, and say when the next one's does."""
@@ -63,7 +66,7 @@ class Planner:
 
     def _plans(self, slug: str, snapshot: Snapshot | None) -> list[tuple[Record | None, Due]]:
         by_gate: dict[str, list[Effect]] = {}
-        for effect in self._outbox.ledger.standing(slug):
+        for effect in self._outbox.ledger.standing(slug, snapshot.scope if snapshot else None):
             by_gate.setdefault(effect.gate, []).append(effect)
         if snapshot is None:
             return [(None, Due(over=[(effect, GONE) for standing in by_gate.values() for effect in standing]))]

@@ -21,7 +21,7 @@ def ask_again(outbox: Outbox, sent: Iterable[Effect]) -> None:
     """The planner finds these people not yet asked. Call it inside a transaction."""
     for effect in sent:
         outbox.ledger.save(effects.finished(effect, SUPERSEDED, outbox.gateway.now(), editable=False))
-        outbox.poke(effect.engagement)
+        outbox.poke(effect.engagement, effect.gate)
 
 
 def follow_settings(outbox: Outbox) -> None:

@@ -50,7 +50,7 @@ class Sender:
         message = compose(outbox, effect, route)
         if message is None:
             outbox.update(effect.id, self._unsendable)
-            outbox.poke(effect.engagement)
+            outbox.poke(effect.engagement, effect.gate)
         elif self._claim(effect.id, message):
             outbox.update(effect.id, self._attempt(effect, route, message))
 

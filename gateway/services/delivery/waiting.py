@@ -40,7 +40,7 @@ def waiting_on(live_summaries: LiveSummaries, person: str) -> list[Waiting]:
 def link_to_open_round(gateway: Gateway, person: str, slug: str, gate: str) -> Link | None:
     """None unless the person may answer and has not had their link revoked."""
     try:
-        with gateway.locked(slug, timeout=1.0) as snapshot:
+        with gateway.locked(slug, gate, timeout=1.0) as snapshot:
             round_ = snapshot.state(gate).open_round
             if round_ is None:
                 return None

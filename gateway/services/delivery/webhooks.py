@@ -42,7 +42,7 @@ class Announcer:
         now = outbox.gateway.now()
         # If the ledger has just been lost, the event that this reconcile wrote is still news.
         since = self.enrol(now - _JUST_NOW)
-        known = outbox.ledger.announced(slug)
+        known = outbox.ledger.announced(slug, snapshot.scope)
         new = []
         for record in filter(None, (state.record for state in snapshot.gates.values())):
             for one, name in product(announcements(record, now - OLDEST), endpoints):

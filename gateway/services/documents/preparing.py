@@ -30,6 +30,8 @@ class Preparer:
         self._thread = ThreadPoolExecutor(1, "preparer")
 
     def __call__(self, slug: str, snapshot: Snapshot | None) -> None:
+        if snapshot and snapshot.scope:
+            return
         rounds = [state.open_round for state in snapshot.gates.values() if state.open_round] if snapshot else []
         seen = self._seen.pop(slug, frozenset())
         if not (snapshot and rounds):

@@ -6,10 +6,12 @@ import asyncio
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 
 from gateway.services.context import Gateway
-from gateway.services.monitoring.summary import Summary, summarize
+from gateway.services.monitoring.live_calls import LiveCalls
+from gateway.services.monitoring.summary import Summary, summarize, trouble
 from gateway.services.snapshot import Snapshot
 
 
@@ -28,15 +30,52 @@ class LiveSummaries:
         self._gateway = gateway
         self._lock = threading.Lock()
         self._summaries: dict[str, Summary] = {}
+        self._own: dict[str, Summary] = {}
+        """Without the calls."""
+        self._calls: dict[str, LiveCalls] = {}
         self._changed_at: dict[str, int] = {}
         self._wake: tuple[asyncio.AbstractEventLoop, asyncio.Event] | None = None
-        gateway.listeners.append(self._hear)
+        gateway.listeners.append(self.hear)
 
-    def _hear(self, slug: str, snapshot: Snapshot | None) -> None:
-        self.put(slug, summarize(snapshot, self._gateway.now()) if snapshot else None)
+    def hear(self, slug: str, snapshot: Snapshot | None) -> None:
+        """The caller holds the engagement's lock."""
+        if snapshot is None:
+            return self.put(slug, None)
+        now = self._gateway.now()
+        summary = summarize(snapshot, now)
+        if slug not in self._calls and (snapshot.scope or summary.calls_cursor != "0"):
+            self._calls[slug] = LiveCalls.starting(snapshot, now)
+        if snapshot.scope:
+            return self._put_call(slug, snapshot.scope, summary)
+        if calls := self._calls.get(slug):
+            calls.cursor = summary.calls_cursor
+        return self.put(slug, summary)
+
+    def call_trouble(self, slug: str, name: str, problem: str) -> bool:
+        """For a call that could not be read at all. Says whether that is news."""
+        before, calls = self.get(slug), self._calls.setdefault(slug, LiveCalls())
+        self._put_call(slug, name, replace(trouble(slug, problem), calls_cursor=calls.cursor))
+        return self.get(slug) != before
+
+    def _put_call(self, slug: str, name: str, summary: Summary) -> None:
+        with self._lock:
+            self._calls.setdefault(slug, LiveCalls()).put(name, summary)
+            self._own.setdefault(slug, Summary(slug=slug, client=summary.client, next="unknown", only_calls=True))
+        self._publish(slug)
 
     def put(self, slug: str, summary: Summary | None) -> None:
         with self._lock:
+            if summary:
+                self._own[slug] = summary
+            else:
+                self._own.pop(slug, None)
+                self._calls.pop(slug, None)
+        self._publish(slug)
+
+    def _publish(self, slug: str) -> None:
+        with self._lock:
+            own, calls = self._own.get(slug), self._calls.get(slug)
+            summary = calls.beside(own) if own and calls else own
             if self._summaries.get(slug) == summary:
                 return
             if summary:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
+from heapq import nlargest
 from typing import Any
 
 from gateway.core.check.verdict import VerdictStatus
@@ -18,10 +19,14 @@ from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.text import humanize
 from gateway.core.times import stamp
+from gateway.services.calls.changes import read_calls
 from gateway.services.snapshot import Snapshot
+from gateway.store.engagement.calls import cursor_at, journal_length, latest_calls, open_calls
 from gateway.store.engagement.names import folder_names
 
 RECENT = 5
+LATEST_LINES = 4 * RECENT
+"""How much of the journal's end is read to find the newest decisions on calls."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,6 +54,9 @@ class GateBrief:
     halted: bool
     """Also after a decision, until the orchestrator takes it."""
     refs: Mapping[str, str]
+    call_id: str = ""
+    """Set for a call, like `tool`."""
+    tool: str = ""
     adopted: Act | None
     """Set where its status rests on an operator's word, and on no answer."""
     untaken: bool
@@ -57,6 +65,19 @@ class GateBrief:
     def stranded(self) -> bool:
         """Whether nobody who is asked has a link."""
         return bool(self.cut_off) and all(seat.covered or seat.person in self.cut_off for seat in self.seats)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "gate": self.id,
+            "title": self.heading,
+            "status": self.status,
+            "round": self.round,
+            "since": stamp(self.since) if self.since else None,
+            "waiting_on": not_covered(self.seats),
+            "halted": self.halted,
+            "refs": dict(self.refs),
+            "adopted_by": self.adopted.by if self.adopted else None,
+        }
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -94,6 +115,8 @@ class Summary:
     active_halt: str | None = None
     problems: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
+    only_calls: bool = False
+    calls_cursor: str = "0"
 
     @property
     def open_gates(self) -> list[GateBrief]:
@@ -105,21 +128,10 @@ class Summary:
             "client": self.client,
             "next": self.next,
             "current_phase": self.current_phase or None,
-            "open_gates": [gate.id for gate in self.open_gates],
-            "gates": [
-                {
-                    "gate": gate.id,
-                    "title": gate.heading,
-                    "status": gate.status,
-                    "round": gate.round,
-                    "since": stamp(gate.since) if gate.since else None,
-                    "waiting_on": not_covered(gate.seats),
-                    "halted": gate.halted,
-                    "refs": dict(gate.refs),
-                    "adopted_by": gate.adopted.by if gate.adopted else None,
-                }
-                for gate in self.gates
-            ],
+            "open_gates": [gate.id for gate in self.open_gates if not gate.tool],
+            "gates": [gate.to_json() for gate in self.gates if not gate.tool],
+            "calls": [{**one.to_json(), "id": one.call_id, "tool": one.tool} for one in self.gates if one.tool],
+            "calls_cursor": self.calls_cursor,
             "blockers": list(self.blockers),
             "active_halt": self.active_halt,
             "problems": list(self.problems),
@@ -149,6 +161,29 @@ def summarize(snapshot: Snapshot, now: datetime) -> Summary:
         active_halt=manifest.council_halt if manifest else None,
         problems=tuple(map(str, snapshot.problems)),
         notices=tuple(map(str, snapshot.notices)),
+        only_calls=snapshot.only_calls,
+        calls_cursor=cursor_at(snapshot.folder, journal_length(snapshot.folder)),
+    )
+
+
+def with_calls(snapshot: Snapshot, now: datetime) -> Summary:
+    """With the calls that are open or have just changed, read from the files."""
+    names = [*open_calls(snapshot.folder), *latest_calls(snapshot.folder, LATEST_LINES)]
+    calls = read_calls(snapshot.settings, snapshot.slug, names)
+    return joined(summarize(snapshot, now), [summarize(call, now) for call in calls])
+
+
+def joined(own: Summary, calls: Collection[Summary]) -> Summary:
+    """An engagement's summary with those of some of its calls. What it says to do next is about its gates alone."""
+    if not calls:
+        return own
+    decisions = (*own.decisions, *(one for call in calls for one in call.decisions))
+    return replace(
+        own,
+        gates=(*own.gates, *(gate for call in calls for gate in call.gates if gate.open or call.problems)),
+        decisions=tuple(nlargest(RECENT, decisions, key=lambda one: (one.at, one.round))),
+        waits=(*own.waits, *(one for call in calls for one in call.waits)),
+        problems=(*own.problems, *(one for call in calls for one in call.problems)),
     )
 
 
@@ -166,7 +201,7 @@ def summaries(settings: Settings, now: datetime) -> Iterator[Summary]:
         raise NotFound(f"The folder cannot be read: {error.strerror}.", cure, file=str(settings.engagements)) from None
     for slug in names:
         try:
-            yield summarize(Snapshot(settings, slug), now)
+            yield with_calls(Snapshot(settings, slug), now)
         except NotFound:
             continue
         except OSError as error:
@@ -176,6 +211,7 @@ def summaries(settings: Settings, now: datetime) -> Iterator[Summary]:
 def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
     current = state.current
     undecided = state.halt is not None and (current is None or current.status is RoundStatus.PENDING)
+    undecided = undecided and not state.withdrawing
     round_ = state.in_view
     tally = round_.tally if round_ else None
     asked = seats(state.open_round, snapshot.settings, now) if state.open_round else {}
@@ -200,6 +236,8 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
         halted=state.halt is not None,
         refs=(round_.request if round_ else state.request).refs,
         untaken=is_untaken(snapshot, state),
+        call_id=state.request.call.id if state.request.call else "",
+        tool=state.request.tool,
         adopted=round_.adopted if round_ and not round_.dismissed else None,
     )
 

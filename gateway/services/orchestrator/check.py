@@ -39,12 +39,12 @@ def report_of(snapshot: Snapshot, gate: str | None = None, own: Own = ANY) -> Re
     manifest = snapshot.readable()
     if gate is None:
         next_, problems, notices = snapshot.next, snapshot.problems, snapshot.notices
-        gates = [_gate(state, snapshot.verdicts[state.id]) for state in snapshot.gates.values()]
+        gates = [gate_json(state, snapshot.verdicts[state.id]) for state in snapshot.gates.values()]
     else:
         state, verdict = snapshot.known_state(gate), snapshot.verdict(gate)
         if past := overtaken(state, own):
             verdict = past.verdict
-        next_, gates = verdict.alone, [_overtaken_gate(state, past, own) if past else _gate(state, verdict)]
+        next_, gates = verdict.alone, [_overtaken_gate(state, past, own) if past else gate_json(state, verdict)]
         problems = [*map(snapshot.placed, (*verdict.doubts, *verdict.problems))]
         notices = [*map(snapshot.placed, verdict.notices)]
     data = {
@@ -68,26 +68,30 @@ def _problems(problems: list[Problem]) -> dict[str, Any]:
     return {"problems": [str(problem) for problem in problems], "repairs": [asdict(problem) for problem in problems]}
 
 
-def _gate(state: GateState, verdict: Verdict) -> dict[str, Any]:
+def gate_json(state: GateState, verdict: Verdict) -> dict[str, Any]:
     # A halt that no round answers yet shows what it asks, not the last round's answer.
     round_ = (
         None if verdict.status in (VerdictStatus.PENDING, VerdictStatus.BLOCKED) and not state.current else state.last
     )
     if round_ and verdict.signed and verdict.signed.number == round_.number:
         round_ = verdict.signed
-    return _described(state, verdict, round_)
+    if state.withdrawing and (mark := state.filed.cancelled[-1]):
+        own = state.last if state.last and state.last.number == mark.round else None
+        undone: dict[str, Any] = {"decided_by": [], "decided_at": None, "taken": False}
+        return described(state, verdict, own) | undone | {"round": mark.round, "comment": mark.reason or None}
+    return described(state, verdict, round_)
 
 
 def _overtaken_gate(state: GateState, past: Overtaken, own: Own) -> dict[str, Any]:
     """Nothing in it may come from the request that the gate has now."""
-    described = _described(state, past.verdict, past.round) | {"halted": False, "taken": past.taken, "waiting_on": []}
+    about = described(state, past.verdict, past.round) | {"halted": False, "taken": past.taken, "waiting_on": []}
     if past.round:
-        return described
+        return about
     unknown: dict[str, Any] = {"round": None, "title": state.id, "artifacts": [], "refs": {}, "earlier_comments": []}
-    return described | unknown | {"attempt": own.attempt, "digest": own.digest or ""}
+    return about | unknown | {"attempt": own.attempt, "digest": own.digest or ""}
 
 
-def _described(state: GateState, verdict: Verdict, round_: Round | None) -> dict[str, Any]:
+def described(state: GateState, verdict: Verdict, round_: Round | None) -> dict[str, Any]:
     request = round_.request if round_ else state.request
     return {
         "gate": state.id,

@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from gateway.core.check.own_request import ANY, Own, asked_before, attempt_in_place_of_another, overtaken
-from gateway.core.check.verdict import Next, VerdictStatus
+from gateway.core.check.verdict import ALREADY_TAKEN, Next, VerdictStatus, word_for
 from gateway.core.errors import HitlError, Problem
 from gateway.core.gate.request import Artifact, Request
 from gateway.core.gate.state import GateState
@@ -29,7 +29,6 @@ from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.names import is_slug
 from gateway.store.files import make_dirs
 
-ALREADY_TAKEN = 14
 FLAGS_WITHIN = 10.0
 """Seconds after which a request looks into no more documents."""
 POLL = 0.25
@@ -171,8 +170,7 @@ def resume(settings: Settings, slug: str, gate: str, *, own: Own = ANY, taker: s
     def attempt(snapshot: Snapshot) -> Report | None:
         if (code := _resume(snapshot, gate, own, taker)) is None:
             return None
-        word = "already_taken" if code == ALREADY_TAKEN else Next(code).word
-        return Report(code, {**report_of(Snapshot(settings, slug), gate, own).data, "next": word})
+        return Report(code, {**report_of(Snapshot(settings, slug), gate, own).data, "next": word_for(code)})
 
     return until_saved(settings, slug, attempt)
 
@@ -189,6 +187,10 @@ def _resume(snapshot: Snapshot, gate: str, own: Own, taker: str) -> int | None:
         repeat = last.status is RoundStatus.APPROVED and same_halt and verdict.alone is not Next.REPAIR
         mine = taker and snapshot.records.taken_by(state.filed, last.number, taker)
         return ALREADY_TAKEN if repeat and not (mine and verdict.alone is Next.PROCEED) else verdict.alone
+    if last and last.cancelled and state.current and snapshot.doc:
+        others = [other for other in snapshot.gates.values() if other.id != gate]
+        edits = Editor(snapshot.doc, manifest, snapshot.settings.layout).resume(state, others)
+        return verdict.alone if save_edits(snapshot, edits) else None
     answered = (
         last
         and (state.current or not state.halt)

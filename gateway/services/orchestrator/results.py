@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from gateway.presentation.check_text import brief
+from gateway.presentation.check_text import brief, brief_call
 from gateway.services.orchestrator.check import Report
 
 
@@ -134,6 +134,35 @@ class Result:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Permit(Gate):
+    """What to do about one tool call. `gate` is the name that it goes by in records, logs and webhooks."""
+
+    engagement: str
+    id: str
+    tool: str
+    next: Literal["proceed", "wait", "revise", "stop", "repair", "already_taken"]
+    exit_code: int
+    changed: bool
+    problems: tuple[str, ...]
+    notices: tuple[str, ...]
+
+    def __bool__(self) -> bool:
+        return self.next == "proceed"
+
+    def __str__(self) -> str:
+        return brief_call(asdict(self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calls:
+    """The calls that have changed. Pass `cursor` as `after` the next time, and at once if there are `more`."""
+
+    cursor: str
+    more: bool
+    calls: tuple[Permit, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
 class GateStatus:
     """A gate in the roll-up. It is `halted` until its decision is taken."""
 
@@ -149,8 +178,16 @@ class GateStatus:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CallStatus(GateStatus):
+    """An open call in the roll-up."""
+
+    id: str
+    tool: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Engagement:
-    """An engagement in the roll-up. `next` is `unknown` while its manifest cannot be read."""
+    """An engagement in the roll-up. `next` is `unknown` while it has no readable manifest."""
 
     slug: str
     client: str
@@ -162,6 +199,9 @@ class Engagement:
     active_halt: str | None
     problems: tuple[str, ...]
     notices: tuple[str, ...]
+    calls: tuple[CallStatus, ...] = ()
+    calls_cursor: str = "0"
+    """It moves whenever `Client.calls` has news."""
 
 
 @dataclass(frozen=True)
@@ -173,9 +213,19 @@ class Status:
 
 # Keys that they do not know are ignored, so an old client reads a newer gateway.
 read_result = TypeAdapter(Result).validate_python
+read_permit = TypeAdapter(Permit).validate_python
+read_calls = TypeAdapter(Calls).validate_python
 read_engagement = TypeAdapter(Engagement).validate_python
 read_status = TypeAdapter(Status).validate_python
 
 
 def result_of(report: Report) -> Result:
     return read_result({"changed": False, **report.data, "exit_code": report.exit_code})
+
+
+def permit_of(report: Report) -> Permit:
+    return read_permit(report.data)
+
+
+def result_or_permit(report: Report) -> Result | Permit:
+    return result_of(report) if "gates" in report.data else permit_of(report)

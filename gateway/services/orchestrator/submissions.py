@@ -17,6 +17,7 @@ from gateway.core.errors import HitlError
 from gateway.core.manifest.halt_edits import Ask
 from gateway.core.settings import Settings
 from gateway.core.text import clean
+from gateway.core.times import duration_text
 from gateway.services.context import Gateway
 from gateway.services.orchestrator import orchestrate, uploads
 from gateway.services.orchestrator.check import Report, check
@@ -48,6 +49,7 @@ def _plain(value: object, depth: int = 0) -> object:
 
 
 _Cleaned = BeforeValidator(_plain)
+Duration = Annotated[str | None, BeforeValidator(duration_text, json_schema_input_type=str | float | None)]
 _Name = Annotated[str, Field(min_length=1, max_length=limits.GATE_ID_BYTES)]
 _Line = Annotated[str, Field(max_length=limits.TITLE_CHARS)]
 
@@ -92,6 +94,7 @@ class Submission(BaseModel):
         None, description="Ids of yours, carried into records, logs, webhooks and events."
     )
     requested_by: Annotated[_Line | None, _Cleaned] = Field(None, description="Who asks. They cannot approve.")
+    expire_after: Duration = Field(None, description="A deadline, in seconds or as in `15m`.", examples=["15m"])
     attempt: Annotated[_Name | StrictInt | None, _Cleaned] = Field(
         None, description="With one, this request is asked once, however late it is sent again."
     )

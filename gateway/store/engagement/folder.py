@@ -29,6 +29,7 @@ from gateway.store.engagement.names import folder_names, is_slug, own_name
 from gateway.store.files import TEMP_PREFIX
 
 OWN = "hitl"
+CALLS = f"{OWN}/calls"
 
 
 def _mark(path: str) -> tuple[int, ...]:

@@ -11,10 +11,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from gateway.core import limits
+from gateway.core.calls.names import is_call
 from gateway.core.errors import HitlError, Problem
-from gateway.core.gate.state import Filed
+from gateway.core.gate.state import Cancellation, Filed
 from gateway.core.record.chain import MAX_BYTES, NewerRecord, Record, RecordError, read_record
-from gateway.core.text import file_id, file_key
+from gateway.core.text import clean, file_id, file_key
 from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement.folder import OWN, Folder
 from gateway.store.engagement.identity import folder_identity
@@ -23,8 +25,10 @@ from gateway.store.files import create_exclusive, make_dirs, write_atomic
 from gateway.store.state.signing_keys import FILE_MODE, FOLDER_MODE
 
 _TAKEN = re.compile(r"(.+)\.([0-9]{1,9})")
-_MARK_COPY = ".taken"
+MARK_COPY = ".taken"
 _IDENTITY = ".folder"
+_CANCELLED = re.compile(r"cancelled (\S+)\s*(.*)", re.DOTALL)
+_MARK_BYTES = 4 * limits.COMMENT_CHARS + 100
 _REMEDY = "A running gateway restores it from its own copy."
 NO_NEW_ROUND_BYTES = MAX_BYTES // 2
 log = logging.getLogger(__name__)
@@ -37,10 +41,29 @@ class Unconfirmed(HitlError):
 
 
 class Records:
+    """Those of an engagement's gates."""
+
+    home = OWN
+
     def __init__(self, folder: Folder, state_dir: Path, trusted: frozenset[str]) -> None:
         self.folder = folder
         self.memory = state_dir / "records" / folder.slug
         self.trusted = trusted
+        self._identity = self.memory / _IDENTITY
+
+    def own(self, *steps: str) -> Path:
+        """A folder beside the records to write into."""
+        return self.folder.own_folder(*self.home.split("/")[1:], *steps)
+
+    def attend(self) -> None:
+        """Have the gateway look at what is written next. It watches every gate's files anyway."""
+
+    def _names(self) -> list[str]:
+        return self.folder.names(OWN)
+
+    def _marks(self, filed: Iterable[Filed], in_memory: set[str]) -> Iterable[str]:
+        copies = (name.removesuffix(MARK_COPY) for name in in_memory if name.endswith(MARK_COPY))
+        return {*self.folder.names(f"{OWN}/taken"), *copies}
 
     def load(self) -> dict[str, Filed]:
         """By `file_key`."""
@@ -48,7 +71,7 @@ class Records:
         in_memory = self._in_memory()
         remembered = self._copies(in_memory)
         filed: dict[str, Filed] = {}
-        names = self.folder.names(OWN)
+        names = self._names()
         for file in names:
             if file.endswith(".yaml") and not file.startswith("._"):
                 one = self._load(file.removesuffix(".yaml"))
@@ -58,21 +81,36 @@ class Records:
         for key, (copy, restored) in remembered.items():
             found = filed.get(key)
             if (replaced or copy.last.folder_replaced) and not (found and found.record):
-                filed[key] = replace(found or Filed(name=file_id(copy.gate)), earlier=copy)
+                filed[key] = replace(found or Filed(name=file_id(copy.gate), home=self.home), earlier=copy)
             else:
                 filed[key] = self._compare(found, copy, restored)
         for key, one in filed.items():
             if one.record and one.record.last.folder_replaced:
-                filed[key] = Filed(name=one.name, earlier=one.record)
+                filed[key] = Filed(name=one.name, home=self.home, earlier=one.record)
         for name, path in foreign_files(self.folder, names):
             if owner := filed.get(file_key(name)):
                 filed[file_key(name)] = replace(owner, set_aside=(*owner.set_aside, path))
-        marks = (name.removesuffix(_MARK_COPY) for name in in_memory if name.endswith(_MARK_COPY))
-        for mark in (*self.folder.names(f"{OWN}/taken"), *marks):
+        for mark in [*self._marks(filed.values(), in_memory)]:
             if match := _TAKEN.fullmatch(mark):
-                one = filed.get(file_key(match[1])) or Filed(name=match[1])
-                filed[file_key(match[1])] = replace(one, taken=one.taken | {int(match[2])})
+                one = filed.get(file_key(match[1])) or Filed(name=match[1], home=self.home)
+                filed[file_key(match[1])] = self._marked(one, mark, int(match[2]))
         return filed
+
+    def _marked(self, filed: Filed, mark: str, number: int) -> Filed:
+        """A mark says that the round was taken, unless it says that it was cancelled."""
+        known = filed.record or filed.remembered or filed.earlier
+        if known and number < known.last.number:
+            round_ = known.round(number)
+            return filed if round_ and round_.cancelled else replace(filed, taken=filed.taken | {number})
+        text = b""
+        with suppress(OSError):
+            path = f"{self.home}/taken/{mark}"
+            there = self.folder.note(path)
+            text = self.folder.read(path, _MARK_BYTES) if there else (self.memory / f"{mark}{MARK_COPY}").read_bytes()
+        if said := _CANCELLED.fullmatch(text.decode(errors="replace")):
+            found = (*filed.cancelled, Cancellation(number, said[1], clean(said[2])[: limits.COMMENT_CHARS]))
+            return replace(filed, cancelled=tuple(sorted(found, key=lambda one: one.round)))
+        return replace(filed, taken=filed.taken | {number})
 
     def _folder_was_replaced(self, found: Iterable[Filed], names: Collection[str]) -> bool:
         """Whether this is a new engagement under a remembered name, rather than one that lost its records."""
@@ -83,24 +121,24 @@ class Records:
 
     def _noted_identity(self) -> str:
         with suppress(OSError):
-            return (self.memory / _IDENTITY).read_text(errors="replace")
+            return self._identity.read_text(errors="replace")
         return ""
 
     def note_identity(self) -> None:
         """Say that the state folder's copies are of this very folder. Raises `OSError`."""
         if (identity := folder_identity(self.folder.path)) != self._noted_identity():
-            write_atomic(self.memory / _IDENTITY, identity.encode(), mode=FILE_MODE, durable=False)
+            write_atomic(self._identity, identity.encode(), mode=FILE_MODE, durable=False)
 
     def _read(self, data: bytes, name: str) -> Record:
         record = _verified.get(data, self.trusted)
         if record is None or record.engagement != self.folder.slug:
             record = _verified.add(data, self.trusted, read_record(data, self.trusted, engagement=self.folder.slug))
-        if file_key(record.gate) != file_key(name):
+        if file_key(record.gate) != file_key(name) or is_call(record.gate) == (self.home == OWN):
             raise RecordError(f"This is the record of gate `{record.gate}`.", "Remove this copy of it.")
         return record
 
     def _load(self, name: str) -> Filed:
-        filed = Filed(name=name)
+        filed = Filed(name=name, home=self.home)
         try:
             return replace(filed, record=self._read(self.folder.read(filed.path, MAX_BYTES), name))
         except RecordError as error:
@@ -125,10 +163,9 @@ class Records:
                 copies[file_key(name)] = copy, (self.memory / note).read_text(errors="replace") if note in files else ""
         return copies
 
-    @staticmethod
-    def _compare(filed: Filed | None, copy: Record, restored: str) -> Filed:
+    def _compare(self, filed: Filed | None, copy: Record, restored: str) -> Filed:
         if filed is None:
-            filed = Filed(name=file_id(copy.gate))
+            filed = Filed(name=file_id(copy.gate), home=self.home)
             filed = replace(filed, problem=Problem("The record was deleted.", _REMEDY, filed.path))
         elif filed.record and not filed.record.holds(copy):
             message = f"The record was rolled back: it lacks event {len(copy.events)}, which the gateway wrote."
@@ -140,7 +177,7 @@ class Records:
         """The commit point. After any error but `Unconfirmed`, the record on disk is as it was."""
         data = record.render()
         _check_room(filed, record, len(data))
-        path = self.folder.own_folder() / f"{filed.name}.yaml"
+        path = self.own() / f"{filed.name}.yaml"
         make_dirs(path.parent)
         if filed.problem:
             self._keep_aside(filed, path)
@@ -166,7 +203,7 @@ class Records:
     def remember(self, filed: Filed, record: Record, data: bytes | None = None, *, durable: bool = False) -> bool:
         """A copy that is behind does no harm and is caught up later, so this needs no fsync and may fail."""
         try:
-            for folder in (self.memory.parent, self.memory):
+            for folder in (*reversed(self.memory.parents[: self.home.count("/") + 1]), self.memory):
                 folder.mkdir(FOLDER_MODE, exist_ok=True)
             write_atomic(self.memory / f"{filed.name}.yaml", data or record.render(), mode=FILE_MODE, durable=durable)
             if not record.last.folder_replaced:
@@ -186,18 +223,29 @@ class Records:
         self.write(replace(filed, restored=None), copy)
 
     def take(self, filed: Filed, number: int, taker: str = "") -> bool:
-        """False if the round's decision was taken before."""
-        marks = self.folder.own_folder("taken")
+        """False if the round's decision was taken or cancelled before."""
+        return self._mark(filed, number, _mark_of(taker), b"")
+
+    def cancel(self, filed: Filed, cancellation: Cancellation) -> bool:
+        """The same file as for `take`, so that only one of the two can happen."""
+        text = f"cancelled {cancellation.digest}\n{cancellation.reason}".encode()
+        return self._mark(filed, cancellation.round, text, text)
+
+    def _mark(self, filed: Filed, number: int, text: bytes, copy: bytes) -> bool:
+        if number in filed.taken:
+            return False
+        self.attend()
+        marks = self.own("taken")
         make_dirs(marks)
-        if not create_exclusive(marks / f"{filed.name}.{number}", _mark_of(taker)):
+        if not create_exclusive(marks / f"{filed.name}.{number}", text):
             return False
         # Until a gateway signs the mark into the record, an old copy of the folder would otherwise free the decision.
         with suppress(OSError):  # An orchestrator that runs as another user cannot write here.
-            write_atomic(self.memory / f"{filed.name}.{number}{_MARK_COPY}", b"", mode=FILE_MODE, durable=False)
+            write_atomic(self.memory / f"{filed.name}.{number}{MARK_COPY}", copy, mode=FILE_MODE, durable=False)
         return True
 
     def taken_by(self, filed: Filed, number: int, taker: str) -> bool:
-        mark = f"{OWN}/taken/{filed.name}.{number}"
+        mark = f"{self.home}/taken/{filed.name}.{number}"
         return self.folder.note(mark) and self.folder.read(mark, 100).strip() == _mark_of(taker)
 
 

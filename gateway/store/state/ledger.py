@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from dataclasses import fields
 from datetime import UTC, datetime
 
+from gateway.core.calls.names import ranges_of
 from gateway.core.delivery.effects import Effect
 from gateway.store.state.database import Database, Schema
 
@@ -89,17 +90,17 @@ class Ledger:
     def of_gate(self, engagement: str, gate: str) -> list[Effect]:
         return self._effects("engagement = ? AND gate = ? ORDER BY rowid", engagement, gate)
 
-    def standing(self, engagement: str) -> list[Effect]:
+    def standing(self, engagement: str, scope: str | None = None) -> list[Effect]:
         """The messages whose people still have a part in their rounds."""
-        return self._effects(f"""engagement = ? AND {_REQUEST} AND "over" = '' ORDER BY rowid""", engagement)
+        where = f"""engagement = ? AND gate BETWEEN ? AND ? AND {_REQUEST} AND "over" = '' ORDER BY rowid"""
+        return [effect for names in ranges_of(scope) for effect in self._effects(where, engagement, *names)]
 
     def standing_for(self, person: str) -> list[Effect]:
         return self._effects(f"""person = ? AND {_REQUEST} AND "over" = '' ORDER BY rowid""", person)
 
-    def announced(self, engagement: str) -> set[str]:
-        return {
-            r[0] for r in self._rows("SELECT id FROM deliveries WHERE engagement = ? AND kind = 'event'", engagement)
-        }
+    def announced(self, engagement: str, scope: str) -> set[str]:
+        query = "SELECT id FROM deliveries WHERE engagement = ? AND gate BETWEEN ? AND ? AND kind = 'event'"
+        return {row[0] for names in ranges_of(scope) for row in self._rows(query, engagement, *names)}
 
     def told(self, engagement: str, gate: str, person: str, from_round: int) -> list[datetime]:
         """When each message about these rounds went out to the person."""

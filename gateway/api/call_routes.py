@@ -1,0 +1,108 @@
+"""Permits for tool calls, and cancelling. None of them answers a request."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Request
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt
+
+from gateway.api.authentication import Who
+from gateway.api.errors import Refusal, discreet, documented
+from gateway.api.parameters import ATTEMPT, DIGEST_OF, Key, Slug, admit, own_request
+from gateway.core import limits
+from gateway.core.calls.arguments import read_exactly
+from gateway.core.calls.asking import Asking
+from gateway.core.calls.call import Call, checked_id
+from gateway.core.calls.names import name_of
+from gateway.core.check.own_request import DIGEST
+from gateway.logs import log_event
+from gateway.services.calls import permits
+from gateway.services.calls.changes import changes
+from gateway.services.context import Gateway
+from gateway.services.orchestrator import cancel as cancelling
+from gateway.services.orchestrator.check import Report
+from gateway.services.orchestrator.results import Calls, Permit, Result, permit_of, read_calls, result_or_permit
+from gateway.services.orchestrator.submissions import Duration
+
+
+class Permitting(BaseModel):
+    """The call that a person has to allow."""
+
+    model_config = ConfigDict(extra="forbid")
+    tool: str = Field(examples=["refund"])
+    args: dict[str, Any] | str = Field(
+        default_factory=dict, description="An object, or the JSON text of one.", examples=[{"order": 42}]
+    )
+    id: str = Field(description="Your name for this one call.", examples=["refund-42"])
+    take: StrictBool = Field(True, description="Whether to use an approval up.")
+    expire_after: Duration = Field(None, description="A deadline, in seconds or as in `15m`.", examples=["15m"])
+    requested_by: str | None = Field(None, description="Who asks. They cannot approve.")
+    refs: dict[str, str] | None = Field(None, description="Ids of yours, carried into records, logs and webhooks.")
+
+
+class Cancelling(BaseModel):
+    """Whose request to withdraw: a `gate`, or a call by its `id`."""
+
+    model_config = ConfigDict(extra="forbid")
+    gate: str | None = Field(None, min_length=1, examples=["design-signoff"])
+    id: str | None = None
+    reason: str | None = Field(None, max_length=limits.COMMENT_CHARS, description="Reviewers see it.")
+    attempt: Annotated[str, Field(min_length=1)] | StrictInt | None = Field(None, description=ATTEMPT)
+    digest: str | None = Field(None, pattern=DIGEST, description=DIGEST_OF)
+
+
+@dataclass(frozen=True)
+class _Sent:
+    body: bytes
+
+
+async def _sent(request: Request) -> _Sent:
+    return _Sent(await request.body())
+
+
+def call_routes(gateway: Gateway, follow: Callable[[str, str], None]) -> APIRouter:
+    router = APIRouter()
+
+    def present(report: Report) -> Report:
+        return Report(report.exit_code, discreet(gateway.settings, report.data))
+
+    @router.post("/engagements/{slug}/permit", responses=documented(400, 403, 409, 413, 422))
+    def permit(who: Who, slug: Slug, body: Permitting, sent: Annotated[_Sent, Depends(_sent)], key: Key = "") -> Permit:
+        """Ask whether a tool may be called. Of an approval's takers, one caller or key gets `proceed`."""
+        slug = admit(gateway, who, slug)
+        if len(sent.body) > 4 * limits.CALL_TEXT_BYTES:
+            raise Refusal(413, "The call is too large.", "Ask at a gate with the content as a file.")
+        # Read again, since the framework has rounded the numbers and kept the last of two equal keys.
+        exact = read_exactly(sent.body)
+        call = Call.of(body.id, body.tool, exact.get("args", {}) if isinstance(exact, dict) else None)
+        asking = Asking(call, body.expire_after or "", body.requested_by or "", body.refs or {})
+        taker = f"{who.token.name}:{key}" if key else ""
+        result = permit_of(present(permits.permit(gateway.settings, slug, asking, take=body.take, taker=taker)))
+        if result.changed or (result and result.taken):
+            did = "requested" if result.changed else "resumed"
+            log_event(did, engagement=slug, gate=result.gate, tool=call.tool, token=who.token.name, refs=result.refs)
+            follow(slug, result.gate)
+        return result
+
+    @router.post("/engagements/{slug}/cancel", responses=documented(400, 403, 404, 409, 413, 422))
+    def cancel(who: Who, slug: Slug, body: Cancelling) -> Result | Permit:
+        """Withdraw a request that is undecided or not yet taken. A refusal stays as it is."""
+        slug = admit(gateway, who, slug)
+        if (body.gate is None) == (body.id is None):
+            raise Refusal(422, "This needs either a `gate` or a call's `id`.", "Give one of them.")
+        name = body.gate or name_of(checked_id(body.id))
+        own = own_request(name, body.attempt, body.digest)
+        report = cancelling.cancel(gateway.settings, slug, name, reason=body.reason or "", own=own)
+        if report.data["changed"]:
+            log_event("cancel requested", engagement=slug, gate=name, token=who.token.name)
+            follow(slug, name)
+        return result_or_permit(present(report))
+
+    @router.get("/engagements/{slug}/calls", responses=documented(403, 404, 422))
+    def calls(who: Who, slug: Slug, after: Annotated[str, Query(description="The last `cursor`.")] = "") -> Calls:
+        """The calls whose records have grown since a cursor, as they stand now. It changes nothing."""
+        page = changes(gateway.settings, admit(gateway, who, slug), after)
+        return read_calls({**page, "calls": [discreet(gateway.settings, one) for one in page["calls"]]})
+
+    return router

@@ -1,0 +1,40 @@
+"""What a running server keeps of one engagement's calls: those that are open, and the few that were settled last."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import datetime
+
+from gateway.services.calls.changes import read_calls
+from gateway.services.monitoring.summary import LATEST_LINES, Summary, joined, summarize
+from gateway.services.snapshot import Snapshot
+from gateway.store.engagement.calls import latest_calls
+
+
+class LiveCalls:
+    def __init__(self) -> None:
+        self.cursor = "0"
+        self._open: dict[str, Summary] = {}
+        self._settled: dict[str, Summary] = {}
+
+    @classmethod
+    def starting(cls, snapshot: Snapshot, now: datetime) -> LiveCalls:
+        calls = cls()
+        for call in read_calls(snapshot.settings, snapshot.slug, latest_calls(snapshot.folder, LATEST_LINES)):
+            calls.put(call.scope, summarize(call, now))
+        return calls
+
+    def put(self, name: str, summary: Summary) -> None:
+        self.cursor = summary.calls_cursor
+        self._settled.pop(name, None)
+        if summary.open_gates or summary.problems:
+            self._open[name] = summary
+            return
+        self._open.pop(name, None)
+        self._settled[name] = summary
+        if len(self._settled) > LATEST_LINES:
+            del self._settled[next(iter(self._settled))]
+
+    def beside(self, own: Summary) -> Summary:
+        calls = [*self._open.values(), *reversed(self._settled.values())]
+        return replace(joined(own, calls), calls_cursor=self.cursor)

@@ -1,0 +1,50 @@
+"""Finding the calls at which there is work, without a look at those that are settled."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+
+from gateway.core.calls.names import KEY, PREFIX
+from gateway.store.engagement.calls import OPEN
+from gateway.store.engagement.folder import CALLS
+from gateway.store.engagement.hashes import mark_of
+
+_COARSEST_CLOCK = 2.0
+"""Seconds within which two changes to a folder can leave it with the same times."""
+
+
+def call_at(path: str) -> str | None:
+    """For a path from an engagement's folder: the call that it belongs to, "" for none, or None outside `calls`."""
+    if not path.startswith(f"{CALLS}/"):
+        return None
+    key = path.rpartition("/")[2].partition(".")[0]
+    return PREFIX + key if KEY.fullmatch(key) else ""
+
+
+class OpenCalls:
+    """For the scan's thread alone. An engagement whose open calls have not changed costs one `stat`."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, tuple[tuple[int, ...], dict[str, tuple[int, ...]]]] = {}
+
+    def changed(self, folder: str) -> list[str]:
+        """The calls that were opened, marked again or closed since the last time."""
+        path = f"{folder}/{OPEN}"
+        before_mark, before = self._seen.pop(folder, ((), {}))
+        try:
+            found = os.lstat(path)
+            now = before if mark_of(found) == before_mark else _marks(path)
+        except OSError:
+            return [*before]
+        self._seen[folder] = (mark_of(found) if abs(time.time() - found.st_ctime) > _COARSEST_CLOCK else (), now)
+        return [] if now is before else [name for name in now | before if now.get(name) != before.get(name)]
+
+
+def _marks(path: str) -> dict[str, tuple[int, ...]]:
+    marks = {}
+    for key in filter(KEY.fullmatch, os.listdir(path)):
+        with suppress(FileNotFoundError):
+            marks[PREFIX + key] = mark_of(os.lstat(f"{path}/{key}"))
+    return marks

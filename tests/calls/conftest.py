@@ -1,0 +1,45 @@
+import pytest
+
+from gateway import Client
+from gateway.core.calls.names import name_of
+from tests.support.world import World
+
+ARGS = {"order": 42, "amount": 19.99}
+
+
+class Shop(World):
+    """The engagement `shop`, which has calls and no manifest."""
+
+    def permit(self, id="r-1", args=ARGS, tool="refund", **options):
+        return Client.local(self.root).permit("shop", tool, args, id=id, **options)
+
+    def cancel(self, id="r-1", **options):
+        return Client.local(self.root).cancel("shop", id=id, **options)
+
+    def tend(self, id="r-1"):
+        return self.sync("shop", name_of(id))
+
+    def ask(self, id="r-1", *args, **options):
+        asked = self.permit(id, *args, **options)
+        self.tend(id)
+        return asked
+
+    def decide(self, id="r-1", decision="approve", person="dana", **rest):
+        return self.answer(person, decision, slug="shop", gate=name_of(id), **rest)
+
+    def approved(self, id="r-1", *args, **options):
+        self.ask(id, *args, **options)
+        assert self.decide(id).kind == "accepted"
+
+    def file(self, suffix, id="r-1", folder=""):
+        return self.path("shop", f"hitl/calls/{folder}{name_of(id).rpartition('-')[2]}{suffix}")
+
+    def events(self, id="r-1"):
+        return [event["event"] for event in self.load("shop", self.file(".yaml", id))["history"]]
+
+
+@pytest.fixture
+def shop(tmp_path):
+    made = Shop(tmp_path)
+    yield made
+    made.gateway.database.close()

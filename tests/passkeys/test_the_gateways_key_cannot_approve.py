@@ -300,3 +300,12 @@ def test_files_fold_only_against_a_round_that_she_signed(world, signed):
     assert ("Since your last answer" in words(reviewer.get())) == signed
     assert ("unchanged" in words(reviewer.get()).lower()) == signed
     assert ("unchanged" in words(reviewer.post("approve", round="1")).lower()) <= signed
+
+
+@pytest.mark.parametrize("status", ["awaiting_approval", "in_progress", "complete"])
+@pytest.mark.parametrize("why", ["halt_gone", "taken", "folder_replaced"])
+def test_no_ending_makes_an_unsigned_approval_count(world, status, why):
+    ask(world)
+    world.edit("acme", "status: awaiting_approval", f"status: {status}")
+    forge(world, lambda history: history.extend([vote(history), event(history, "ended", why=why)]))
+    assert world.code(gate=GATE) != 0 and resume(world.gateway.settings, "acme", GATE).exit_code != 0

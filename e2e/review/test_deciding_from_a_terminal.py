@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from e2e.support.harness import until
+from tests.support import passkey_kit
 from tests.support.world import PEOPLE, Project
 
 GATE = "design-signoff"
@@ -124,3 +125,13 @@ def test_someone_who_may_not_decide_is_shown_nothing(project):
     with Terminal(project, "kim") as terminal:
         assert terminal.finish() == 1
         assert "not yours to decide" in terminal.screen and "platform" not in terminal.screen
+
+
+def test_where_a_passkey_is_required_the_terminal_can_only_refuse(project):
+    project.write_settings(passkey_kit.settings())
+    with Terminal(project) as terminal:
+        terminal.answer(("Your decision (changes, reject", "approve"))
+        terminal.expect("takes your passkey")
+        terminal.answer(("Your decision", "reject"), ("Comment", ""), ("(yes or no)", "yes"))
+        assert terminal.finish() == 0
+    assert project.record()["status"] == "rejected"

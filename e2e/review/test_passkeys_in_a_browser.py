@@ -2,6 +2,7 @@ import socket
 
 from playwright.sync_api import expect
 
+import gateway
 from e2e.support.browser import PHONE, serious_violations
 from tests.support.review_site import FORM_GATE
 
@@ -85,3 +86,10 @@ def test_enrol_pin_and_approve_after_leaving_a_web_view(served, open_page):
     assert (vote["values"]["extras"], vote["values"]["remarks"]) == (None, "Über & out")
     assert served.hitl("check", "acme", "--gate", "design-signoff").returncode == 0
     assert f"signed with the passkey {fingerprint}" in served.hitl("verify").stdout
+
+    token = served.hitl("token", "create", "ci", "--engagement", "acme").stdout.strip()
+    clients = [gateway.Client.local(config=served.root / "hitl.yaml"), gateway.Client.remote(served.url, token=token)]
+    assert [client.check("acme", "design-signoff").next for client in clients] == ["proceed", "proceed"]
+    assert served.hitl("passkey", "remove", "dana", fingerprint).returncode == 0
+    expect(board.get_by_text("No passkey is pinned")).to_be_visible()
+    assert [client.resume("acme", "design-signoff").next for client in clients] == ["repair", "repair"]

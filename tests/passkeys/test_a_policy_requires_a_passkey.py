@@ -90,6 +90,7 @@ def test_an_earlier_approval_stops_counting_until_people_are_asked_again(world, 
     world.later()
     assert (world.status(), hitl(world.root, "verify").code) == ("unverified", 13)
     assert "hitl request" in world.check().data["problems"][0]
+    assert "Your approval no longer counts" in words(Reviewer(world).get())
     ask_again(world)
     approve(world)
     assert (world.code(), hitl(world.root, "verify").code, hitl(world.root, "resume", "acme", GATE).code) == (0, 0, 0)

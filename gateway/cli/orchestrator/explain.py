@@ -84,5 +84,7 @@ def _gate(gate: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Not", f"{listing(policy['barred'])}, who requested it"
     if policy["decide_via"]:
         yield "Only by", listing(policy["decide_via"], "or")
+    if policy["require"]:
+        yield "Requires", "a passkey for each approval"
     if gate["waiting_on"]:
         yield "Waits on", listing(gate["waiting_on"])

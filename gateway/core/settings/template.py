@@ -41,6 +41,7 @@ people:
 #     quiet_hours: 21:00-08:00
 #     away_until: 2030-01-07            ## the first day back
 #     delegate: sample-lee              ## asked instead until then
+#     passkeys: []                      ## written by `hitl passkey pin`
 #   sample-lee: {name: Lee Tanaka, imessage: lee@@example.com}
 #   sample-kim: {name: Kim Novak, apprise: "ntfys://ntfy.example.com/kim"}
 
@@ -54,6 +55,8 @@ people:
 #       - {name: Lead, approvers: [leads], quorum: 1}
 #       - {name: Client, approvers: [sample-kim]}
 #     decide_via: [web]                 ## no approval by a bare reply
+#     require: passkey                  ## each approver's own device signs
+#     max_age: 7d                       ## how long such an approval counts
 #   - approvers: [leads]
 #     quorum: 1                         ## a number, or all
 #     allow_self_approval: false        ## whoever is named in `requested_by` has no say

@@ -111,6 +111,7 @@ def _policy(snapshot: Snapshot, state: GateState) -> dict[str, Any]:
         "stages": [asdict(stage) for stage in stages],
         "barred": list(policy.barred),
         "decide_via": list(policy.decide_via),
+        "require": "passkey" if policy.passkey else None,
     }
 
 

@@ -71,6 +71,8 @@ def _choices(snapshot: Snapshot, state: GateState, asked: list[str], offer: Offe
         choices["revoke"] = [*dict.fromkeys([*asked, *people])]
     if snapshot.manifest and not (round_ and round_.dismissed):
         choices["dismiss"] = []
+    if state.passkeys:
+        return {act: whom for act, whom in choices.items() if act not in ("reassign", "dismiss")}
     return choices
 
 

@@ -193,6 +193,7 @@ def _page(site: Site, visit: _Visit, typed: TypedForm = _NOTHING_TYPED, refusal:
         vote=vote,
         can_answer=can_answer,
         barred=barred,
+        uncounted=standing == "approved" and visit.state.passkeys and not visit.state.passkeys.count(round_).approval,
         signing=Signing.of(settings, person, round_) if visit.state.passkeys else None,
         stands_in_for=seat.on_behalf_of if seat else "",
         replaced=visit.link.round != round_.number,

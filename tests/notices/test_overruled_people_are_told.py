@@ -1,4 +1,5 @@
 import shutil
+from datetime import timedelta
 
 import pytest
 
@@ -142,3 +143,11 @@ def test_no_cure_that_check_gives_names_an_operators_command(tmp_path):
     for slug in ("claimed", "bypassed", "renamed"):
         text = "".join(hitl(world.root, command, slug).text for command in ("check", "explain", "verify"))
         assert "person" in text and "adopt" not in text and "dismiss" not in text
+
+
+def test_a_clock_that_was_set_back_silences_nothing(office):
+    office.time -= timedelta(days=1)
+    office.halt()
+    office.answer("dana", "reject")
+    office.operate(operate.dismiss)
+    assert len(told(office, DANA)) == 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache, partial
 from urllib.parse import quote
 
@@ -23,8 +23,6 @@ from gateway.services.snapshot import Snapshot
 from gateway.store.state.notices import Notices, Words
 from notifiers.base import Message
 
-_JUST_NOW = timedelta(minutes=1)
-
 
 class NoticePlanner:
     def __init__(self, outbox: Outbox) -> None:
@@ -39,8 +37,11 @@ class NoticePlanner:
             return
         since, told = self.enrol(), self._store.told(slug, snapshot.scope)
         for record in records:
-            is_new = _news_test(record, told.get(record.gate), since, self._outbox.gateway.now())
-            self._plan(record, is_new, snapshot.settings)
+            if record.gate in told or self._outbox.gateway.now().replace(microsecond=0) > since:
+                self._plan(record, _news_test(record, told.get(record.gate), since), snapshot.settings)
+            else:
+                # In the first second, or with the clock set back, times cannot tell what comes next from what is here.
+                self._store.note_told(slug, record.gate, record.events[-1].signature)
 
     def _plan(self, record: Record, is_new: Callable[[SignedEvent], bool], settings: Settings) -> None:
         outbox = self._outbox
@@ -88,11 +89,10 @@ class NoticePlanner:
         self._store.save(intent, words, now)
 
 
-def _news_test(record: Record, told: str | None, since: datetime, now: datetime) -> Callable[[SignedEvent], bool]:
+def _news_test(record: Record, told: str | None, since: datetime) -> Callable[[SignedEvent], bool]:
     if told and (seq := next((one.seq for one in reversed(record.events) if one.signature == told), None)):
         return lambda signed: signed.seq > seq
-    # With the clock set back to before `since`, only what has just happened is certainly news.
-    return lambda signed: signed.at >= since or (now < since and timedelta() <= now - signed.at < _JUST_NOW)
+    return lambda signed: signed.at > since
 
 
 def reached(record: Record, round_: Round, sent: Sequence[Effect]) -> list[str]:

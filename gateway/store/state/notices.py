@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import astuple, dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from gateway.core.calls.names import ranges_of
@@ -52,13 +52,13 @@ class Notices:
         self._mark = database.path.with_name(MARK)
 
     def since(self, now: datetime) -> datetime:
-        """Nothing earlier is told. A new database starts at `now`, so that losing one repeats no notice."""
+        """Only what is later is told. A new database starts at `now`, so that losing one repeats no notice."""
         with self._database.read(SCHEMA) as connection:
             kept = connection.execute("SELECT MIN(at) FROM notices_since").fetchone()[0]
         marked = None
         with suppress(FileNotFoundError, ValueError):
-            marked = datetime.fromisoformat(self._mark.read_text())
-        if kept is None:
+            marked = datetime.fromisoformat(self._mark.read_text()) - timedelta(seconds=1)
+        if kept is None or (marked and marked.timestamp() < kept):
             kept = min(now.replace(microsecond=0), marked or now).timestamp()
             with self._database.write(SCHEMA) as connection:
                 connection.execute("INSERT INTO notices_since VALUES (?)", (kept,))

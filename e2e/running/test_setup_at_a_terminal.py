@@ -1,51 +1,15 @@
 import os
-import pty
-import re
-import select
 import signal
-import subprocess
-import sys
-import time
 
 import pytest
 
 from e2e.support.browser import PHONE
 from e2e.support.harness import PATIENCE
+from e2e.support.terminal import Terminal
 from gateway.cli.options import load
 from tests.standins.telegram import Telegram
 from tests.support.proof_kit import approved
 from tests.support.world import World
-
-# A terminal that the program controls, as a shell gives it: hidden input and Ctrl-C need that.
-IN_TERMINAL = "import os; os.login_tty(os.dup(0)); from gateway.cli import main; main()"
-
-
-class Terminal:
-    def __init__(self, folder, home, *args):
-        self.fd, theirs = pty.openpty()
-        self.screen, self._read_to = "", 0
-        env = {**os.environ, "HOME": str(home), "XDG_DATA_HOME": str(home / "data")}
-        command = [sys.executable, "-c", IN_TERMINAL, *args]
-        self.process = subprocess.Popen(command, cwd=folder, env=env, stdin=theirs, stdout=theirs, stderr=theirs)
-        os.close(theirs)
-
-    def see(self, pattern):
-        deadline = time.monotonic() + PATIENCE
-        while not (found := re.compile(pattern).search(self.screen, self._read_to)):
-            assert select.select([self.fd], [], [], max(0, deadline - time.monotonic()))[0], self.screen
-            self.screen += os.read(self.fd, 65536).decode(errors="replace")
-        self._read_to = found.end()
-        return found[0]
-
-    def answer(self, question, typed=""):
-        self.see(f"{question}.*: ")
-        os.write(self.fd, f"{typed}\n".encode())
-
-    def decline_the_rest(self):
-        self.answer("as a service", "n")
-        self.answer("Claude Code", "n")
-        self.see("hitl request --help")
-        assert self.process.wait(PATIENCE) == 0 and "Traceback" not in self.screen
 
 
 @pytest.fixture

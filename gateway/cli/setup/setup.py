@@ -5,8 +5,10 @@ from __future__ import annotations
 import logging
 import os
 import shutil
+import threading
 from contextlib import chdir
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -64,6 +66,10 @@ def setup(
     file = (None if folder else source(config, None).file()) or settings_file(config, folder)
     target = Path(os.path.abspath(state_dir.expanduser())) if state_dir else default_state_dir(file.parent)
     steps = Steps(file, source(file, None), questions)
+    # Loading the web server is the longest wait of a first run, so it is done while the questions are answered.
+    loading = threading.Thread(target=import_module, args=("gateway.server",), name="loading")
+    if questions.asking and test is not False:
+        loading.start()
     me = steps.name(name, who, target)
     steps.state(target, move_state, named=state_dir is not None)
     if listen:
@@ -73,6 +79,8 @@ def setup(
     serving = replace(steps.source, serving=True)
     sound = report(check_places(serving.load()))
     if questions.flag(test, "\nSend a test request?", True):
+        if loading.is_alive():
+            loading.join()
         sound &= _test(serving, me, waiting=questions.asking)
     service = questions.flag(service, "\nKeep the gateway running as a service?", True, unasked=False)
     uses_claude = (file.parent / ".claude").is_dir()

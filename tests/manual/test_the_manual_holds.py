@@ -51,12 +51,13 @@ def test_the_manifest_page_s_examples_read():
 
 def test_the_readme_s_loop_runs(tmp_path):
     env = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    env["XDG_DATA_HOME"] = str(tmp_path / "data")
 
     def run(line):
         return subprocess.run(line, shell=True, cwd=tmp_path, env=env, capture_output=True).returncode
 
     write, request, check, resume = blocks("README.md", "sh")[2].splitlines()
-    assert [*map(run, ("hitl init", write, request, check))] == [0, 0, 0, 10]
+    assert [*map(run, ("hitl setup --yes", write, request, check))] == [0, 0, 0, 10]
     world = World(tmp_path, settings=None)
     world.sync()
     world.answer(world.gateway.settings.login, gate="plan-signoff")

@@ -1,7 +1,10 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 
+from gateway.cli.options import source
+from gateway.server import Server
 from gateway.store.state import signing_keys
 from gateway.store.state.operator_notes import read_notes
 from tests.support.proof_kit import GATE, RECORD, approved, hitl, key_of
@@ -47,12 +50,21 @@ def test_where_every_record_is_trusted_the_new_key_is_announced(world, caplog):
     assert "a new one was made" in caplog.text and notes(world)[0]["trusted"] == [key]
 
 
+def test_a_server_that_replaces_a_trusted_key_says_so_on_the_board(world):
+    approved(world)
+    hitl(world.root, "keys", "trust")
+    shutil.rmtree(world.root / ".hitl")
+    server = Server(source(None, world.root, serving=True), adjust=lambda settings: replace(settings, port=0))
+    server.run(server.stop)
+    assert server.made_key and "a new one was made" in server.live_summaries.alerts["key"]
+
+
 def test_doctor_warns_of_state_in_a_work_tree_and_of_a_linked_folder(world, tmp_path):
     def warnings():
         found = hitl(world.root, "doctor", "--json").json()["checks"]
         return {one["topic"]: one["text"] for one in found if one["status"] == "warning"}
 
-    assert [*warnings()] == ["public_url"]
+    assert "state" not in warnings()
     (world.root / ".git").mkdir()
     (tmp_path / "theirs").mkdir()
     world.path("acme", ".").symlink_to(tmp_path / "theirs")

@@ -22,7 +22,7 @@ def backup(file: File, force: Force = False, config: Config = None, folder: Fold
     """Save the settings, the state folder and every record in one file. The gateway may be running."""
     slugs = saving.backup(load(config, folder), file, now=real_time(), overwrite=force)
     say(f"Wrote {file}, with the records of {plural(len(slugs), 'engagement')}.")
-    say("It holds the signing key and live links, so keep it secret. Manifests and working files are not in it.")
+    say("It holds the signing key, secrets and live links, so guard it. Manifests and working files are not in it.")
 
 
 def restore(

@@ -19,7 +19,6 @@ from gateway.core.text import listing, suggestion
 from gateway.services import decide as service
 from gateway.services.context import Gateway
 from gateway.services.reconcile import changed
-from gateway.store.state import signing_keys
 from gateway.store.state.notices import mark_untold
 
 
@@ -78,7 +77,7 @@ def _open_round(gateway: Gateway, slug: str, gate: str) -> tuple[Record, Round]:
 
     found = state()
     # Nobody should read a whole request only to learn that no answer can be signed.
-    signing_keys.signer(gateway.settings.state_dir)
+    gateway.signer()
     if not found.open_round and (found.halt or found.filed.problem):
         # No server may be running to open the round.
         changed(gateway, slug)

@@ -61,7 +61,7 @@ def _announce(server: Server) -> None:
     settings = server.gateway.settings
     say(f"Watching {settings.engagements}, listening on {settings.host}:{settings.port}")
     if settings.file is None:
-        say(f"There are no settings, so you ({settings.login}) approve, and requests appear here. See `hitl init`.")
+        say(f"There are no settings, so you ({settings.login}) approve, and requests appear here. See `hitl setup`.")
     if server.made_key:
         say(f"Made a new signing key in {settings.state_dir}. `hitl backup` keeps it safe.")
     for warning in server.delivery_service.warnings():

@@ -39,10 +39,6 @@ class Remains:
     unseen_backups: list[Path]
     """Those that were made and are not to be found, and so may hold it."""
 
-    @property
-    def gates(self) -> list[str]:
-        return [record.gate if record else name for name, record in self.records.items()]
-
 
 def finished(settings: Settings) -> list[str]:
     """The engagements that are remembered and have no folder."""
@@ -79,12 +75,14 @@ def remains(gateway: Gateway, slug: str, via: Via) -> Remains:
     rows = erasure.rows_of(gateway.database, slug) if gateway.database.path.exists() else 0
     if not (files or rows):
         raise unknown
-    copies = sorted((settings.state_dir / "records" / slug).glob("*.yaml"))
-    records = {file.stem: read_on_its_word(file.read_bytes()) for file in copies}
+    copies = erasure.record_copies(settings.state_dir, slug)
+    records = {name: read_on_its_word(file.read_bytes()) for name, file in copies.items()}
     found = replace(nothing_left(settings, slug), records=records, files=files, rows=rows)
     # Without the copies, an older record that is put back would not be seen to have been rolled back.
-    if problem := board_only(settings, slug, found.gates, via):
-        raise HitlError.of(problem)
+    for name, record in records.items():
+        gate, tool = (record.gate, record.last.request.tool) if record else (copies[name].stem, "")
+        if problem := board_only(settings, slug, [gate], via, tool):
+            raise HitlError.of(problem)
     return found
 
 

@@ -40,7 +40,7 @@ def join_council(doc: Document, settings: Settings, person: str) -> bytes:
 def let_approve(doc: Document, settings: Settings, person: str, pattern: str) -> bytes:
     """Join the policy for exactly these engagements, or add one ahead of any wider policy that would take them."""
     for index, rule in enumerate(settings.rules):
-        if (rule.engagements, rule.gates) == ((pattern,), ("*",)):
+        if (rule.engagements, rule.gates, rule.tools) == ((pattern,), ("*",), ()):
             return _join(doc, rule, index, person)
         if rule.matches(pattern, _ANY):
             break

@@ -24,6 +24,12 @@ def remembered(state_dir: Path) -> set[str]:
     return {path.name for folder in _BY_ENGAGEMENT for path in (state_dir / folder).glob("[!.]*")}
 
 
+def record_copies(state_dir: Path, slug: str) -> dict[str, Path]:
+    """Those of its gates and of its calls, by their paths under `hitl/`."""
+    top = state_dir / "records" / slug
+    return {str(file.relative_to(top)): file for file in sorted(top.rglob("*.yaml"))}
+
+
 def files_of(state_dir: Path, slug: str) -> list[Path]:
     """Its folders, and each database that was set aside with its name inside, since those cannot be edited."""
     folders = [path for name in _BY_ENGAGEMENT if os.path.lexists(path := state_dir / name / slug)]

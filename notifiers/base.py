@@ -29,6 +29,10 @@ class Message:
     client: str = ""
     title: str = ""
     summary: str = ""
+    is_call: bool = False
+    """It asks about a tool call, which nobody may decide from a message that lacks any of `arguments`."""
+    arguments: str = ""
+    """All of them, to be shown exactly as they are. Empty if there is no room, and then so is `code`."""
     requester: str = ""
     answer_by: str = ""
     """When the request expires, with the weekday and in the person's time zone."""

@@ -72,13 +72,13 @@ class Telegram(Channel, Pairs):
         return not address.startswith("-")
 
     def send(self, message: Message) -> Receipt:
-        more = {}
-        if message.code and wording.is_request(message):
+        more, text = {}, wording.plain(message, limit=_MAX_TEXT, buttons=True)
+        if message.code and wording.is_request(message) and wording.shows_call(message, text):
             approve = [] if message.needs_form else [[("Approve", "a")]]
             rows = [*approve, [("Request changes", "c"), ("Reject", "r")]]
             keys = [[{"text": label, "callback_data": f"{key}:{message.code}"} for label, key in row] for row in rows]
             more["reply_markup"] = {"inline_keyboard": keys}
-        sent = self._say(message.to, wording.plain(message, limit=_MAX_TEXT, buttons=True), **more)
+        sent = self._say(message.to, text, **more)
         return Receipt(ref=f"{message.to}:{sent['message_id']}", progress="delivered")
 
     def close_message(self, ref: str, message: Message, outcome: str) -> None:

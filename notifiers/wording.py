@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from dataclasses import replace
 
 from notifiers.base import Message
 
 LOCAL_LINK = "That link opens on the gateway's computer only."
 OPT_OUT = "Reply STOP to opt out."
+NO_ROOM = "Its arguments do not fit here. Read them on the page."
 
 _LEADS = {"ask": "Approval needed", "remind": "Reminder", "escalate": "Escalated"}
 _SUBJECTS = {"digest": "Approvals are waiting", "test": "Test message from the approval gateway"}
@@ -77,7 +79,22 @@ def opening(message: Message, limit: int = 2000) -> str:
 
 def summary(message: Message, limit: int) -> str:
     """The requester's words, marked line by line so that they can't pass for ours."""
+    if message.is_call:
+        whole = "\n".join(f"> {each}" for each in message.arguments.split("\n"))
+        return whole if message.arguments and len(whole) <= limit else NO_ROOM
     return shorten("\n".join(f"> {each}".rstrip() for each in lines(message.summary[: limit * 2]).splitlines()), limit)
+
+
+def link_only(message: Message) -> Message:
+    """For a call that a message cannot show whole."""
+    return replace(message, code="", arguments="")
+
+
+def shows_call(message: Message, text: str) -> bool:
+    """Whether `text` has the call's tool and every argument. Any other message passes."""
+    return not message.is_call or (
+        line(message.title) in text and summary(message, len(text)) in text and bool(message.arguments)
+    )
 
 
 def starts_like_a_reply(text: str) -> bool:
@@ -122,6 +139,11 @@ def guidance(message: Message, *, replies: bool = False, buttons: bool = False, 
 
 def plain(message: Message, *, limit: int, replies: bool = False, buttons: bool = False) -> str:
     """The whole message in about `limit` characters. Text is shortened, never the link or the code."""
+    text = _plain(message, limit, replies, buttons)
+    return text if shows_call(message, text) else _plain(link_only(message), limit, replies, buttons)
+
+
+def _plain(message: Message, limit: int, replies: bool, buttons: bool) -> str:
     tail = "\n".join(filter(None, [message.link, guidance(message, replies=replies, buttons=buttons)]))
     room = limit - len(tail) - 4
     head = opening(message, max(room, 80))

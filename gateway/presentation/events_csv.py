@@ -14,6 +14,7 @@ from gateway.presentation.timeline import timeline
 COLUMNS = (
     *("engagement", "gate", "round", "seq", "at", "event", "person", "name", "on_behalf_of", "channel", "decision"),
     *("comment", "values", "description", "round_status", "digest", "artifacts", "key"),
+    *("call", "tool", "args"),
 )
 
 
@@ -45,4 +46,7 @@ def _rows(records: list[Record]) -> Iterator[list[Json]]:
                     "round_status": round_.status,
                     "artifacts": files if start_of(signed.event) or moment.decision else None,
                 }
+                if call := round_.request.call:
+                    shown = start_of(signed.event) or moment.decision
+                    cells |= {"call": call.id, "tool": call.tool, "args": call.args if shown else None}
                 yield [cells.get(column) for column in COLUMNS]

@@ -20,6 +20,7 @@ from gateway.core.times import stamp
 from gateway.documents.flags import in_words
 from gateway.documents.text import ASIDES
 from gateway.presentation import wording
+from gateway.presentation.call_arguments import arguments_of
 from gateway.presentation.hidden_characters import spelled_out, visible
 from gateway.services.documents.conversions import Conversions
 from gateway.services.documents.round_flags import round_flags
@@ -72,6 +73,7 @@ class Pages:
         )
         self._environment.filters.update(
             ago=lambda moment: wording.relative(moment, now()),
+            arguments=arguments_of,
             exact=wording.exact,
             flags=in_words,
             initials=wording.initials,

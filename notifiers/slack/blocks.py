@@ -46,7 +46,16 @@ def mark(message: Message) -> str:
 
 def opened(message: Message) -> list[Block]:
     blocks = [_section(wording.opening(message) or wording.subject(message)) | {"block_id": mark(message)}]
-    if wording.is_request(message) and (summary := wording.summary(message, 2000)):
+    if (
+        message.is_call
+        and 0 < len(message.arguments) <= _MAX_SECTION
+        and wording.line(message.title) in wording.opening(message)
+    ):
+        blocks.append(_preformatted(message.arguments))
+    elif message.is_call:
+        message = wording.link_only(message)
+        blocks.append(_section(wording.NO_ROOM))
+    elif wording.is_request(message) and (summary := wording.summary(message, 2000)):
         blocks.append(_section(summary))
     blocks += _link(message)
     if guidance := wording.guidance(message, buttons=True):
@@ -97,6 +106,12 @@ def _plain(text: str) -> Block:
 
 def _section(text: str) -> Block:
     return {"type": "section", "text": _plain(text)}
+
+
+def _preformatted(text: str) -> Block:
+    """Slack reads no markup in the text of such a block."""
+    code = {"type": "rich_text_preformatted", "elements": [{"type": "text", "text": text}]}
+    return {"type": "rich_text", "elements": [code]}
 
 
 def _button(decision: Decision, label: str, code: str) -> Block:

@@ -100,17 +100,23 @@ def _fitted(message: Message) -> str:
     message = replace(message, **simple)
     full, terse = (wording.guidance(message, replies=True, terse=terse) for terse in (False, True))
 
+    arguments = wording.summary(message, 2 * _SEGMENT) if message.is_call else ""
+
     def worded(limit: int, guidance: str) -> str:
         if wording.is_request(message):
             head = wording.headline(message, title_limit=limit, name_limit=max(limit * 2 // 3, 12))
         else:
             head = wording.opening(message, limit) or wording.subject(message)
-        return "\n".join(filter(None, [head, message.link, guidance]))
+        return "\n".join(filter(None, [head, arguments, message.link, guidance]))
 
     # A long title gives way first, then the explanation of replies, and only then the names.
     wordings = chain(
         (worded(limit, full) for limit in range(2 * _SEGMENT, 47, -3)),
         (worded(limit, terse) for limit in range(90, 14, -3)),
     )
+    if message.arguments:
+        # Arguments are never respelled or cut, and neither is the tool's name beside them.
+        whole = (text for text in wordings if fits(text) and wording.shows_call(message, text))
+        return next(whole, None) or _fitted(wording.link_only(message))
     # When even the shortest wording needs a third segment, that segment may as well say something.
     return next(filter(fits, wordings), None) or worded(60, full)

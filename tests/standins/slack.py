@@ -231,6 +231,8 @@ def _texts(blocks):
     for block in blocks:
         if block["type"] in ("section", "context"):
             yield from block.get("elements") or [block["text"]]
+        elif block["type"] == "rich_text":
+            yield from (text for part in block["elements"] for text in part["elements"])
 
 
 def _ok(**body):

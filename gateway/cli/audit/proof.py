@@ -171,9 +171,10 @@ def _tell(found: _Findings, whence: str) -> None:
             say(f"  Problem: {problem}")
         for record in () if proof.problems else proof.records.values():
             last = record.last
+            name = last.request.label if last.request.call else record.gate
             names = deciders(last, lambda person: found.names.get(person, person))
             who = f", adopted by {last.adopted.name}" if last.adopted else f" by {', '.join(names)}" if names else ""
-            say(f"  {record.gate}: round {last.number}, {last.status.replace('_', ' ')}{who}")
+            say(f"  {name}: round {last.number}, {last.status.replace('_', ' ')}{who}")
             for vote in found.passkeys.get((proof.engagement, record.gate), ()):
                 say(f"    round {vote.round}: {found.names[vote.person]} signed with the {vote.key}")
     if not found.proofs:

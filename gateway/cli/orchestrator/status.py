@@ -71,11 +71,12 @@ def _asked(gate: GateBrief) -> list[str]:
 
 
 def _open_gate(gate: GateBrief, now: datetime) -> str:
+    name = f"{gate.tool} call {gate.call_id}" if gate.tool else gate.id
     if gate.status is not VerdictStatus.PENDING:
-        return f"{gate.id} ({gate.status.replace('_', ' ')})"
+        return f"{name} ({gate.status.replace('_', ' ')})"
     if gate.since is None:
-        return f"{gate.id} (nobody asked yet)"
-    return f"{gate.id} ({', '.join([*_asked(gate), span(now - gate.since)])})"
+        return f"{name} (nobody asked yet)"
+    return f"{name} ({', '.join([*_asked(gate), span(now - gate.since)])})"
 
 
 def _row(summary: Summary, now: datetime) -> list[str]:

@@ -15,6 +15,7 @@ from gateway.core.record.rounds import Round
 from gateway.core.settings import Person
 from gateway.core.text import humanize
 from gateway.documents.encoding import decode
+from gateway.presentation.call_arguments import argument_lines
 from gateway.presentation.hidden_characters import spelled_out
 from gateway.presentation.wording import exact, plural, size
 from gateway.store.engagement.folder import Folder
@@ -46,6 +47,8 @@ def parts(folder: Folder, record: Record, round_: Round, person: Person) -> Iter
     """Raises `Changed` if the stored bytes are not to be had."""
     request = round_.request
     yield Part(f"{round_.context.client}: {round_.context.heading}", [*_facts(round_, person)])
+    if request.call:
+        yield Part("Its arguments", [BAR + line for line in argument_lines(request.call)] or ["It has none."])
     for heading, text in (("Reason", request.reason), ("Summary", request.summary)):
         if text:
             yield Part(heading, _quoted(text))
@@ -60,7 +63,8 @@ def parts(folder: Folder, record: Record, round_: Round, person: Person) -> Iter
 
 def _facts(round_: Round, person: Person) -> Iterator[str]:
     request = round_.request
-    facts = [f"Gate {request.gate} of {request.engagement}, round {round_.number}, asked {exact(round_.opened_at)}."]
+    what = f"Call {request.call.id}" if request.call else f"Gate {request.gate}"
+    facts = [f"{what} of {request.engagement}, round {round_.number}, asked {exact(round_.opened_at)}."]
     if request.requested_by:
         facts.append(f"The orchestrator says that {request.requested_by} requested it.")
     if round_.reopened:
@@ -108,7 +112,7 @@ def _changes(folder: Folder, before: Round, round_: Round, person: str) -> Itera
     lines += [f"{BAR}Added: {one_line(path)}" for path in new if path not in old]
     lines += [f"{BAR}Removed: {one_line(path)}" for path in old if path not in new]
     lines += [f"{BAR}Changed: {one_line(path)}" for path in changed]
-    if old == new:
+    if old == new and not round_.request.call:
         lines.append("The files are the same.")
     if before.request.fields != round_.request.fields:
         lines.append("The values that are asked for changed.")

@@ -27,21 +27,24 @@ from gateway.core.record.chain import Record
 from gateway.core.settings import Person
 from gateway.services import operate
 from gateway.services.context import Gateway
+from gateway.services.reading import gate_or_call
 from gateway.store.state.server_lock import running_at
 
 _NOT_RUNNING = "No gateway is running, so the reminder is sent when `hitl serve` next starts."
 
 
-def _acting(who: str | None, config: Path | None, folder: Path | None) -> tuple[Gateway, Person]:
+def _acting(
+    slug: str, gate: str, who: str | None, config: Path | None, folder: Path | None
+) -> tuple[Gateway, str, Person]:
     gateway = Gateway(load(config, folder))
-    return gateway, operate.operator(gateway.settings, who)
+    return gateway, gate_or_call(gateway.settings, slug, gate), operate.operator(gateway.settings, who)
 
 
 def _report(record: Record, done: str, as_json: bool) -> None:
     if as_json:
         print_json(record.header())
     else:
-        say(f"{record.engagement}: gate {record.gate}, round {record.last.number}. {done}")
+        say(f"{record.engagement}: {record.last.request.label}, round {record.last.number}. {done}")
 
 
 def dismiss(
@@ -54,9 +57,10 @@ def dismiss(
     folder: FolderOption = None,
 ) -> None:
     """Record that a gate no longer applies. It then blocks nothing, and is no approval."""
-    gateway, by = _acting(who, config, folder)
-    undone = operate.undone_by_dismissing(gateway.snapshot(slug).known_state(gate))
-    if undone and not board_only(gateway.settings, slug, [gate], "cli"):
+    gateway, gate, by = _acting(slug, gate, who, config, folder)
+    state = gateway.snapshot(slug, gate).known_state(gate)
+    undone = operate.undone_by_dismissing(state)
+    if undone and not board_only(gateway.settings, slug, [gate], "cli", state.request.tool):
         complain(undone)
         at_a_terminal = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and not as_json
         if at_a_terminal and not typer.confirm("Dismiss it all the same?"):
@@ -75,7 +79,7 @@ def reopen(
     folder: FolderOption = None,
 ) -> None:
     """Ask again about a decided gate, in a new round."""
-    gateway, by = _acting(who, config, folder)
+    gateway, gate, by = _acting(slug, gate, who, config, folder)
     record = operate.reopen(gateway, slug, gate, by=by, reason=reason)
     _report(record, "Reopened.", as_json)
 
@@ -91,7 +95,7 @@ def remind(
     folder: FolderOption = None,
 ) -> None:
     """Message those whom a gate waits for again."""
-    gateway, by = _acting(who, config, folder)
+    gateway, gate, by = _acting(slug, gate, who, config, folder)
     record = operate.remind(gateway, slug, gate, person=person, by=by, reason=reason)
     running = running_at(gateway.settings.state_dir)
     _report(record, "The running gateway sends the reminder." if running else _NOT_RUNNING, as_json)
@@ -111,7 +115,7 @@ def reassign(
     folder: FolderOption = None,
 ) -> None:
     """Give an approver's place in the open round to someone else."""
-    gateway, by = _acting(who, config, folder)
+    gateway, gate, by = _acting(slug, gate, who, config, folder)
     record = operate.reassign(gateway, slug, gate, old=old, new=new, by=by, reason=reason)
     _report(record, f"Reassigned to {new}.", as_json)
 
@@ -127,6 +131,6 @@ def revoke(
     folder: FolderOption = None,
 ) -> None:
     """End a person's link and reply code for a gate."""
-    gateway, by = _acting(who, config, folder)
+    gateway, gate, by = _acting(slug, gate, who, config, folder)
     record = operate.revoke(gateway, slug, gate, person=person, by=by, reason=reason)
     _report(record, "Revoked. `hitl remind` sends a new link.", as_json)

@@ -58,6 +58,11 @@ class Request:
         return self.call.tool if self.call else ""
 
     @property
+    def label(self) -> str:
+        """By the id that its caller knows."""
+        return f"call {self.call.id}" if self.call else f"gate {self.gate}"
+
+    @property
     def hashes(self) -> dict[str, str]:
         return {artifact.path: artifact.sha256 for artifact in self.artifacts}
 

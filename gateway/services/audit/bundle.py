@@ -61,7 +61,7 @@ def export(
     if proof.problems:
         raise Unproven(proof)
     if not proof.records:
-        raise HitlError(f"`{slug}` has no records yet.", "Export it once a gate has been asked or adopted.")
+        raise HitlError(f"`{slug}` has no records yet.", "Export it once a gate or a call has been asked or adopted.")
     return proof, _write(settings, proof, path, Folder(settings, slug), now, report, overwrite)
 
 
@@ -70,9 +70,11 @@ def export_remembered(
 ) -> None:
     """Of an engagement whose folder is gone."""
     proof, trusted = Proof(engagement=slug), signing_keys.trusted_keys(settings)
-    for file in sorted((settings.state_dir / "records" / slug).glob("*.yaml")):
+    copies = settings.state_dir / "records" / slug
+    for file in sorted(copies.rglob("*.yaml")):
         try:
-            proof.records[file.name] = read_record(file.read_bytes(), trusted, engagement=slug)
+            name = file.relative_to(copies).as_posix()
+            proof.records[name] = read_record(file.read_bytes(), trusted, engagement=slug)
         except RecordError as error:
             cure = "Nothing was exported. Copy that folder as it is instead."
             raise HitlError(error.problem.message, cure, file=str(file)) from None

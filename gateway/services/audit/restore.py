@@ -16,7 +16,8 @@ from gateway.core.settings import Settings
 from gateway.services.audit.backup import ENGAGEMENTS, FORMAT, INDEX, SETTINGS, STATE
 from gateway.services.audit.forget import forgotten
 from gateway.store.archive import Entry, Reader, reading
-from gateway.store.engagement.folder import OWN, Folder
+from gateway.store.engagement.calls import JOURNAL
+from gateway.store.engagement.folder import CALLS, OWN, Folder
 from gateway.store.engagement.names import is_slug
 from gateway.store.files import create_exclusive, lock_folder, make_dirs, write_atomic
 from gateway.store.settings_file import SettingsSource
@@ -140,7 +141,8 @@ class _Job:
     def _engagement(self, settings: Settings, slug: str, names: list[str]) -> None:
         make_dirs(settings.engagements / slug)
         folder = Folder(settings, slug)
-        if not folder.manifest_names:
+        has_gates = any(not name.startswith(f"{ENGAGEMENTS}/{slug}/{CALLS}/") for name in names)
+        if has_gates and not folder.manifest_names:
             self.note(folder.path, "It has no manifest. A backup holds none: bring it back from version control.")
         with lock_folder(folder.path):
             for name in reversed(names):
@@ -148,8 +150,11 @@ class _Job:
                 path = folder.own_folder(*steps) / file
                 if (present := self.create(path, name)) is None:
                     continue
-                if not steps and file.endswith(".yaml"):
+                if steps in ([], ["calls"]) and file.endswith(".yaml"):
                     self._record(slug, path, name, present)
+                elif path == folder.path / JOURNAL:
+                    if self.read(name).startswith(present):
+                        write_atomic(path, self.read(name))
                 elif steps == ["objects"] and self.files[name]["sha256"] == file:
                     self._replace(path, name, present, "altered")
                 else:
@@ -175,7 +180,7 @@ class _Job:
         if saved and (present is None or (saved.holds(present) and saved.head != present.head)):
             self._replace(path, name, data, "unverified")
             return
-        self.kept.add(f"{STATE}/records/{slug}/{path.name}")
+        self.kept.add(f"{STATE}/records/{slug}/{name.split('/', 3)[3]}")
         if saved is None or present is None:
             self.note(path, "This differs from the backup's, and was kept.")
             return

@@ -6,11 +6,13 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from gateway.core.errors import NotFound, Problem
 from gateway.core.record.ancestors import read_on_its_word
 from gateway.core.record.proof import Proof, RecordSource
 from gateway.core.settings import Settings
+from gateway.store.engagement.calls import CallRecords, every_call
 from gateway.store.engagement.folder import OWN, Folder, UnknownEngagement
 from gateway.store.engagement.names import folder_names
 from gateway.store.engagement.objects import is_stored
@@ -74,8 +76,12 @@ def _verify(settings: Settings, folder: Folder, trusted: frozenset[str]) -> Proo
     proof = Proof(engagement=folder.slug)
     top = f"{settings.engagements.name}/{folder.slug}/"
     source = RecordSource(place=f"{top}{OWN}/", read=partial(read_own, folder), has=partial(is_stored, folder))
-    for filed in Records(folder, settings.state_dir, trusted).load().values():
-        name, file = f"{filed.name}.yaml", top + filed.path
+    state = settings.state_dir
+    calls = (CallRecords(folder, state, trusted, name) for name in every_call(folder, state))
+    for filed in (
+        one for records in chain([Records(folder, state, trusted)], calls) for one in records.load().values()
+    ):
+        name, file = filed.path.removeprefix(f"{OWN}/"), top + filed.path
         if filed.problem:
             proof.problems.append(replace(filed.problem, file=file))
             continue

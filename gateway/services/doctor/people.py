@@ -14,7 +14,7 @@ from gateway.core.text import listing
 from gateway.core.times import span
 from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels
 from gateway.services.doctor.finding import Finding
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading import gate_or_call, read
 
 
 def check_approvers(settings: Settings) -> Iterator[Finding]:
@@ -26,6 +26,21 @@ def check_approvers(settings: Settings) -> Iterator[Finding]:
         yield Finding("policies", "warning", f"Nobody may approve a gate that no policy matches. {cure}")
     else:
         yield Finding("policies", "failed", f"Nobody may approve, so every gate would be blocked. {cure}")
+
+
+def check_who_sees_calls(settings: Settings) -> Iterator[Finding]:
+    """A policy that was written for a client's sign-offs would also send them an agent's commands."""
+    settled: set[str] = set()
+    for rule in settings.rules:
+        engagements = {pattern.casefold() for pattern in rule.engagements}
+        asked = (*(name for stage in rule.policy.stages for name in stage.approvers), *rule.policy.escalate_to)
+        others = [settings.name_of(name) for name in dict.fromkeys(asked) if not settings.people[name].operator]
+        if rule.covers_calls_unnamed and others and "*" not in settled and not engagements <= settled:
+            said = f"The policy at line {rule.line} covers tool calls too, so their arguments go to {listing(others)}."
+            cure = "Put a policy with `match: {tool: '*'}` before it, to say who approves calls."
+            yield Finding("policies", "warning", f"{said} {cure}")
+        if rule.covers_calls_unnamed or "*" in rule.tools:
+            settled |= engagements
 
 
 def ways_to(board: ConfiguredChannels, person_id: str, now: datetime) -> str:
@@ -47,11 +62,12 @@ def who_is_asked(board: ConfiguredChannels, slug: str, gate: str, now: datetime)
     settings, topic = board.settings, f"gate {slug}/{gate}"
     state = None
     try:
-        state = Snapshot(settings, slug).known_state(gate)
+        gate = gate_or_call(settings, slug, gate)
+        state = read(settings, slug, gate).known_state(gate)
     except NotFound as error:
         yield Finding(topic, "warning", f"{error} This is what would apply to a gate of that name.")
-    policy = state.policy if state else settings.policy_for(slug, gate)
-    rule = settings.rule_for(slug, gate)
+    policy = state.policy if state else settings.policy_for(slug, gate, tool="")
+    rule = settings.rule_for(slug, gate, tool=state.request.tool if state else "")
     origin = f"The policy at line {rule.line} applies" if rule else "No policy matches, so the operators approve"
     if state and state.halt and state.blocked:
         yield Finding(topic, "failed", f"Nobody is asked while it is blocked. {state.blocked[0]}")

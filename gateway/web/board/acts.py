@@ -108,7 +108,8 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
 
     @router.post(GATE + "/review")
     def review(request: Request, slug: str, gate: str) -> Response:
-        gate, me, snapshot = gate_id(gate), session_of(request).operator, gateway.snapshot(slug)
+        gate, me = gate_id(gate), session_of(request).operator
+        snapshot = gateway.snapshot(slug, gate)
         round_ = snapshot.known_state(gate).open_round
         if round_ is None or me.id not in seats(round_, snapshot.settings, gateway.now()):
             typed = Typed(error="This gate is not waiting for your answer.")

@@ -48,8 +48,10 @@ class Lists:
 
 def standing(summary: Summary) -> str:
     """An engagement in one word."""
-    if summary.problems or summary.next in ("repair", "unknown"):
+    if summary.problems or (summary.next in ("repair", "unknown") and not summary.only_calls):
         return "repair"
+    if summary.only_calls or (summary.next == "proceed" and summary.open_gates):
+        return "waiting" if summary.open_gates else "running"
     if summary.next != "proceed":
         return {"wait": "waiting", "revise": "revising", "stop": "stopped"}[summary.next]
     states = {phase.state for phase in summary.phases}

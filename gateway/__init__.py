@@ -6,6 +6,7 @@ TYPE_CHECKING = False
 __all__ = [
     "Artifact",
     "ArtifactComment",
+    "Attachment",
     "CallStatus",
     "Calls",
     "Client",
@@ -16,6 +17,7 @@ __all__ = [
     "GatewayError",
     "Permit",
     "Phase",
+    "Question",
     "Repair",
     "Result",
 ]
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from gateway.services.orchestrator.results import (
         Artifact,
         ArtifactComment,
+        Attachment,
         Calls,
         CallStatus,
         EarlierRound,
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
         GateStatus,
         Permit,
         Phase,
+        Question,
         Repair,
         Result,
     )

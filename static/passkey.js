@@ -134,19 +134,21 @@
   }
 
   function approve() {
-    if (location.hash.startsWith(DRAFT)) restore(new URLSearchParams(location.hash.slice(DRAFT.length)));
-    const failed = () => "Nothing was recorded, because your passkey did not sign. You can press Approve again.";
+    if (form.elements.comment && location.hash.startsWith(DRAFT)) restore(new URLSearchParams(location.hash.slice(DRAFT.length)));
+    const decision = form.querySelector('[value="retract"]') ? "retract" : "approve";
+    const failed = () => `Nothing was recorded, because your passkey did not sign. You can ${decision === "approve" ? "press Approve" : "try"} again.`;
     const run = attempt(form.elements.shown.dataset.origin, failed, async () => {
-      const body = new URLSearchParams([...new FormData(form), ["decision", "approve"]]);
+      const body = new FormData(form);
+      body.append("decision", decision);
       // Safari allows one fetch between the press and the prompt.
       const answer = await fetch(`${form.action}/challenge`, { method: "POST", body });
       // Posted unsigned, the form comes back with what is wrong.
-      if (!answer.ok) return send({ decision: "approve" });
+      if (!answer.ok) return send({ decision });
       const options = await answer.json();
-      send({ decision: "approve", passkey: await sign(options, options.ids) });
+      send({ decision, passkey: await sign(options, options.ids) });
     });
     form.addEventListener("submit", (event) => {
-      if (event.submitter?.value !== "approve") return;
+      if (event.submitter?.value !== decision) return;
       event.preventDefault();
       run();
     });

@@ -3,12 +3,14 @@
 from gateway.core.delivery.replies import parse_reply, without_signature
 
 WORDS = {"approve": ("approve", "approved"), "reject": ("reject", "rejected"), "request_changes": ("changes",)}
+WORDS["question"] = ("ask",)
 
 
 def seeds():
     texts = ("APPROVE K7Q2M", " approve k7q2m. ", "REJECT K7Q2M: too dear", "CHANGES K7Q2M - add\na budget", "yes")
     texts += ("Approved K7Q2M!", "APPROVE K7Q2M\n\nSent from my iPhone", "Reject K7Q2M or should I wait?")
     yield from (text.encode() for text in (*texts, "Liked “APPROVE K7Q2M”", "REJECT K7Q2M or CHANGES K7Q2M"))
+    yield b"ASK K7Q2M: which plan?"
 
 
 def check(data):

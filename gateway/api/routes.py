@@ -10,6 +10,7 @@ from sse_starlette import EventSourceResponse
 
 from gateway.api.authentication import Who
 from gateway.api.call_routes import call_routes
+from gateway.api.conversation_routes import conversation_routes
 from gateway.api.errors import Refusal, discreet, documented
 from gateway.api.parameters import ATTEMPT, DIGEST_OF, Key, Slug, admit, own_request
 from gateway.api.query_parameters import refuse_unknown_parameters
@@ -102,6 +103,7 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
         return result
 
     router.include_router(call_routes(gateway, follow))
+    router.include_router(conversation_routes(gateway, follow))
 
     def roll_up(who: Who) -> Status:
         own = sorted((one for one in live_summaries.all() if who.token.covers(one.slug)), key=lambda one: one.slug)

@@ -26,6 +26,7 @@ _COMMANDS = {
         "check": "orchestrator.check",
         "request": "orchestrator.orchestrate",
         "resume": "orchestrator.orchestrate",
+        "reply": "orchestrator.reply",
         "wait": "orchestrator.orchestrate",
         "permit": "orchestrator.calls",
         "cancel": "orchestrator.calls",

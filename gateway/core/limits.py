@@ -13,6 +13,14 @@ TITLE_CHARS = 1000
 SUMMARY_CHARS = 200_000
 COMMENT_CHARS = 10_000
 NOTES_PER_ANSWER = 100
+ATTACHMENTS = 5
+ATTACHMENT_BYTES = 25 * 2**20
+"""For all that is attached to one answer or question."""
+QUESTIONS = 20
+RETRACTIONS = 10
+"""Like `QUESTIONS`, by one person in one round."""
+REPLIES = 10
+"""To one question."""
 FIELDS_PER_GATE = 100
 LITTER_BYTES = 512 * 2**10
 PATTERNS = 100

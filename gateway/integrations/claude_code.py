@@ -50,7 +50,7 @@ def install(project: Path, setup: Setup) -> dict[str, bool]:
 
 
 def _skill(setup: Setup) -> str:
-    tools = "the `hitl` MCP server's tools `check`, `request`, `resume` and `status`"
+    tools = "the `hitl` MCP server's tools `check`, `request`, `resume`, `reply` and `status`"
     if setup.remote:
         calls = f"The engagements are on another machine. Use {tools}; send files to review with `upload`."
     else:
@@ -59,6 +59,7 @@ def _skill(setup: Setup) -> str:
             setup.line("check", "SLUG", "--json"),
             setup.line("request", "SLUG", "GATE", "--attempt", "ID", *ask),
             setup.line("resume", "SLUG", "GATE", "--attempt", "ID", "--digest", "DIGEST", "--json"),
+            setup.line("reply", "SLUG", "GATE", "TEXT", "--question", "ID"),
             setup.line("status", "--json"),
         )
         intro = f"Use {tools + ', or ' if setup.with_mcp else ''}these commands from the project's folder."

@@ -199,6 +199,23 @@ class Client:
         with translated():
             return self._calls.calls(engagement, after or "")
 
+    def reply(self, engagement: str, gate: str, text: str, *, question: str | None = None) -> Result | Permit:
+        """Reply to a reviewer's question. It decides nothing, and a repeat changes nothing.
+
+        Name the `question` if several are open, or to correct a reply. With a call's id as `gate`, you get a `Permit`.
+        """
+        if not all(isinstance(one, str) for one in (gate, text, question or "")):
+            raise GatewayError("`gate`, `text` and `question` have to be text.", "Correct that argument.")
+        with translated():
+            return self._calls.reply(engagement, gate, text, question)
+
+    def attachment(self, engagement: str, gate: str, sha256: str) -> bytes:
+        """The bytes of one of the gate's `attachments`."""
+        if not re.fullmatch("[0-9a-f]{64}", sha256):
+            raise GatewayError("That is not a SHA-256 hash.", "Give a `sha256` from the gate's `attachments`.")
+        with translated():
+            return self._calls.attachment(engagement, gate, sha256)
+
     def status(self) -> tuple[Engagement, ...]:
         """Every engagement that this client may see, by slug."""
         with translated():

@@ -14,7 +14,7 @@ from gateway.services.calls.changes import changes
 from gateway.services.calls.permits import permit
 from gateway.services.context import real_time
 from gateway.services.monitoring.summary import summaries
-from gateway.services.orchestrator import orchestrate
+from gateway.services.orchestrator import orchestrate, replies
 from gateway.services.orchestrator.cancel import cancel
 from gateway.services.orchestrator.check import check
 from gateway.services.orchestrator.results import (
@@ -64,6 +64,12 @@ class Local:
 
     def calls(self, slug: str, after: str) -> Calls:
         return read_calls(changes(self._settings, slug, after))
+
+    def reply(self, slug: str, gate: str, text: str, question: str | None) -> Result | Permit:
+        return result_or_permit(replies.reply(self._settings, slug, gate, text, question))
+
+    def attachment(self, slug: str, gate: str, sha256: str) -> bytes:
+        return replies.attachment(self._settings, slug, gate, sha256)
 
     def status(self) -> tuple[Engagement, ...]:
         return tuple(read_engagement(summary.to_json()) for summary in summaries(self._settings, real_time()))

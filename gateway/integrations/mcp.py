@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,11 +16,12 @@ from pydantic import Field
 from gateway.core.text import suggestion
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError
-from gateway.services.orchestrator.results import Result, Status
+from gateway.services.orchestrator.results import Question, Result, Status
 from gateway.version import VERSION
 
 _INSTRUCTIONS = """\
 People approve work at gates; you never do. Call `check` before working on an engagement, and act on `next`:
+(First `reply` to each of a pending gate's `questions` that has no `answer`: its reviewer is waiting for you.)
 proceed: go on. wait: end your turn; do not poll. revise: call `resume`, change the work, and `request` again.
 stop: tell the user. repair: mend `problems`. already_taken: this approval was used before; do not act on it again.
 Act on an approval only after `resume` says proceed, and give `resume` the `attempt` and `digest` of your request.
@@ -30,6 +32,15 @@ Slug = Annotated[str, Field(description="The engagement's folder name.")]
 GateId = Annotated[str, Field(description="The gate's id, such as design-signoff.")]
 Attempt = Annotated[str | int | None, Field(description="That of your request, to hear of it and of no other.")]
 Digest = Annotated[str | None, Field(description="The gate's `digest` from your request's result, for the same end.")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replied:
+    """The same for a gate and for a call."""
+
+    next: str
+    changed: bool
+    questions: tuple[Question, ...]
 
 
 @contextmanager
@@ -131,6 +142,21 @@ def build_server(client: Client) -> MCPServer[Any]:
         """End a gate's halt and take the decision that people made. It says `proceed` once for each approval."""
         with _explained():
             return client.resume(engagement, gate, key=key, attempt=attempt, digest=digest)
+
+    @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True))
+    def reply(
+        engagement: Slug,
+        gate: GateId,
+        text: Annotated[str, Field(description="Plain words for the reviewer, who may be a client.")],
+        question: Annotated[
+            str | None, Field(description="Its `id`. Needed if several are open, or to correct a reply.")
+        ] = None,
+    ) -> Replied:
+        """Reply to a reviewer's question. It decides nothing: afterwards, go on waiting."""
+        with _explained():
+            result = client.reply(engagement, gate, text, question=question)
+        questions = result.gate.questions if isinstance(result, Result) else result.questions
+        return Replied(next=result.next, changed=result.changed, questions=questions)
 
     @server.tool(annotations=_READS)
     def status() -> Status:

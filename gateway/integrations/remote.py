@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import re
 import time
@@ -82,14 +83,18 @@ class Remote:
         return self._call(read_permit, _path(slug, "permit", "refused"), body=body, key=key)
 
     def cancel(self, slug: str, gate: str | None, call_id: str | None, own: Own, reason: str) -> Result | Permit:
-        def read(data: Any) -> Result | Permit:
-            return read_result(data) if "gates" in data else read_permit(data)
-
         body = {"gate": gate, "id": call_id, "reason": reason, **asdict(own)}
-        return self._call(read, _path(slug, "cancel"), body=body)
+        return self._call(_read_either, _path(slug, "cancel"), body=body)
 
     def calls(self, slug: str, after: str) -> Calls:
         return self._call(read_calls, f"{_path(slug, 'calls')}?{urlencode({'after': after}, errors='replace')}")
+
+    def reply(self, slug: str, gate: str, text: str, question: str | None) -> Result | Permit:
+        return self._call(_read_either, _path(slug, "reply"), body={"gate": gate, "text": text, "question": question})
+
+    def attachment(self, slug: str, gate: str, sha256: str) -> bytes:
+        path = f"{_path(slug, 'attachments')}/{sha256}?{urlencode({'gate': gate}, errors='replace')}"
+        return self._call(lambda data: base64.b64decode(data["base64"]), path)
 
     def status(self) -> tuple[Engagement, ...]:
         return self._call(read_status, "status").engagements
@@ -128,6 +133,10 @@ class Remote:
         except (ValueError, LookupError, TypeError):
             refusal = GatewayError(f"{self._url} answered {status}, but not as a gateway does.", _CHECK_URL, kind)
         raise refusal
+
+
+def _read_either(data: Any) -> Result | Permit:
+    return read_result(data) if "gates" in data else read_permit(data)
 
 
 def _naming(gate: str, own: Own) -> dict[str, str]:

@@ -28,6 +28,7 @@ def brief(data: Mapping[str, Any]) -> str:
     lines = [f"{data['engagement']}: {data['next'].replace('_', ' ')} ({_HEADLINES[data['next']]})"]
     width = max((len(phase["id"]) for phase in data["phases"]), default=0)
     sections = {
+        "Open questions": [line for gate in data["gates"] for line in _open_questions(data["engagement"], gate)],
         "Gates": [line for gate in data["gates"] for line in _gate(data["engagement"], gate)],
         "Phases": [f"{p['id']:{width}}  {p['state']:13}  {p['reason'] or ''}".rstrip() for p in data["phases"]],
         "Safe to run next": [", ".join(data["run_next"])] if data["run_next"] else [],
@@ -48,9 +49,21 @@ def brief_call(data: Mapping[str, Any]) -> str:
     if data["next"] == "proceed" and not data["taken"]:
         headline = "approved, and not yet taken"
     said = _gate(data["engagement"], {**data, "gate": f"{data['tool']} (id {data['id']})", "halted": False})
-    items = (*said, *data["problems"], *data["notices"])
+    items = (
+        *_open_questions(data["engagement"], {**data, "gate": data["id"]}),
+        *said,
+        *data["problems"],
+        *data["notices"],
+    )
     lines = ("  " + "\n      ".join(item.splitlines()) for item in items)
     return "\n".join((f"{data['engagement']}: {data['next'].replace('_', ' ')} ({headline})", *lines))
+
+
+def _open_questions(slug: str, gate: Mapping[str, Any]) -> Iterator[str]:
+    for one in gate["questions"] if gate["status"] in ("pending", "blocked") else ():
+        if one["answer"] is None:
+            yield f"{gate['gate']}, {one['id']} from {one['by']}: {one['text']}"
+            yield f"  Reply: {shlex.join(['hitl', 'reply', slug, gate['gate'], 'TEXT', '--question', one['id']])}"
 
 
 def _gate(slug: str, gate: Mapping[str, Any]) -> Iterator[str]:
@@ -71,6 +84,10 @@ def _gate(slug: str, gate: Mapping[str, Any]) -> Iterator[str]:
     for note in gate["artifact_comments"]:
         where = f' at "{note["quote"]}"' if note["quote"] else ""
         yield f"  On {note['artifact']}{where}: {note['comment']}"
+    for file in gate["attachments"]:
+        yield f"  Attached by {file['by']}: {file['name']}, stored as {file['path']}"
+    if gate["proposed_values"]:
+        yield f"  Proposed values: {json.dumps(gate['proposed_values'], ensure_ascii=False)}"
     if status in ("pending", "withdrawn"):
         for earlier in gate["earlier_comments"][-1:]:
             if earlier["status"] == "changes_requested" and earlier["comment"]:

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import assert_never
 
 from gateway.core.gate.policy import Policy
+from gateway.core.gate.request import Artifact
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     Adopted,
@@ -22,12 +23,16 @@ from gateway.core.record.events import (
     Opened,
     PolicyChanged,
     Postponed,
+    Question,
     Reassigned,
     Reminded,
+    Reply,
+    Retracted,
     RoundStatus,
     SignedEvent,
     Vote,
     act_of,
+    attachments_of,
 )
 from gateway.core.record.rounds import Round
 from gateway.core.text import listing
@@ -60,6 +65,7 @@ class Moment:
     decision: str = ""
     """Of a vote, like `notes`."""
     notes: tuple[Note, ...] = ()
+    attachments: tuple[Artifact, ...] = ()
 
 
 def timeline(record: Record, name_of: NameOf) -> list[Moment]:
@@ -74,9 +80,11 @@ def timeline(record: Record, name_of: NameOf) -> list[Moment]:
 def _moment(signed: SignedEvent, words: str) -> Moment:
     event = signed.event
     moment = Moment(seq=signed.seq, at=signed.at, round=signed.round, event=event.NAME, words=words)
+    if isinstance(event, Vote | Question | Reply | Retracted):
+        said = event.text if isinstance(event, Question | Reply) else event.comment
+        moment = replace(moment, person=event.person, name=event.name, comment=said, attachments=attachments_of(event))
     if isinstance(event, Vote):
-        moment = replace(moment, person=event.person, name=event.name)
-        return replace(moment, comment=event.comment, decision=event.decision, notes=event.notes)
+        return replace(moment, decision=event.decision, notes=event.notes)
     if isinstance(event, Cancelled):
         return replace(moment, comment=event.reason)
     act = act_of(event)
@@ -92,7 +100,13 @@ def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf) -
             return f"{_opening(round_, before, name_of)} {_needs(event.start.policy or Policy(), name_of)}".strip()
         case Vote():
             behalf = f" on behalf of {name_of(event.on_behalf_of)}" if event.on_behalf_of else ""
-            return f"{event.name} {_DID[event.decision]}{behalf} {_WAYS.get(event.channel, f'by {event.channel}')}."
+            return f"{event.name} {_DID[event.decision]}{behalf} {_way(event.channel)}."
+        case Question():
+            return f"{event.name} asked question {event.id} {_way(event.channel)}."
+        case Reply():
+            return f"{event.name or 'The orchestrator'} replied to question {event.question}."
+        case Retracted():
+            return f"{event.name} took back their answer {_way(event.channel)}."
         case PolicyChanged():
             return f"The policy changed. {_needs(event.policy, name_of)}".strip()
         case Escalated():
@@ -124,6 +138,10 @@ def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf) -
             return "The orchestrator took the decision." if event.why == "taken" else "The halt was lifted."
         case _:
             assert_never(event)
+
+
+def _way(channel: str) -> str:
+    return _WAYS.get(channel, f"by {channel}")
 
 
 def _opening(round_: Round, before: Round | None, name_of: NameOf) -> str:

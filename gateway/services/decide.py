@@ -7,11 +7,14 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from gateway.core.errors import HitlError
-from gateway.core.gate.voting import Answer, Outcome, judge_answer, receipt_words
+from gateway.core.gate.conversation import judge, receipt
+from gateway.core.gate.voting import Answer, Outcome
+from gateway.core.record.events import attachments_of
 from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.reconcile import advance, changed
 from gateway.services.snapshot import Snapshot
+from gateway.store.engagement import objects
 from gateway.store.engagement.records import Unconfirmed
 
 # An answer that was given in time beats the timeout, so expiry is left to `judge_answer` and to reconcile.
@@ -55,8 +58,10 @@ def _up_to_date(gateway: Gateway, snapshot: Snapshot, gate: str) -> Snapshot:
 
 def _decide(gateway: Gateway, snapshot: Snapshot, answer: Answer) -> Outcome:
     state = snapshot.state(answer.gate)
-    verdict = judge_answer(answer, state, snapshot.settings, gateway.now())
+    verdict = judge(answer, state, snapshot.settings, gateway.now())
     if isinstance(verdict, Outcome):
         return verdict
+    if attachments_of(verdict.event):
+        objects.put(snapshot.folder, *(upload.data for upload in answer.uploads))
     round_ = gateway.commit(snapshot, state, [verdict]).last
-    return Outcome("accepted", receipt_words(round_, round_.votes[-1], snapshot.settings), round_)
+    return Outcome("accepted", receipt(round_, verdict.event, snapshot.settings), round_)

@@ -24,7 +24,7 @@ from gateway.services.calls.snapshot import CallSnapshot
 from gateway.services.context import Gateway
 from gateway.services.manifest_edits import save_edits
 from gateway.services.snapshot import Snapshot
-from gateway.store.engagement import objects
+from gateway.store.engagement import objects, replies
 from gateway.store.engagement.folder import OWN, Away, Stamps
 from gateway.store.files import Busy, sweep_temps
 from gateway.store.state.ledger import Ledger
@@ -167,6 +167,7 @@ def advance(gateway: Gateway, snapshot: Snapshot, state: GateState, expire_from:
         del gateway.watches[snapshot.unit]
     if missing.drafts:
         gateway.commit(snapshot, state, missing.drafts)
+    replies.discard(snapshot.folder, state.filed.replies if state.record and not state.clash else ())
     return missing
 
 
@@ -212,6 +213,7 @@ def _sweep(snapshot: Snapshot) -> None:
             own(),
             own("objects"),
             own("taken"),
+            own(replies.FOLDER),
             own("displaced"),
             snapshot.records.memory,
         ):

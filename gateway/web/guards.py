@@ -12,10 +12,14 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gateway.asgi import declares_more, limited
+from gateway.core import limits
+from gateway.core.gate.attachments import LIMITS
 from gateway.store.state.links import TOKEN_LENGTH
 from gateway.web.site import Site
 
 FORM_BYTES = 2 * 2**20
+UPLOAD_BYTES = 2 * limits.ATTACHMENT_BYTES + FORM_BYTES
+"""More than may be attached, so that a file which is somewhat too big costs nobody what they typed."""
 WRONG_TOKENS_PER_MINUTE = 30
 NO_SUCH_PAGE = "hitl.no_such_page"
 """Set in the scope when a 404 is about something other than the token."""
@@ -23,6 +27,7 @@ _TOKEN_ROUTES = ("/r/", "/inbox/", "/signin/", "/passkey/")
 _PASTED = re.compile(rf"((?:{'|'.join(_TOKEN_ROUTES)})[A-Za-z0-9]{{{TOKEN_LENGTH}}})(?:[^A-Za-z0-9/][^/]*)?[\W_]*")
 """A link with what a sentence, a bracket or Markdown left on its end."""
 _TOO_BIG = f"The request is larger than {FORM_BYTES // 2**20} MiB. Nothing was recorded; shorten it and try again."
+_FILES_TOO_BIG = f"Nothing was recorded. Go back, and attach {LIMITS}."
 
 
 class Guards:
@@ -44,18 +49,21 @@ class Guards:
             scope = {**scope, "path": pasted[1]}
         is_api = scope["path"].startswith(self._api_prefix)
         if scope["method"] not in ("GET", "HEAD") and not is_api:
-            if refusal := self._refusal(Headers(scope=scope)):
+            headers = Headers(scope=scope)
+            has_files = scope["path"].startswith("/r/") and headers.get("content-type", "").startswith("multipart/")
+            most, too_big = (UPLOAD_BYTES, _FILES_TOO_BIG) if has_files else (FORM_BYTES, _TOO_BIG)
+            if refusal := self._refusal(headers, most, too_big):
                 return await refusal(scope, receive, send)
-            receive = limited(receive, FORM_BYTES, HTTPException(413, _TOO_BIG))
+            receive = limited(receive, most, HTTPException(413, too_big))
         if is_api or scope["path"].startswith(_TOKEN_ROUTES):
             send = self._counting(scope, receive, send, is_api)
         return await self._app(scope, receive, send)
 
-    def _refusal(self, headers: Headers) -> Response | None:
+    def _refusal(self, headers: Headers, most: int, too_big: str) -> Response | None:
         pages = self._site.pages
         if self._is_cross_site(headers):
             return pages.message(403, "That came from another site", "Nothing was recorded. Open the page itself.")
-        return pages.message(413, "That is too long", _TOO_BIG) if declares_more(headers, FORM_BYTES) else None
+        return pages.message(413, "That is too long", too_big) if declares_more(headers, most) else None
 
     def _is_cross_site(self, headers: Headers) -> bool:
         if site := headers.get("sec-fetch-site"):

@@ -19,6 +19,7 @@ from tests.support.proof_kit import GATE, RECORD, approved, hitl, key_of, with_e
 
 KINDS = (
     "opened vote policy_changed escalated postponed reassigned reminded link_revoked expired dismissed adopted ended"
+    " question reply retracted"
 )
 STRANGER = Signer(b"s" * 32)
 

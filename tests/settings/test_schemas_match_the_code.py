@@ -21,7 +21,7 @@ from gateway.demo.project import prepare
 from gateway.services import operate
 from gateway.services.orchestrator.orchestrate import resume
 from gateway.services.settings_schema import settings_schema
-from tests.support.proof_kit import postpone
+from tests.support.proof_kit import converse, postpone
 from tests.support.world import MANIFESTS, PEOPLE
 
 PACKAGE = Path(gateway.__file__).parent
@@ -126,6 +126,7 @@ def test_a_real_record_with_every_kind_of_event_is_valid(world):
     gate = (world.gateway, "acme", "b")
     world.sync()
     postpone(world, "b")
+    converse(world, "b")
     operate.remind(*gate, person=None, **operator)
     operate.revoke(*gate, person="dana", **operator)
     operate.reassign(*gate, old="dana", new="lee", **operator)

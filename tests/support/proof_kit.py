@@ -9,10 +9,12 @@ from types import SimpleNamespace
 from unittest import mock
 
 from gateway.cli import main
+from gateway.core.gate.attachments import Upload
 from gateway.core.gate.missing_events import about
 from gateway.core.record.events import Note, Postponed
 from gateway.services import operate
 from gateway.services.audit.adopt import adopt
+from gateway.services.orchestrator.replies import reply
 from gateway.store.state import signing_keys
 from tests.support.world import PEOPLE
 
@@ -67,6 +69,14 @@ def postpone(world, gate):
         world.gateway.commit(snapshot, state, [about(state.last, hold)])
 
 
+def converse(world, gate):
+    """A question, its reply, and a slip that is taken back."""
+    assert world.answer("dana", "question", gate=gate, comment="Which shop?").kind == "accepted"
+    reply(world.gateway.settings, "acme", gate, "The web shop.")
+    assert world.answer("dana", "reject", gate=gate, uploads=[Upload("marked.md", b"No.")]).kind == "accepted"
+    assert world.answer("dana", "retract", gate=gate).kind == "accepted"
+
+
 def with_every_event(world, *, first_format=False):
     world.configure(PEOPLE + POLICY % "3d")
     world.add(manifest=CLAIMED)
@@ -77,6 +87,7 @@ def with_every_event(world, *, first_format=False):
     world.sync()
     if not first_format:
         postpone(world, GATE)
+        converse(world, GATE)
     operate.remind(*where, person=None, **by)
     operate.revoke(*where, person="lee", **by)
     operate.reassign(*where, old="lee", new="kim", **by)

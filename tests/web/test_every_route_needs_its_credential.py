@@ -58,7 +58,14 @@ class Walk:
     def call(self, client, method, path, *, headers=None, data=None, **given):
         self.world.time += timedelta(seconds=5)  # Stay under the limit on wrong tokens.
         values = {"slug": "other", "gate": "design-signoff", "name": "inbound", "number": 1, "token": "x" * 22}
-        values |= {"file_round": 1, "file_index": 0, "file_name": "zebra.md", "provider": "twilio", **given}
+        values |= {
+            "file_round": 1,
+            "file_index": 0,
+            "file_name": "zebra.md",
+            "provider": "twilio",
+            "sha256": "0" * 64,
+            **given,
+        }
         url = re.sub(r"\{(\w+)\}", lambda name: str(values[name[1]]), path)
         form = {**FORM, "digest": self.world.round("other").digest, **(data or {})}
         return client.request(method, url, headers=headers, data=form if method == "POST" else None)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, assert_never
 
+from gateway.core.errors import Json
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     Adopted,
@@ -20,8 +21,11 @@ from gateway.core.record.events import (
     Opened,
     PolicyChanged,
     Postponed,
+    Question,
     Reassigned,
     Reminded,
+    Reply,
+    Retracted,
     RoundStatus,
     SignedEvent,
     Vote,
@@ -30,7 +34,7 @@ from gateway.core.record.rounds import Round, rounds_of
 from gateway.core.times import stamp
 
 SCHEMA = "hitl-webhook/1"
-Occasion = Literal["opened", "decided", "ended"]
+Occasion = Literal["opened", "decided", "ended", "question", "reply", "retracted"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,11 +66,21 @@ class Announcement:
             "comment": then.comment,
             "values": then.values,
             "refs": dict(then.request.refs),
+            **_particulars(self.event),
             **({"call": then.request.call.to_json()} if then.request.call else {}),
         }
         return json.dumps(
             {"schema": SCHEMA, "type": f"round.{self.name}", "timestamp": stamp(self.event.at), "data": data}
         )
+
+
+def _particulars(signed: SignedEvent) -> dict[str, Json]:
+    event = signed.event
+    if isinstance(event, Question):
+        return {"question": event.id, "by": event.person, "text": event.text}
+    if isinstance(event, Reply):
+        return {"question": event.question, "by": event.person or None, "text": event.text}
+    return {"by": event.person} if isinstance(event, Retracted) else {}
 
 
 def announcements(record: Record, since: datetime) -> Iterator[Announcement]:
@@ -90,12 +104,16 @@ def _occasion(round_: Round, index: int) -> Occasion | None:
         case Opened():
             return "opened"
         case Vote():
-            is_last = signed.seq == round_.events_of(Vote)[-1][0]
-            return (
-                "decided"
-                if is_last and rounds_of(round_.events[: index + 1])[0].status is not RoundStatus.PENDING
-                else None
-            )
+            later = (one.event for one in round_.events[index + 1 :] if isinstance(one.event, Vote | Retracted))
+            if isinstance(next(later, None), Vote):
+                return None
+            return None if rounds_of(round_.events[: index + 1])[0].status is RoundStatus.PENDING else "decided"
+        case Question():
+            return "question"
+        case Reply():
+            return "reply"
+        case Retracted():
+            return "retracted"
         case Expired() | Cancelled() | Dismissed() | Adopted():
             return "decided"
         case Ended():

@@ -21,13 +21,17 @@ from gateway.core.record.events import (
     Opened,
     PolicyChanged,
     Postponed,
+    Question,
     Reassigned,
     Reminded,
+    Reply,
+    Retracted,
     RoundStatus,
     SignedEvent,
     Vote,
 )
 from gateway.core.record.rounds import Round, rounds_of
+from gateway.core.record.threads import threads
 from gateway.core.settings import Settings
 from gateway.core.text import listing
 
@@ -110,6 +114,14 @@ def _drafts(one: Happening, settings: Settings, reached: Reached) -> Iterable[No
             text = f"{listing(names)} {DID[status]} {one.what}."
             others = (notice for notice in _answered(one, text, settings, reached) if notice.person != event.person)
             return [*_receipt(one, event, settings), *others]
+        case Question():
+            return _asked(one, event, settings)
+        case Reply():
+            asked = (t.question for t in threads(one.earlier, one.after) if t.id == event.question)
+            text = f"{event.name or 'The sender'} replied to your question about {one.what}: {_quoted(event.text)}"
+            return [Notice(question.person, text, link_round=one.after.number) for question in asked]
+        case Retracted():
+            return _taken_back(one, event, settings, reached)
         case Expired():
             return _answered(one, f"The request {one.what} expired with no decision.", settings, reached)
         case Cancelled():
@@ -126,15 +138,45 @@ def _drafts(one: Happening, settings: Settings, reached: Reached) -> Iterable[No
             assert_never(event)
 
 
-def _receipt(one: Happening, vote: Vote, settings: Settings) -> Iterator[Notice]:
+def _receipt(one: Happening, vote: Vote | Retracted, settings: Settings) -> Iterator[Notice]:
     """Other channels answer back by themselves. Only a link can be used by someone else without its owner seeing."""
     request = one.after.request
     if vote.channel == "web" and settings.sends_receipts(request):
-        behalf = f" on behalf of {settings.name_of(vote.on_behalf_of)}" if vote.on_behalf_of else ""
+        did = f"took back your answer to {one.what}"
+        if isinstance(vote, Vote):
+            behalf = f" on behalf of {settings.name_of(vote.on_behalf_of)}" if vote.on_behalf_of else ""
+            did = f"{DID[DECISIONS[vote.decision]]} {one.what}{behalf}"
         others = (person.name for person in settings.people.values() if person.operator and person.id != vote.person)
         cure = f"tell {name} at once" if (name := next(others, None)) else "someone else has your link"
-        text = f"Recorded: you {DID[DECISIONS[vote.decision]]} {one.what}{behalf}. If that was not you, {cure}."
+        text = f"Recorded: you {did}. If that was not you, {cure}."
         yield Notice(vote.person, text, link_round=one.after.number)
+
+
+def _asked(one: Happening, question: Question, settings: Settings) -> Iterator[Notice]:
+    """Operators can reply on the board. A requester who is none hears of it, but not what another stage asked."""
+    text = f"{question.name} asked a question about {one.what}."
+    people = [*(person.id for person in settings.operators), *settings.requesters(one.after.request.requested_by)]
+    return (Notice(person, text, _quoted(question.text)) for person in people if person != question.person)
+
+
+def _taken_back(one: Happening, event: Retracted, settings: Settings, reached: Reached) -> Iterator[Notice]:
+    """Whoever is awaited again gets a new request instead."""
+    yield from _receipt(one, event, settings)
+    round_, before = one.after, one.before or one.after
+    yield from _no_longer_needed(one, f"The request {one.what} went back to an earlier stage.", settings, reached)
+    if before.status is not round_.status:
+        text = f"{event.name} took back their answer to {one.what}. It is no longer {before.status.words}."
+        if before.status is RoundStatus.CHANGES_REQUESTED:
+            text = f"{event.name} took back their request for changes to {one.what}. It is open again."
+        told = settings.notified(round_.request, before.status)
+        for person in (*told, *(vote.person for vote in round_.votes)):
+            if person != event.person:
+                yield Notice(person, text, link_round=round_.number)
+
+
+def _quoted(text: str) -> str:
+    """On one line, so that nobody's words can pass for the gateway's."""
+    return f'"{_cut(" ".join(text.split()), 500)}"'
 
 
 def _answered(one: Happening, text: str, settings: Settings, reached: Reached) -> Iterator[Notice]:

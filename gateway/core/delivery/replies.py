@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from typing import Literal
 
 from gateway.core.record.events import Decision
 
@@ -22,10 +23,10 @@ SIGNATURES = (
 """What a phone adds on a line of its own. The list is fixed, since any other last line could be a condition."""
 HINT = (
     "Nothing was recorded. To answer, use the request's link, or send one of these with its code:"
-    " APPROVE <code>, REJECT <code> <why>, CHANGES <code> <what>."
+    " APPROVE <code>, REJECT <code> <why>, CHANGES <code> <what>, ASK <code> <question>."
 )
 _FORM_HINT = "Nothing was recorded. A question or a condition decides nothing. Send just one of these: "
-_FORM_HINT_END = " and what to change."
+_FORM_HINT_END = " and your question."
 _DECISIONS: dict[str, Decision] = {
     **dict.fromkeys(("approve", "approved"), "approve"),
     **dict.fromkeys(("reject", "rejected"), "reject"),
@@ -33,6 +34,7 @@ _DECISIONS: dict[str, Decision] = {
 }
 # Only ASCII letters: with case ignored, Unicode would let look-alikes spell a word or a code.
 _OPENING = re.compile(rf"(?ai:({'|'.join(_DECISIONS)}))\s+([A-Za-z0-9]{{3,8}})")
+_ASKING = re.compile(r"(?ai:ask)\s+([A-Za-z0-9]{3,8})")
 _SEPARATOR = re.compile(r"\s*[:,;.!]\s+|\s*[:,]|\s+(?:[-–—]\s+)?")
 # Not the mark that starts a URL's query.
 _QUESTION = re.compile(r"\?(?![\w.%-]+=)|[¿？؟‽⁇⁈⁉❓❔]")
@@ -44,14 +46,20 @@ _UNDECIDED: dict[Decision, re.Pattern[str]] = {
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    decision: Decision
+    decision: Decision | Literal["question"]
     code: str = field(repr=False)
     comment: str = ""
 
 
 def parse_reply(text: str) -> Reply | None:
-    """`APPROVE <code>`, `REJECT <code> [why]` or `CHANGES <code> <what>`; None for anything else."""
+    """`APPROVE <code>`, `REJECT <code> [why]`, `CHANGES <code> <what>` or `ASK <code> <text>`; else None."""
     text = without_signature(text)
+    if asking := _ASKING.match(text):
+        rest = text[asking.end() :]
+        separator = _SEPARATOR.match(rest)
+        if rest and not separator:
+            return None
+        return Reply("question", asking[1].upper(), rest[separator.end() :].strip() if separator else "")
     if not (opening := _OPENING.match(text)):
         return None
     decision, code, rest = _DECISIONS[opening[1].lower()], opening[2].upper(), text[opening.end() :]
@@ -77,9 +85,8 @@ def without_signature(text: str) -> str:
 
 def form_hint(code: str, *, needs_form: bool) -> str:
     """For a message that has a live code and is no reply."""
-    if needs_form:
-        return f"{_FORM_HINT}REJECT {code}, or CHANGES {code}{_FORM_HINT_END}"
-    return f"{_FORM_HINT}APPROVE {code}, REJECT {code}, or CHANGES {code}{_FORM_HINT_END}"
+    approve = "" if needs_form else f"APPROVE {code}, "
+    return f"{_FORM_HINT}{approve}REJECT {code}, or CHANGES {code} and what to change. Or ASK {code}{_FORM_HINT_END}"
 
 
 def is_hint(text: str) -> bool:

@@ -24,6 +24,7 @@ from gateway.core.record.events import (
     Opened,
     PolicyChanged,
     Postponed,
+    Reply,
     RoundStatus,
     Start,
 )
@@ -112,6 +113,12 @@ def _inputs(state: GateState, manifest: Manifest, files: Files) -> dict[str, dic
     return inputs
 
 
+def left_replies(state: GateState) -> list[Draft]:
+    if not (state.filed.replies and (last := state.last)):
+        return []
+    return [about(last, Reply(question=one.id, text=left.text)) for one in state.threads for left in one.unsigned]
+
+
 def missing_events(
     state: GateState,
     manifest: Manifest | None,
@@ -128,6 +135,7 @@ def missing_events(
     if state.clash or state.filed.hands_off:
         return missing
     last, current = state.last, state.current
+    missing.drafts += left_replies(state)
     if cancellation := state.cancellation:
         if last and last.number == cancellation.round:
             missing.drafts.append(about(last, Cancelled(cancellation.reason)))

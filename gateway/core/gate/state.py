@@ -22,6 +22,7 @@ from gateway.core.passkeys.counting import Verifier
 from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
+from gateway.core.record.threads import LeftReply, Thread, threads
 from gateway.core.settings import Settings
 from gateway.core.text import file_id, file_key, humanize, listing
 from gateway.core.times import parse_duration
@@ -61,6 +62,7 @@ class Filed:
     set_aside: tuple[str, ...] = ()
     """Files that someone wrote in the record's place, and that never were records."""
     taken: frozenset[int] = frozenset()
+    replies: tuple[LeftReply, ...] = ()
     cancelled: tuple[Cancellation, ...] = ()
 
     @property
@@ -163,6 +165,16 @@ class GateState:
             return False
         # The digest leaves out the files' sizes, and the page goes by them.
         return self.passkeys.spoils(round_) or {*round_.request.artifacts} != {*self.request.artifacts}
+
+    @property
+    def threads(self) -> list[Thread]:
+        """The last round's questions."""
+        return threads(self.rounds, self.last, self.filed.replies) if self.last else []
+
+    @property
+    def open_questions(self) -> list[Thread]:
+        waits = self.live and self.live.status is RoundStatus.PENDING and self.halt and not self.withdrawing
+        return [thread for thread in self.threads if thread.answer is None] if waits else []
 
     def rewords(self, round_: Round) -> bool:
         """Whether the manifest says something that the round did not. Dropping a text says nothing new."""

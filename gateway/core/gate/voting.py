@@ -9,13 +9,14 @@ from typing import Literal
 
 from gateway.core import limits
 from gateway.core.errors import Json
+from gateway.core.gate.attachments import Upload, attached, attachment_faults
 from gateway.core.gate.fields import check_values
 from gateway.core.gate.missing_events import about
 from gateway.core.gate.policy import Tally
 from gateway.core.gate.state import GateState
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.passkeys.counting import Verifier
-from gateway.core.record.events import DECISIONS, Draft, Note, RoundStatus, Vote
+from gateway.core.record.events import DECISIONS, Draft, Note, Retracted, RoundStatus, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.text import clean, listing
@@ -44,6 +45,7 @@ class Answer:
     values: Mapping[str, Sequence[str]] | None = None
     """As typed, by field id. None from a channel that cannot show a form."""
     notes: Sequence[Note] = ()
+    uploads: Sequence[Upload] = ()
     given_at: datetime | None = None
     """When the provider took the answer, if that was before it got here."""
     passkey: Assertion | None = None
@@ -56,7 +58,7 @@ class Outcome:
     """For the person who answered."""
     round: Round | None = None
     errors: Mapping[str, str] = field(default_factory=dict)
-    """For `invalid`: by `decision`, `comment`, `notes` or `field:<id>`."""
+    """For `invalid`: by `decision`, `comment`, `notes`, `attachments` or `field:<id>`."""
     cause: str = ""
     """For `unavailable`: what failed, and its cure. It names the server's files, so no page or message shows it."""
 
@@ -186,18 +188,30 @@ def _why_unsigned(verifier: Verifier, round_: Round, vote: Vote, now: datetime) 
         return NEEDS_PASSKEY
     if isinstance(fault := verifier.signer_of(round_, vote), str):
         return f"This answer {fault}."
-    return "Signing took too long. Please try again." if abs(now - vote.passkey.signed_at) > _TIME_TO_SIGN else None
+    if any(one.passkey and one.passkey.nonce == vote.passkey.nonce for _, one in round_.events_of(Vote)):
+        return "That signature belongs to an answer that you took back. Please sign again."
+    return why_too_slow(vote.passkey, now)
 
 
-def vote_for(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Vote | Outcome:
-    """The vote in the open round as a passkey would sign it, or why there is none."""
+def why_too_slow(passkey: Assertion, now: datetime) -> str | None:
+    return "Signing took too long. Please try again." if abs(now - passkey.signed_at) > _TIME_TO_SIGN else None
+
+
+def round_meant(answer: Answer, state: GateState, settings: Settings) -> Round | Outcome:
     round_ = state.record.round(answer.round) if state.record else None
     if settings.person(answer.person) is None:
         return Outcome("forbidden", "You are not one of this gateway's reviewers.")
     if round_ is None or round_.digest != answer.digest:
         return Outcome("changed", "This is not the request that is on record. Nothing was recorded.", round_)
+    return round_
+
+
+def vote_for(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Vote | Outcome:
+    """The vote in the open round as a passkey would sign it, or why there is none."""
+    if isinstance(round_ := round_meant(answer, state, settings), Outcome):
+        return round_
     if (decision := next((one for one in DECISIONS if one == answer.decision), None)) is None:
-        return _invalid(round_, {"decision": "Choose approve, request changes or reject."})
+        return invalid(round_, {"decision": "Choose approve, request changes or reject."})
     if refusal := _too_late(answer, round_, state, settings, now):
         return refusal
     if reason := why_not(round_, answer.person, answer.channel, settings, now):
@@ -205,15 +219,13 @@ def vote_for(answer: Answer, state: GateState, settings: Settings, now: datetime
     if state.passkeys and decision == "approve" and answer.channel != "web":
         return Outcome("forbidden", f"Nothing was recorded. {NEEDS_PASSKEY}", round_)
 
-    comment = clean(answer.comment)
-    notes = [replace(n, comment=clean(n.comment), quote=clean(n.quote)) for n in answer.notes]
-    notes = [note for note in notes if note.comment or note.quote]
-    errors = _faults(answer.decision, comment, notes, round_)
-    values: Mapping[str, Json] = {}
+    comment, notes = clean(answer.comment), _notes(answer)
+    errors = _faults(answer, comment, notes, round_)
+    values: Mapping[str, Json] = _proposed(answer, round_) if answer.decision == "request_changes" else {}
     if answer.decision == "approve" and round_.request.fields:
         if answer.values is None:
             words = "Approving this takes some values, so it has to be done on the review page."
-            return _invalid(round_, {"decision": words})
+            return invalid(round_, {"decision": words})
         values, field_errors = check_values(round_.request.fields, answer.values)
         if round_.approvals:
             if answer.values and values != round_.signed_values:
@@ -222,7 +234,7 @@ def vote_for(answer: Answer, state: GateState, settings: Settings, now: datetime
             values, field_errors = round_.signed_values, {}
         errors |= {f"field:{name}": error for name, error in field_errors.items()}
     if errors:
-        return _invalid(round_, errors)
+        return invalid(round_, errors)
 
     earlier = round_.vote_of(answer.person)
     seat = seats(round_, settings, now).get(answer.person)
@@ -237,15 +249,44 @@ def vote_for(answer: Answer, state: GateState, settings: Settings, now: datetime
         values=values,
         notes=tuple(notes),
         given_at=answer.given_at,
+        attachments=attached(answer.uploads),
     )
+
+
+def _notes(answer: Answer) -> list[Note]:
+    notes = (replace(note, comment=clean(note.comment), quote=clean(note.quote)) for note in answer.notes)
+    return [note for note in notes if note.comment or note.quote]
+
+
+def _proposed(answer: Answer, round_: Round) -> dict[str, Json]:
+    """The form as it was left. Nothing acts on it, so a value that does not fit is kept as its text."""
+    typed = answer.values or {}
+    values, errors = check_values([one for one in round_.request.fields if one.id in typed], typed)
+    values |= {name: clean(" ".join(typed[name]))[: limits.COMMENT_CHARS] or None for name in errors}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _too_late(answer: Answer, round_: Round, state: GateState, settings: Settings, now: datetime) -> Outcome | None:
     vote = round_.vote_of(answer.person)
     stands = round_.status not in (RoundStatus.WITHDRAWN, RoundStatus.DISMISSED, RoundStatus.EXPIRED)
     if vote and vote.decision == answer.decision and stands and _same_values(answer, round_, vote):
+        if _says_more(answer, round_, vote):
+            words = (
+                f"You have already {DID[DECISIONS[vote.decision]]} this request, and what you added was not recorded."
+            )
+            return Outcome("decided", f"{words} To say more, take that answer back on the review page.", round_)
         earlier = f"You gave that answer in round {round_.number}. It does not count for the round that followed."
         return Outcome("repeat", receipt_words(round_, vote, settings) if round_ is state.last else earlier, round_)
+    taken_back = (
+        one.at for one in round_.events if isinstance(one.event, Retracted) and one.event.person == answer.person
+    )
+    if answer.given_at and any(answer.given_at < moment for moment in taken_back):
+        return Outcome("changed", "You sent this before you took your answer back, so it was not recorded.", round_)
+    return closed_to(answer, round_, state, now)
+
+
+def closed_to(answer: Answer, round_: Round, state: GateState, now: datetime) -> Outcome | None:
+    """None while the round is open."""
     if round_.status is not RoundStatus.PENDING:
         kind: OutcomeKind = "changed" if round_.replaced else "decided" if round_.status in DID else "ended"
         return Outcome(kind, f"{outcome_words(round_)} This answer was not recorded.", round_)
@@ -258,18 +299,30 @@ def _too_late(answer: Answer, round_: Round, state: GateState, settings: Setting
     return None
 
 
+def _says_more(answer: Answer, round_: Round, vote: Vote) -> bool:
+    """Whether a repeat of `vote` holds anything that it lacks, which calling it a success would drop."""
+    proposed = _proposed(answer, round_) if vote.decision == "request_changes" else {}
+    same_files = set(attached(answer.uploads)) <= set(vote.attachments)
+    same_words = clean(answer.comment) in ("", vote.comment) and set(_notes(answer)) <= set(vote.notes)
+    return not (same_files and same_words and proposed in ({}, vote.values))
+
+
 def _same_values(answer: Answer, round_: Round, vote: Vote) -> bool:
     if vote.decision != "approve" or not answer.values:
         return True
     return check_values(round_.request.fields, answer.values)[0] == vote.values
 
 
-def _faults(decision: str, comment: str, notes: Sequence[Note], round_: Round) -> dict[str, str]:
-    errors = {}
-    if decision == "request_changes" and not comment and not any(note.comment for note in notes):
+def comment_faults(comment: str) -> dict[str, str]:
+    if len(comment) <= limits.COMMENT_CHARS:
+        return {}
+    return {"comment": f"Shorten the comment to {limits.COMMENT_CHARS:,} characters; it has {len(comment):,}."}
+
+
+def _faults(answer: Answer, comment: str, notes: Sequence[Note], round_: Round) -> dict[str, str]:
+    errors = comment_faults(comment) | attachment_faults(answer.uploads)
+    if answer.decision == "request_changes" and not comment and not any(note.comment for note in notes):
         errors["comment"] = "Say what should change."
-    if len(comment) > limits.COMMENT_CHARS:
-        errors["comment"] = f"Shorten the comment to {limits.COMMENT_CHARS:,} characters; it has {len(comment):,}."
     if len(notes) > limits.NOTES_PER_ANSWER:
         errors["notes"] = f"Attach at most {limits.NOTES_PER_ANSWER} comments to files."
     elif any(len(note.comment) + len(note.quote) > limits.COMMENT_CHARS for note in notes):
@@ -279,5 +332,5 @@ def _faults(decision: str, comment: str, notes: Sequence[Note], round_: Round) -
     return errors
 
 
-def _invalid(round_: Round, errors: Mapping[str, str]) -> Outcome:
+def invalid(round_: Round, errors: Mapping[str, str]) -> Outcome:
     return Outcome("invalid", f"Nothing was recorded. {next(iter(errors.values()))}", round_, errors)

@@ -6,7 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from gateway.core.record.events import Dismissed, Escalated, PolicyChanged, Reassigned, RoundStatus, SignedEvent, Vote
+from gateway.core.record.events import (
+    Dismissed,
+    Escalated,
+    PolicyChanged,
+    Reassigned,
+    Retracted,
+    RoundStatus,
+    SignedEvent,
+    Vote,
+)
 from gateway.core.record.rounds import Round, rounds_of
 
 _ANSWERED = (RoundStatus.APPROVED, RoundStatus.CHANGES_REQUESTED, RoundStatus.REJECTED)
@@ -39,7 +48,7 @@ def turns(round_: Round) -> dict[str, datetime]:
 def _can_pass_the_turn(round_: Round, signed: SignedEvent) -> bool:
     if isinstance(signed.event, Vote):
         return len(round_.policy.stages) > 1
-    return isinstance(signed.event, Escalated | Reassigned | PolicyChanged)
+    return isinstance(signed.event, Escalated | Reassigned | PolicyChanged | Retracted)
 
 
 def waits(rounds: Iterable[Round]) -> Iterator[Wait]:

@@ -8,19 +8,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from math import inf
 
 from gateway.core.errors import Json, Problem
 from gateway.core.gate.policy import Policy, Tally, can_be_met
 from gateway.core.gate.request import canonical, hash_of
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.passkeys.keys import Passkey
-from gateway.core.record.events import Vote
+from gateway.core.record.events import Retracted, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.text import listing
 from gateway.core.times import stamp
 
 ANSWER = "hitl-answer/1"
+RETRACT = "hitl-retract/1"
 CLOCK_SKEW = timedelta(minutes=5)
 
 
@@ -33,7 +35,20 @@ def statement(round_: Round, vote: Vote) -> dict[str, Json]:
         "values": {**vote.values},
         "comment": vote.comment,
         "notes": [note.to_json() for note in vote.notes],
+        **({"attachments": [[file.path, file.sha256] for file in vote.attachments]} if vote.attachments else {}),
     }
+
+
+def retraction_statement(round_: Round, event: Retracted, before: int | None = None) -> dict[str, Json] | None:
+    """What a passkey signs to take back a refusal, as of the event numbered `before`. None for an approval."""
+    own = [
+        (signed, signed.event)
+        for signed in round_.events
+        if isinstance(signed.event, Vote) and signed.event.person == event.person and signed.seq < (before or inf)
+    ]
+    if not own or own[-1][1].decision == "approve":
+        return None
+    return {"retracts": hash_of(canonical(own[-1][0].data)), "person": event.person, "comment": event.comment}
 
 
 def why_unsignable(round_: Round) -> str | None:
@@ -107,6 +122,14 @@ class Verifier:
             return "is in someone else's place"
         return self.signer(vote.person, vote.passkey, ANSWER, statement(round_, vote))
 
+    def why_refused_still(self, round_: Round) -> str | None:
+        """Taking back a refusal opens the way to an approval, so it counts only with that person's passkey."""
+        for seq, event in round_.events_of(Retracted):
+            said = retraction_statement(round_, event, seq)
+            if said and isinstance(fault := self.signer(event.person, event.passkey, RETRACT, said), str):
+                return f"The retraction of `{event.person}` {fault}."
+        return None
+
     def has_signed(self, round_: Round, person: str) -> bool:
         """Whether this person is known to have been shown this round."""
         votes = (vote for vote in round_.votes if vote.person == person)
@@ -132,13 +155,13 @@ class Verifier:
         sound = (
             isinstance(self.signer_of(round_, one), Passkey) and self._recent(one, max_age) for one in round_.votes
         )
-        return bool(why_unsignable(round_)) or not all(sound)
+        return bool(why_unsignable(round_) or self.why_refused_still(round_)) or not all(sound)
 
     def count(self, round_: Round) -> Count:
         """Of a round that its record calls approved."""
         if round_.request.engagement.casefold() != self.engagement.casefold():
             return Count(None, f"It belongs to `{round_.request.engagement}`, not to `{self.engagement}`.")
-        if reason := why_unsignable(round_):
+        if reason := why_unsignable(round_) or self.why_refused_still(round_):
             return Count(None, reason)
         policy = self.policy(round_)
         signed: list[Vote] = []

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, assert_never, cast, get_args
 
 from gateway.core.errors import Json
 from gateway.core.gate.policy import Policy
-from gateway.core.gate.request import Context, Request
+from gateway.core.gate.request import Artifact, Context, Request
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import (
     Act,
@@ -29,8 +29,11 @@ from gateway.core.record.events import (
     Opened,
     PolicyChanged,
     Postponed,
+    Question,
     Reassigned,
     Reminded,
+    Reply,
+    Retracted,
     RoundStatus,
     SignedEvent,
     Start,
@@ -60,9 +63,18 @@ def event_json(event: Event) -> dict[str, Json]:
                 values={**event.values},
                 notes=[note.to_json() for note in event.notes],
                 given_at=stamp(event.given_at) if event.given_at else None,
+                attachments=_attachments_json(event.attachments),
                 passkey=event.passkey.to_json() if event.passkey else None,
             )
-            return {"person": event.person, "name": event.name, "channel": event.channel, **said, **optional}
+            return {**_person_json(event), **said, **optional}
+        case Question():
+            optional = _given(on_behalf_of=event.on_behalf_of, attachments=_attachments_json(event.attachments))
+            return {"id": event.id, **_person_json(event), "stage": event.stage, "text": event.text, **optional}
+        case Reply():
+            return {"question": event.question, "text": event.text, **_given(person=event.person, name=event.name)}
+        case Retracted():
+            passkey = event.passkey.to_json() if event.passkey else None
+            return {**_person_json(event), **_given(comment=event.comment, passkey=passkey)}
         case PolicyChanged():
             return {"policy": event.policy.to_json()}
         case Escalated():
@@ -96,12 +108,14 @@ def format_of(event: Event) -> int:
     if (start := start_of(event)) and (start.request.call or start.request.expire_after):
         return 2
     match event:
+        case Question() | Reply() | Retracted():
+            return 2
         case Opened() | Adopted():
             return 2 if event.start.policy and event.start.policy.passkey else 1
         case PolicyChanged():
             return 2 if event.policy.passkey else 1
         case Vote():
-            return 2 if event.passkey else 1
+            return 2 if event.passkey or event.attachments else 1
         case Escalated() | Expired():
             return 1
         case Postponed():
@@ -118,6 +132,14 @@ def format_of(event: Event) -> int:
 
 def _given(**keys: Json) -> dict[str, Json]:
     return {key: value for key, value in keys.items() if value}
+
+
+def _person_json(event: Vote | Question | Retracted) -> dict[str, Json]:
+    return {"person": event.person, "name": event.name, "channel": event.channel}
+
+
+def _attachments_json(files: tuple[Artifact, ...]) -> Json:
+    return [{"name": file.path, "sha256": file.sha256, "size": file.size} for file in files]
 
 
 def _act_json(act: Act | None) -> dict[str, Json]:
@@ -174,6 +196,18 @@ def _read(kind: type[Event], data: _Data, at: datetime) -> Event:
         return Opened(_start(data), act() if "by" in data else None)
     if issubclass(kind, Vote):
         return _vote(data, at)
+    if issubclass(kind, Question):
+        return Question(
+            **_texts(data, "id", "person", "name", "channel", "text"),
+            stage=_of(int, data["stage"]),
+            on_behalf_of=_of(str, data.get("on_behalf_of", "")),
+            attachments=_attachments(data),
+        )
+    if issubclass(kind, Reply):
+        return Reply(**_texts({"person": "", "name": "", **data}, "question", "text", "person", "name"))
+    if issubclass(kind, Retracted):
+        passkey = Assertion.from_json(data["passkey"]) if "passkey" in data else None
+        return Retracted(**_texts({"comment": "", **data}, "person", "name", "channel", "comment"), passkey=passkey)
     if issubclass(kind, PolicyChanged):
         return PolicyChanged(Policy.from_json(_of(dict, data["policy"])))
     if issubclass(kind, Escalated):
@@ -204,6 +238,15 @@ def _of(kind: type[T], value: object) -> T:
     if not isinstance(value, kind):
         raise TypeError(value)
     return value
+
+
+def _texts(data: _Data, *keys: str) -> dict[str, Any]:
+    return {key: _of(str, data[key]) for key in keys}
+
+
+def _attachments(data: _Data) -> tuple[Artifact, ...]:
+    files = data.get("attachments", ())
+    return tuple(Artifact(_of(str, one["name"]), _of(str, one["sha256"]), _of(int, one["size"])) for one in files)
 
 
 def _names(value: object) -> tuple[str, ...]:
@@ -241,6 +284,7 @@ def _vote(data: _Data, at: datetime) -> Vote:
         values=_of(dict, data.get("values", {})),
         notes=tuple(map(_note, data.get("notes", ()))),
         given_at=datetime.fromisoformat(data["given_at"]) if "given_at" in data else None,
+        attachments=_attachments(data),
         passkey=Assertion.from_json(data["passkey"]) if "passkey" in data else None,
     )
 

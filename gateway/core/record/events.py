@@ -10,7 +10,7 @@ from typing import ClassVar, Literal, TypeAlias, assert_never
 
 from gateway.core.errors import Json
 from gateway.core.gate.policy import Policy
-from gateway.core.gate.request import Context, Request
+from gateway.core.gate.request import Artifact, Context, Request
 from gateway.core.passkeys.assertion import Assertion
 
 Decision = Literal["approve", "request_changes", "reject"]
@@ -114,12 +114,54 @@ class Vote:
     values: Mapping[str, Json] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     given_at: datetime | None = None
+    attachments: tuple[Artifact, ...] = ()
     passkey: Assertion | None = None
 
     @property
     def seat(self) -> str:
         """The approver whose place this vote takes."""
         return self.on_behalf_of or self.person
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Question:
+    """It decides nothing."""
+
+    NAME: ClassVar[str] = "question"
+    id: str
+    person: str
+    name: str
+    channel: str
+    stage: int
+    text: str
+    on_behalf_of: str = ""
+    attachments: tuple[Artifact, ...] = ()
+
+    @property
+    def seat(self) -> str:
+        return self.on_behalf_of or self.person
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    NAME: ClassVar[str] = "reply"
+    question: str
+    text: str
+    person: str = ""
+    """An operator. With none, it is from whoever can write to the engagement, as the orchestrator can."""
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Retracted:
+    """A person takes back all that they answered in the round."""
+
+    NAME: ClassVar[str] = "retracted"
+    person: str
+    name: str
+    channel: str
+    comment: str = ""
+    passkey: Assertion | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -217,6 +259,9 @@ class Adopted:
 Event: TypeAlias = (
     Opened
     | Vote
+    | Question
+    | Reply
+    | Retracted
     | PolicyChanged
     | Escalated
     | Postponed
@@ -238,10 +283,16 @@ def act_of(event: Event) -> Act | None:
             return event.reopened
         case Reassigned() | Reminded() | LinkRevoked() | Dismissed() | Adopted():
             return event.act
+        case Question() | Reply() | Retracted():
+            return None
         case Vote() | PolicyChanged() | Escalated() | Postponed() | Expired() | Cancelled() | Ended():
             return None
         case _:
             assert_never(event)
+
+
+def attachments_of(event: Event) -> tuple[Artifact, ...]:
+    return event.attachments if isinstance(event, Vote | Question) else ()
 
 
 def start_of(event: Event) -> Start | None:

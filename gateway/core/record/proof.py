@@ -10,6 +10,7 @@ from gateway.core.errors import Problem
 from gateway.core.gate.request import Artifact
 from gateway.core.record.ancestors import ancestors
 from gateway.core.record.chain import Record
+from gateway.core.record.events import attachments_of
 
 _CURE = "Restore it from version control or a backup."
 
@@ -63,14 +64,16 @@ class Proof:
             message = f"Gate `{record.gate}`: rounds up to {record.rounds[earlier - 1].number} belong to an earlier"
             self.notices.append(Problem(f"{message} folder of this name, and their files were deleted with it."))
         for round_ in record.present_rounds:
-            for artifact in round_.request.artifacts:
+            shown = [(round_.events[0].seq, artifact) for artifact in round_.request.artifacts]
+            sent_back = [(signed.seq, file) for signed in round_.events for file in attachments_of(signed.event)]
+            for seq, artifact in (*shown, *sent_back):
                 if not artifact.sha256 or artifact.sha256 in self.stored or artifact.sha256 in lost:
                     continue
                 if source.has(artifact):
                     self.stored[artifact.sha256] = artifact
                     continue
                 lost.add(artifact.sha256)
-                event = f"Event {round_.events[0].seq} of gate `{record.gate}` (round {round_.number})"
+                event = f"Event {seq} of gate `{record.gate}` (round {round_.number})"
                 message = f"{event} covers {artifact.path}, whose stored copy is missing or was altered."
                 yield Problem(message, _CURE, f"objects/{artifact.sha256}")
 

@@ -26,8 +26,11 @@ from gateway.core.record.events import (
     Opened,
     PolicyChanged,
     Postponed,
+    Question,
     Reassigned,
     Reminded,
+    Reply,
+    Retracted,
     RoundStatus,
     SignedEvent,
     Vote,
@@ -62,6 +65,9 @@ class Round:
     folder_replaced: bool = False
     """The engagement's folder was deleted after this round. No round up to it speaks for the new one."""
     votes: list[Vote] = field(default_factory=list)
+    """Without those that were taken back."""
+    stood_decided: timedelta = timedelta()
+    """How long decisions stood that were then taken back. Nobody could answer in that time."""
     decided_by: tuple[str, ...] = ()
     decided_at: datetime | None = None
     comment: str | None = None
@@ -126,7 +132,8 @@ class Round:
 
     @property
     def deadline(self) -> datetime | None:
-        by_policy = None if self.policy.expire_after is None else self.opened_at + self.policy.expire_after + self.held
+        paused = self.held + self.stood_decided
+        by_policy = None if self.policy.expire_after is None else self.opened_at + self.policy.expire_after + paused
         return min(filter(None, (by_policy, self.callers_deadline)), default=None)
 
     @property
@@ -153,6 +160,10 @@ class Round:
     @property
     def artifact_comments(self) -> list[dict[str, Json]]:
         return [{**note.to_json(), "by": by} for by, note in self.notes]
+
+    @property
+    def retractions(self) -> int:
+        return len(self.events_of(Retracted))
 
     def vote_of(self, person: str) -> Vote | None:
         return next((vote for vote in reversed(self.votes) if vote.person == person), None)
@@ -183,6 +194,17 @@ class Round:
         elif tally.stage != stage:
             self.stage_since = vote.at
 
+    def _retract(self, person: str, at: datetime) -> None:
+        stage = self.tally.stage
+        self.votes = [vote for vote in self.votes if vote.person != person]
+        refused = any(vote.decision != "approve" for vote in self.votes)
+        if self.decided_at and self.status in DECISIONS.values() and not refused:
+            self.stood_decided += max(at - self.decided_at, timedelta())
+            self.status, self.decided_at, self.decided_by, self.comment = RoundStatus.PENDING, None, (), None
+            self.stage_since = at
+        elif self.tally.stage != stage:
+            self.stage_since = at
+
     def _apply(self, signed: SignedEvent) -> None:
         self.events.append(signed)
         event, at, pending = signed.event, signed.at, self.status is RoundStatus.PENDING
@@ -192,6 +214,9 @@ class Round:
             case Vote():
                 if pending:
                     self._count(event)
+            case Retracted():
+                if self.vote_of(event.person) and not self.ended:
+                    self._retract(event.person, at)
             case PolicyChanged():
                 self.policy = event.policy
             case Escalated():
@@ -219,7 +244,7 @@ class Round:
                 self.folder_replaced |= event.why == "folder_replaced"
                 if pending:
                     self._settle(RoundStatus.WITHDRAWN, at)
-            case Reminded() | LinkRevoked():
+            case Question() | Reply() | Reminded() | LinkRevoked():
                 pass
             case _:
                 assert_never(event)

@@ -37,7 +37,7 @@ KEYS = (
     "policies",
     "layout",
 )
-WEBHOOK_EVENTS = ("opened", "decided", "ended")
+WEBHOOK_EVENTS = ("opened", "decided", "ended", "question", "reply", "retracted")
 MEANINGS = ("waiting", "complete", "running", "queued", "failed", "skipped")
 
 

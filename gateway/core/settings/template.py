@@ -78,7 +78,7 @@ people:
 # webhooks:
 #   - url: https://orchestrator.example.com/hitl
 #     secret: "${HITL_WEBHOOK_SECRET}"
-#     events: [opened, decided, ended]
+#     events: [opened, decided, ended, question, reply, retracted]
 
 ## These are the defaults.
 # max_messages_per_hour: 20             ## per person; beyond it, one digest

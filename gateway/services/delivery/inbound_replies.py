@@ -90,7 +90,9 @@ class InboundReplies:
 
         pressed = Reply(inbound.decision, inbound.code, inbound.text) if inbound.decision else None
         wrong = 0 if pressed else lately("wrong_code", WRONG_CODES_WINDOW)
-        if (reply := pressed or parse_reply(inbound.text)) is None:
+        reply = pressed or parse_reply(inbound.text)
+        # "Ask Dana about it" is talk, and must not count as a wrong code.
+        if reply is None or (reply.decision == "question" and not _LIKE_A_CODE.fullmatch(reply.code)):
             # Hints are counted, so that nothing which answers by itself can keep a conversation going.
             if _is_echo(inbound.text):
                 return "ignored", None

@@ -59,6 +59,9 @@ class GateBrief:
     tool: str = ""
     adopted: Act | None
     """Set where its status rests on an operator's word, and on no answer."""
+    open_questions: tuple[str, ...]
+    """Their ids."""
+    retractions: int
     untaken: bool
 
     @property
@@ -77,6 +80,8 @@ class GateBrief:
             "halted": self.halted,
             "refs": dict(self.refs),
             "adopted_by": self.adopted.by if self.adopted else None,
+            "open_questions": list(self.open_questions),
+            "retractions": self.retractions,
         }
 
 
@@ -238,6 +243,8 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
         untaken=is_untaken(snapshot, state),
         call_id=state.request.call.id if state.request.call else "",
         tool=state.request.tool,
+        open_questions=tuple(thread.id for thread in state.open_questions),
+        retractions=state.in_view.retractions if state.in_view else 0,
         adopted=round_.adopted if round_ and not round_.dismissed else None,
     )
 

@@ -10,10 +10,13 @@ from gateway.core.check.verdict import Next, Verdict, VerdictStatus
 from gateway.core.errors import HitlError, Problem
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import Phase
+from gateway.core.record.events import Question, RoundStatus, Vote
 from gateway.core.record.rounds import Round
+from gateway.core.record.threads import threads
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
 from gateway.services.snapshot import Snapshot
+from gateway.store.engagement.objects import object_path
 
 CANNOT_TELL = 1
 
@@ -88,6 +91,7 @@ def _overtaken_gate(state: GateState, past: Overtaken, own: Own) -> dict[str, An
     if past.round:
         return about
     unknown: dict[str, Any] = {"round": None, "title": state.id, "artifacts": [], "refs": {}, "earlier_comments": []}
+    unknown |= {"questions": [], "attachments": []}
     return about | unknown | {"attempt": own.attempt, "digest": own.digest or ""}
 
 
@@ -112,10 +116,29 @@ def described(state: GateState, verdict: Verdict, round_: Round | None) -> dict[
         "waiting_on": list(state.open_round.tally.awaited) if state.open_round else [],
         "values": round_.values if round_ and verdict.status is VerdictStatus.APPROVED else {},
         "artifact_comments": round_.artifact_comments if round_ else [],
+        **_conversation(state, round_),
         "earlier_comments": _earlier_comments(state, round_.number if round_ else None),
         "artifacts": [artifact.to_json() for artifact in request.artifacts],
         "phases": [phase.id for phase in state.gate.phases],
         "refs": dict(request.refs),
+    }
+
+
+def _conversation(state: GateState, round_: Round | None) -> dict[str, Any]:
+    # The round that is about to replace an undecided one carries its questions on.
+    asked_in = round_ or (state.live if state.live and state.live.status is RoundStatus.PENDING else None)
+    asked = threads(state.rounds, asked_in, state.filed.replies) if asked_in else []
+    votes = round_.votes if round_ else []
+    senders: list[Question | Vote] = [*(thread.question for thread in asked), *votes]
+    return {
+        "questions": [thread.to_json() for thread in asked],
+        "retractions": round_.retractions if round_ else 0,
+        "attachments": [
+            {"name": file.path, "path": object_path(file), "sha256": file.sha256, "size": file.size, "by": one.person}
+            for one in senders
+            for file in one.attachments
+        ],
+        "proposed_values": next(({**vote.values} for vote in votes if vote.decision == "request_changes"), {}),
     }
 
 

@@ -31,6 +31,28 @@ class ArtifactComment:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Question:
+    """What a reviewer asked. It is open while it has no `answer` and its gate is pending."""
+
+    id: str
+    by: str
+    text: str
+    answer: str | None
+    asked_at: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attachment:
+    """A file that a reviewer sent back. `path` leads from the engagement's folder to its stored bytes."""
+
+    name: str
+    path: str
+    sha256: str
+    size: int
+    by: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class EarlierRound:
     """What reviewers said before, so that a revision undoes no earlier fix."""
 
@@ -67,6 +89,12 @@ class Gate:
     attempt: str | None = None
     adopted_by: str | None = None
     """The operator on whose word `status` rests, where no reviewer answered this round."""
+    questions: tuple[Question, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    retractions: int = 0
+    """How many answers were taken back in this round. A decision after one is a new decision."""
+    proposed_values: dict[str, Any] = field(default_factory=dict)
+    """The form as a reviewer left it when they requested changes. Nobody has approved these."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -175,6 +203,8 @@ class GateStatus:
     halted: bool
     refs: dict[str, str]
     adopted_by: str | None = None
+    open_questions: tuple[str, ...] = ()
+    retractions: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,4 +1,4 @@
-"""The bytes that reviewers were shown, under `hitl/objects/<sha256>`."""
+"""The bytes that reviewers were shown or sent back, under `hitl/objects/<sha256>`."""
 
 from __future__ import annotations
 
@@ -60,6 +60,13 @@ def store(folder: Folder, *artifacts: Artifact) -> None:
     # With none missing the folder is still synced, for those that an interrupted call left.
     missing = (artifact for artifact in artifacts if not is_stored(folder, artifact))
     write_together(objects, ((artifact.sha256, _checked_chunks(folder, artifact)) for artifact in missing))
+
+
+def put(folder: Folder, *contents: bytes) -> None:
+    """Store bytes that have no working file."""
+    if contents:
+        make_dirs(objects := folder.own_folder("objects"))
+        write_together(objects, ((hashlib.sha256(data).hexdigest(), [data]) for data in contents))
 
 
 def _checked_chunks(folder: Folder, artifact: Artifact) -> Iterator[bytes]:

@@ -21,6 +21,7 @@ from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement.folder import OWN, Folder
 from gateway.store.engagement.identity import folder_identity
 from gateway.store.engagement.quarantine import foreign_files
+from gateway.store.engagement.replies import left_replies
 from gateway.store.files import create_exclusive, make_dirs, write_atomic
 from gateway.store.state.signing_keys import FILE_MODE, FOLDER_MODE
 
@@ -140,7 +141,8 @@ class Records:
     def _load(self, name: str) -> Filed:
         filed = Filed(name=name, home=self.home)
         try:
-            return replace(filed, record=self._read(self.folder.read(filed.path, MAX_BYTES), name))
+            record = self._read(self.folder.read(filed.path, MAX_BYTES), name)
+            return replace(filed, record=record, replies=left_replies(self.folder, record))
         except RecordError as error:
             return replace(filed, problem=error.problem.in_file(filed.path), hands_off=isinstance(error, NewerRecord))
         except OSError as error:

@@ -20,6 +20,7 @@ from gateway.services.operate import undone_by_dismissing
 from gateway.services.snapshot import Snapshot
 from gateway.web.board.frame import GATE, READ, Frame, gate_id, gate_segments
 from gateway.web.board.index import standing
+from gateway.web.review.attachments import attachment_routes
 from gateway.web.review.round_files import Shown, round_routes
 
 _ROUNDS_A_PAGE = 10
@@ -170,3 +171,4 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
         )
 
     round_routes(site, router, GATE + "/rounds/{number}", locate)
+    attachment_routes(site, router, GATE + "/rounds/{number}", locate)

@@ -9,15 +9,20 @@ from itertools import zip_longest
 
 from fastapi import Request
 
+from gateway.core import limits
+from gateway.core.gate.attachments import Upload
 from gateway.core.gate.fields import Field
 from gateway.core.gate.numbers import readings, unmistakable
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import Note
 from gateway.core.record.rounds import Round
+from gateway.core.text import humanize
 from gateway.web.guards import FORM_BYTES
 
 _FIELD = "field."
 _MOST_INPUTS = 20_000
+_MOST_FILES = 200
+"""More than may be attached, so that a few too many get the page back with all that was typed."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,6 +33,7 @@ class TypedForm:
     comment: str = ""
     values: Mapping[str, Sequence[str]] = field(default_factory=dict)
     notes: Sequence[Note] = ()
+    uploads: Sequence[Upload] = ()
     passkey: Assertion | None = None
     shown: str = ""
     """The `page_mark` of a page that asks for a passkey."""
@@ -35,13 +41,22 @@ class TypedForm:
     def given(self, question: Field) -> Sequence[str]:
         return self.values.get(question.id, question.default)
 
+    def changed_values(self, fields: Sequence[Field] = ()) -> list[tuple[str, str]]:
+        """Labels with what was typed, where that is not the default."""
+        known = {one.id: one for one in fields}
+        return [
+            (known[name].label if name in known else humanize(name), text)
+            for name, typed in self.values.items()
+            if (text := ", ".join(typed).strip()) and not (name in known and tuple(typed) == known[name].default)
+        ]
+
     def for_files(self, paths: Sequence[str]) -> TypedForm:
         """A comment on a file that the page no longer has joins the general comment instead of being lost."""
         kept = [note for note in self.notes if note.artifact in paths]
         loose = [
             f"On {note.artifact}" + (f", “{note.quote}”" if note.quote else "") + f": {note.comment}"
             for note in self.notes
-            if note.artifact not in paths and note.comment.strip()
+            if note.artifact not in paths
         ]
         return replace(self, notes=kept, comment="\n\n".join(filter(None, (self.comment, *loose))))
 
@@ -59,10 +74,14 @@ def _assertion(text: str) -> Assertion | None:
 
 
 async def read_form(request: Request) -> TypedForm:
-    async with request.form(max_files=0, max_fields=_MOST_INPUTS, max_part_size=FORM_BYTES) as form:
+    async with request.form(max_files=_MOST_FILES, max_fields=_MOST_INPUTS, max_part_size=FORM_BYTES) as form:
         sent: dict[str, list[str]] = {}
+        uploads: list[Upload] = []
         for name, value in form.multi_items():
-            sent.setdefault(name, []).append(str(value))
+            if isinstance(value, str):
+                sent.setdefault(name, []).append(value)
+            elif value.filename or value.size:
+                uploads.append(Upload(value.filename or "", await value.read(limits.ATTACHMENT_BYTES + 1)))
 
     def one(name: str) -> str:
         """Two different values, such as two decisions, are no answer."""
@@ -83,6 +102,7 @@ async def read_form(request: Request) -> TypedForm:
         decision=one("decision"),
         comment="\n".join(filter(None, sent.get("comment", ()))),
         values=values,
+        uploads=uploads,
         passkey=_assertion(one("passkey")),
         shown=one("shown"),
         notes=[Note(artifact=path, quote=quote, comment=text) for path, quote, text in notes if (quote + text).strip()],

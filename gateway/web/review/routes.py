@@ -2,23 +2,34 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import JSONResponse
 
 from gateway.core.errors import NotFound
+from gateway.core.gate.conversation import QUESTION, RETRACT
+from gateway.core.gate.lost_turn import why_turn_ended
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, outcome_words, seats, vote_for, why_not
-from gateway.core.record.events import PolicyChanged, RoundStatus, Vote
+from gateway.core.record.events import PolicyChanged, Retracted, RoundStatus, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person
+from gateway.core.text import clean
 from gateway.services.access.links import LinkRefused, check_unexpired, holder
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
 from gateway.services.snapshot import Snapshot
 from gateway.store.state.links import Link
+from gateway.web.review.attachments import attachment_routes
+from gateway.web.review.conversation import (
+    CONFIRM_REJECT,
+    GO_BACK,
+    Conversation,
+    holds_more_than_a_question,
+    starting_form,
+)
 from gateway.web.review.form import TypedForm, read_form
 from gateway.web.review.round_files import READ, Shown, file_routes
 from gateway.web.review.signing import ShownToSign, Signing, options, page_mark
@@ -33,7 +44,6 @@ _STATUS: dict[OutcomeKind, int] = {
     "invalid": 422,
     "unavailable": 503,
 }
-_NOTHING_TYPED = TypedForm()
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,19 +62,28 @@ def routes(site: Site) -> APIRouter:
     def show(token: str) -> Response:
         return _page(site, _visit(gateway, token))
 
-    @router.post("/r/{token}")
-    def answer(token: str, typed: Annotated[TypedForm, Depends(read_form)]) -> Response:
-        outcome = _answer(gateway, *_holder(gateway, token), typed)
-        if outcome.recorded:
-            return site.pages.redirect("r", token)
-        return _page(site, _visit(gateway, token), typed, outcome)
+    def known(token: str) -> None:
+        """Before the form is read, so that no stranger's upload is."""
+        if gateway.links.by_token(token) is None:
+            _holder(gateway, token)
 
-    @router.post("/r/{token}/challenge")
+    @router.post("/r/{token}", dependencies=[Depends(known)])
+    def answer(token: str, typed: Annotated[TypedForm, Depends(read_form)]) -> Response:
+        try:
+            return _posted(site, token, typed)
+        except LinkRefused as refusal:
+            sent = {"problem": refusal.problem, "typed": typed.for_files(())}
+            return site.pages.page("conversation/refused.html", status_code=refusal.status, **sent)
+
+    @router.post("/r/{token}/challenge", dependencies=[Depends(known)])
     def challenge(token: str, typed: Annotated[TypedForm, Depends(read_form)]) -> Response:
         """What the passkey is to sign for this form. It records nothing."""
         visit = _visit(gateway, token)
         settings, round_, now = visit.shown.snapshot.settings, visit.shown.round, gateway.now()
         if visit.state.passkeys and typed.round == round_.number:
+            if typed.decision == RETRACT:
+                event = Retracted(person=visit.person.id, name="", channel="web", comment=clean(typed.comment))
+                return JSONResponse(options(settings, round_, event, now), headers=PAGE_HEADERS)
             vote = vote_for(_as_answer(visit.link, round_.number, typed), visit.state, settings, now)
             # Someone who types no values agrees to those on the page.
             if isinstance(vote, Vote) and typed.shown == page_mark(round_, {} if typed.values else vote.values):
@@ -75,7 +94,25 @@ def routes(site: Site) -> APIRouter:
         return _visit(gateway, request.path_params["token"]).shown
 
     file_routes(site, router, "/r/{token}", locate)
+    attachment_routes(site, router, "/r/{token}", locate)
     return router
+
+
+def _posted(site: Site, token: str, typed: TypedForm) -> Response:
+    gateway = site.gateway
+    if typed.decision in (CONFIRM_REJECT, GO_BACK):
+        visit = _visit(gateway, token)
+        rejection = replace(_as_answer(visit.link, typed.round or 0, typed), decision="reject")
+        judged = vote_for(rejection, visit.state, visit.shown.snapshot.settings, gateway.now())
+        if isinstance(judged, Outcome):
+            return site.pages.redirect("r", token) if judged.recorded else _page(site, visit, typed, judged)
+        return _page(site, visit, typed)
+    outcome = _answer(gateway, *_holder(gateway, token), typed)
+    if not outcome.recorded:
+        return _page(site, _visit(gateway, token), typed, outcome)
+    if typed.decision == QUESTION and holds_more_than_a_question(typed, (visit := _visit(gateway, token)).shown):
+        return _page(site, visit, replace(typed, comment="", uploads=()))
+    return site.pages.redirect("r", token)
 
 
 def _holder(gateway: Gateway, token: str) -> tuple[Link, Person]:
@@ -105,7 +142,8 @@ def _admit(gateway: Gateway, link: Link, person: Person, snapshot: Snapshot) -> 
     check_unexpired(gateway, link, round_)
     voted = any(earlier.vote_of(person.id) for earlier in record.rounds if earlier.number <= round_.number)
     if not voted and not _is_party(gateway, link, round_):
-        raise LinkRefused(403, "This request is no longer yours to decide.", "It needs nothing from you.")
+        why = why_turn_ended(record.present_rounds, round_, person.id, snapshot.settings)
+        raise LinkRefused(403, "This request is no longer yours to decide.", f"{why} It needs nothing from you.")
     shown = Shown(snapshot=snapshot, record=record, round=round_, segments=("r", link.token), person=person.id)
     if state.passkeys:
         shown = ShownToSign(**vars(shown), verifier=state.passkeys)
@@ -134,6 +172,7 @@ def _as_answer(link: Link, number: int, typed: TypedForm) -> Answer:
         comment=typed.comment,
         values=typed.values,
         notes=typed.notes,
+        uploads=typed.uploads,
         passkey=typed.passkey,
     )
 
@@ -167,14 +206,19 @@ def _standing(gateway: Gateway, visit: _Visit) -> str:
     return "pending" if state.open_round is round_ else "on_hold"
 
 
-def _page(site: Site, visit: _Visit, typed: TypedForm = _NOTHING_TYPED, refusal: Outcome | None = None) -> Response:
+def _page(site: Site, visit: _Visit, sent: TypedForm | None = None, refusal: Outcome | None = None) -> Response:
     shown, person, round_ = visit.shown, visit.person, visit.shown.round
     settings, now = shown.snapshot.settings, site.gateway.now()
     standing = _standing(site.gateway, visit)
+    typed, talk = sent or TypedForm(), Conversation.of(shown, visit.state, now)
+    if typed.decision == CONFIRM_REJECT and refusal is None:
+        return site.pages.page("conversation/confirm.html", shown=shown, round=round_, typed=typed, talk=talk)
     vote = round_.vote_of(person.id)
     barred = why_not(round_, person.id, "web", settings, now) if standing == "pending" else None
     asking = standing in ("pending", "on_hold") and vote is None
     can_answer = standing == "pending" and barred is None
+    if sent is None and can_answer:
+        typed = starting_form(shown)
     # Someone whose answer came too late needs to see what changed since the page that they just read.
     just_read = next((earlier for earlier in shown.earlier if earlier.number == typed.round), None)
     reading = shown.reading(site.pages, (just_read or shown.since) if asking else None)
@@ -199,6 +243,8 @@ def _page(site: Site, visit: _Visit, typed: TypedForm = _NOTHING_TYPED, refusal:
         replaced=visit.link.round != round_.number,
         taken=round_.number in visit.state.filed.taken,
         refusal=refusal,
+        talk=talk,
+        fresh=sent is None,
         errors=refusal.errors if refusal else {},
         typed=typed.for_files([entry.file.path for entry in reading.cards if asking and can_answer]),
     )

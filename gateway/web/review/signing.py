@@ -10,9 +10,9 @@ from datetime import datetime
 from gateway.core.errors import Json
 from gateway.core.gate.request import canonical, hash_of
 from gateway.core.passkeys.assertion import challenge_of
-from gateway.core.passkeys.counting import ANSWER, Verifier, statement
+from gateway.core.passkeys.counting import ANSWER, RETRACT, Verifier, retraction_statement, statement
 from gateway.core.passkeys.keys import Passkey, encode, origin_of
-from gateway.core.record.events import Vote
+from gateway.core.record.events import Retracted, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person, Settings
 from gateway.core.times import stamp
@@ -54,12 +54,14 @@ class Signing:
         return cls(origin_of(settings.url), bool(usable_keys(settings, person)), mark)
 
 
-def options(settings: Settings, round_: Round, vote: Vote, now: datetime) -> dict[str, Json]:
+def options(settings: Settings, round_: Round, event: Vote | Retracted, now: datetime) -> dict[str, Json]:
     """For the browser's call to the passkey. Nothing is kept: the challenge is made again from what comes back."""
     nonce = secrets.token_urlsafe(16)
+    is_vote = isinstance(event, Vote)
+    said = statement(round_, event) if isinstance(event, Vote) else retraction_statement(round_, event) or {}
     return {
-        "challenge": encode(challenge_of(ANSWER, statement(round_, vote), now, nonce)),
+        "challenge": encode(challenge_of(ANSWER if is_vote else RETRACT, said, now, nonce)),
         "signed_at": stamp(now),
         "nonce": nonce,
-        "ids": [key.id for key in usable_keys(settings, settings.people[vote.person])],
+        "ids": [key.id for key in usable_keys(settings, settings.people[event.person])],
     }

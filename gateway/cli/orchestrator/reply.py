@@ -1,0 +1,34 @@
+"""`hitl reply`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from gateway.cli.options import AsJson, Config, FolderOption, GateId, Slug, load, print_json, say
+from gateway.services.orchestrator import replies
+
+
+def reply(
+    slug: Slug,
+    gate: GateId,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="For the reviewer. With -, it is read from stdin.")],
+    question: Annotated[
+        str | None, typer.Option(metavar="ID", help="Needed if several are open, or to correct a reply.")
+    ] = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: FolderOption = None,
+) -> None:
+    """Reply to a reviewer's question. It decides nothing, and a repeat changes nothing."""
+    if text == "-":
+        text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+    data = replies.reply(load(config, folder), slug, gate, text, question).data
+    if as_json:
+        print_json(data)
+    elif data["changed"]:
+        say(f"Replied at gate {gate} of {slug}. A running gateway signs the reply and tells the reviewer.")
+    else:
+        say("Nothing changed: that is the reply already.")

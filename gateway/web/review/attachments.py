@@ -1,0 +1,71 @@
+"""The questions and attached files that one viewer may see, and the route that hands such a file out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from fastapi import APIRouter, HTTPException, Request, Response
+
+from gateway.core.gate.request import Artifact
+from gateway.core.gate.voting import seats
+from gateway.core.record.events import Question, Vote
+from gateway.core.record.threads import LeftReply, Thread, threads
+from gateway.store.engagement.objects import Changed, open_stored
+from gateway.web.artifacts import file_response
+from gateway.web.review.round_files import READ, Shown
+from gateway.web.site import Site
+
+
+@dataclass(frozen=True, slots=True)
+class SentBack:
+    file: Artifact
+    event: Vote | Question
+
+
+def _sees_all(shown: Shown) -> bool:
+    person = shown.snapshot.settings.person(shown.person)
+    return not shown.person or (person is not None and person.operator)
+
+
+def _places(shown: Shown, now: datetime) -> set[str]:
+    """The viewer's own, and any that they fill for someone who is away."""
+    round_, person = shown.round, shown.person
+    place = seats(round_, shown.snapshot.settings, now).get(person) or round_.vote_of(person)
+    return {person, place.on_behalf_of if place else person}
+
+
+def visible_threads(shown: Shown, now: datetime, left: Collection[LeftReply] = ()) -> list[Thread]:
+    found = threads(shown.record.present_rounds, shown.round, left)
+    return [one for one in found if _sees_all(shown) or one.is_for(shown.person, _places(shown, now))]
+
+
+def sent_back(shown: Shown, now: datetime) -> list[SentBack]:
+    """Someone who is no operator gets only what their own stage attached."""
+    round_, places = shown.round, _places(shown, now)
+
+    def is_of_own_stage(vote: Vote) -> bool:
+        stages = [stage.approvers for stage in round_.stages if vote.seat in stage.approvers]
+        # It is not known in which of several stages they answered.
+        return vote.person == shown.person or (bool(stages) and all(places.intersection(one) for one in stages))
+
+    votes = [vote for _, vote in round_.events_of(Vote)] if not shown.person else round_.votes
+    events: list[Vote | Question] = [thread.question for thread in visible_threads(shown, now)]
+    events += (vote for vote in votes if _sees_all(shown) or is_of_own_stage(vote))
+    return [SentBack(file, event) for event in events for file in event.attachments]
+
+
+def attachment_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[Request], Shown]) -> None:
+    @router.api_route(prefix + "/attachments/{sha256}", methods=READ)
+    def attachment(request: Request, sha256: str) -> Response:
+        """Always a download: it is someone else's file, and nothing has looked inside it."""
+        shown = locate(request)
+        files = (one.file for one in sent_back(shown, site.gateway.now()))
+        if (file := next((file for file in files if file.sha256 == sha256), None)) is None:
+            raise HTTPException(404)
+        try:
+            return file_response(file.path, open_stored(shown.snapshot.folder, file), download=True)
+        except Changed:
+            text = "Its stored copy is missing or was altered. Tell the person who sent you this link."
+            return site.pages.message(410, "This file can’t be downloaded", text, icon="alert")

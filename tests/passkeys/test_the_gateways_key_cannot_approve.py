@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from gateway.core.calls.call import Call
 from gateway.core.gate.request import Request
 from gateway.core.record.chain import Record
 from gateway.core.record.event_json import read_event
@@ -309,3 +310,15 @@ def test_no_ending_makes_an_unsigned_approval_count(world, status, why):
     world.edit("acme", "status: awaiting_approval", f"status: {status}")
     forge(world, lambda history: history.extend([vote(history), event(history, "ended", why=why)]))
     assert world.code(gate=GATE) != 0 and resume(world.gateway.settings, "acme", GATE).exit_code != 0
+
+
+def test_a_tool_call_in_a_gates_record_picks_no_looser_policy(world):
+    ask(world, before="match: {tool: '*'}, approvers: [sam]")
+
+    def as_a_call(history):
+        history[0]["call"] = Call.of("call-1", "search", {}).to_json()
+        history[0]["digest"] = Request.from_json(history[0]).digest
+        history.append(vote(history))
+
+    forge(world, as_a_call)
+    assert (world.code(gate=GATE), hitl(world.root, "verify", "acme").code) == (13, 13)

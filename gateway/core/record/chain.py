@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from gateway.core.calls.names import is_call
 from gateway.core.errors import HitlError, Json
 from gateway.core.gate.request import canonical, hash_of
 from gateway.core.record.event_json import UnknownEvent, event_json, format_of, read_event
@@ -234,6 +235,9 @@ def _require_ties(record: Record) -> None:
         if round_.number <= number:
             raise RecordError(f"Event {first} starts round {round_.number} after round {number}.", cure)
         number = round_.number
+        # A call's policy goes by its tool, so one in a gate's record would choose another policy for the gate.
+        if round_.request.call and not is_call(record.gate):
+            raise RecordError(f"Event {first} asks about a tool call, in the record of a gate.", cure)
         if round_.request.digest != round_.digest:
             raise RecordError(f"Event {first} has a digest that is not that of its request.", cure)
         for event in round_.events:

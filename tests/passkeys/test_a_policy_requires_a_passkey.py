@@ -125,7 +125,7 @@ def test_too_few_keys_block_the_gate_and_a_removed_or_retired_key_approves_nothi
 def test_someone_with_no_key_can_refuse_and_is_told_how_to_get_one(world):
     ask(world, "approvers: [dana, sam]")
     page = Reviewer(world, "sam").get()
-    assert 'value="approve"' not in page.text and 'value="reject"' in page.text and "link to make one" in page.text
+    assert 'value="approve"' not in page.text and ">Reject<" in page.text and "link to make one" in page.text
 
 
 @pytest.mark.parametrize(("hours", "status"), [(-1, "approved"), (-3, "stale"), (1, "stale")])

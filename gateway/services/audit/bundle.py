@@ -21,6 +21,7 @@ from gateway.store.archive import BadArchive, Entry, Reader, reading, writing
 from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import open_stored
 from gateway.store.state import signing_keys
+from gateway.store.state.erasure import record_copies
 
 FORMAT = "hitl-bundle/1"
 _INDEX, _SEAL = "index.json", "index.sig"
@@ -70,10 +71,8 @@ def export_remembered(
 ) -> None:
     """Of an engagement whose folder is gone."""
     proof, trusted = Proof(engagement=slug), signing_keys.trusted_keys(settings)
-    copies = settings.state_dir / "records" / slug
-    for file in sorted(copies.rglob("*.yaml")):
+    for name, file in record_copies(settings.state_dir, slug).items():
         try:
-            name = file.relative_to(copies).as_posix()
             proof.records[name] = read_record(file.read_bytes(), trusted, engagement=slug)
         except RecordError as error:
             cure = "Nothing was exported. Copy that folder as it is instead."

@@ -1,0 +1,103 @@
+import os
+
+from playwright.sync_api import expect
+
+from e2e.review.test_reviews_in_a_browser import assert_well_made, press, says
+from e2e.support.browser import DESKTOP, PHONE
+from gateway import Client
+from tests.support.review_site import FORM_GATE
+
+GATE = "design-signoff"
+MARKED = {"name": "plan-marked.md", "mimeType": "text/markdown", "buffer": b"# Plan, with marks\n"}
+
+
+def comment(page):
+    return page.get_by_label("Comment", exact=True)
+
+
+def note_on(page, path):
+    return page.locator(f'.note:has([value="{path}"]) [name=note_comment]')
+
+
+def shot(page, name):
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        for width in (1280, 390):
+            page.set_viewport_size({"width": width, "height": 844})
+            page.screenshot(path=f"/tmp/conv_shots/{name}-{scheme}-{width}.png", full_page="dialog" not in name, scale="css")
+
+
+def test_ask_attach_reject_and_take_it_back_on_a_phone(served, open_page):
+    served.add(manifest=FORM_GATE)
+    served.start()
+    page = open_page(served.link(), PHONE)
+    press(page, "Ask a question")
+    expect(comment(page)).to_be_focused()
+    page.get_by_label("Budget").fill("30000")
+    comment(page).fill("Is hosting included?")
+    press(page, "Ask a question")
+    thread = page.get_by_role("region", name="Questions and replies")
+    expect(thread).to_contain_text("No reply yet")
+    Client.local(served.root).reply("acme", GATE, "Yes, for the first year.")
+    page.goto(page.url)
+    expect(thread).to_contain_text("Yes, for the first year.")
+    expect(comment(page)).to_have_value("")
+    expect(page.get_by_label("Budget")).to_have_value("30000")
+
+    comment(page).fill("See my marks.")
+    page.get_by_text("Attach a file").click()
+    page.locator("#attachment").set_input_files(MARKED)
+    assert_well_made(page)
+    shot(page, "ask")
+    press(page, "Reject")
+    shot(page, "dialog")
+    assert_well_made(page)
+    press(page, "Go back")
+    press(page, "Reject")
+    assert served.hitl("check", "acme").returncode == 10
+    press(page, "Yes, reject")
+    says(page, "You rejected this")
+    expect(page.get_by_role("link", name="plan-marked.md")).to_be_visible()
+    assert_well_made(page)
+    shot(page, "outcome")
+    assert page.evaluate("localStorage.length") == 0
+    press(page, "Take back my answer")
+    expect(comment(page)).to_have_value("See my marks.")
+
+
+def test_reject_asks_without_javascript(served, open_page):
+    served.add()
+    served.start()
+    page = open_page(served.link(), DESKTOP, java_script_enabled=False)
+    comment(page).fill("Too dear.")
+    press(page, "Reject")
+    says(page, "Reject this request?")
+    shot(page, "confirm")
+    press(page, "Go back")
+    expect(comment(page)).to_have_value("Too dear.")
+    press(page, "Reject")
+    press(page, "Yes, reject")
+    says(page, "You rejected this")
+
+
+def test_a_draft_stays_with_its_file(served, open_page):
+    served.add()
+    served.start()
+    link = served.link()
+    page = open_page(link)
+    plan, contract = note_on(page, "assets/plan.md"), note_on(page, "contracts/contract-2.yaml")
+    for passage, words in (("price", "Too dear."), ("scope", "Too wide."), ("Move the shop", "Which platform?")):
+        page.get_by_text(passage).last.select_text()
+        press(page, "Comment on this passage")
+        page.keyboard.type(words)
+    comment(page).fill("Nearly there.")
+
+    def leave_and_return():
+        page.goto(f"{link}/files/1/0")
+        page.go_back()
+
+    for move in (page.reload, leave_and_return):
+        move()
+        expect(comment(page)).to_have_value("Nearly there.")
+        expect(plan).to_have_value("Which platform?")
+        assert [box.input_value() for box in contract.all()] == ["Too dear.", "Too wide."]

@@ -14,6 +14,7 @@ import pytest
 import gateway
 from e2e.support.harness import until
 from e2e.support.integrations import Reviewed, contents, examples, run
+from gateway.core.gate.attachments import Upload
 from gateway import Client, GatewayError
 from gateway.core.record.events import Note
 from gateway.services.orchestrator import uploads
@@ -43,6 +44,22 @@ def refusal(call, *args, **options):
         call(*args, **options)
     assert caught.value.cure
     return caught.value
+
+
+def test_a_question_with_a_file_is_read_and_replied_to(project, client, slug):
+    client.request(slug, "sign/off", files=PLAN)
+    project.answer(slug, "sign/off", "question", comment="Like this?", uploads=[Upload("sketch.png", b"\xff\x00")])
+    gate = client.check(slug, "sign/off").gate
+    assert [(one.id, one.by, one.text, one.answer) for one in gate.questions] == [("q1", "dana", "Like this?", None)]
+    assert client.attachment(slug, "sign/off", gate.attachments[0].sha256) == b"\xff\x00"
+    assert refusal(client.attachment, slug, "sign/off", gate.artifacts[0].sha256).kind == "not_found"
+    assert refusal(client.reply, slug, "sign/off", "Yes.", question="q2").kind == "not_found"
+    results = [client.reply(slug, "sign/off", "Yes.") for _ in range(2)]
+    assert [(one.next, one.changed, one.gate.questions[0].answer) for one in results] == [
+        ("wait", True, "Yes."),
+        ("wait", False, "Yes."),
+    ]
+    until(lambda: project.record(slug, "sign-off")["history"][-1]["event"] == "reply", "the reply to be signed")
 
 
 def test_a_revision_and_then_an_approval_taken_once(project, client, slug, tmp_path):

@@ -55,5 +55,6 @@ class Reviewed(Served):
             round_ = until(lambda: gateway.snapshot(slug, gate).state(gate).open_round, f"a round of {slug}/{gate}")
             about = {"engagement": slug, "gate": gate, "round": round_.number, "digest": round_.digest}
             decide(gateway, Answer(**about, person="dana", channel="web", decision=decision, **rest))
-            assert gateway.snapshot(slug, gate).state(gate).record.round(round_.number).status != "pending"
+            status = gateway.snapshot(slug, gate).state(gate).record.round(round_.number).status
+            assert (status == "pending") == (decision == "question")
         return round_.number

@@ -27,7 +27,21 @@
     draft = draft.sent === "question" ? { ...draft, comment: "", sent: "" } : null;
     if (!draft) forget(key);
   }
-  if (!form) return;
+  if (!form) return showUnsent();
+
+  // The request closed while this was being written.
+  function showUnsent() {
+    if (!draft || !("fresh" in page)) return;
+    const text = [draft.comment, ...draft.notes.map(inWords)].filter(Boolean).join("\n\n");
+    if (!text) return;
+    const card = document.querySelector("#unsent");
+    card.querySelector(".bubble").textContent = text;
+    card.hidden = false;
+  }
+
+  function inWords([path, quote, comment]) {
+    return `On ${path}${quote && `, “${quote}”`}: ${comment}`;
+  }
 
   const all = (selector, within = form) => [...within.querySelectorAll(selector)];
   const part = (note, name) => note.querySelector(`[name=note_${name}]`);
@@ -63,7 +77,7 @@
       let note = ofFile.find((one) => !part(one, "quote").value && !part(one, "comment").value);
       note ??= ofFile.at(-1)?.insertAdjacentElement("afterend", ofFile[0].cloneNode(true));
       if (!note) {
-        loose.push(`On ${path}${quote && `, “${quote}”`}: ${comment}`);
+        loose.push(inWords([path, quote, comment]));
         continue;
       }
       part(note, "quote").value = quote;
@@ -91,6 +105,8 @@
   const fresh = "fresh" in page && !location.hash.startsWith("#draft=");
   if (fresh && draft) restore();
   if (draft || !("fresh" in page)) save();
+  // A reload then fetches the page instead of posting the form again.
+  if (!("fresh" in page) && read(key)) history.replaceState(null, "", location.href);
   form.addEventListener("input", () => save());
   form.addEventListener("submit", (event) => save(event.submitter?.value ?? "answer"));
 })();

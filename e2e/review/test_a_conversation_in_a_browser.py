@@ -1,5 +1,3 @@
-import os
-
 from playwright.sync_api import expect
 
 from e2e.review.test_reviews_in_a_browser import assert_well_made, press, says
@@ -19,14 +17,6 @@ def note_on(page, path):
     return page.locator(f'.note:has([value="{path}"]) [name=note_comment]')
 
 
-def shot(page, name):
-    for scheme in ("light", "dark"):
-        page.emulate_media(color_scheme=scheme)
-        for width in (1280, 390):
-            page.set_viewport_size({"width": width, "height": 844})
-            page.screenshot(path=f"/tmp/conv_shots/{name}-{scheme}-{width}.png", full_page="dialog" not in name, scale="css")
-
-
 def test_ask_attach_reject_and_take_it_back_on_a_phone(served, open_page):
     served.add(manifest=FORM_GATE)
     served.start()
@@ -39,7 +29,7 @@ def test_ask_attach_reject_and_take_it_back_on_a_phone(served, open_page):
     thread = page.get_by_role("region", name="Questions and replies")
     expect(thread).to_contain_text("No reply yet")
     Client.local(served.root).reply("acme", GATE, "Yes, for the first year.")
-    page.goto(page.url)
+    page.reload()
     expect(thread).to_contain_text("Yes, for the first year.")
     expect(comment(page)).to_have_value("")
     expect(page.get_by_label("Budget")).to_have_value("30000")
@@ -48,9 +38,7 @@ def test_ask_attach_reject_and_take_it_back_on_a_phone(served, open_page):
     page.get_by_text("Attach a file").click()
     page.locator("#attachment").set_input_files(MARKED)
     assert_well_made(page)
-    shot(page, "ask")
     press(page, "Reject")
-    shot(page, "dialog")
     assert_well_made(page)
     press(page, "Go back")
     press(page, "Reject")
@@ -59,7 +47,6 @@ def test_ask_attach_reject_and_take_it_back_on_a_phone(served, open_page):
     says(page, "You rejected this")
     expect(page.get_by_role("link", name="plan-marked.md")).to_be_visible()
     assert_well_made(page)
-    shot(page, "outcome")
     assert page.evaluate("localStorage.length") == 0
     press(page, "Take back my answer")
     expect(comment(page)).to_have_value("See my marks.")
@@ -72,7 +59,6 @@ def test_reject_asks_without_javascript(served, open_page):
     comment(page).fill("Too dear.")
     press(page, "Reject")
     says(page, "Reject this request?")
-    shot(page, "confirm")
     press(page, "Go back")
     expect(comment(page)).to_have_value("Too dear.")
     press(page, "Reject")
@@ -101,3 +87,9 @@ def test_a_draft_stays_with_its_file(served, open_page):
         expect(comment(page)).to_have_value("Nearly there.")
         expect(plan).to_have_value("Which platform?")
         assert [box.input_value() for box in contract.all()] == ["Too dear.", "Too wide."]
+
+    other = open_page(served.link("sam"))
+    press(other, "Approve")
+    says(other, "You approved this")
+    page.reload()
+    expect(page.get_by_role("region", name="Your draft")).to_contain_text("Which platform?")

@@ -66,7 +66,9 @@ def _question(answer: Answer, round_: Round, state: GateState, settings: Setting
     files = attached(answer.uploads)
     own = [thread for thread in state.threads if thread.question.person == answer.person]
     for thread in own:
-        if (thread.question.text, thread.question.attachments, thread.answer) == (text, files, None):
+        same = (thread.question.text, thread.question.attachments) == (text, files)
+        # Reloading the page, to look for the reply, may post the form again.
+        if same and (thread.answer is None or thread is own[-1]):
             return Outcome("repeat", receipt(round_, thread.question, settings), round_)
     if sum(thread.round is round_ for thread in own) >= limits.QUESTIONS:
         words = f"You have asked {limits.QUESTIONS} questions about this version, which is the most that it takes."

@@ -24,7 +24,7 @@ def shown(tmp_path_factory):
 
 def test_the_first_step_is_last_on_the_screen_and_the_board_opens(shown):
     messages, start = shown.output.split("Start here")
-    assert len(re.findall("--- Message for", messages)) == 5
+    assert len(re.findall("--- Message for", messages)) == 6
     assert re.search(r"\S+/r/\w+", start)[0] == re.search(r"\S+/r/\w+", messages)[0]
     with httpx.Client(follow_redirects=True, timeout=PATIENCE) as browser:
         page = browser.get(re.search(r"\S+/signin/\w+", start)[0])
@@ -67,6 +67,11 @@ def test_the_word_contract_and_the_excel_model_are_in_their_second_round(shown):
     page = until(lambda: "data-preparing" not in (text := httpx.get(link, timeout=PATIENCE).text) and text)
     for marked in ("<del>30</del><ins>45</ins>", "<ins>Airport</ins>", "<del>€26,600</del><ins>€38,000</ins>"):
         assert marked in page
+
+
+def test_a_gated_call_runs_when_it_is_approved(shown):
+    shown.answer(shown.link("amount_eur: 249.9"), "approve")
+    shown.says("the sample order is refunded, once")
 
 
 def test_the_council_can_send_work_back_and_then_let_it_go_on(shown):

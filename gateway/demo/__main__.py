@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+from gateway.demo import refunds
+from gateway.integrations.errors import GatewayError
 from gateway.core.errors import HitlError
 from gateway.demo.orchestrator import Orchestrator
 from gateway.demo.sample import Sample
@@ -11,8 +13,10 @@ from gateway.store.settings_file import SettingsSource
 
 def main(config: str, slug: str) -> int:
     try:
+        if slug == refunds.SLUG:
+            return refunds.run(Path(config), _tell)
         return Orchestrator(SettingsSource(config=Path(config)).load(), slug, Sample(slug).work, _tell).run()
-    except (HitlError, OSError) as error:
+    except (HitlError, GatewayError, OSError) as error:
         _tell(f"Cannot go on. {error}")
         return 1
 

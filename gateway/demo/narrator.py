@@ -38,8 +38,9 @@ class Narrator:
     def welcome(self, root: Path, board: str) -> None:
         self._heading("hitl demo")
         self._prose(
-            "The real gateway is watching five sample engagements. A sample orchestrator works on them and halts "
-            "where a person must decide. Messages that would go by SMS or chat appear here, and you play everyone."
+            "The real gateway is watching sample engagements. A sample orchestrator works on them and halts where a "
+            "person must decide, and a sample agent asks before one tool call. Messages that would go by SMS or chat "
+            "appear here, and you play everyone."
         )
         self.say(f"\nBoard sign-in: {board}\nSample files:  {root}")
 

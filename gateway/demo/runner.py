@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from gateway.demo import refunds
 from gateway.core.check.verdict import Next
 from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
@@ -98,7 +99,7 @@ class Runner:
             self._wait_for(lambda: self._server.live_summaries.progress is None, _MESSAGE_WAIT)
             # One at a time, so that each message follows the run that caused it.
             self._seen[FINISHED] = self._decisions(FINISHED)
-            for slug in LIVE:
+            for slug in (*LIVE, refunds.SLUG):
                 self._invoke(slug)
             if not self._over:
                 self._narrator.start(self._start())
@@ -154,7 +155,7 @@ class Runner:
     def _start(self) -> Start:
         gateway = self._server.gateway
         start = Start(board=self._board, local_only=gateway.settings.url_is_loopback)
-        for slug in LIVE:
+        for slug in (*LIVE, refunds.SLUG):
             if (gate := self._asking(slug)) and gate.round:
                 person = min((seat.person for seat in gate.seats), key=lambda name: name != VISITOR)
                 link = url_of(gateway, review_link(gateway, person, slug, gate.id, gate.round))

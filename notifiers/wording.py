@@ -80,7 +80,7 @@ def opening(message: Message, limit: int = 2000) -> str:
 def summary(message: Message, limit: int) -> str:
     """The requester's words, marked line by line so that they can't pass for ours."""
     if message.is_call:
-        whole = "\n".join(f"> {each}" for each in message.arguments.split("\n"))
+        whole = _quoted_arguments(message)
         return whole if message.arguments and len(whole) <= limit else NO_ROOM
     return shorten("\n".join(f"> {each}".rstrip() for each in lines(message.summary[: limit * 2]).splitlines()), limit)
 
@@ -92,9 +92,13 @@ def link_only(message: Message) -> Message:
 
 def shows_call(message: Message, text: str) -> bool:
     """Whether `text` has the call's tool and every argument. Any other message passes."""
-    return not message.is_call or (
-        line(message.title) in text and summary(message, len(text)) in text and bool(message.arguments)
-    )
+    if not message.is_call:
+        return True
+    return bool(message.arguments) and line(message.title) in text and _quoted_arguments(message) in text
+
+
+def _quoted_arguments(message: Message) -> str:
+    return "\n".join(f"> {each}" for each in message.arguments.split("\n"))
 
 
 def starts_like_a_reply(text: str) -> bool:

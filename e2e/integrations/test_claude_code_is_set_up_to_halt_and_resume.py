@@ -94,12 +94,20 @@ def test_the_installed_server_serves_the_sdks_client(tmp_path, remote):
     async def converse(server):
         async with Client(server) as client:
 
-            async def call(tool, **arguments):
+            async def call(tool, /, **arguments):
                 result = await client.call_tool(tool, arguments)
                 return result.content[0].text if result.is_error else result.structured_content
 
             tools = (await client.list_tools()).tools
-            assert {tool.name for tool in tools} == {"request", "check", "resume", "status"}
+            assert {tool.name for tool in tools} == {
+                "request",
+                "check",
+                "resume",
+                "reply",
+                "permit",
+                "cancel",
+                "status",
+            }
             at = {"engagement": "acme", "gate": "g"}
             assert "no engagement `acme`" in await call("check", **at)
             assert "Did you mean `artifacts`" in await call("request", **at, artifact=["plan.md"])
@@ -112,6 +120,13 @@ def test_the_installed_server_serves_the_sdks_client(tmp_path, remote):
             assert "Comment: Fine." in hook_output(home, **variables)
             assert (await call("check", engagement="acme"))["gates"][0]["artifacts"][0]["path"] == "plan.md"
             assert [(await call("resume", **at, key=k))["next"] for k in "aab"] == ["proceed"] * 2 + ["already_taken"]
+            refund = {"engagement": "acme", "tool": "refund", "id": "1", "args": {"account": 2**64 + 1}}
+            assert "given twice" in await call("permit", **{**refund, "args": '{"n": 1, "n": 900}'})
+            project.answer("acme", (await call("permit", **refund))["gate"])
+            assert (await call("permit", **{**refund, "args": {"account": 2**64}}))["status"] == "mismatch"
+            assert [(await call("permit", **refund))["next"] for _ in "ab"] == ["proceed", "already_taken"]
+            await call("permit", **{**refund, "id": "2"})
+            assert (await call("cancel", engagement="acme", id="2"))["result"]["status"] == "withdrawn"
 
     with Reviewed(tmp_path / "project") as project:
         project.start()

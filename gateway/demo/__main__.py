@@ -3,11 +3,11 @@
 import sys
 from pathlib import Path
 
-from gateway.demo import refunds
-from gateway.integrations.errors import GatewayError
 from gateway.core.errors import HitlError
+from gateway.demo import refunds
 from gateway.demo.orchestrator import Orchestrator
 from gateway.demo.sample import Sample
+from gateway.integrations.errors import GatewayError
 from gateway.store.settings_file import SettingsSource
 
 

@@ -14,10 +14,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from gateway.demo import refunds
 from gateway.core.check.verdict import Next
 from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
+from gateway.demo import refunds
 from gateway.demo.narrator import Narrator, Start
 from gateway.demo.project import FINISHED, LIVE, VISITOR, prepare
 from gateway.server import Server

@@ -69,7 +69,7 @@ class Snapshot:
         names = self.folder.manifest_names
         self.manifest_name = names[0] if names else settings.layout.new_file
         if not (names or may_be_new or self._near_miss()) and self.folder.note(CALLS):
-            self.only_calls = all(f"{OWN}/{name}" == CALLS or name.startswith(".") for name in self.folder.names(OWN))
+            self.only_calls = not any(name.endswith(".yaml") or name == "taken" for name in self.folder.names(OWN))
         if not names and not may_be_new and not (self._near_miss() or self.folder.note(OWN)):
             raise UnknownEngagement(settings, slug)
         self.doc, self.manifest, problem = self._read_manifest()

@@ -8,6 +8,7 @@ import pytest
 
 from gateway import Client
 from gateway.core.calls.names import name_of
+from gateway.core.gate.conversation import QUESTION, RETRACT
 from gateway.services import operate
 from tests.support.proof_kit import GATE, approved, hitl
 from tests.support.world import PEOPLE
@@ -107,6 +108,23 @@ def test_an_operator_can_dismiss_a_call_and_reopen_it(shop):
     operate.reopen(*where, **by)
     shop.decide()
     assert [shop.permit().next, shop.permit().next] == ["proceed", "already_taken"]
+
+
+def test_a_reviewer_can_ask_and_take_an_answer_back(shop):
+    client = Client.local(shop.root)
+    shop.ask()
+    cursor = client.calls("shop").cursor
+    assert shop.decide(decision=QUESTION, comment="Which order?").kind == "accepted"
+    assert client.calls("shop", after=cursor).calls[0].questions[0].text == "Which order?"
+    assert shop.permit(args={}).questions == ()
+    assert hitl(shop.root, "reply", "shop", "r-1", "The one from May.").code == 0
+    shop.tend()
+    for decision, said in (("reject", "stop"), (RETRACT, "wait"), ("approve", "proceed"), (RETRACT, "wait")):
+        assert shop.decide(decision=decision, comment="Why.").kind == "accepted"
+        assert (shop.permit(take=False).next, shop.file("", folder="open/").exists()) == (said, said == "wait")
+    shop.decide()
+    assert shop.permit() and shop.decide(decision=RETRACT).kind != "accepted"
+    assert "reply" in shop.events() and client.status()[0].problems == ()
 
 
 def _race(root, ready, results, what):

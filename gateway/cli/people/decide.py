@@ -18,6 +18,7 @@ from gateway.core.settings import Person, Settings
 from gateway.core.text import listing, suggestion
 from gateway.services import decide as service
 from gateway.services.context import Gateway
+from gateway.services.reading import gate_or_call
 from gateway.services.reconcile import changed
 from gateway.store.state.notices import mark_untold
 
@@ -36,6 +37,7 @@ def decide(
     from gateway.cli.people.decide_view import one_line, parts
 
     gateway = Gateway(load(config, folder))
+    gate = gate_or_call(gateway.settings, slug, gate)
     person = _reviewer(gateway.settings, who)
     record, round_ = _open_round(gateway, slug, gate)
     if reason := why_not(round_, person.id, CHANNEL, gateway.settings, gateway.now()):
@@ -43,7 +45,7 @@ def decide(
     seat = seats(round_, gateway.settings, gateway.now()).get(person.id)
     behalf = f", on behalf of {gateway.settings.name_of(seat.on_behalf_of)}" if seat and seat.on_behalf_of else ""
     try:
-        for part in parts(gateway.snapshot(slug).folder, record, round_, person):
+        for part in parts(gateway.snapshot(slug, gate).folder, record, round_, person):
             say(f"\n== {one_line(part.heading)}")
             page(part)
         say(f"\nYou answer as {person.name}{behalf}.")
@@ -73,14 +75,14 @@ def _reviewer(settings: Settings, who: str | None) -> Person:
 
 def _open_round(gateway: Gateway, slug: str, gate: str) -> tuple[Record, Round]:
     def state() -> GateState:
-        return gateway.snapshot(slug).known_state(gate)
+        return gateway.snapshot(slug, gate).known_state(gate)
 
     found = state()
     # Nobody should read a whole request only to learn that no answer can be signed.
     gateway.signer()
     if not found.open_round and (found.halt or found.filed.problem):
         # No server may be running to open the round.
-        changed(gateway, slug)
+        changed(gateway, slug, gate)
         found = state()
     if found.record and found.open_round:
         return found.record, found.open_round

@@ -82,6 +82,7 @@ def _mismatch(snapshot: CallSnapshot, asking: Asking) -> Report:
     state, verdict = snapshot.state(snapshot.scope), Verdict(VerdictStatus.REJECTED)
     what = "other arguments" if state.request.tool == asking.call.tool else "another tool"
     blank: dict[str, Any] = {"round": None, "digest": "", "waiting_on": [], "earlier_comments": [], "refs": {}}
+    blank |= {"questions": [], "attachments": []}
     own = {"tool": asking.call.tool, "title": asking.call.heading, "status": MISMATCH, "halted": False, "attempts": 0}
     problems = [f"This id was first used with {what}, and nothing was changed. Ask about this call under a new id."]
     return _report(snapshot, verdict, Next.STOP, **described(state, verdict, None) | blank | own, problems=problems)

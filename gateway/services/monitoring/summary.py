@@ -19,6 +19,7 @@ from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.core.text import humanize
 from gateway.core.times import stamp
+from gateway.presentation.call_arguments import glimpse
 from gateway.services.calls.changes import read_calls
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.calls import cursor_at, journal_length, latest_calls, open_calls
@@ -55,8 +56,9 @@ class GateBrief:
     """Also after a decision, until the orchestrator takes it."""
     refs: Mapping[str, str]
     call_id: str = ""
-    """Set for a call, like `tool`."""
+    """Set for a call, like `tool` and `glimpse`."""
     tool: str = ""
+    glimpse: str = ""
     adopted: Act | None
     """Set where its status rests on an operator's word, and on no answer."""
     open_questions: tuple[str, ...]
@@ -95,6 +97,7 @@ class DecisionBrief:
     """Names, as signed, each with whom a delegate answered for."""
     at: datetime
     comment: str
+    glimpse: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -243,6 +246,7 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
         untaken=is_untaken(snapshot, state),
         call_id=state.request.call.id if state.request.call else "",
         tool=state.request.tool,
+        glimpse=glimpse(state.request.call) if state.request.call else "",
         open_questions=tuple(thread.id for thread in state.open_questions),
         retractions=state.in_view.retractions if state.in_view else 0,
         adopted=round_.adopted if round_ and not round_.dismissed else None,
@@ -274,4 +278,5 @@ def _decision(round_: Round, at: datetime, settings: Settings) -> DecisionBrief:
         by=(act.name,) if act else deciders(round_, settings.name_of),
         at=at,
         comment=(round_.comment or "")[:300],
+        glimpse=glimpse(round_.request.call) if round_.request.call else "",
     )

@@ -115,7 +115,8 @@ class Records:
 
     def _folder_was_replaced(self, found: Iterable[Filed], names: Collection[str]) -> bool:
         """Whether this is a new engagement under a remembered name, rather than one that lost its records."""
-        if "objects" in names or any(one.record for one in found):
+        # What reviewers attach to calls is stored there too, and shows nothing about gates.
+        if ("objects" in names and "calls" not in names) or any(one.record for one in found):
             return False
         identity = folder_identity(self.folder.path)
         return not identity or identity != self._noted_identity()

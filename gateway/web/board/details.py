@@ -18,6 +18,7 @@ from gateway.services.audit.adopt import Offer, offers
 from gateway.services.monitoring.summary import is_untaken, summarize
 from gateway.services.operate import undone_by_dismissing
 from gateway.services.snapshot import Snapshot
+from gateway.web.board.calls import calls_page
 from gateway.web.board.frame import GATE, READ, Frame, gate_id, gate_segments
 from gateway.web.board.index import standing
 from gateway.web.review.attachments import attachment_routes
@@ -41,7 +42,7 @@ class Typed:
 
 def _offers(snapshot: Snapshot) -> list[Offer]:
     """A copy is offered too. Its form asks whether it is meant."""
-    return offers(snapshot, copy=True, via="board") if snapshot.manifest else []
+    return offers(snapshot, copy=True, via="board") if snapshot.manifest and not snapshot.scope else []
 
 
 def offer_for(snapshot: Snapshot, gate: str) -> Offer | None:
@@ -81,7 +82,7 @@ def gate_page(
     request: Request, frame: Frame, slug: str, gate: str, *, typed: Typed, status_code: int = 200, page: int = 1
 ) -> Response:
     version, gateway = frame.version(), frame.site.gateway
-    snapshot = gateway.snapshot(slug)
+    snapshot = gateway.snapshot(slug, gate)
     state, settings = snapshot.known_state(gate), snapshot.settings
     round_, record = state.in_view, state.record
     verdict = snapshot.verdict(gate) if snapshot.manifest else None
@@ -129,11 +130,12 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
     site, gateway = frame.site, frame.site.gateway
 
     @router.api_route("/e/{slug}", methods=READ)
-    def engagement(request: Request, slug: str) -> Response:
+    def engagement(request: Request, slug: str, page: int = 1) -> Response:
         version, snapshot = frame.version(), gateway.snapshot(slug)
         summary, watched = summarize(snapshot, gateway.now()), site.live_summaries.get(slug)
         # Only the watcher knows of trouble with writing, such as a read-only folder.
         unwritten = [text for text in watched.problems if text not in summary.problems] if watched else []
+        calls = calls_page(snapshot, watched, page, gateway.now())
         failures = [one for one in site.delivery_service.failures() if one.engagement == slug]
         return frame.page(
             request,
@@ -141,7 +143,9 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
             version=version,
             snapshot=snapshot,
             summary=summary,
-            standing="repair" if unwritten else standing(summary),
+            calls=calls,
+            decisions=(watched if watched and calls else summary).decisions,
+            standing="repair" if unwritten else standing(watched if watched and calls else summary),
             unwritten=unwritten,
             failures=failures[:_DELIVERIES],
             resendable=sum(one.can_resend for one in failures),
@@ -156,7 +160,8 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
 
     def locate(request: Request) -> Shown:
         slug, gate, number = (request.path_params[name] for name in ("slug", "gate", "number"))
-        snapshot, gate = gateway.snapshot(slug), gate_id(gate)
+        gate = gate_id(gate)
+        snapshot = gateway.snapshot(slug, gate)
         record = snapshot.known_state(gate).record
         round_ = next((one for one in record.rounds if str(one.number) == number), None) if record else None
         if record is None or round_ is None:

@@ -98,8 +98,13 @@ def _lists_of(summary: Summary) -> Lists:
 
 def _words(part: object, settings: Settings) -> Iterable[str]:
     if isinstance(part, GateBrief):
-        return part.id, part.heading, *(settings.name_of(seat.person) for seat in part.seats)
-    return (part.gate, part.heading, *part.by) if isinstance(part, DecisionBrief) else ()
+        return (
+            part.call_id or part.id,
+            part.heading,
+            part.glimpse,
+            *(settings.name_of(seat.person) for seat in part.seats),
+        )
+    return (part.gate, part.heading, part.glimpse, *part.by) if isinstance(part, DecisionBrief) else ()
 
 
 class Index:

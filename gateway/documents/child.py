@@ -23,7 +23,15 @@ if TYPE_CHECKING:
     from gateway.documents.model import Document
 
 _NAME = re.compile(r"[a-z0-9_-]{1,80}")
-_INHERITED = ("PATH", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE")
+_INHERITED = (
+    "PATH",
+    "LANG",
+    "LC_ALL",
+    "LD_LIBRARY_PATH",
+    "PYTHONHOME",
+    "PYTHONDONTWRITEBYTECODE",
+    "PYTHONPYCACHEPREFIX",
+)
 _running: set[int] = set()
 
 

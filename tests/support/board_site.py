@@ -7,6 +7,7 @@ from fastapi.testclient import TestClient
 
 from gateway.services.access.links import issue
 from gateway.services.delivery import DeliveryService
+from gateway.services.documents.conversions import Conversions
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.web.app import build_app
 from gateway.web.site import Site
@@ -52,7 +53,8 @@ class Board:
         self.live_summaries = LiveSummaries(gateway)
         self.live_summaries.progress = None
         self.delivery_service = DeliveryService(gateway, self.live_summaries)
-        pages = Pages(now=world.now, base=lambda: gateway.settings.base_path)
+        conversions = Conversions(gateway.settings.state_dir)
+        pages = Pages(now=world.now, base=lambda: gateway.settings.base_path, conversions=conversions)
         self.app = build_app(
             Site(gateway, self.live_summaries, self.delivery_service, pages, lambda: {"watcher": True}), api=FastAPI()
         )

@@ -10,6 +10,7 @@ from gateway.services.documents.preparing import Preparer
 from gateway.web.artifacts import converter
 from tests.documents.test_conversion_is_confined import MISBEHAVING
 from tests.support import sample_documents as samples
+from tests.support.board_site import GATE, Board
 from tests.support.document_text import lines, read
 from tests.support.office_files import docx, edited, paragraph, unzipped, xlsx, zipped
 from tests.support.review_site import Reviewer, words
@@ -161,3 +162,11 @@ def test_a_fenced_diagram_is_drawn_and_a_wrong_one_says_so(world):
     page = ask(world, {"a.md": "```mermaid\ngraph LR; Order-->Ship\n```", "b.mmd": "nonsense ->"}).get()
     assert page.text.count('src="data:image/svg+xml;base64,') == 1
     assert all(part in words(page) for part in ("Order-->Ship", "can’t be drawn", "nonsense ->"))
+
+
+def test_the_board_names_a_rounds_flags(world):
+    reviewer = ask(world, {"plan.pptx": samples.deck(), "plain.docx": docx(paragraph("Words")), "bad.pdf": "?"})
+    reviewer.get()
+    said = Board(world).page(GATE).words
+    assert "plan.pptx It has hidden slides and speaker notes." in said and "bad.pdf This file is damaged" in said
+    assert "plain.docx" not in said

@@ -10,6 +10,7 @@ from gateway.core.diff.align import Budget
 from gateway.core.diff.lines import lines_of, replaced
 from gateway.core.diff.model import Row, Span
 
+_MOST_LINES = 100_000
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@")
 _GIT = re.compile(r'diff --git .* "?b/(.*?)"?')
 
@@ -33,7 +34,9 @@ class PatchedFile:
 
 
 def read_patch(text: str) -> list[PatchedFile] | None:
-    """None if it changes no file."""
+    """None if it changes no file, or is too long to be read this way."""
+    if text.count("\n") + text.count("\r") - text.count("\r\n") > _MOST_LINES:
+        return None
     lines, budget = lines_of(text), Budget()
     files = [PatchedFile()]
     at, in_header = 0, False

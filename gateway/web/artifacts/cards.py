@@ -61,17 +61,29 @@ class Cards:
         page_url, raw_url = (_ADDRESS + url.removeprefix(self._address) for url in (file.page_url, file.raw_url))
         return replace(file, page_url=page_url, raw_url=raw_url)
 
+    def label(self, file: File, change: str, former_path: str) -> str:
+        """The top of its card."""
+        key = ("label", file.path, file.size, change, former_path)
+        if not (fragment := self._pages.fragments.get(key)):
+            fragment = Fragment(self._pages.macro("review/request.html", "label", file, change, former_path))
+            self._pages.fragments.add(key, fragment)
+        return fragment.html
+
     def _kept(self, what: Hashable, render: Callable[..., Fragment], *files: File) -> Fragment:
         presenter, converter = self._presenter, self.converter
-        files = tuple(map(self._neutral, files))
-        key = (what, self._identity, self._alone, *((file.path, file.sha256, file.page_url) for file in files))
-        # What is shown is never older than a check of the stored bytes.
-        sound = presenter.left >= FILE_COST and all(one.size > FILE_BYTES or one.stored() is not None for one in files)
+        full = presenter.left < FILE_COST
+        places = ((file.path, file.sha256, file.page_url.removeprefix(self._address)) for file in files)
+        key = (what, self._identity, self._alone, full, *places)
+        # A file is never shown without a check of its stored bytes.
+        sound = full or all(one.size > FILE_BYTES or one.stored() is not None for one in files)
         if sound and (fragment := self._pages.fragments.get(key)):
             presenter.left -= fragment.cost
         else:
             left, pending, failed = presenter.left, converter.pending, converter.failed
-            fragment = render(*files)._replace(preparing=converter.pending > pending, cost=left - presenter.left)
+            fragment = render(*map(self._neutral, files))
+            fragment = fragment._replace(preparing=converter.pending > pending, cost=left - presenter.left)
             if sound and (pending, failed) == (converter.pending, converter.failed):
                 self._pages.fragments.add(key, fragment)
+        if _ADDRESS not in fragment.html:
+            return fragment
         return fragment._replace(html=Markup(str(fragment.html).replace(_ADDRESS, Markup.escape(self._address))))

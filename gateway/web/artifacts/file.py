@@ -44,6 +44,11 @@ class File:
         return posixpath.dirname(self.path)
 
     @property
+    def id(self) -> str:
+        """For a page: its round, its place there, and its bytes."""
+        return "-".join(("file", *self.page_url.split("/")[-2:], self.sha256[:16]))
+
+    @property
     def suffix(self) -> str:
         return posixpath.splitext(self.path)[1].lower()
 

@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
+from posixpath import splitext
 from typing import BinaryIO, Literal, TypeAlias
 from urllib.parse import quote
 
@@ -26,6 +27,7 @@ _SUFFIXES: dict[TextFormat, tuple[str, ...]] = {
     "markup": (*WEB_PAGE.suffixes, *DIAGRAM.suffixes, ".svg"),
     "patch": (".diff", ".patch"),
 }
+_FORMATS = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes}
 # Only these are ever shown by the browser itself, and only on the evidence of their bytes.
 _SIGNATURES = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
@@ -38,8 +40,7 @@ _SIGNATURES = {
 
 
 def text_format(path: str) -> TextFormat:
-    suffix = PurePosixPath(path).suffix.lower()
-    return next((name for name, suffixes in _SUFFIXES.items() if suffix in suffixes), "code")
+    return _FORMATS.get(splitext(path)[1].lower(), "code")
 
 
 def media_type(path: str, content: bytes) -> str | None:

@@ -166,7 +166,7 @@ class Presenter:
             table := read_table(text, tabs=file.suffix == ".tsv", limit=self.each, start=place.start)
         ):
             return View("table", table, cut=not table.window.whole), table.window.weight
-        if kind == "patch" and len(text) <= _LARGEST_COMPARED and (files := read_patch(text)):
+        if kind == "patch" and (files := read_patch(text)):
             patch = _paged(files, place.start, self.each_document)
             return View("patch", patch), patch.window.weight
         start = _start(text, self.each)

@@ -17,6 +17,7 @@ _DECLARED = re.compile(r"sep=([,;|\t])\r?\n")
 CELL_COST = 12
 ROWS_ON_A_PAGE = 1_000
 _WIDEST = 200
+_MOST_ROWS = 1_000_000
 _MOST_TITLES = 5
 
 
@@ -40,12 +41,12 @@ def read_table(text: str, *, tabs: bool, limit: int, start: int = 0, most: int =
         titles = _titles(top)
         # Only the sizes of the other rows are kept, so a long file takes little memory.
         width, sizes = 0, []
-        for row in islice(_rows(text, delimiter), titles, None):
+        for row in islice(_rows(text, delimiter), titles, titles + _MOST_ROWS + 2):
             width = max(width, len(row))
             sizes.append(sum(map(len, row)))
     except csv.Error:
         return None
-    if not sizes or width > _WIDEST:
+    if not sizes or width > _WIDEST or len(sizes) > _MOST_ROWS + 1:
         return None
     shown = window([size + width * CELL_COST for size in sizes[1:]], start, limit, most)
     rows = islice(_rows(text, delimiter), titles + 1 + shown.start, titles + 1 + shown.stop)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from markupsafe import Markup
@@ -28,6 +28,7 @@ class Entry:
     earlier: File | None = None
     content: Fragment = _NOTHING
     changes: Fragment = _NOTHING
+    label: str = ""
 
     @property
     def former_path(self) -> str:
@@ -88,16 +89,19 @@ def read_round(
     # The budget goes to changes first, then to new files, then to what the reader has seen before.
     changes = {file.path: cards.changes(earlier[file.path], file, since.number) for file in changed if since}
     contents = {file.path: cards.content(file) for file in sorted(shown, key=lambda file: change(file) != "new")}
+
+    def entry(file: File) -> Entry:
+        content, marked = contents.get(file.path, _NOTHING), changes.get(file.path, _NOTHING)
+        found = Entry(file, change(file), earlier.get(file.path), content, marked)
+        return replace(found, label=cards.label(file, found.change, found.former_path))
+
     kept = {file.path for file in earlier.values()}
     summary = "\n\n".join(filter(None, (round_.request.reason, round_.request.summary)))
     return Reading(
         round=round_,
         since=since,
         summary=render_markdown(summary, Presenter(files=files).find, whole=True).html,
-        entries=tuple(
-            Entry(f, change(f), earlier.get(f.path), contents.get(f.path, _NOTHING), changes.get(f.path, _NOTHING))
-            for f in ordered
-        ),
+        entries=tuple(map(entry, ordered)),
         removed=tuple(file for file in before if file.path not in kept),
         rewordings=tuple(_rewordings(since, round_)) if since else (),
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import PurePosixPath
+from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
@@ -54,15 +54,16 @@ class Shown:
         return next((round_ for round_ in earlier if round_.vote_of(self.person)), earlier[0] if earlier else None)
 
     def files(self, pages: Pages, round_: Round) -> list[File]:
+        address = pages.url(*self.segments, "files", round_.number)
+
         def file(index: int, artifact: Artifact) -> File:
-            address = (*self.segments, "files", round_.number, index)
             return File(
                 path=artifact.path,
                 sha256=artifact.sha256,
                 size=artifact.size,
                 read=partial(read_stored, self.snapshot.folder, artifact),
-                page_url=pages.url(*address),
-                raw_url=pages.url(*address, PurePosixPath(artifact.path).name),
+                page_url=f"{address}/{index}",
+                raw_url=f"{address}/{index}/{quote(artifact.path.rpartition('/')[2], safe='')}",
             )
 
         return [file(index, artifact) for index, artifact in enumerate(round_.request.artifacts)]

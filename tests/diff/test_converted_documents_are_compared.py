@@ -91,7 +91,7 @@ def test_an_inserted_clause_does_not_mark_all_that_it_renumbers():
         for version in (clauses, [*clauses[:2], "A wholly new duty.", *clauses[2:]])
     )
     items = block_changes(old, new, Budget())
-    assert [item.kind for item in items] == ["skipped", "whole", "whole", "passage", "passage", "skipped"]
+    assert [item.kind for item in items] == ["whole", "whole", "whole", "passage", "passage", "skipped"]
     assert (items[2].change, told(items[3].number), items[-1].renumbered) == ("added", "[-3.][+4.]", True)
 
 

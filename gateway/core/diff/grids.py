@@ -160,7 +160,8 @@ def _with_folds(
     for place in [*places, len(kinds)]:
         # Changed rows outside the window are counted by its own links.
         if place > at and all(kinds[index] == "same" for index in range(at, place)):
-            yield Fold(place - at)
+            # A row above the header is a title, whose length would widen the first column.
+            yield row(at) if place - at == 1 and at > (head or 0) else Fold(place - at)
         if place < len(kinds):
             yield replace(row(place), head=place == head)
         at = place + 1

@@ -26,7 +26,11 @@ class Converted:
         """Never less than the truth. It is counted again whenever it passes the bound."""
 
     def has(self, slug: str, key: str, name: str) -> bool:
-        return os.path.exists(self._root / slug / key / name)
+        """A power cut can leave an empty file, which doesn't count."""
+        try:
+            return (self._root / slug / key / name).stat().st_size > 0
+        except OSError:
+            return False
 
     def get(self, slug: str, key: str, name: str) -> bytes | None:
         entry = self._root / slug / key

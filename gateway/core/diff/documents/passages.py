@@ -95,7 +95,9 @@ def block_changes(old: Sequence[Block], new: Sequence[Block], budget: Budget) ->
     items: list[Item] = []
     at = 0
     for place in [*sorted(keep), len(pairs)]:
-        if place > at:
+        if place - at == 1 and at not in renumbered and _is_short(both[at][1]):
+            items.append(Whole("same", both[at][1]))
+        elif place > at:
             items.append(Skipped(place - at, not renumbered.isdisjoint(range(at, place))))
         if place < len(pairs):
             items += _items(pairs[place], old, new, budget)

@@ -16,7 +16,6 @@ from gateway.logs import log_event
 from gateway.services.access.links import LinkRefused
 from gateway.web import board, enrolment, health, hooks
 from gateway.web.guards import NO_SUCH_PAGE, Guards
-from gateway.web.review import inbox
 from gateway.web.review import routes as review
 from gateway.web.site import Site
 from gateway.web.templating import static_router
@@ -28,7 +27,7 @@ def build_app(
     site: Site, *, api: ASGIApp, lifespan: Callable[[FastAPI], AbstractAsyncContextManager[None]] | None = None
 ) -> FastAPI:
     app = FastAPI(openapi_url=None, lifespan=lifespan, redirect_slashes=False)
-    for part in (review, inbox, enrolment, hooks, health, board):
+    for part in (review, enrolment, hooks, health, board):
         app.include_router(part.routes(site))
     app.include_router(static_router)
     app.mount(API_PREFIX, api)

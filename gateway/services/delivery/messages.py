@@ -97,7 +97,8 @@ def _introduced(address: str) -> str:
 
 
 def _digest(outbox: Outbox, effect: Effect, route: Route, message: Message) -> Message | None:
-    if not (count := len(waiting_on(outbox.live_summaries, effect.person))):
+    asked_for = (first := outbox.ledger.get(effect.intent)) and first.by_hand
+    if not (count := len(waiting_on(outbox.live_summaries, effect.person))) and not asked_for:
         return None
     what = "1 request is" if count == 1 else f"{count:,} requests are"
     if not route.private:
@@ -107,6 +108,8 @@ def _digest(outbox: Outbox, effect: Effect, route: Route, message: Message) -> M
         link = issue(outbox.gateway, "inbox", effect.person)
         outbox.update(effect.id, lambda current, _: replace(current, token=link.token))
     text = f"{what} waiting for your answer. To spare you more messages, your inbox lists them all:"
+    if asked_for:
+        text = "This is the link to your inbox, which lists all that waits for your answer:"
     return replace(_with_link(outbox, message, link), text=text)
 
 

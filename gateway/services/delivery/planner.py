@@ -6,14 +6,14 @@ import threading
 from datetime import datetime, timedelta
 
 from gateway.core.delivery import effects
-from gateway.core.delivery.due import GONE, REVOKED, Due, Owed, due, replaced_before
+from gateway.core.delivery.due import GONE, Due, Owed, due, replaced_before
 from gateway.core.delivery.effects import Effect
 from gateway.core.delivery.pacing import revision_pause
 from gateway.core.record.chain import Record
 from gateway.services.access.links import review_link
 from gateway.services.delivery.configured_channels import CONSOLE
 from gateway.services.delivery.outbox import Outbox, new_id
-from gateway.services.delivery.reasking import ask_again, follow_settings
+from gateway.services.delivery.reasking import follow_settings
 from gateway.services.snapshot import Snapshot
 
 
@@ -78,9 +78,6 @@ class Planner:
         outbox, now = self._outbox, self._outbox.gateway.now()
         for effect, words in plan.over:
             outbox.ledger.save(effects.finished(effect, words, now, editable=outbox.configured.edits(effect.channel)))
-        for person in {effect.person for effect, words in plan.over if words == REVOKED}:
-            # Their inbox link went too, and it was the only way to these.
-            ask_again(outbox, (one for one in outbox.ledger.standing_for(person) if one.reason == "in_digest"))
         for effect in plan.resumed:
             outbox.ledger.save(effects.held(effect, "", "", now, now))
         if record:

@@ -20,6 +20,7 @@ from gateway.services.delivery.collecting import Collector
 from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels
 from gateway.services.delivery.dispatcher import Dispatcher
 from gateway.services.delivery.inbound_replies import InboundReplies
+from gateway.services.delivery.inbox_links import InboxLinks
 from gateway.services.delivery.listening import Listener
 from gateway.services.delivery.notices import NoticePlanner
 from gateway.services.delivery.outbox import Outbox
@@ -64,11 +65,13 @@ class DeliveryService:
         self._dispatcher = Dispatcher(outbox, planner)
         self._collector = Collector(outbox)
         self._notices = NoticePlanner(outbox)
+        self.inbox_links = InboxLinks(outbox)
         self._reply_handlers: dict[str, InboundReplies] = {}
         self._listeners: dict[str, Listener] = {}
         self._started = False
         self._note_settings()
         gateway.listeners += [planner.hear, self._notices.hear, self._announcer.hear, self._collector.hear]
+        gateway.listeners.append(self.inbox_links.hear)
 
     @property
     def alive(self) -> bool:

@@ -46,7 +46,11 @@ def _gathered(outbox: Outbox, digest: Effect, now: datetime) -> Effect:
 
 
 def _plan_digest(outbox: Outbox, folded: Effect, now: datetime) -> None:
-    recent = [digest for digest in outbox.ledger.digests(folded.person, now - HOUR) if digest.id == digest.intent]
+    recent = [
+        digest
+        for digest in outbox.ledger.digests(folded.person, now - HOUR)
+        if digest.id == digest.intent and not digest.by_hand
+    ]
     if any(digest.state == "intended" and not digest.tries for digest in recent):
         return
     due = max([now + GATHER, *(digest.tried + HOUR for digest in recent if digest.tried)])

@@ -67,6 +67,9 @@ class Links:
     def by_code(self, person: str, code: str) -> Link | None:
         return self._one("person = ? AND code = ?", person, code.upper())
 
+    def newest(self, kind: LinkKind, person: str) -> Link | None:
+        return self._one("person = ? AND code IS NULL AND kind = ? ORDER BY rowid DESC", person, kind)
+
     def for_round(self, person: str, engagement: str, gate: str, number: int, now: datetime, until: datetime) -> Link:
         """The person's link for this round, made if there is none that has not been revoked."""
         where = "engagement = ? AND gate = ? AND round = ? AND person = ? AND NOT revoked"

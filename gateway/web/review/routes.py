@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -22,6 +24,7 @@ from gateway.services.context import Gateway
 from gateway.services.decide import decide
 from gateway.services.snapshot import Snapshot
 from gateway.store.state.links import Link
+from gateway.web.review import inbox
 from gateway.web.review.attachments import attachment_routes
 from gateway.web.review.conversation import (
     CONFIRM_REJECT,
@@ -59,8 +62,9 @@ def routes(site: Site) -> APIRouter:
     gateway = site.gateway
 
     @router.api_route("/r/{token}", methods=READ)
-    def show(token: str) -> Response:
-        return _page(site, _visit(gateway, token))
+    def show(request: Request, token: str) -> Response:
+        visit = _visit(gateway, token)
+        return _page(site, visit, onward=partial(inbox.onward, site, request, visit.link))
 
     def known(token: str) -> None:
         """Before the form is read, so that no stranger's upload is."""
@@ -93,6 +97,7 @@ def routes(site: Site) -> APIRouter:
     def locate(request: Request) -> Shown:
         return _visit(gateway, request.path_params["token"]).shown
 
+    router.include_router(inbox.routes(site, lambda token: _visit(gateway, token).person))
     file_routes(site, router, "/r/{token}", locate)
     attachment_routes(site, router, "/r/{token}", locate)
     return router
@@ -206,7 +211,13 @@ def _standing(gateway: Gateway, visit: _Visit) -> str:
     return "pending" if state.open_round is round_ else "on_hold"
 
 
-def _page(site: Site, visit: _Visit, sent: TypedForm | None = None, refusal: Outcome | None = None) -> Response:
+def _page(
+    site: Site,
+    visit: _Visit,
+    sent: TypedForm | None = None,
+    refusal: Outcome | None = None,
+    onward: Callable[[], inbox.Onward] | None = None,
+) -> Response:
     shown, person, round_ = visit.shown, visit.person, visit.shown.round
     settings, now = shown.snapshot.settings, site.gateway.now()
     standing = _standing(site.gateway, visit)
@@ -233,6 +244,7 @@ def _page(site: Site, visit: _Visit, sent: TypedForm | None = None, refusal: Out
         person=person,
         name_of=settings.name_of,
         standing=standing,
+        onward=onward() if onward and not asking else None,
         outcome=outcome_words(round_),
         vote=vote,
         can_answer=can_answer,

@@ -1,0 +1,130 @@
+"""Each of these fails when one condition is taken out of the rules that can say "proceed"."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from gateway.core.check.verdict import echoed
+from gateway.core.gate.voting import seats
+from gateway.core.record.chain import append
+from gateway.core.record.events import Act, Adopted, Draft, Ended, Opened, RoundStatus
+from gateway.store.state.signing_keys import signer
+from tests.support.forgery import resign
+from tests.support.proof_kit import GATE, RECORD, approved, hitl
+from tests.support.world import PEOPLE
+
+LOOSE = "hitl_gates:\n  pay: {status: %s, summary: %s}\n"
+
+
+def save(world, status, summary="Pay 100"):
+    world.write("acme", "manifest.yaml", LOOSE % (status, summary))
+    world.later()
+
+
+@pytest.fixture
+def used(world):
+    """`pay` was approved, and its halt has ended."""
+    save(world, "halted")
+    world.answer(gate="pay")
+    save(world, "running")
+    assert world.code() == 0
+    return world
+
+
+def test_an_earlier_approval_does_not_excuse_another_request_that_was_withdrawn(used):
+    save(used, "halted", "Pay 900")
+    save(used, "running", "Pay 900")
+    assert (used.code(), used.code(gate="pay")) == (11, 11)
+
+
+@pytest.mark.parametrize(("decision", "code"), [("reject", 12), ("request_changes", 11)])
+def test_nor_a_later_refusal_of_the_same_request(used, decision, code):
+    save(used, "halted")
+    used.answer(decision=decision, gate="pay", comment="No.")
+    save(used, "running")
+    assert (used.code(), used.code(gate="pay")) == (code, code)
+
+
+@pytest.mark.parametrize("how", ["asked", "reopened", "adopted"])
+def test_nor_a_round_that_an_operator_started(used, how):
+    record = used.gateway.snapshot("acme").state("pay").record
+    start, act = record.events[0].event.start, Act("sam", "Sam Okoro", "Doubts.", used.now())
+    first = {
+        "asked": Opened(start),
+        "reopened": Opened(start, act),
+        "adopted": Adopted(act=act, start=start, status=RoundStatus.WITHDRAWN),
+    }[how]
+    drafts = [Draft(event, 2, record.last.digest) for event in (first, Ended("halt_gone"))]
+    later = append(record, drafts, engagement="acme", gate="pay", now=used.now(), signer=signer(used.root / ".hitl"))
+    assert (echoed(later) is not None) == (how == "asked")
+
+
+def test_an_approval_whose_input_changed_is_stale_while_it_still_waits_to_be_taken(world):
+    approved(world)
+    world.write("acme", "contracts/contract-1.yaml", "scope: everything\n")
+    assert (world.status(), hitl(world.root, "resume", "acme", GATE).code) == ("stale", 13)
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "code"), [("~$notes.docx", 9, 0), ("~$notes.docx", 2**20, 13), ("more", 9, 13)]
+)
+def test_among_the_inputs_only_litter_may_come_and_go(world, name, size, code):
+    phases = "phases:\n  a: {status: halted, artifacts: [in]}\n  b: {status: pending, artifacts: []}\n"
+    world.add(manifest=phases, files={"in/notes.docx": "Notes."})
+    for gate in "ab":
+        hitl(world.root, "request", "acme", gate, "--phase", gate)
+        world.sync()
+        world.answer(gate=gate)
+        assert hitl(world.root, "resume", "acme", gate).code == 0
+    world.write("acme", f"in/{name}", bytes(size))
+    assert world.code(gate="b") == code
+
+
+def test_an_input_that_was_deleted_makes_the_approval_stale(world):
+    approved(world)
+    world.path("acme", "contracts/contract-1.yaml").unlink()
+    assert world.status() == "stale"
+
+
+def test_a_top_level_status_that_might_be_a_halt_holds_the_current_gate_alone(world):
+    phases = "phases:\n  a: {status: halted}\n  b: {status: halted}\n"
+    world.sync(world.add(manifest=f"current_phase: b\n{phases}"))
+    for gate in "ab":
+        world.answer(gate=gate)
+    world.edit("acme", "current_phase", "status: on_hold\ncurrent_phase")
+    assert [world.code(gate=gate) for gate in "ab"] == [0, 13]
+
+
+def test_whoever_asked_cannot_come_in_as_a_delegate_or_be_counted_on(world):
+    away = PEOPLE.replace("Dana Reyes", "Dana Reyes, away_until: 2026-04-01, delegate: lee")
+    world.configure(f"{away}policies:\n  - approvers: [dana]\n")
+    hitl(world.root, "request", "acme", "pay", "--requested-by", "lee")
+    world.sync()
+    round_, settings = world.round(gate="pay"), world.gateway.settings
+    assert {person: seat.covered for person, seat in seats(round_, settings, world.now()).items()} == {"dana": False}
+    assert "lee" in seats(replace(round_, policy=replace(round_.policy, barred=())), settings, world.now())
+
+
+def test_a_record_copied_to_another_gate_s_file_is_named_and_approves_nothing(world):
+    approved(world)
+    shutil.copy(world.path("acme", RECORD), world.path("acme", "hitl/go-live.yaml"))
+    assert world.code() == 13
+    assert (
+        f"hitl/go-live.yaml: Gate `go-live`: This is the record of gate `{GATE}`" in world.check().data["problems"][0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda history: history[1].update(digest="sha256:" + "0" * 64), "another digest than round 1"),
+        (lambda history: history[1].update(gate="other"), "belongs to gate `other`"),
+        (lambda history: history.__setitem__(slice(0, 0), [{**history[0], "round": 2}]), "round 1 after round 2"),
+        (lambda history: history.pop(0), "make no sense"),
+    ],
+)
+def test_well_signed_events_that_do_not_fit_together_count_for_nothing(world, change, said):
+    approved(world)
+    resign(world, change)
+    assert (world.code(), said in world.check().data["problems"][0]) == (13, True)

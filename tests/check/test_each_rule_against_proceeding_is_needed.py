@@ -128,3 +128,72 @@ def test_well_signed_events_that_do_not_fit_together_count_for_nothing(world, ch
     approved(world)
     resign(world, change)
     assert (world.code(), said in world.check().data["problems"][0]) == (13, True)
+
+
+def staffed(world, policy, **delegates):
+    """`dana="lee"` has Dana away, with Lee as her delegate."""
+    people = PEOPLE
+    for away, delegate in delegates.items():
+        named = f", delegate: {delegate}" if delegate else ""
+        people = people.replace(f"{away}: {{", f"{away}: {{away_until: 2026-04-01{named}, ")
+    world.configure(f"{people}policies:\n  - {{{policy}}}\n")
+    world.sync(world.add())
+
+
+@pytest.mark.parametrize("delegates", [{"dana": "lee", "lee": "dana"}, {"dana": "lee", "lee": ""}])
+def test_delegates_who_are_all_away_stand_in_for_nobody(world, delegates):
+    staffed(world, "approvers: [dana]", **delegates)
+    assert [world.answer(person).kind for person in ("lee", "dana")] == ["forbidden", "accepted"]
+
+
+@pytest.mark.parametrize("first", [False, True])
+def test_a_delegate_fills_one_place_however_many_they_could(world, first):
+    staffed(world, "approvers: [dana, lee, kim], quorum: 2", dana="lee")
+    if first:
+        world.answer("lee")
+    world.answer("lee")
+    assert (world.code(), len(world.round().votes)) == (10, 1)
+
+
+def test_a_delegate_who_has_approved_for_one_cannot_for_another(world):
+    staffed(world, "approvers: [dana, kim], quorum: all", dana="lee", kim="lee")
+    assert [world.answer("lee").kind, world.answer("lee").kind, world.code()] == ["accepted", "repeat", 10]
+    assert "lee" not in seats(world.round(), world.gateway.settings, world.now())
+
+
+def test_someone_who_is_taken_out_of_an_escalation_loses_the_place(world):
+    staffed(world, "approvers: [dana], escalate: {after: 1h, to: [lee]}")
+    world.later(hours=2)
+    assert "lee" in seats(world.round(), world.gateway.settings, world.now())
+    world.configure(f"{PEOPLE}policies:\n  - approvers: [dana]\n")
+    assert (world.answer("lee").kind, world.code()) == ("forbidden", 10)
+
+
+def test_an_answer_at_the_very_deadline_is_too_late(world):
+    staffed(world, "approvers: [dana], expire_after: 1h")
+    world.time = world.round().deadline
+    assert (world.answer().kind, world.code() == 0) == ("ended", False)
+
+
+def test_an_approval_with_other_values_is_neither_a_repeat_nor_a_second_approval(world):
+    world.configure(f"{PEOPLE}policies:\n  - {{approvers: [dana, lee], quorum: all}}\n")
+    hitl(world.root, "request", "acme", GATE, "--field", "{id: seats, type: number}")
+    world.sync()
+    assert world.answer("dana").kind == "invalid"
+    world.answer("dana", values={"seats": ["2"]})
+    assert [world.answer(person, values={"seats": ["9"]}).recorded for person in ("dana", "lee")] == [False, False]
+    assert world.answer("lee", values={"seats": ["2"]}).recorded
+
+
+def test_a_later_approval_that_is_stale_for_its_wording_covers_no_change(world):
+    phases = "phases:\n  a: {status: complete, artifacts: [in]}\n  b: {status: halted}\n  c: {status: pending}\n"
+    world.sync(world.add(manifest=phases, files={"in": "1"}))
+    world.answer(gate="b")
+    world.write("acme", "in", "2")
+    hitl(world.root, "request", "acme", "c", "--phase", "c", "--artifact", "in", "--summary", "Pay 100")
+    world.sync()
+    world.answer(gate="c")
+    assert world.code(gate="b") == 0
+    text = world.path("acme").read_text().replace("awaiting_approval", "complete")
+    world.write("acme", "manifest.yaml", text.replace("Pay 100", "Pay 900"))
+    assert world.code(gate="b") == 13

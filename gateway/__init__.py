@@ -15,16 +15,20 @@ __all__ = [
     "Gate",
     "GateStatus",
     "GatewayError",
+    "Pending",
     "Permit",
     "Phase",
     "Question",
+    "Refused",
     "Repair",
     "Result",
+    "gated",
 ]
 
 if TYPE_CHECKING:
     from gateway.integrations.client import Client
     from gateway.integrations.errors import GatewayError
+    from gateway.integrations.tool_calls.decorator import Pending, Refused, gated
     from gateway.services.orchestrator.results import (
         Artifact,
         ArtifactComment,
@@ -49,6 +53,7 @@ else:
         from importlib import import_module
 
         homes = {"Client": "integrations.client", "GatewayError": "integrations.errors"}
+        homes |= dict.fromkeys(("Pending", "Refused", "gated"), "integrations.tool_calls.decorator")
         return getattr(import_module(f"gateway.{homes.get(name, 'services.orchestrator.results')}"), name)
 
     def __dir__():

@@ -1,11 +1,6 @@
 """The `hitl` program."""
 
-from __future__ import annotations
-
 import sys
-
-from gateway.cli.console import complain, discard_output
-from gateway.core.errors import HitlError
 
 
 def _command_first(args: list[str]) -> list[str]:
@@ -20,6 +15,19 @@ def _command_first(args: list[str]) -> list[str]:
 
 def main() -> None:
     args = _command_first(sys.argv[1:])
+    if args[:1] == ["hook"] and "--help" not in args:
+        from gateway.cli.integrations.fast_hook import run_hook
+
+        run_hook(args[1:])
+        sys.exit(0)
+    _run(args)
+
+
+def _run(args: list[str]) -> None:
+    # Not at the top, since the hook has no time for them.
+    from gateway.cli.console import complain, discard_output
+    from gateway.core.errors import HitlError
+
     try:
         if args[:1] == ["check"]:
             from gateway.cli.orchestrator.fast_check import run_if_plain

@@ -30,6 +30,8 @@ _COMMANDS = {
         "wait": "orchestrator.orchestrate",
         "permit": "orchestrator.calls",
         "cancel": "orchestrator.calls",
+        "run": "orchestrator.run",
+        "follow": "orchestrator.follow",
         "status": "orchestrator.status",
         "explain": "orchestrator.explain",
         "repair": "orchestrator.repair",
@@ -55,6 +57,7 @@ _COMMANDS = {
     },
     "Integrations": {
         "install": "integrations.install",
+        "hook": "integrations.install",
         "mcp": "integrations.mcp",
         "token": "integrations.token",
         "schema": "integrations.schema",

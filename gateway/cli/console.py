@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from typing import TextIO
 
+from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.services.channel_names import ChannelNames
 from gateway.store.settings_file import SettingsSource
@@ -23,6 +24,14 @@ def source(config: Path | None, folder: Path | None, *, serving: bool = False) -
 
 def load(config: Path | None, folder: Path | None, *, serving: bool = False) -> Settings:
     return source(config, folder, serving=serving).load()
+
+
+def load_existing(config: Path | None, folder: Path | None) -> Settings:
+    """For a command that would otherwise leave a state folder wherever it is run."""
+    settings = load(config, folder)
+    if not (settings.file or settings.engagements.is_dir()):
+        raise HitlError("There is no gateway here.", "Run from the project's folder, or pass --dir or --config.")
+    return settings
 
 
 def say(text: str = "", *, file: TextIO | None = None) -> None:

@@ -35,3 +35,10 @@ def translated() -> Iterator[None]:
     except OSError as error:
         message = f"{f'{error.filename}: ' if error.filename else ''}{error.strerror or error}."
         raise GatewayError(message, "Check the path, its permissions and the free space.", "unavailable") from error
+
+
+def missing_extra(extra: str) -> ModuleNotFoundError:
+    return ModuleNotFoundError(
+        f"This needs the `{extra}` extra, in the orchestrator's own environment. "
+        f'Install the gateway again from its checkout or git URL, with that extra: pip install ".[{extra}]"'
+    )

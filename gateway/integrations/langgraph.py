@@ -1,4 +1,7 @@
-"""LangGraph: an `interrupt()` whose value has a `gate` asks people, and returns their decision."""
+"""LangGraph: an `interrupt()` whose value has a `gate` asks people, and returns their decision.
+
+The interrupts of LangChain's human-in-the-loop middleware ask people too, each about a tool call.
+"""
 
 from __future__ import annotations
 
@@ -14,17 +17,16 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from gateway.core.text import suggestion
 from gateway.integrations.client import Client
-from gateway.integrations.errors import GatewayError, translated
-from gateway.services.orchestrator.results import Gate, Result
+from gateway.integrations.errors import GatewayError, missing_extra, translated
+from gateway.integrations.tool_calls.langchain_interrupts import answer_to, calls_in
+from gateway.integrations.tool_calls.pauses import Approvals
+from gateway.services.orchestrator.results import Gate, Permit, Result
 from gateway.store.files import Busy, lock_folder
 
 try:
     from langgraph.types import Command, Interrupt, StateSnapshot
 except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        "This needs the `langgraph` extra, in the orchestrator's own environment. "
-        'Install the gateway again from its checkout or git URL, with that extra: pip install ".[langgraph]"'
-    ) from error
+    raise missing_extra("langgraph") from error
 
 if TYPE_CHECKING:
     from langchain_core.runnables import RunnableConfig
@@ -61,7 +63,9 @@ class Progress:
     waiting: tuple[Result, ...]
     """One for each gate that holds the graph up."""
     interrupts: tuple[Interrupt, ...]
-    """Those that name no gate, which are yours to resume."""
+    """Those that are about no gate and no tool call, which are yours to resume."""
+    calls: tuple[Permit, ...] = ()
+    """One for each tool call that holds the graph up."""
 
 
 def advance(
@@ -78,7 +82,8 @@ def advance(
     thread = _Thread(client, engagement, config, input)
     with lock_folder(thread.lock(lock_dir), timeout=float("inf")):
         while not isinstance(step := thread.step(graph.get_state(config)), Progress):
-            graph.invoke(step, config, context=context, durability="sync")
+            with thread.approvals.resuming():
+                graph.invoke(step, config, context=context, durability="sync")
         return step
 
 
@@ -103,7 +108,8 @@ async def aadvance(
             except Busy:
                 await asyncio.sleep(0.05)
         while not isinstance(step := await asyncio.to_thread(thread.step, await graph.aget_state(config)), Progress):
-            await graph.ainvoke(step, config, context=context, durability="sync")
+            with thread.approvals.resuming():
+                await graph.ainvoke(step, config, context=context, durability="sync")
         return step
 
 
@@ -117,6 +123,7 @@ class _Thread:
             raise GatewayError("The config needs a `thread_id`, and no `checkpoint_id`.", cure)
         self.client, self.engagement, self.input = client, engagement, input
         self.id = str(configurable["thread_id"])
+        self.approvals = Approvals(client, engagement, {"thread_id": self.id})
         self.ran = False
 
     def lock(self, lock_dir: str | os.PathLike[str] | None) -> Path:
@@ -135,10 +142,18 @@ class _Thread:
             return None  # A crash, or an error in a node, left it between two gates.
         by_gate: dict[str, list[Interrupt]] = {}
         others: list[Interrupt] = []
+        decisions: dict[str, Mapping[str, Any]] = {}
+        calls: list[Permit] = []
         for one in state.interrupts:
-            is_gate = isinstance(one.value, Mapping) and "gate" in one.value
-            (by_gate.setdefault(str(one.value["gate"]), []) if is_gate else others).append(one)
-        decisions: dict[str, Decision] = {}
+            if isinstance(one.value, Mapping) and "gate" in one.value:
+                by_gate.setdefault(str(one.value["gate"]), []).append(one)
+            elif paused := calls_in(one.id, one.value):
+                undecided, refusals = self.approvals.ask(paused)
+                calls += undecided
+                if not undecided:
+                    decisions[one.id] = answer_to(one.value, refusals)
+            else:
+                others.append(one)
         waiting = []
         for gate, interrupts in by_gate.items():
             result, heard = self._take(self._ask(gate, interrupts), interrupts)
@@ -148,7 +163,13 @@ class _Thread:
                 waiting.append(result)
         if decisions:
             return Command(resume=decisions)
-        return Progress(done=not state.tasks, values=state.values, waiting=tuple(waiting), interrupts=tuple(others))
+        return Progress(
+            done=not state.tasks,
+            values=state.values,
+            waiting=tuple(waiting),
+            interrupts=tuple(others),
+            calls=tuple(calls),
+        )
 
     def _take(self, result: Result, interrupts: list[Interrupt]) -> tuple[Result, bool]:
         """The gate as it stands afterwards, and whether that is a decision for the graph."""

@@ -7,7 +7,8 @@ import json
 import re
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
@@ -48,7 +49,7 @@ class Remote:
             raise GatewayError("That is not a gateway's address.", _CHECK_URL)
         if not re.fullmatch(KEY, token.strip()):
             raise GatewayError("That is not a token.", "Make one with `hitl token create`.", "denied")
-        self._url, self._token, self._timeout = str(parsed).rstrip("/"), token.strip(), timeout
+        self.url, self._token, self._timeout = str(parsed).rstrip("/"), token.strip(), timeout
         # Loading the certificates is the slow part of a connection, and it holds nothing that needs closing.
         self._tls = httpx.create_ssl_context()
 
@@ -99,6 +100,26 @@ class Remote:
     def status(self) -> tuple[Engagement, ...]:
         return self._call(read_status, "status").engagements
 
+    def changes(self, slug: str | None) -> Iterator[str]:
+        """The slug of each engagement, and again whenever one changes, until the gateway ends the stream."""
+        url, query = f"{self.url}/api/v1/events", {"engagement": slug} if slug else {}
+        headers, event = {"Authorization": f"Bearer {self._token}"}, ""
+        try:
+            with httpx.stream(
+                "GET", url, params=query, headers=headers, timeout=self._timeout, verify=self._tls
+            ) as got:
+                if not got.headers.get("Content-Type", "").startswith("text/event-stream"):
+                    got.read()
+                    raise self._refusal(got)
+                for line in got.iter_lines():
+                    field, _, value = line.partition(": ")
+                    if field == "event":
+                        event = value
+                    elif field == "data" and event == "engagement":
+                        yield json.loads(value)["slug"]
+        except httpx.HTTPError as error:
+            raise self._silence(error) from None
+
     def _call(self, read: Callable[[Any], T], path: str, *, body: object = None, key: str | None = None) -> T:
         """Every try has the same key, so that one whose answer was lost still counts once."""
         headers = {"Authorization": f"Bearer {self._token}"}
@@ -115,24 +136,30 @@ class Remote:
         return self._once(read, path, headers, content)
 
     def _once(self, read: Callable[[Any], T], path: str, headers: dict[str, str], content: str | None) -> T:
-        method, url = "POST" if content else "GET", f"{self._url}/api/v1/{path}"
+        method, url = "POST" if content else "GET", f"{self.url}/api/v1/{path}"
         try:
             response = httpx.request(
                 method, url, headers=headers, content=content, timeout=self._timeout, verify=self._tls
             )
         except httpx.HTTPError as error:
-            message = f"The gateway at {self._url} did not answer: {error or type(error).__name__}."
-            raise GatewayError(message, "Check the address, and that `hitl serve` runs.", "unavailable") from None
+            raise self._silence(error) from None
+        if response.status_code == 200:
+            with suppress(ValueError, LookupError, TypeError):
+                return read(response.json())
+        raise self._refusal(response)
+
+    def _silence(self, error: httpx.HTTPError) -> GatewayError:
+        message = f"The gateway at {self.url} did not answer: {error or type(error).__name__}."
+        return GatewayError(message, "Check the address, and that `hitl serve` runs.", "unavailable")
+
+    def _refusal(self, response: httpx.Response) -> GatewayError:
         status = response.status_code
         kind: ErrorKind = "unavailable" if status >= 500 else "refused"
         try:
             data = response.json()
-            if status == 200:
-                return read(data)
-            refusal = GatewayError(data["error"], data["cure"], _KINDS.get(status, kind))
+            return GatewayError(data["error"], data["cure"], _KINDS.get(status, kind))
         except (ValueError, LookupError, TypeError):
-            refusal = GatewayError(f"{self._url} answered {status}, but not as a gateway does.", _CHECK_URL, kind)
-        raise refusal
+            return GatewayError(f"{self.url} answered {status}, but not as a gateway does.", _CHECK_URL, kind)
 
 
 def _read_either(data: Any) -> Result | Permit:

@@ -1,12 +1,12 @@
 import asyncio
 
 import pytest
+from gateway.integrations.startup_brief import briefing
 from mcp import Client as McpClient
 
 from gateway import Client
 from gateway.core.delivery.replies import HINT
 from gateway.integrations.mcp import build_server
-from gateway.integrations.startup_brief import briefing
 from gateway.services.reconcile import reconcile
 from tests.delivery.kit import DANA, GATE, LEE, SAM, SMALL
 from tests.standins.server import code_in, link_in

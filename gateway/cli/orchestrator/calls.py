@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, FolderOption, Slug, load, print_json, say
+from gateway.cli.connection import report_from
+from gateway.cli.options import AsJson, Config, FolderOption, Slug, Url, load, print_json, say
 from gateway.cli.orchestrator.check import Attempt, Digest, own_request
 from gateway.cli.orchestrator.orchestrate import ExpireAfter, Refs, RequestedBy, duration_of, refs_of
 from gateway.core import limits
@@ -36,6 +38,7 @@ def permit(
     requested_by: RequestedBy = None,
     ref: Refs = None,
     as_json: AsJson = False,
+    url: Url = None,
     config: Config = None,
     folder: FolderOption = None,
 ) -> None:
@@ -44,9 +47,13 @@ def permit(
 
     def run() -> Report:
         asking = Asking(Call.of(call_id, tool, _arguments(args)), *beside)
-        return permits.permit(load(config, folder), slug, asking, take=take, taker=key)
+        if url is None:
+            return permits.permit(load(config, folder), slug, asking, take=take, taker=key)
+        sent = {**asdict(asking.call), "take": take, "key": key or None, "refs": asking.refs}
+        sent.update(expire_after=asking.expire_after or None, requested_by=requested_by)
+        return report_from(url, config, folder, lambda client: client.permit(slug, **sent))
 
-    sys.exit(_show(slug, run, as_json).exit_code)
+    sys.exit(show(slug, run, as_json).exit_code)
 
 
 def _arguments(given: str) -> str | bytes:
@@ -66,6 +73,7 @@ def cancel(
     attempt: Attempt = None,
     digest: Digest = None,
     as_json: AsJson = False,
+    url: Url = None,
     config: Config = None,
     folder: FolderOption = None,
 ) -> None:
@@ -75,16 +83,19 @@ def cancel(
     own = own_request(gate or call_id, attempt, digest)
 
     def run() -> Report:
+        if url is not None:
+            sent = {"gate": gate, "id": call_id, "reason": reason, **asdict(own)}
+            return report_from(url, config, folder, lambda client: client.cancel(slug, **sent), also=["changed"])
         settings = load(config, folder)
         name = name_of(checked_id(call_id)) if gate is None else gate_or_call(settings, slug, gate)
         return cancelling.cancel(settings, slug, name, reason=reason, own=own)
 
-    report = _show(slug, run, as_json)
+    report = show(slug, run, as_json)
     about = report.data["gates"][0] if "gates" in report.data else report.data
     sys.exit(0 if about["status"] == "withdrawn" else report.exit_code)
 
 
-def _show(slug: str, run: Callable[[], Report], as_json: bool) -> Report:
+def show(slug: str, run: Callable[[], Report], as_json: bool) -> Report:
     try:
         report = run()
     except HitlError as error:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, FolderOption, Slug
-from gateway.cli.orchestrator.fast_check import run_check
+from gateway.cli.connection import report_from
+from gateway.cli.options import AsJson, Config, FolderOption, Slug, Url
+from gateway.cli.orchestrator.fast_check import finish, run_check
 from gateway.core.check.own_request import Own
 from gateway.core.errors import HitlError
 
@@ -29,8 +32,13 @@ def check(
     attempt: Attempt = None,
     digest: Digest = None,
     as_json: AsJson = False,
+    url: Url = None,
     config: Config = None,
     folder: FolderOption = None,
 ) -> None:
     """Say what to do next. Exits 0 proceed, 10 wait, 11 revise, 12 stop, 13 repair, 1 cannot tell."""
-    run_check(slug, gate, own_request(gate, attempt, digest), as_json, config, folder)
+    own = own_request(gate, attempt, digest)
+    if url is None:
+        run_check(slug, gate, own, as_json, config, folder)
+    far = partial(report_from, url, config, folder)
+    finish(slug, lambda: far(lambda client: client.check(slug, gate, **asdict(own))), as_json)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gateway.cli.options import AsJson, Config, FolderOption, GateId, Slug, complain, load, print_json, say
+from gateway.cli.connection import report_from
+from gateway.cli.options import AsJson, Config, FolderOption, GateId, Slug, Url, complain, load, print_json, say
 from gateway.cli.orchestrator.check import Attempt, Digest, OneGate, own_request
 from gateway.cli.orchestrator.fast_check import finish
 from gateway.core.errors import HitlError, Json
@@ -16,6 +18,7 @@ from gateway.core.manifest.halt_edits import Ask
 from gateway.core.times import duration_text, parse_duration
 from gateway.core.yamldoc import parse, to_data
 from gateway.services.orchestrator import orchestrate as service
+from gateway.services.orchestrator.check import Report
 from gateway.services.orchestrator.git_diff import make_patch, patch_path
 
 Refs = Annotated[list[str] | None, typer.Option("--ref", metavar="NAME=VALUE", help="An id of yours to carry along.")]
@@ -23,6 +26,7 @@ RequestedBy = Annotated[str | None, typer.Option(metavar="PERSON", help="Who ask
 ExpireAfter = Annotated[
     str | None, typer.Option(metavar="DURATION", help="A deadline such as 15m, if sooner than the policy's.")
 ]
+Timeout = Annotated[str | None, typer.Option(metavar="DURATION", help="Such as 90s or 2h; seconds if bare.")]
 
 
 def request(
@@ -34,6 +38,10 @@ def request(
     artifact: Annotated[
         list[str] | None,
         typer.Option(metavar="PATH", help="A file, folder or glob in the engagement. Repeat for more."),
+    ] = None,
+    upload: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="A file here, to copy to the same path in the engagement and have reviewed."),
     ] = None,
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="PATTERN", help="What to leave out of those folders. Repeat for more.")
@@ -54,6 +62,7 @@ def request(
         str | None, typer.Option(metavar="N", help="Ask once for this attempt, and never again.")
     ] = None,
     as_json: AsJson = False,
+    url: Url = None,
     config: Config = None,
     folder: FolderOption = None,
 ) -> None:
@@ -73,12 +82,19 @@ def request(
     )
     if repo and git_diff is None:
         raise typer.BadParameter("It needs --git-diff.", param_hint="--repo")
-    files = None
+    files: dict[str, bytes | Path] = {path.as_posix(): path for path in upload or ()}
+    patches = None
     if git_diff is not None:
         patch, path = make_patch(git_diff, repo or Path.cwd()), patch_path(gate)
-        files = {path: patch.content}
+        patches = {path: patch.content}
         ask = replace(ask, artifacts=[*(ask.artifacts or ()), path], refs={**(ask.refs or {}), **patch.refs})
-    data = service.request(load(config, folder), slug, ask, files=files).data
+    if url is None and not files:
+        data = service.request(load(config, folder), slug, ask, files=patches).data
+    else:
+        sent = {**asdict(ask), "files": {**files, **(patches or {})}}
+        data = report_from(
+            url, config, folder, lambda client: client.request(slug, **sent), also=("changed", "flags")
+        ).data
     if as_json:
         print_json(data)
     else:
@@ -107,6 +123,13 @@ def duration_of(text: str | None) -> str | None:
         raise typer.BadParameter("Write a duration such as 90s, 15m or 2h.", param_hint="--expire-after") from None
 
 
+def limit_of(timeout: str | None) -> timedelta | None:
+    limit = parse_duration(timeout) or parse_duration(f"{timeout}s") if timeout else None
+    if timeout and limit is None:
+        raise typer.BadParameter("Write a duration such as 90s, 15m or 2h.", param_hint="--timeout")
+    return limit
+
+
 def refs_of(texts: list[str] | None) -> dict[str, str] | None:
     return dict(map(_ref, texts)) if texts else None
 
@@ -127,12 +150,21 @@ def resume(
     attempt: Attempt = None,
     digest: Digest = None,
     as_json: AsJson = False,
+    url: Url = None,
     config: Config = None,
     folder: FolderOption = None,
 ) -> None:
     """End a gate's halt and take its decision. Exits 0 once for an approval, 14 on a repeat, else as check."""
     own = own_request(gate, attempt, digest)
-    finish(slug, lambda: service.resume(load(config, folder), slug, gate, own=own, taker=key), as_json)
+
+    def run() -> Report:
+        if url is None:
+            return service.resume(load(config, folder), slug, gate, own=own, taker=key)
+        return report_from(
+            url, config, folder, lambda client: client.resume(slug, gate, key=key or None, **asdict(own))
+        )
+
+    finish(slug, run, as_json)
 
 
 def wait(
@@ -141,14 +173,19 @@ def wait(
     gate: OneGate = None,
     attempt: Attempt = None,
     digest: Digest = None,
-    timeout: Annotated[str | None, typer.Option(metavar="DURATION", help="Such as 90s or 2h; seconds if bare.")] = None,
+    timeout: Timeout = None,
     as_json: AsJson = False,
+    url: Url = None,
     config: Config = None,
     folder: FolderOption = None,
 ) -> None:
     """Block while check says wait, then exit as it does. Exits 10 at the timeout."""
-    limit = parse_duration(timeout) or parse_duration(f"{timeout}s") if timeout else None
-    if timeout and limit is None:
-        raise typer.BadParameter("Write a duration such as 90s, 15m or 2h.", param_hint="--timeout")
-    own = own_request(gate or named, attempt, digest)
-    finish(slug, lambda: service.wait(load(config, folder), slug, gate or named, limit, own), as_json)
+    gate, limit = gate or named, limit_of(timeout)
+    own, seconds = own_request(gate, attempt, digest), None if limit is None else limit.total_seconds()
+
+    def run() -> Report:
+        if url is None:
+            return service.wait(load(config, folder), slug, gate, limit, own)
+        return report_from(url, config, folder, lambda client: client.wait(slug, gate, timeout=seconds, **asdict(own)))
+
+    finish(slug, run, as_json)

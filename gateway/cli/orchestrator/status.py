@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.cells import cell_len
 
-from gateway.cli.options import AsJson, Config, FolderOption, load, print_json, say
+from gateway.cli.connection import connect, explained
+from gateway.cli.options import AsJson, Config, FolderOption, Url, load, print_json, say
 from gateway.core.check.verdict import VerdictStatus
-from gateway.core.gate.voting import not_covered
 from gateway.core.text import clean
 from gateway.core.times import span
 from gateway.presentation.escaping import csv_text, markdown_text
-from gateway.services.monitoring.summary import GateBrief, Summary, summaries
+from gateway.services.monitoring.summary import summaries
 
+_Summary = Mapping[str, Any]
+"""An engagement in the JSON of the roll-up."""
 _HEADINGS = ("Engagement", "Client", "Phase", "Next", "Open gates")
 _COLUMNS = (
     "slug",
@@ -44,65 +47,73 @@ class Format(StrEnum):
 def status(
     as_json: AsJson = False,
     form: Annotated[Format | None, typer.Option("--format", case_sensitive=False, help="A table unless told.")] = None,
+    url: Url = None,
     config: Config = None,
     folder: FolderOption = None,
 ) -> None:
     """Show every engagement: its phase, what waits on whom, and what is wrong."""
     if as_json and form not in (None, Format.JSON):
         raise typer.BadParameter("Choose one of --json and --format.", param_hint="--format")
-    settings, now = load(config, folder), datetime.now(UTC)
-    found = list(summaries(settings, now))
+    now = datetime.now(UTC)
+    if url is None:
+        settings = load(config, folder)
+        found, place = [summary.to_json() for summary in summaries(settings, now)], f"in {settings.engagements}"
+    else:
+        with explained():
+            found, place = [*map(asdict, connect(url, config, folder).status())], f"for this token at {url}"
     if as_json or form is Format.JSON:
-        print_json({"engagements": [summary.to_json() for summary in found]})
+        print_json({"engagements": found})
     elif form is Format.CSV:
         sys.stdout.buffer.write(csv_text([_COLUMNS, *map(_csv_row, found)]).encode())
     elif form is Format.MARKDOWN:
         say("\n".join(_markdown(found, now)))
     else:
-        say("\n".join(_table(found, now)) if found else f"There are no engagements in {settings.engagements}.")
+        say("\n".join(_table(found, now)) if found else f"There are no engagements {place}.")
 
 
 def _line(text: str) -> str:
     return " ".join(clean(text).split())
 
 
-def _asked(gate: GateBrief) -> list[str]:
-    return not_covered(gate.seats)
+def _open_gates(summary: _Summary) -> list[Mapping[str, Any]]:
+    return [*(gate for gate in summary["gates"] if gate["gate"] in summary["open_gates"]), *summary["calls"]]
 
 
-def _open_gate(gate: GateBrief, now: datetime) -> str:
-    name = f"{gate.tool} call {gate.call_id}" if gate.tool else gate.id
-    if gate.status is not VerdictStatus.PENDING:
-        return f"{name} ({gate.status.replace('_', ' ')})"
-    if gate.since is None:
+def _open_gate(gate: Mapping[str, Any], now: datetime) -> str:
+    name = f"{gate['tool']} call {gate['id']}" if "tool" in gate else gate["gate"]
+    if gate["status"] != VerdictStatus.PENDING:
+        return f"{name} ({gate['status'].replace('_', ' ')})"
+    if gate["since"] is None:
         return f"{name} (nobody asked yet)"
-    return f"{name} ({', '.join([*_asked(gate), span(now - gate.since)])})"
+    return f"{name} ({', '.join([*gate['waiting_on'], span(now - datetime.fromisoformat(gate['since']))])})"
 
 
-def _row(summary: Summary, now: datetime) -> list[str]:
-    gates = "; ".join(_open_gate(gate, now) for gate in summary.open_gates)
-    return [_line(cell) or "-" for cell in (summary.slug, summary.client, summary.current_phase, summary.next, gates)]
+def _row(summary: _Summary, now: datetime) -> list[str]:
+    gates = "; ".join(_open_gate(gate, now) for gate in _open_gates(summary))
+    cells = (summary["slug"], summary["client"], summary["current_phase"] or "", summary["next"], gates)
+    return [_line(cell) or "-" for cell in cells]
 
 
-def _remarks(found: Sequence[Summary]) -> Iterator[tuple[str, list[str]]]:
+def _remarks(found: Sequence[_Summary]) -> Iterator[tuple[str, list[str]]]:
     sections = {
-        "Council halts": [(one.slug, one.active_halt) for one in found if one.active_halt],
+        "Council halts": [(one["slug"], one["active_halt"]) for one in found if one["active_halt"]],
         "Adopted": [
-            (one.slug, f"{gate.id}, adopted by {gate.adopted.name}")
+            (one["slug"], f"{gate['gate']}, adopted by {gate['adopted_by_name'] or gate['adopted_by']}")
             for one in found
-            for gate in one.gates
-            if gate.adopted
+            for gate in one["gates"]
+            if gate["adopted_by"]
         ],
-        "Blockers": [(one.slug, text) for one in found for text in one.blockers],
-        "Problems": [(one.slug, text) for one in found for text in one.problems],
-        "Notices": [(one.slug, text) for one in found for text in one.notices],
+        **{
+            key.title(): [(one["slug"], text) for one in found for text in one[key]]
+            for key in ("blockers", "problems", "notices")
+        },
     }
     for heading, items in sections.items():
         if items:
             yield heading, [_line(f"{slug}: {text}") for slug, text in items]
 
 
-def _table(found: Sequence[Summary], now: datetime) -> Iterator[str]:
+def _table(found: Sequence[_Summary], now: datetime) -> Iterator[str]:
     rows = [list(_HEADINGS), *(_row(summary, now) for summary in found)]
     # One very long name pushes its own row out, and no other.
     widths = [min(40, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
@@ -112,7 +123,7 @@ def _table(found: Sequence[Summary], now: datetime) -> Iterator[str]:
         yield from ("", heading, *(f"  {item}" for item in items))
 
 
-def _markdown(found: Sequence[Summary], now: datetime) -> Iterator[str]:
+def _markdown(found: Sequence[_Summary], now: datetime) -> Iterator[str]:
     for row in (_HEADINGS, ["---"] * len(_HEADINGS), *(map(markdown_text, _row(one, now)) for one in found)):
         yield f"| {' | '.join(row)} |"
     for heading, items in _remarks(found):
@@ -120,8 +131,8 @@ def _markdown(found: Sequence[Summary], now: datetime) -> Iterator[str]:
         yield from (f"- {markdown_text(item)}" for item in items)
 
 
-def _csv_row(summary: Summary) -> list[str]:
-    waiting_on = dict.fromkeys(person for gate in summary.open_gates for person in _asked(gate))
-    data = {**summary.to_json(), "waiting_on": list(waiting_on)}
+def _csv_row(summary: _Summary) -> list[str]:
+    waiting_on = dict.fromkeys(person for gate in _open_gates(summary) for person in gate["waiting_on"])
+    data = {**summary, "waiting_on": list(waiting_on)}
     cells = (data[column] for column in _COLUMNS)
-    return ["\n".join(map(_line, cell)) if isinstance(cell, list) else _line(cell or "") for cell in cells]
+    return ["\n".join(map(_line, cell)) if isinstance(cell, list | tuple) else _line(cell or "") for cell in cells]

@@ -82,6 +82,7 @@ class GateBrief:
             "halted": self.halted,
             "refs": dict(self.refs),
             "adopted_by": self.adopted.by if self.adopted else None,
+            "adopted_by_name": self.adopted.name if self.adopted else None,
             "open_questions": list(self.open_questions),
             "retractions": self.retractions,
         }

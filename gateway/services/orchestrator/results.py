@@ -203,6 +203,7 @@ class GateStatus:
     halted: bool
     refs: dict[str, str]
     adopted_by: str | None = None
+    adopted_by_name: str | None = None
     open_questions: tuple[str, ...] = ()
     retractions: int = 0
 

@@ -30,6 +30,15 @@ def own_name(settings: Settings, slug: str) -> str:
     return slug
 
 
+def engagement_around(settings: Settings, path: str) -> str | None:
+    """The engagement whose folder holds this path, or is it."""
+    inside = f"{os.path.realpath(path)}/"
+    names = folder_names(settings) if settings.engagements.is_dir() else []
+    return next(
+        (name for name in names if inside.startswith(f"{os.path.realpath(settings.engagements / name)}/")), None
+    )
+
+
 def _entries(settings: Settings) -> list[os.DirEntry[str]]:
     with os.scandir(settings.engagements) as entries:
         return [entry for entry in entries if is_slug(entry.name) and entry.is_dir()]

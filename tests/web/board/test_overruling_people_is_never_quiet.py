@@ -5,7 +5,7 @@ import pytest
 
 from gateway import Client
 from gateway.cli.people.decide_view import parts
-from gateway.integrations.startup_brief import briefing
+from gateway.integrations.claude_code.startup_brief import briefing
 from gateway.services import operate
 from gateway.services.access.links import review_link
 from gateway.services.orchestrator.orchestrate import resume

@@ -28,10 +28,11 @@ def _size(text: str) -> int:
     return len(text.encode("utf-16-le", "replace")) // 2
 
 
-def briefing(client: Client) -> str:
-    engagements = sorted(client.status(), key=_urgency)
+def briefing(client: Client, only: str | None = None) -> str:
+    """With `only`, nothing in it comes from any other engagement."""
+    engagements = sorted((one for one in client.status() if only in (None, one.slug)), key=_urgency)
     if not engagements:
-        return "Approval gates: there are no engagements yet."
+        return f"Approval gates: there {f'is no engagement `{only}`' if only else 'are no engagements'} yet."
     parts, room = [_HEAD], LIMIT - _size(_HEAD) - 100
     for shown, engagement in enumerate(engagements):
         text = _one(client, engagement, _EACH if len(engagements) > 1 else room - 2)

@@ -1,4 +1,4 @@
-"""Setting a project up for Claude Code: a skill, a hook that prints the brief, and the MCP server."""
+"""Setting a project up for Claude Code: a skill, the hooks, and the MCP server."""
 
 from __future__ import annotations
 
@@ -9,17 +9,19 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
 from gateway.core.errors import HitlError
+from gateway.integrations.claude_code import LOCAL_SETTINGS, MCP, SETTINGS, SKILL
+from gateway.integrations.claude_code.patterns import split
 from gateway.store.files import make_dirs, write_atomic
 
 T = TypeVar("T")
-SKILL = ".claude/skills/hitl-gateway/SKILL.md"
-SETTINGS = ".claude/settings.json"
-MCP = ".mcp.json"
-_OUR_HOOK = re.compile(r"(hitl'?|-m gateway) install brief\b")
+_OUR_BRIEF = re.compile(r"(hitl'?|-m gateway) install brief\b")
+_OUR_GATE = re.compile(r"(hitl'?|-m gateway) hook --")
+_IN_PROJECT = 'cd "${CLAUDE_PROJECT_DIR:-.}"'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,9 @@ class Setup:
     """Where the engagements are."""
     remote: bool
     with_mcp: bool
+    gates: Sequence[str] = ()
+    """Patterns of the tool calls that need approval."""
+    engagement: str | None = None
 
     def line(self, *words: str) -> str:
         return shlex.join([*self.program, *words, *self.options])
@@ -37,9 +42,10 @@ class Setup:
 
 def install(project: Path, setup: Setup) -> dict[str, bool]:
     """Whether each file changed. All are read before any is written, so a broken one leaves them all as they were."""
-    wanted = {SKILL: _skill(setup).encode(), SETTINGS: _merged(project / SETTINGS, _add_hook, setup)}
+    wanted = {SKILL: _skill(setup).encode(), SETTINGS: _merged(project / SETTINGS, _add_hooks, setup)}
     if setup.with_mcp:
         wanted[MCP] = _merged(project / MCP, _add_server, setup)
+        wanted[LOCAL_SETTINGS] = _merged(project / LOCAL_SETTINGS, _allow_server, setup)
     changed = {name: _bytes(project / name) != data for name, data in wanted.items()}
     for name in filter(changed.get, wanted):
         # Settings are often a symlink into a repository of dotfiles.
@@ -110,18 +116,69 @@ def _shaped(value: object, kind: type[T], what: str) -> T:
     return value
 
 
-def _add_hook(settings: dict[str, Any], setup: Setup) -> None:
-    command = f'cd "${{CLAUDE_PROJECT_DIR:-.}}" && {setup.line("install", "brief")} || true'
+def _add_hooks(settings: dict[str, Any], setup: Setup) -> None:
+    """Patterns and the engagement of an earlier install are kept, so that installing again never lifts a gate."""
+    starts, start = _ours(settings, "SessionStart", _OUR_BRIEF)
+    named = [setup.engagement] if setup.engagement else _values(start, "--engagement")[-1:]
+    engagement = [word for slug in named for word in ("--engagement", slug)]
+    brief = f"{_IN_PROJECT} && {setup.line('install', 'brief', *engagement)} || true"
+    if start:
+        start["command"] = brief
+    else:
+        # With no matcher it also runs after a resume, a clear and a compaction, when the agent has forgotten most.
+        starts.append({"hooks": [{"type": "command", "command": brief, "timeout": 60}]})
+    if setup.gates or "PreToolUse" in settings["hooks"]:
+        _add_gates(settings, setup, engagement)
+
+
+def _add_gates(settings: dict[str, Any], setup: Setup, engagement: Sequence[str]) -> None:
+    groups, hook = _ours(settings, "PreToolUse", _OUR_GATE)
+    if not (gates := [*dict.fromkeys([*_values(hook, "--gate"), *setup.gates])]):
+        return
+    if hook is None:
+        hook = {"type": "command", "timeout": 120}
+        groups.append({"hooks": [hook]})
+    line = setup.line("hook", *(word for gate in gates for word in ("--gate", gate)), *engagement)
+    # Any exit code but 2 lets the tool run, and so does a timeout without `onFailure`.
+    hook.update(command=f"{_IN_PROJECT} && {line} || exit 2", onFailure="block")
+    try:
+        tools = dict.fromkeys(split(gate)[0].replace("*", ".*") for gate in gates)
+    except ValueError as error:
+        raise HitlError(str(error)) from None
+    group = next(group for group in groups if hook in group.get("hooks", []))
+    if len(group["hooks"]) > 1:
+        group["hooks"].remove(hook)
+        groups.append(group := {"hooks": [hook]})
+    group["matcher"] = f"^({'|'.join(tools)})$"
+
+
+def _ours(settings: dict[str, Any], event: str, mark: re.Pattern[str]) -> tuple[list[Any], dict[str, Any] | None]:
+    """The event's entries, and the hook among them that an earlier install wrote."""
     hooks = _shaped(settings.setdefault("hooks", {}), dict, "`hooks`")
-    groups = _shaped(hooks.setdefault("SessionStart", []), list, "`hooks.SessionStart`")
+    groups = _shaped(hooks.setdefault(event, []), list, f"`hooks.{event}`")
     for group in groups:
-        inside = _shaped(group, dict, "An entry of `hooks.SessionStart`").get("hooks", [])
-        for hook in _shaped(inside, list, "The `hooks` of an entry of `hooks.SessionStart`"):
-            if isinstance(hook, dict) and _OUR_HOOK.search(str(hook.get("command"))):
-                hook["command"] = command
-                return
-    # With no matcher it also runs after a resume, a clear and a compaction, when the agent has forgotten most.
-    groups.append({"hooks": [{"type": "command", "command": command, "timeout": 60}]})
+        inside = _shaped(group, dict, f"An entry of `hooks.{event}`").get("hooks", [])
+        for hook in _shaped(inside, list, f"The `hooks` of an entry of `hooks.{event}`"):
+            if isinstance(hook, dict) and mark.search(str(hook.get("command"))):
+                return groups, hook
+    return groups, None
+
+
+def _values(hook: dict[str, Any] | None, flag: str) -> list[str]:
+    try:
+        words = shlex.split(hook["command"]) if hook else []
+    except ValueError:
+        raise HitlError("The command of the gateway's hook has an unclosed quote.") from None
+    words = [part for word in words for part in (word.split("=", 1) if word.startswith(f"{flag}=") else [word])]
+    return [value for word, value in pairwise(words) if word == flag]
+
+
+def _allow_server(settings: dict[str, Any], _: Setup) -> None:
+    """In the local settings, since the shared ones grant nothing until someone has trusted the folder."""
+    permissions = _shaped(settings.setdefault("permissions", {}), dict, "`permissions`")
+    for holder, key, wanted in ((permissions, "allow", "mcp__hitl"), (settings, "enabledMcpjsonServers", "hitl")):
+        if wanted not in _shaped(holder.setdefault(key, []), list, f"`{key}`"):
+            holder[key].append(wanted)
 
 
 def _add_server(config: dict[str, Any], setup: Setup) -> None:

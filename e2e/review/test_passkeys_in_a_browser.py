@@ -87,6 +87,15 @@ def test_enrol_pin_and_approve_after_leaving_a_web_view(served, open_page):
     assert served.hitl("check", "acme", "--gate", "design-signoff").returncode == 0
     assert f"signed with the passkey {fingerprint}" in served.hitl("verify").stdout
 
+    for button in ("Take back my answer", "Reject", "Yes, reject", "Take back my answer"):
+        press(phone, button)
+    phone.get_by_label("Dublin").check()
+    phone.locator("#attachment").set_input_files({"name": "marks.txt", "mimeType": "text/plain", "buffer": b"Fine."})
+    press(phone, "Approve")
+    expect(phone.get_by_role("heading", level=1)).to_have_text("You approved this")
+    *_, retraction, vote = served.record()["history"]
+    assert ("passkey" in retraction, vote["attachments"][0]["name"]) == (True, "marks.txt")
+
     token = served.hitl("token", "create", "ci", "--engagement", "acme").stdout.strip()
     clients = [gateway.Client.local(config=served.root / "hitl.yaml"), gateway.Client.remote(served.url, token=token)]
     assert [client.check("acme", "design-signoff").next for client in clients] == ["proceed", "proceed"]

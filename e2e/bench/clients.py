@@ -146,11 +146,12 @@ class Provider(Twilio):
             reply = super().handle(request)
             if self.kind(request) == "send":
                 self.finish(self.messages[-1])
-                self._arrivals.put((arrived, self.messages[-1].link))
+                if " asks you " in self.messages[-1].body:
+                    self._arrivals.put((arrived, self.messages[-1].link))
         return reply
 
     def next_text(self):
-        """When it arrived, and its link."""
+        """When the next request arrived, and its link. Receipts are passed over."""
         return self._arrivals.get(timeout=PATIENCE)
 
     def all_followed_up(self):

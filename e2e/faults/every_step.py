@@ -41,6 +41,7 @@ def deciding(rig, slug, step):
     if rig.acknowledged[slug]:
         until(lambda: rig.entry(slug) == "approved", "the entry to follow with no second answer")
     rig.approve(slug)
+    until(lambda: rig.twilio.receipts[slug] and rig.in_ledger(slug, "kind = 'notice' AND due IS NULL"), "the receipt")
     assert rig.events(slug) == ["opened", "vote"]
 
 
@@ -76,6 +77,8 @@ WORK = (starting, opening_and_sending, deciding, repairing_the_entry, restoring_
 def kill_at_every_step(folder, work):
     """`work` yields once, with a test of whether it got through. What follows runs after the restart."""
     with rig_in(folder) as rig:
+        # A receipt's steps would be counted among those of the next trial, unless the trial waits for it.
+        rig.configure(policy={"receipts": work is deciding})
         rig.start()
         for step in itertools.count(1):
             slug = f"n{step}"
@@ -102,6 +105,7 @@ def kill_at_every_step(folder, work):
             until(lambda slug=slug: _noted_as_over(rig, slug))
             if work is starting:
                 rig.path(slug).parent.rename(rig.root / slug)
+        assert max(rig.twilio.receipts.values()) <= 1, "a doubled receipt"
         assert "Traceback" not in rig.log
         return Counter(re.findall(r"killed at: (.+)", rig.log))
 

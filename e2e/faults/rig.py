@@ -40,7 +40,9 @@ class _Phones(Twilio):
     def __init__(self):
         super().__init__()
         self.tokens = defaultdict(list)
-        """By engagement and number, the link token of each text."""
+        """By engagement and number, the link token of each request."""
+        self.receipts = Counter()
+        """By engagement."""
 
     def _create(self, form):
         if not {"To", "From", "Body"} <= form.keys():  # A kill cut the request off.
@@ -50,7 +52,9 @@ class _Phones(Twilio):
             text = self.messages[-1]
         self.finish(text)
         if slug := re.search(r"Client-([\w-]+)", text.body):
-            self.tokens[slug[1], text.to].append(text.link.rpartition("/")[2])
+            if " asks you " in text.body:
+                self.tokens[slug[1], text.to].append(text.link.rpartition("/")[2])
+            self.receipts[slug[1]] += text.body.startswith("Recorded: ")
         return reply
 
 

@@ -72,7 +72,7 @@ def test_links_forms_cookies_the_stream_and_signatures(served, open_page, tmp_pa
             public_url: {public}
             people: {{dana: {{name: Dana Reyes, sms: "{DANA}"}}, sam: {{name: Sam Okoro, operator: true}}}}
             channels: {{sms: {twilio.settings}}}
-            policies: [{{approvers: [dana]}}]
+            policies: [{{approvers: [dana], receipts: false}}]
         """)
         served.add()
         served.start()

@@ -34,6 +34,8 @@ class Message:
     arguments: str = ""
     """All of them, to be shown exactly as they are. Empty if there is no room, and then so is `code`."""
     requester: str = ""
+    brand: str = ""
+    """The name of the firm that the message is from, if the settings give one."""
     answer_by: str = ""
     """When the request expires, with the weekday and in the person's time zone."""
     on_behalf_of: str = ""

@@ -52,6 +52,8 @@ def headline(message: Message, *, title_limit: int = 200, name_limit: int = 80) 
     # With neither link nor code this is for a shared room, where "you" would be everyone.
     whom = "you" if message.link or message.code else name(message.name) or "an approver"
     requester, title = name(message.requester), shorten(line(message.title), title_limit)
+    if requester and (firm := name(message.brand)) and firm != requester:
+        requester += f" of {firm}"
     words = f"{requester} asks {whom}" if requester else f"{whom} {'are' if whom == 'you' else 'is'} asked"
     what = f'"{title}"' if title else "a request"
     # A later round may be a reopening, with nothing revised.
@@ -65,6 +67,10 @@ def headline(message: Message, *, title_limit: int = 200, name_limit: int = 80) 
 
 
 def subject(message: Message) -> str:
+    return f"{_subject(message)} - {shorten(firm, 40)}" if (firm := line(message.brand)) else _subject(message)
+
+
+def _subject(message: Message) -> str:
     if not is_request(message) and not (message.kind == "notice" and line(message.title)):
         return _SUBJECTS.get(message.kind, "News from the approval gateway")
     again = f" (round {message.round})" if message.round > 1 else ""
@@ -74,7 +80,12 @@ def subject(message: Message) -> str:
 
 def opening(message: Message, limit: int = 2000) -> str:
     """The headline of a request, or the text of any other message."""
-    return headline(message) if is_request(message) else shorten(not_a_reply(lines(message.text)), limit)
+    return headline(message) if is_request(message) else shorten(not_a_reply(from_firm(message)), limit)
+
+
+def from_firm(message: Message) -> str:
+    """The text of a message that is no request, led by the firm's name."""
+    return ": ".join(filter(None, (shorten(line(message.brand), 40), lines(message.text))))
 
 
 def summary(message: Message, limit: int) -> str:

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import assert_never
 
+from gateway.core.audience.unasked import why_not_brought_in
 from gateway.core.gate.policy import Policy
 from gateway.core.gate.request import Artifact
+from gateway.core.gate.waits import turning_points
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     Adopted,
@@ -50,6 +52,16 @@ _WAYS = {
 }
 
 
+@dataclass(frozen=True, slots=True)
+class Terms:
+    asker: str
+    gate: str
+    halt: str
+
+
+OPERATORS, PLAIN = Terms("The orchestrator", "gate", "halt"), Terms("The workflow", "request", "pause")
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Moment:
     seq: int
@@ -68,10 +80,10 @@ class Moment:
     attachments: tuple[Artifact, ...] = ()
 
 
-def timeline(record: Record, name_of: NameOf) -> list[Moment]:
+def timeline(record: Record, name_of: NameOf, terms: Terms = OPERATORS) -> list[Moment]:
     """One moment for each event, oldest first. Who acted is named as signed; `name_of` names everyone else."""
     return [
-        _moment(signed, _words(signed.event, round_, before, name_of))
+        _moment(signed, _words(signed.event, round_, before, name_of, terms))
         for before, round_ in zip([None, *record.rounds], record.rounds, strict=False)
         for signed in round_.events
     ]
@@ -91,26 +103,28 @@ def _moment(signed: SignedEvent, words: str) -> Moment:
     return replace(moment, person=act.by, name=act.name, comment=act.reason) if act else moment
 
 
-def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf) -> str:
+def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf, terms: Terms) -> str:
     def names(people: Iterable[str]) -> str:
         return listing(map(name_of, people))
 
     match event:
         case Opened():
-            return f"{_opening(round_, before, name_of)} {_needs(event.start.policy or Policy(), name_of)}".strip()
+            return (
+                f"{_opening(round_, before, name_of, terms)} {_needs(event.start.policy or Policy(), name_of)}".strip()
+            )
         case Vote():
             behalf = f" on behalf of {name_of(event.on_behalf_of)}" if event.on_behalf_of else ""
             return f"{event.name} {_DID[event.decision]}{behalf} {_way(event.channel)}."
         case Question():
             return f"{event.name} asked question {event.id} {_way(event.channel)}."
         case Reply():
-            return f"{event.name or 'The orchestrator'} replied to question {event.question}."
+            return f"{event.name or terms.asker} replied to question {event.question}."
         case Retracted():
             return f"{event.name} took back their answer {_way(event.channel)}."
         case PolicyChanged():
             return f"The policy changed. {_needs(event.policy, name_of)}".strip()
         case Escalated():
-            return f"The request was escalated to {names(event.to)}."
+            return _escalation(event, round_, name_of)
         case Reassigned():
             return f"{event.act.name} gave the place of {name_of(event.old)} to {name_of(event.new)}."
         case Reminded():
@@ -125,31 +139,42 @@ def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf) -
         case Cancelled():
             return f"The caller cancelled the request{' before anyone was asked' if event.start else ''}."
         case Dismissed():
-            return f"{event.act.name} dismissed the gate."
+            return f"{event.act.name} dismissed the {terms.gate}."
         case Adopted():
             return f"{event.act.name} adopted an earlier decision: {event.status.words}."
         case Ended():
             if event.why == "folder_replaced":
                 return "The engagement's folder was replaced by a new one, for which no earlier answer counts."
             if event.reworded:
-                return "The halt was lifted with other wording than was approved, so the approval is stale."
+                return f"The {terms.halt} was lifted with other wording than was approved, so the approval is stale."
             if round_.status is RoundStatus.WITHDRAWN and not round_.cancelled:
                 return "The request was withdrawn before it was decided."
-            return "The orchestrator took the decision." if event.why == "taken" else "The halt was lifted."
+            return f"{terms.asker} took the decision." if event.why == "taken" else f"The {terms.halt} was lifted."
         case _:
             assert_never(event)
+
+
+def _escalation(event: Escalated, round_: Round, name_of: NameOf) -> str:
+    then = next(then for signed, then in turning_points(round_) if signed.event is event)
+    whys = {name_of(person): why_not_brought_in(then, person) for person in event.to}
+    reached = [name for name, why in whys.items() if not why]
+    lead = f"The request was escalated to {listing(reached)}." if reached else "An escalation was due."
+    return " ".join([lead, *(f"It did not reach {name}, who {why}." for name, why in whys.items() if why)])
 
 
 def _way(channel: str) -> str:
     return _WAYS.get(channel, f"by {channel}")
 
 
-def _opening(round_: Round, before: Round | None, name_of: NameOf) -> str:
+def _opening(round_: Round, before: Round | None, name_of: NameOf, terms: Terms) -> str:
+    if before and before.replaced and before.asked_again:
+        why = "The policy changed" if before.policy_replaced else "The same request had to be asked again"
+        return f"{why}, so round {round_.number} replaced round {before.number}."
     if before and before.replaced:
         return f"The request changed, so round {round_.number} replaced round {before.number}."
     if round_.reopened:
-        return f"{round_.reopened.name} reopened the gate."
-    asker = name_of(round_.request.requested_by) if round_.request.requested_by else "The orchestrator"
+        return f"{round_.reopened.name} reopened the {terms.gate}."
+    asker = name_of(round_.request.requested_by) if round_.request.requested_by else terms.asker
     return f"{asker} asked {'again' if before else 'for approval'}."
 
 

@@ -35,7 +35,7 @@ def decide(
             outcome = _decide(gateway, _up_to_date(gateway, snapshot, answer.gate), answer)
     except (OSError, HitlError) as error:
         log_event("answer not recorded", warning=True, engagement=answer.engagement, gate=answer.gate, cause=str(error))
-        words = "Nothing was recorded: the gateway cannot save right now. Please try again soon."
+        words = "Nothing was recorded: it cannot be saved right now. Please try again soon."
         if isinstance(error, Unconfirmed):
             words = "Your answer was written, but the disk did not confirm it. Please send it again soon."
         return Outcome("unavailable", words, cause=str(error))

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 
 from gateway.logs import log_event
 from gateway.services.access.links import LinkRefused
-from gateway.web import board, enrolment, health, hooks
+from gateway.web import board, brand, enrolment, health, hooks
 from gateway.web.guards import NO_SUCH_PAGE, Guards
 from gateway.web.review import routes as review
 from gateway.web.site import Site
@@ -27,16 +27,18 @@ def build_app(
     site: Site, *, api: ASGIApp, lifespan: Callable[[FastAPI], AbstractAsyncContextManager[None]] | None = None
 ) -> FastAPI:
     app = FastAPI(openapi_url=None, lifespan=lifespan, redirect_slashes=False)
-    for part in (review, enrolment, hooks, health, board):
+    for part in (review, enrolment, hooks, health, board, brand):
         app.include_router(part.routes(site))
     app.include_router(static_router)
     app.mount(API_PREFIX, api)
     app.add_middleware(Guards, site=site, api_prefix=API_PREFIX)
     pages = site.pages
+    pages.brand = lambda: site.gateway.settings.brand_of()
 
     @app.exception_handler(LinkRefused)
-    async def refused(_: Request, error: LinkRefused) -> Response:
-        return pages.message(error.status, error.problem.message.rstrip("."), error.problem.cure)
+    async def refused(request: Request, error: LinkRefused) -> Response:
+        firm = brand.of_link(site, request.path_params.get("token", ""))
+        return pages.message(error.status, error.problem.message.rstrip("."), error.problem.cure, brand=firm)
 
     @app.exception_handler(HTTPException)
     async def http_error(request: Request, error: HTTPException) -> Response:
@@ -56,6 +58,8 @@ def build_app(
     @app.exception_handler(sqlite3.Error)
     async def unavailable(_: Request, error: Exception) -> Response:
         log_event("storage failed", warning=True, cause=str(error))
-        return pages.message(503, "The gateway cannot reach its files", "Nothing was recorded. Please try again soon.")
+        return pages.message(
+            503, "This page is not available right now", "Nothing was recorded. Please try again soon."
+        )
 
     return app

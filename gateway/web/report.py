@@ -4,13 +4,19 @@ from __future__ import annotations
 
 from datetime import datetime
 
+from gateway.core.audience.context import claim_without_notes
+from gateway.core.errors import Json
 from gateway.core.gate.policy import Policy
 from gateway.core.passkeys.audit import audit, signed_votes
 from gateway.core.record.proof import Proof
+from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
+from gateway.presentation.colors import readable
 from gateway.presentation.events_csv import signed_names
-from gateway.presentation.timeline import timeline
+from gateway.presentation.timeline import PLAIN, timeline
 from gateway.services.audit.bundle import Seal
+from gateway.services.audit.standing import standings
+from gateway.store.logo import logo_at
 from gateway.version import VERSION
 from gateway.web.templating import Pages
 
@@ -32,13 +38,25 @@ def render_report(proof: Proof, seal: Seal, *, settings: Settings) -> str:
         return f"{names[person]}†"
 
     latest = max((record.last for record in proof.records.values()), key=lambda round_: round_.opened_at)
+    brands = {settings.brand_of(record.last.request) for record in proof.records.values()}
+    # An internal policy names no brand, and must not take the client's away.
+    brand = next(iter(named)) if len(named := brands - {settings.brand_of()}) == 1 else settings.brand_of()
+
+    def quoted(says: Json, round_: Round) -> Json:
+        return says if settings.shows_context(round_.request) else claim_without_notes(says, settings.layout)
+
     return Pages(now=lambda: datetime.fromisoformat(seal.at)).render(
         "report/report.html",
         proof=proof,
         client=latest.context.client,
+        firm=brand,
+        logo=logo_at(brand.logo),
+        color=readable(brand.color) if brand.color else "",
+        standings=standings(proof, settings, datetime.fromisoformat(seal.at)),
+        quoted=quoted,
         present=in_order([*proof.records]),
         former=in_order([*proof.formers]),
-        timelines={name: timeline(record, name_of) for name, record in proof.every_record.items()},
+        timelines={name: timeline(record, name_of, PLAIN) for name, record in proof.every_record.items()},
         name_of=name_of,
         passkeys={
             name: {vote.seq: vote.key for vote in signed_votes(settings, record)}

@@ -15,6 +15,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from gateway.core.settings.model import Brand
 from gateway.core.text import humanize, listing
 from gateway.core.times import stamp
 from gateway.documents.flags import in_words
@@ -24,6 +25,7 @@ from gateway.presentation.call_arguments import arguments_of
 from gateway.presentation.hidden_characters import spelled_out, visible
 from gateway.services.documents.conversions import Conversions
 from gateway.services.documents.round_flags import round_flags
+from gateway.store.logo import logo_at
 from gateway.web.fragments import Fragments
 
 PAGE_HEADERS = {
@@ -59,6 +61,8 @@ class Pages:
         self.conversions = conversions
         """Without it, documents are only offered for download."""
         self.fragments = Fragments()
+        self.brand: Callable[[], Brand] = Brand
+        """That of a page which is about no one request."""
         self._base = base
         self._environment = Environment(
             loader=FileSystemLoader(asset_folder("templates")),
@@ -71,6 +75,7 @@ class Pages:
         self._environment.globals.update(
             url=self.url, static=self.static, now=now, ASIDES=ASIDES, file_flags=partial(round_flags, conversions)
         )
+        self._environment.globals.update(own_brand=lambda: self.brand(), logo_at=logo_at)
         self._environment.filters.update(
             ago=lambda moment: wording.relative(moment, now()),
             arguments=arguments_of,
@@ -107,9 +112,11 @@ class Pages:
         body = self.render(template, **context).encode(errors="replace")
         return HTMLResponse(body, status_code, PAGE_HEADERS)
 
-    def message(self, status_code: int, title: str, text: str, *, icon: str = "info") -> HTMLResponse:
+    def message(
+        self, status_code: int, title: str, text: str, *, icon: str = "info", brand: Brand | None = None
+    ) -> HTMLResponse:
         """A page that says one thing, such as why a link doesn't work."""
-        return self.page("message.html", status_code=status_code, title=title, text=text, symbol=icon)
+        return self.page("message.html", status_code=status_code, title=title, text=text, symbol=icon, firm=brand)
 
     def redirect(self, *segments: object, **query: object) -> RedirectResponse:
         return RedirectResponse(self.url(*segments, **query), 303, PAGE_HEADERS)

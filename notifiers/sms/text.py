@@ -95,7 +95,7 @@ def compose(message: Message, sender_name: str = "") -> str:
 
 def _fitted(message: Message) -> str:
     # Cut before spelling out and after, since each wording below reads them again.
-    typed = ("name", "client", "title", "requester", "on_behalf_of", "text")
+    typed = ("name", "client", "title", "requester", "brand", "on_behalf_of", "text")
     simple: dict[str, Any] = {name: simplify(getattr(message, name)[:1000])[:1000] for name in typed}
     message = replace(message, **simple)
     full, terse = (wording.guidance(message, replies=True, terse=terse) for terse in (False, True))

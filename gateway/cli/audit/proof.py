@@ -22,6 +22,7 @@ from gateway.core.settings import Settings
 from gateway.presentation.wording import plural
 from gateway.services.audit import bundle
 from gateway.services.audit import verify as service
+from gateway.services.audit.disclosures import disclosures
 from gateway.services.context import real_time
 from gateway.services.monitoring.summary import deciders
 from gateway.store.state.signing_keys import trusted_keys
@@ -219,5 +220,9 @@ def export(
             complain(str(problem))
         raise typer.Exit(Next.REPAIR) from None
     say(f"Wrote {path}: {plural(len(proof.records), 'gate')}, {plural(len(proof.stored), 'stored file')}.")
+    if held := [*disclosures(proof, settings)]:
+        for words in held:
+            complain(f"Warning: {words}")
+        complain("A signed record cannot be cut. Think before you send this bundle to a client.")
     say("Give the auditor the keys by another way than the bundle. They check it with:")
     say(f"  hitl verify {shlex.quote(path.name)} {' '.join(f'--key {key}' for key in seal.keys_needed(proof))}")

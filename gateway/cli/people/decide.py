@@ -45,7 +45,7 @@ def decide(
     seat = seats(round_, gateway.settings, gateway.now()).get(person.id)
     behalf = f", on behalf of {gateway.settings.name_of(seat.on_behalf_of)}" if seat and seat.on_behalf_of else ""
     try:
-        for part in parts(gateway.snapshot(slug, gate).folder, record, round_, person):
+        for part in parts(gateway.snapshot(slug, gate), record, round_, person):
             say(f"\n== {one_line(part.heading)}")
             page(part)
         say(f"\nYou answer as {person.name}{behalf}.")

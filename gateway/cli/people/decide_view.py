@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from gateway.core.audience.context import context_for
+from gateway.core.audience.rounds import of_own_stage, was_put_to
 from gateway.core.diff import Diff, Fold, Row, compare
 from gateway.core.gate.request import Artifact
 from gateway.core.gate.voting import outcome_words
@@ -18,6 +20,7 @@ from gateway.documents.encoding import decode
 from gateway.presentation.call_arguments import argument_lines
 from gateway.presentation.hidden_characters import spelled_out
 from gateway.presentation.wording import exact, plural, size
+from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import object_path, open_stored
 from gateway.web.artifacts import File, Presenter
@@ -43,16 +46,17 @@ def _quoted(text: str) -> list[str]:
     return [BAR + spelled_out(line).expandtabs(4) for line in re.split(r"\r\n?|\n", text.removesuffix("\n"))]
 
 
-def parts(folder: Folder, record: Record, round_: Round, person: Person) -> Iterator[Part]:
+def parts(snapshot: Snapshot, record: Record, round_: Round, person: Person) -> Iterator[Part]:
     """Raises `Changed` if the stored bytes are not to be had."""
-    request = round_.request
-    yield Part(f"{round_.context.client}: {round_.context.heading}", [*_facts(round_, person)])
+    request, folder = round_.request, snapshot.folder
+    yield Part(f"{round_.context.client}: {round_.context.heading}", [*_facts(round_, person, snapshot)])
     if request.call:
         yield Part("Its arguments", [BAR + line for line in argument_lines(request.call)] or ["It has none."])
     for heading, text in (("Reason", request.reason), ("Summary", request.summary)):
         if text:
             yield Part(heading, _quoted(text))
     earlier = [one for one in record.present_rounds if one.number < round_.number]
+    earlier = [one for one in earlier if person.operator or was_put_to(one, person.id)]
     answered = [one for one in earlier if one.vote_of(person.id)]
     if earlier:
         yield from _changes(folder, (answered or earlier)[-1], round_, person.id)
@@ -61,8 +65,8 @@ def parts(folder: Folder, record: Record, round_: Round, person: Person) -> Iter
         yield Part(f"{heading} ({size(artifact.size)}, sha256 {artifact.sha256[:12]})", _content(folder, artifact))
 
 
-def _facts(round_: Round, person: Person) -> Iterator[str]:
-    request = round_.request
+def _facts(round_: Round, person: Person, snapshot: Snapshot) -> Iterator[str]:
+    request, settings, manifest = round_.request, snapshot.settings, snapshot.manifest
     what = f"Call {request.call.id}" if request.call else f"Gate {request.gate}"
     facts = [f"{what} of {request.engagement}, round {round_.number}, asked {exact(round_.opened_at)}."]
     if request.requested_by:
@@ -73,12 +77,15 @@ def _facts(round_: Round, person: Person) -> Iterator[str]:
         )
     if round_.tally.needed > 1:
         facts.append(outcome_words(round_))
-    facts += [f"{vote.name} approved. {vote.comment}" for vote in round_.approvals]
+    places = [name for name in round_.tally.awaited if settings.people.get(name, person).delegate == person.id]
+    readable = round_.votes if person.operator else of_own_stage(round_, person.id, places)
+    facts += [f"{vote.name} approved. {vote.comment if vote in readable else ''}" for vote in round_.approvals]
     if round_.deadline:
         facts.append(f"It expires {exact(round_.deadline)}.")
-    if round_.context.validation_score:
-        facts.append(f"Validation score: {round_.context.validation_score}")
-    facts += [f"Blocker: {blocker}" for blocker in round_.context.blockers]
+    context = context_for(person.id, round_, settings, manifest)
+    if context.validation_score:
+        facts.append(f"Validation score: {context.validation_score}")
+    facts += [f"Blocker: {blocker}" for blocker in context.blockers]
     return (BAR + one_line(fact) for fact in facts)
 
 

@@ -12,7 +12,7 @@ from gateway.core.check.unread import unread_halts
 from gateway.core.check.verdict import Next, Verdict, VerdictStatus
 from gateway.core.errors import Problem
 from gateway.core.gate.artifacts import Files
-from gateway.core.gate.request import Artifact
+from gateway.core.gate.request import Artifact, veiled
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import Manifest, Phase, State
 from gateway.core.record.events import RoundStatus
@@ -143,7 +143,7 @@ class _Planner:
         if faults:
             return Standing("stale", faults[0].message, runnable=True, yields=False)
         self.plan.notices += self._unchecked(phase)
-        for gate in (phase.gate, *self._former_gates.get(phase.id, ())):
+        for gate in (phase.gate, *self._former_gates.get(phase.id, ()), *self._former_gates.get(veiled(phase.id), ())):
             if gate in self.verdicts and (standing := self._by_gate(phase, gate)):
                 return standing
         match phase.state:

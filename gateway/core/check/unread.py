@@ -60,7 +60,5 @@ def _gates_of(
     started = [phase.gate for phase in manifest.phases.values() if phase.state is not State.QUEUED]
     reached = [manifest.current_gate] if manifest.current_phase else started[-1:]
     outside = (state for state in states.values() if not state.gate.phases)
-    here = (
-        one.id for one in outside if one.halt or (one.last and one.last.context.current_phase == manifest.current_phase)
-    )
+    here = (one.id for one in outside if one.halt or (one.last and one.last.context.was_during(manifest.current_phase)))
     return [*reached, *here]

@@ -312,8 +312,8 @@ class Judge:
         return artifact.sha256 if isinstance(artifact, Artifact) else ""
 
     def _covered_later(self, state: GateState, approval: Round) -> set[str]:
-        own = [phase.id for phase in state.gate.phases] or [approval.context.current_phase]
-        place = max(self.position.get(phase, len(self.position)) for phase in own)
+        own = [phase.id for phase in state.gate.phases] or filter(approval.context.was_during, self.position)
+        place = max((self.position.get(phase, len(self.position)) for phase in own), default=len(self.position))
         return {
             artifact.path
             for other in self.states.values()

@@ -48,6 +48,8 @@ class Notice:
     """Follows the text only if the person is an operator when the message leaves."""
     link_round: int | None = None
     """The round whose link goes with it, if the person has one."""
+    on_return: bool = False
+    """For someone who is away: it waits until they are back, and brings them a link if they have none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +115,7 @@ def _drafts(one: Happening, settings: Settings, reached: Reached) -> Iterable[No
             names = [vote.name for vote in map(one.after.vote_of, one.after.decided_by) if vote] or [event.name]
             text = f"{listing(names)} {DID[status]} {one.what}."
             others = (notice for notice in _answered(one, text, settings, reached) if notice.person != event.person)
-            return [*_receipt(one, event, settings), *others]
+            return [*_receipt(one, event, settings), *_approved_for(one, event), *others]
         case Question():
             return _asked(one, event, settings)
         case Reply():
@@ -177,6 +179,12 @@ def _taken_back(one: Happening, event: Retracted, settings: Settings, reached: R
 def _quoted(text: str) -> str:
     """On one line, so that nobody's words can pass for the gateway's."""
     return f'"{_cut(" ".join(text.split()), 500)}"'
+
+
+def _approved_for(one: Happening, vote: Vote) -> Iterator[Notice]:
+    if vote.on_behalf_of and one.after.status is RoundStatus.PENDING:
+        text = f"{vote.name} approved {one.what} for you. You can object until the last approval is in."
+        yield Notice(vote.on_behalf_of, text, link_round=one.after.number, on_return=True)
 
 
 def _answered(one: Happening, text: str, settings: Settings, reached: Reached) -> Iterator[Notice]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from gateway.core.audience.context import claim_without_notes, for_the_record, future_phases
 from gateway.core.check.verdict import VerdictStatus, echoed
 from gateway.core.errors import Json, Problem
 from gateway.core.gate.artifacts import Files
@@ -49,6 +50,9 @@ def claim_drafts(state: GateState, doc: Document, manifest: Manifest, files: Fil
         for place in state.gate.places
         if place.claims_approval or place.state is State.COMPLETE
     )
+    if not state.show_context:
+        future = future_phases(state.gate, manifest)
+        claimed = tuple(replace(one, says=claim_without_notes(one.says, manifest.layout, future)) for one in claimed)
     start = start_for(state, manifest, files)
     first = starting(state, Adopted(act=act, start=start, status=RoundStatus.APPROVED, claimed=claimed))
     # With no halt to answer, it must not answer the next one.
@@ -123,9 +127,10 @@ class CarryOver:
         request = replace(round_.request, engagement=state.request.engagement)
         undecided = round_.status is RoundStatus.PENDING
         policy = round_.policy if round_.policy != Policy() else None
+        context = round_.context if state.show_context else for_the_record(round_.context, state.gate, manifest)
         adopted = Adopted(
             act=act,
-            start=Start(request=request, context=round_.context, inputs=round_.inputs, policy=policy),
+            start=Start(request=request, context=context, inputs=round_.inputs, policy=policy),
             status=RoundStatus.WITHDRAWN if undecided else round_.status,
             former=Former(
                 engagement=self.former.engagement,

@@ -9,6 +9,7 @@ from gateway.core import limits
 from gateway.core.errors import HitlError, NotFound
 from gateway.core.gate.attachments import attached, attachment_faults
 from gateway.core.gate.missing_events import about
+from gateway.core.gate.request import Request
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import (
     DID,
@@ -107,7 +108,9 @@ def why_final(round_: Round, state: GateState, now: datetime) -> str | None:
     return None
 
 
-def whom_to_contact(settings: Settings, person: str) -> str:
+def whom_to_contact(settings: Settings, person: str, request: Request) -> str:
+    if contact := settings.brand_of(request).contact:
+        return contact
     others = [one.name for one in settings.operators if one.id != person]
     return listing(others[:3], "or") or "the person who sent you this request"
 
@@ -121,7 +124,7 @@ def _retraction(answer: Answer, round_: Round, state: GateState, settings: Setti
     if sum(event.person == answer.person for _, event in round_.events_of(Retracted)) >= limits.RETRACTIONS:
         reason = reason or f"You have taken back {limits.RETRACTIONS} answers to this version."
     if reason:
-        contact = whom_to_contact(settings, answer.person)
+        contact = whom_to_contact(settings, answer.person, round_.request)
         return Outcome("ended", f"Your answer can no longer be taken back. {reason} Please contact {contact}.", round_)
     # Whoever takes back a refusal frees the way to an approval, so the policy's channels bind this too.
     if not state.policy.allows(answer.channel):

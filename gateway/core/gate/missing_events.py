@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from gateway.core import limits
+from gateway.core.audience.context import for_the_record, with_notes
 from gateway.core.gate.artifacts import Files, gather
-from gateway.core.gate.request import Context, PipelinePhase
+from gateway.core.gate.request import Context
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import Manifest, State
 from gateway.core.record.events import (
@@ -71,21 +71,14 @@ def starting(state: GateState, event: Opened | Dismissed | Adopted) -> Draft:
 
 def start_for(state: GateState, manifest: Manifest, files: Files) -> Start:
     """What the files ask now, and what stands around that."""
-    phases = list(manifest.phases.values())
-    own = next((index for index, phase in enumerate(phases) if phase.gate == state.id), 0)
-    nearby = phases[max(0, min(own - limits.CONTEXT_ITEMS // 2, len(phases) - limits.CONTEXT_ITEMS)) :]
     context = Context(
         client=manifest.client or humanize(state.request.engagement),
         heading=state.heading,
         current_phase=manifest.current_phase,
         phases=tuple(phase.id for phase in state.gate.phases),
-        pipeline=tuple(
-            PipelinePhase(phase.id, phase.name, phase.state.value) for phase in nearby[: limits.CONTEXT_ITEMS]
-        ),
-        validation_score=state.gate.details.validation_score,
-        blockers=tuple(text[: limits.COMMENT_CHARS] for text in manifest.blockers[: limits.CONTEXT_ITEMS]),
         without_git=any(map(files.leaves_out_git, state.gate.details.artifacts)),
     )
+    context = (with_notes if state.show_context else for_the_record)(context, state.gate, manifest)
     return Start(request=state.request, context=context, inputs=_inputs(state, manifest, files))
 
 

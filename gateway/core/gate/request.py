@@ -110,6 +110,11 @@ class Request:
         )
 
 
+def veiled(phase: str) -> str:
+    """Stands in a record for the id of a future phase."""
+    return hash_of(f"phase {phase}".encode(errors="replace"))
+
+
 @dataclass(frozen=True, slots=True)
 class PipelinePhase:
     """A phase as it stood when a round opened. `state` is a manifest `State`."""
@@ -134,6 +139,9 @@ class Context:
     blockers: tuple[str, ...] = ()
     without_git: bool = False
     """A listed folder has a `.git`, which is left out."""
+
+    def was_during(self, phase: str) -> bool:
+        return self.current_phase in (phase, veiled(phase))
 
     def to_json(self) -> dict[str, Json]:
         return {

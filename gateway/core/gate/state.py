@@ -91,6 +91,7 @@ class GateState:
     notices: tuple[Problem, ...] = ()
     passkeys: Verifier | None = None
     """Set where the settings require them, whatever the record says."""
+    show_context: bool = False
 
     @property
     def id(self) -> str:
@@ -244,7 +245,7 @@ class Gates:
     def _spread_run_halt(self, manifest: Manifest, states: dict[str, GateState]) -> None:
         explained = False
         for gate, state in states.items():
-            if state.live and state.live.context.current_phase == manifest.current_phase:
+            if state.live and state.live.context.was_during(manifest.current_phase):
                 states[gate] = replace(state, halt="direct" if state.halt == "direct" else "run")
                 explained = True
             elif state.halt and not state.current:
@@ -287,6 +288,7 @@ class Gates:
         request = _as_recorded(request, last.request) if last else request
         policy = self.settings.policy_for(self.slug, gate_id, request.requested_by, tool=request.tool)
         state = GateState(gate=gate, filed=filed, request=request, policy=policy, clash=_unusable_id(gate))
+        state = replace(state, show_context=self.settings.shows_context(request))
         asked = state.live if gate.halts else last
         state = replace(state, request=with_halt_reason(request, gate, asked.digest if asked else None))
         state = self._with_run_reason(replace(state, passkeys=self._passkeys(gate_id, request.tool)))

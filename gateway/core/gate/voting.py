@@ -91,7 +91,7 @@ def seats(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
 
     found = {name: Seat(name) for name in tally.stages[tally.stage].approvers if fits(name, name)}
     for name in () if round_.policy.passkey else list(found):
-        delegate = _stand_in(name, settings, now)
+        delegate = stand_in(name, settings, now)
         if delegate and delegate not in found and fits(delegate, name):
             found[delegate] = Seat(delegate, on_behalf_of=name)
             found[name] = Seat(name, covered=True)
@@ -105,7 +105,7 @@ def not_covered(places: Iterable[Seat]) -> list[str]:
     return [seat.person for seat in places if not seat.covered]
 
 
-def _stand_in(person_id: str, settings: Settings, now: datetime) -> str:
+def stand_in(person_id: str, settings: Settings, now: datetime) -> str:
     """The first person who is not away along the chain of delegates, if `person_id` is away."""
     seen = []
     person = settings.people[person_id]
@@ -132,6 +132,10 @@ def outcome_words(round_: Round) -> str:
         return "This request expired with no decision, at the deadline that came with it."
     if round_.status is RoundStatus.EXPIRED:
         return "This request expired with no decision."
+    if round_.replaced and round_.policy_replaced:
+        return "The rules for who approves this request changed, so it is asked again."
+    if round_.replaced and round_.asked_again:
+        return "This request had to be asked again, with nothing changed."
     if round_.replaced:
         return "This request changed, and a newer version replaced it."
     if round_.status is RoundStatus.WITHDRAWN:
@@ -147,19 +151,20 @@ def receipt_words(round_: Round, vote: Vote, settings: Settings) -> str:
     what = f'Recorded: you {DID[DECISIONS[vote.decision]]} "{round_.context.heading}" for {round_.context.client}'
     what += f", on behalf of {settings.name_of(vote.on_behalf_of)}." if vote.on_behalf_of else "."
     if round_.status == DECISIONS[vote.decision]:
-        return f"{what} The orchestrator will take this up on its next run."
+        asker = "orchestrator" if settings.is_operator(vote.person) else "workflow"
+        return f"{what} The {asker} will take this up on its next run."
     return f"{what} {outcome_words(round_)}"
 
 
 def why_not(round_: Round, person: str, channel: str, settings: Settings, now: datetime) -> str | None:
-    """Why this person cannot answer this pending round here. Someone who has approved may still object."""
+    """Why this person cannot answer this pending round here. Whoever has approved, or was approved for, may object."""
     stage = round_.tally.stage or 0
     if person not in settings.people:
-        return "You are not one of this gateway's reviewers."
+        return "You are not one of the reviewers here."
     if person in round_.policy.barred:
         return "You made this request, so someone else has to decide it."
     vote = round_.vote_of(person)
-    if not (vote and vote.seat in round_.tally.counted) and person not in seats(round_, settings, now):
+    if (vote.seat if vote else person) not in round_.tally.counted and person not in seats(round_, settings, now):
         if any(person in later.approvers for later in round_.stages[stage + 1 :]):
             return "It is not your turn yet: an earlier stage has to approve first."
         return "This request is not yours to decide."
@@ -168,6 +173,11 @@ def why_not(round_: Round, person: str, channel: str, settings: Settings, now: d
         allowed = listing((ways.get(way, f"by {way}") for way in round_.policy.decide_via), "or")
         return f"This request can only be decided {allowed}."
     return None
+
+
+def approved_for(round_: Round, person: str) -> Vote | None:
+    """The delegate's approval that fills this person's place."""
+    return next((vote for vote in round_.approvals if vote.on_behalf_of == person), None)
 
 
 def judge_answer(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
@@ -200,7 +210,7 @@ def why_too_slow(passkey: Assertion, now: datetime) -> str | None:
 def round_meant(answer: Answer, state: GateState, settings: Settings) -> Round | Outcome:
     round_ = state.record.round(answer.round) if state.record else None
     if settings.person(answer.person) is None:
-        return Outcome("forbidden", "You are not one of this gateway's reviewers.")
+        return Outcome("forbidden", "You are not one of the reviewers here.")
     if round_ is None or round_.digest != answer.digest:
         return Outcome("changed", "This is not the request that is on record. Nothing was recorded.", round_)
     return round_
@@ -216,6 +226,9 @@ def vote_for(answer: Answer, state: GateState, settings: Settings, now: datetime
         return refusal
     if reason := why_not(round_, answer.person, answer.channel, settings, now):
         return Outcome("forbidden", reason, round_)
+    if decision == "approve" and (delegate := approved_for(round_, answer.person)):
+        words = f"{delegate.name} has approved this for you. You can still request changes or reject."
+        return Outcome("forbidden", words, round_)
     if state.passkeys and decision == "approve" and answer.channel != "web":
         return Outcome("forbidden", f"Nothing was recorded. {NEEDS_PASSKEY}", round_)
 
@@ -293,6 +306,8 @@ def closed_to(answer: Answer, round_: Round, state: GateState, now: datetime) ->
     if state.open_round is not round_:
         if not state.halt or state.taken or state.withdrawing:
             return Outcome("ended", "This request was withdrawn. This answer was not recorded.", round_)
+        if state.request.digest == round_.digest:
+            return Outcome("changed", "This request is on hold. This answer was not recorded.", round_)
         return Outcome("changed", "This request changed after you were asked. This answer was not recorded.", round_)
     if round_.deadline and min(answer.given_at or now, now) >= round_.deadline:
         return Outcome("ended", "This request expired with no decision. This answer was not recorded.", round_)

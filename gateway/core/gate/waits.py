@@ -37,12 +37,17 @@ def turns(round_: Round) -> dict[str, datetime]:
     """By approver, when their turn came: with their stage, an escalation, a reassignment or a change of policy."""
     began: dict[str, datetime] = {}
     awaited: Sequence[str] = ()
+    for signed, then in turning_points(round_):
+        before, awaited = awaited, then.tally.awaited
+        began |= {name: signed.at for name in awaited if name not in before}
+    return began
+
+
+def turning_points(round_: Round) -> Iterator[tuple[SignedEvent, Round]]:
+    """Each event that may have changed whose turn it is, with the round as it stood then."""
     for index, signed in enumerate(round_.events):
         if index == 0 or _can_pass_the_turn(round_, signed):
-            then = round_ if signed is round_.events[-1] else rounds_of(round_.events[: index + 1])[0]
-            before, awaited = awaited, then.tally.awaited
-            began |= {name: signed.at for name in awaited if name not in before}
-    return began
+            yield signed, round_ if signed is round_.events[-1] else rounds_of(round_.events[: index + 1])[0]
 
 
 def _can_pass_the_turn(round_: Round, signed: SignedEvent) -> bool:

@@ -155,7 +155,7 @@ class Editor:
         run = self.manifest.run
         # Lifting the top-level halt would withdraw a round that nothing else holds open.
         held = any(other.halt == "run_alone" or (other.halt == "run" and other.open_round) for other in others)
-        own = state.halt or state.last.context.current_phase == self.manifest.current_phase
+        own = state.halt or state.last.context.was_during(self.manifest.current_phase)
         if run and run.halted and own and not held:
             edits += self.move(run, State.RUNNING)
         return edits + entry_edits(self.doc, self.manifest, state)

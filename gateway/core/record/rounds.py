@@ -57,6 +57,10 @@ class Round:
     status: RoundStatus = RoundStatus.PENDING
     """A round that the next one replaced while undecided is `withdrawn` and `replaced`."""
     replaced: bool = False
+    asked_again: bool = False
+    """The next round asks the very same request."""
+    policy_replaced: bool = False
+    """It does so under another policy."""
     ended: bool = False
     taken: bool = False
     """The gateway has seen `hitl resume`'s mark, so deleting the mark does not free the decision."""
@@ -257,7 +261,9 @@ def rounds_of(events: Sequence[SignedEvent]) -> list[Round]:
         if not rounds or signed.round != rounds[-1].number:
             if rounds:
                 last = rounds[-1]
-                last.ended = True
+                last.ended, last.asked_again = True, signed.digest == last.digest
+                start = start_of(signed.event)
+                last.policy_replaced = last.asked_again and start is not None and start.policy != last.policy
                 if last.status is RoundStatus.PENDING:
                     last.replaced = True
                     last._settle(RoundStatus.WITHDRAWN, signed.at)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ipaddress
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -62,6 +62,24 @@ class Person:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Brand:
+    name: str = ""
+    logo: Path | None = None
+    color: str = ""
+    """As `#rrggbb`."""
+    contact: str = ""
+
+    def over(self, base: Brand) -> Brand:
+        """What it leaves out comes from `base`, except that one name never gets another's logo."""
+        return Brand(
+            name=self.name or base.name,
+            logo=self.logo or (base.logo if self.name in ("", base.name) else None),
+            color=self.color or base.color,
+            contact=self.contact or base.contact,
+        )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Rule:
     engagements: tuple[str, ...]
     gates: tuple[str, ...]
@@ -74,6 +92,8 @@ class Rule:
     notify: Mapping[str, tuple[str, ...]] | None = None
     """By outcome. Like `receipts`, it has no bearing on who may decide, so it is no part of the signed policy."""
     receipts: bool | None = None
+    show_context: bool = False
+    brand: Brand = field(default_factory=Brand)
 
     @property
     def covers_calls_unnamed(self) -> bool:
@@ -108,6 +128,7 @@ class Settings:
     scan_interval: timedelta = timedelta(seconds=2)
     file_events: bool = True
     receipts: bool = True
+    brand: Brand = field(default_factory=Brand)
     trusted_keys: tuple[str, ...] = ()
     people: Mapping[str, Person] = field(default_factory=dict)
     channels: Mapping[str, ChannelSection] = field(default_factory=dict)
@@ -147,6 +168,10 @@ class Settings:
     def person(self, person_id: str) -> Person | None:
         return self.people.get(person_id) or next((one for one in self.operators if one.id == person_id), None)
 
+    def is_operator(self, person_id: str) -> bool:
+        person = self.person(person_id)
+        return person is not None and person.operator
+
     def name_of(self, person_id: str) -> str:
         person = self.person(person_id)
         return person.name if person else person_id
@@ -172,6 +197,25 @@ class Settings:
     def sends_receipts(self, request: Request) -> bool:
         rule = self.rule_of(request)
         return self.receipts if rule is None or rule.receipts is None else rule.receipts
+
+    def shows_context(self, request: Request) -> bool:
+        rule = self.rule_of(request)
+        return rule is not None and rule.show_context
+
+    def brand_of(self, request: Request | None = None) -> Brand:
+        return self.brand_under(self.rule_of(request) if request else None)
+
+    def brand_at(self, engagement: str, gate: str) -> Brand:
+        """Where the request is not at hand. A call's policy goes by its tool, so a call gets the settings' own."""
+        return self.brand_under(self.rule_for(engagement, gate) if gate and not is_call(gate) else None)
+
+    def brand_under(self, rule: Rule | None) -> Brand:
+        brand = rule.brand.over(self.brand) if rule else self.brand
+        return replace(brand, logo=(self.file or self.state_dir).parent / brand.logo) if brand.logo else brand
+
+    @property
+    def logos(self) -> list[Path]:
+        return [*filter(None, dict.fromkeys(self.brand_under(rule).logo for rule in (None, *self.rules)))]
 
     def policy_for(self, engagement: str, gate: str, requested_by: str = "", *, tool: str | None = None) -> Policy:
         if rule := self.rule_for(engagement, gate, tool=tool):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import date, time, tzinfo
 
 from gateway.core.gate.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
+from gateway.core.settings.brand import read_brand
 from gateway.core.settings.model import Person, Rule
 from gateway.core.settings.passkeys import read_passkeys, read_requirement, refuse_delegates
 from gateway.core.settings.strict_map import Either, SettingsError, StrictMap
@@ -32,6 +33,8 @@ POLICY_KEYS = (
     "block_flags",
     "notify",
     "receipts",
+    "show_context",
+    "brand",
 )
 OUTCOMES = ("approved", "changes_requested", "rejected", "expired")
 Groups = Mapping[str, tuple[str, ...]]
@@ -161,6 +164,8 @@ def read_rule(table: StrictMap, people: Mapping[str, Person], groups: Groups, ch
         block_flags=tuple(flag for flag in FLAGS if flag in table.words("block_flags", FLAGS)),
         notify=_notify(table, groups),
         receipts=table.flag("receipts") if table.node("receipts") else None,
+        show_context=table.flag("show_context"),
+        brand=read_brand(table),
         policy=Policy(
             stages=stages,
             decide_via=table.words("decide_via", None if channels is None else Either(DIRECT_CHANNELS, channels)),

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from gateway.core.manifest import Layout, State
 from gateway.core.manifest.layout import PHASE_KEYS, TOP_KEYS
 from gateway.core.record.signing import is_public_key
+from gateway.core.settings.brand import read_brand
 from gateway.core.settings.model import ChannelSection, Endpoint, Settings
 from gateway.core.settings.people import POLICY_KEYS, read_groups, read_people, read_rule, require_reachable
 from gateway.core.settings.strict_map import Environment, SettingsError, StrictMap
@@ -29,6 +30,7 @@ KEYS = (
     "scan_interval",
     "file_events",
     "receipts",
+    "brand",
     "trusted_keys",
     "people",
     "groups",
@@ -77,6 +79,7 @@ def read_settings(
         scan_interval=top.duration("scan_interval") or defaults.scan_interval,
         file_events=top.flag("file_events", defaults.file_events),
         receipts=top.flag("receipts", defaults.receipts),
+        brand=read_brand(top),
         trusted_keys=_trusted_keys(top),
         people=people,
         channels=_channels(top.table("channels", channels)),

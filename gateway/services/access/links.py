@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from datetime import timedelta
+from itertools import takewhile
 
 from gateway.core.errors import HitlError
-from gateway.core.record.rounds import Round
+from gateway.core.record.events import Dismissed
+from gateway.core.record.rounds import Round, rounds_of
 from gateway.core.settings import Person
 from gateway.services.context import Gateway
 from gateway.store.state.links import Link, LinkKind
@@ -45,7 +47,7 @@ def holder(gateway: Gateway, link: Link | None, kind: LinkKind) -> tuple[Link, P
         raise LinkRefused(404, "This link is not known.", "Check that it was copied whole, or ask for a new one.")
     person = gateway.settings.person(link.person)
     if person is None or (kind in ("signin", "session") and not person.operator):
-        raise LinkRefused(403, "This link's owner no longer has access.", "Ask the person who runs this gateway.")
+        raise LinkRefused(403, "This link's owner no longer has access.", "Ask the person who sent it.")
     if link.revoked:
         raise LinkRefused(410, "This link was revoked.")
     if kind != "review" and gateway.now() >= link.expires:
@@ -54,8 +56,12 @@ def holder(gateway: Gateway, link: Link | None, kind: LinkKind) -> tuple[Link, P
 
 
 def check_unexpired(gateway: Gateway, link: Link, round_: Round | None) -> None:
-    """A review link outlives the round that it speaks of by the link lifetime."""
-    if round_ and not round_.ended:
+    """A review link outlives the decision of the round that it speaks of by the link lifetime."""
+    if round_ and round_.dismissed and round_.was_asked:
+        # Dismissing a decided round must not bring its links back.
+        undismissed = rounds_of([*takewhile(lambda signed: not isinstance(signed.event, Dismissed), round_.events)])[0]
+        round_ = undismissed if undismissed.decided_at else round_
+    if round_ and round_.decided_at is None:
         return
     settled = round_.decided_at if round_ and round_.decided_at else link.created
     if gateway.now() >= settled + (link.expires - link.created):

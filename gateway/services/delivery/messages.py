@@ -30,8 +30,10 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
         return Message(id=effect.id, kind="event", to=route.address, text=effect.body)
     gateway = outbox.gateway
     message = Message(id=effect.id, kind=effect.kind, to=route.address, name=gateway.settings.name_of(effect.person))
+    firm = gateway.settings.brand_at(effect.engagement, effect.gate).name
+    message = replace(message, brand=firm)
     if _is_first(outbox, effect, route):
-        message = replace(message, introduce=introduction(gateway.settings))
+        message = replace(message, introduce=firm or introduction(gateway.settings))
     if effect.kind == "digest":
         return _digest(outbox, effect, route, message)
     if effect.kind == "notice":
@@ -51,6 +53,8 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
     answers_here = route.private and route.channel.takes_replies and round_.policy.allows(route.name)
     return replace(
         _with_link(outbox, message, link) if route.private else message,
+        brand=(firm := settings.brand_of(round_.request).name),
+        introduce=message.introduce and (firm or message.introduce),
         client=round_.context.client,
         title=round_.context.heading,
         summary=(round_.request.summary or round_.request.reason)[:_SUMMARY_CHARS],
@@ -69,6 +73,8 @@ def _asker(round_: Round, settings: Settings, person: str) -> str:
         return round_.reopened.name
     if round_.request.requested_by:
         return settings.name_of(round_.request.requested_by)
+    if firm := settings.brand_of(round_.request).name:
+        return firm
     return "your orchestrator" if settings.people[person].operator else introduction(settings)
 
 

@@ -9,14 +9,15 @@ from datetime import datetime
 from functools import cache, partial
 from urllib.parse import quote
 
-from gateway.core.delivery.due import replaced_before
+from gateway.core.delivery.due import is_cut_off, replaced_before
 from gateway.core.delivery.effects import Effect
 from gateway.core.delivery.notices import Happening, Notice, happenings, notices
+from gateway.core.delivery.pacing import back_at
 from gateway.core.record.chain import Record
 from gateway.core.record.events import SignedEvent
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
-from gateway.services.access.links import url_of
+from gateway.services.access.links import review_link, url_of
 from gateway.services.delivery.configured_channels import CONSOLE
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.snapshot import Snapshot
@@ -84,6 +85,12 @@ class NoticePlanner:
             by_hand=True,
             token=next((request.token for request in theirs if request.is_request), ""),
         )
+        if notice.on_return:
+            back = back_at(outbox.gateway.settings.people[notice.person], now)
+            effect = replace(effect, due=back or now)
+            if not (effect.token or is_cut_off(record.last, notice.person)):
+                link = review_link(outbox.gateway, notice.person, record.engagement, record.gate, effect.round)
+                effect = replace(effect, token=link.token)
         outbox.ledger.save(effect)
         words = Words(record.engagement, context.client, context.heading, notice.text, notice.for_operators)
         self._store.save(intent, words, now)

@@ -14,6 +14,7 @@ from gateway.core.text import listing
 from gateway.services.channel_names import ignored_offers
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.doctor.address import check_address
+from gateway.services.doctor.audience import check_audience
 from gateway.services.doctor.channels import check_channel, send_tests
 from gateway.services.doctor.documents import check_documents
 from gateway.services.doctor.finding import Finding
@@ -40,6 +41,7 @@ def examine(
     yield Finding("settings", "ok", f"{settings.file} is sound." if settings.file else defaults)
     yield from check_approvers(settings)
     yield from check_who_sees_calls(settings)
+    yield from check_audience(settings, now)
     yield from check_places(settings)
     yield check_documents()
     yield from (Finding("settings", "warning", warning) for warning in board.warnings)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import datetime
 
+from gateway.core.audience.unasked import unasked_in
 from gateway.core.delivery.pacing import quiet_until
 from gateway.core.errors import NotFound
 from gateway.core.gate.policy import Policy, can_be_met
@@ -76,6 +77,7 @@ def who_is_asked(board: ConfiguredChannels, slug: str, gate: str, now: datetime)
         return
     yield Finding(topic, "ok", f"{origin}: {_in_words(policy, settings)}.")
     if state and state.open_round:
+        yield from (Finding(topic, "warning", text) for text in unasked_in(state.open_round, settings, now))
         places = seats(state.open_round, settings, now).values()
         lead, people = "Is asked now", not_covered(places)
     else:

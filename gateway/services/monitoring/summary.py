@@ -8,12 +8,15 @@ from datetime import datetime
 from heapq import nlargest
 from typing import Any
 
+from gateway.core.audience.council import council_warning
+from gateway.core.audience.unasked import unasked_in
 from gateway.core.check.verdict import VerdictStatus
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import Seat, not_covered, seats
 from gateway.core.gate.waits import Wait, turns, waits
+from gateway.core.manifest import COUNCIL
 from gateway.core.record.events import Act, RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
@@ -65,6 +68,8 @@ class GateBrief:
     """Their ids."""
     retractions: int
     untaken: bool
+    warnings: tuple[str, ...] = ()
+    """Of people who are not asked as the settings promise, or who are asked and should not be."""
 
     @property
     def stranded(self) -> bool:
@@ -245,6 +250,7 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
         halted=state.halt is not None,
         refs=(round_.request if round_ else state.request).refs,
         untaken=is_untaken(snapshot, state),
+        warnings=tuple(warnings_of(state, snapshot.settings, now)),
         call_id=state.request.call.id if state.request.call else "",
         tool=state.request.tool,
         glimpse=glimpse(state.request.call) if state.request.call else "",
@@ -252,6 +258,14 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
         retractions=state.in_view.retractions if state.in_view else 0,
         adopted=round_.adopted if round_ and not round_.dismissed else None,
     )
+
+
+def warnings_of(state: GateState, settings: Settings, now: datetime) -> Iterator[str]:
+    if state.open_round:
+        yield from unasked_in(state.open_round, settings, now)
+    rule = settings.rule_of(state.request) if state.id == COUNCIL and state.halt else None
+    if rule and (warning := council_warning(rule, settings)):
+        yield warning
 
 
 def is_untaken(snapshot: Snapshot, state: GateState) -> bool:

@@ -15,7 +15,7 @@ from gateway.core.gate.waits import turns
 from gateway.core.record.events import RoundStatus
 from gateway.presentation.timeline import timeline
 from gateway.services.audit.adopt import Offer, offers
-from gateway.services.monitoring.summary import is_untaken, summarize
+from gateway.services.monitoring.summary import is_untaken, summarize, warnings_of
 from gateway.services.operate import undone_by_dismissing
 from gateway.services.snapshot import Snapshot
 from gateway.web.board.calls import calls_page
@@ -104,6 +104,7 @@ def gate_page(
         round=round_,
         status=snapshot.status(state),
         untaken=is_untaken(snapshot, state),
+        warnings=[*warnings_of(state, snapshot.settings, frame.site.gateway.now())],
         outcome=outcome_words(round_) if round_ else "",
         problems=[*map(snapshot.placed, verdict.problems)] if verdict else snapshot.problems,
         notices=[*map(snapshot.placed, verdict.notices)] if verdict else [],

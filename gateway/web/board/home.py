@@ -11,6 +11,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from gateway.core.audience.council import council_warnings
 from gateway.services.delivery import Delivery
 from gateway.services.monitoring.summary import GateBrief
 from gateway.web.board.frame import READ, Frame
@@ -135,6 +136,7 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
             progress=site.live_summaries.progress,
             folder=site.gateway.settings.engagements,
             done=done,
+            policy_warnings=[*council_warnings(site.gateway.settings)],
             turnaround=turnaround(charted, site.gateway.settings),
             resendable=sum(one.can_resend for one in failures),
             back={"view": view, "q": query.q, "page": page if page > 1 else ""},

@@ -24,11 +24,6 @@ class SentBack:
     event: Vote | Question
 
 
-def _sees_all(shown: Shown) -> bool:
-    person = shown.snapshot.settings.person(shown.person)
-    return not shown.person or (person is not None and person.operator)
-
-
 def _places(shown: Shown, now: datetime) -> set[str]:
     """The viewer's own, and any that they fill for someone who is away."""
     round_, person = shown.round, shown.person
@@ -38,21 +33,15 @@ def _places(shown: Shown, now: datetime) -> set[str]:
 
 def visible_threads(shown: Shown, now: datetime, left: Collection[LeftReply] = ()) -> list[Thread]:
     found = threads(shown.record.present_rounds, shown.round, left)
-    return [one for one in found if _sees_all(shown) or one.is_for(shown.person, _places(shown, now))]
+    return [one for one in found if shown.sees_all or one.is_for(shown.person, _places(shown, now))]
 
 
 def sent_back(shown: Shown, now: datetime) -> list[SentBack]:
     """Someone who is no operator gets only what their own stage attached."""
-    round_, places = shown.round, _places(shown, now)
-
-    def is_of_own_stage(vote: Vote) -> bool:
-        stages = [stage.approvers for stage in round_.stages if vote.seat in stage.approvers]
-        # It is not known in which of several stages they answered.
-        return vote.person == shown.person or (bool(stages) and all(places.intersection(one) for one in stages))
-
-    votes = [vote for _, vote in round_.events_of(Vote)] if not shown.person else round_.votes
+    round_ = shown.round
+    votes = shown.votes(round_, now) if shown.person else [vote for _, vote in round_.events_of(Vote)]
     events: list[Vote | Question] = [thread.question for thread in visible_threads(shown, now)]
-    events += (vote for vote in votes if _sees_all(shown) or is_of_own_stage(vote))
+    events += votes
     return [SentBack(file, event) for event in events for file in event.attachments]
 
 

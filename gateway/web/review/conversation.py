@@ -49,7 +49,7 @@ class Conversation:
             files=[file for file in sent_back(shown, now) if isinstance(file.event, Vote)],
             can_retract=answered and why_final(round_, state, now) is None and state.policy.allows("web"),
             took_back=not answered and any(event.person == person for _, event in round_.events_of(Retracted)),
-            contact=whom_to_contact(shown.snapshot.settings, person),
+            contact=whom_to_contact(shown.snapshot.settings, person, round_.request),
             draft_key=hashlib.sha256(repr(shown.segments).encode()).hexdigest()[:32],
             said=sum(isinstance(event, Vote | Question) and event.person == person for event in events),
         )

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from gateway.core.gate.request import Artifact
-from gateway.core.gate.voting import outcome_words
+from gateway.core.audience.context import context_for
+from gateway.core.audience.rounds import of_own_stage, was_put_to
+from gateway.core.gate.request import Artifact, Context
+from gateway.core.gate.voting import Seat, outcome_words, seats
 from gateway.core.record.chain import Record
+from gateway.core.record.events import Vote
 from gateway.core.record.rounds import Round
+from gateway.core.settings.model import Brand
 from gateway.services.documents.preparing import read_stored
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.objects import Changed, open_stored
@@ -45,7 +50,32 @@ class Shown:
     def earlier(self) -> list[Round]:
         """A draft that an earlier stage sent back was never put to a later one, and stays out of its sight."""
         rounds = (round_ for round_ in self.record.present_rounds if round_.number < self.round.number)
-        return [round_ for round_ in rounds if not self.person or _was_put_to(round_, self.person)]
+        return [round_ for round_ in rounds if self.sees_all or was_put_to(round_, self.person)]
+
+    @property
+    def sees_all(self) -> bool:
+        return not self.person or self.snapshot.settings.is_operator(self.person)
+
+    @property
+    def context(self) -> Context:
+        snapshot = self.snapshot
+        if not self.person:
+            return self.round.context
+        return context_for(self.person, self.round, snapshot.settings, snapshot.manifest)
+
+    @property
+    def brand(self) -> Brand:
+        return self.snapshot.settings.brand_of(self.round.request)
+
+    def votes(self, round_: Round, now: datetime) -> list[Vote]:
+        """Those whose comments and attachments the viewer may read."""
+        if self.sees_all:
+            return round_.votes
+        seat = self.seats(now).get(self.person)
+        return of_own_stage(round_, self.person, [seat.on_behalf_of] if seat and seat.on_behalf_of else ())
+
+    def seats(self, now: datetime) -> dict[str, Seat]:
+        return seats(self.round, self.snapshot.settings, now)
 
     @property
     def since(self) -> Round | None:
@@ -75,12 +105,6 @@ class Shown:
 
     def cards(self, pages: Pages, round_: Round, files: Sequence[File], *, alone: bool = False) -> Cards:
         return Cards(pages, self.snapshot.slug, round_.digest, pages.url(*self.segments), files, alone=alone)
-
-
-def _was_put_to(round_: Round, person: str) -> bool:
-    turn = round_.tally.stage
-    reached = round_.stages if turn is None else round_.stages[: turn + 1]
-    return round_.vote_of(person) is not None or any(person in stage.approvers for stage in reached)
 
 
 def round_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[Request], Shown]) -> None:
@@ -145,5 +169,5 @@ def file_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[Re
         try:
             return file_response(artifact.path, open_stored(shown.snapshot.folder, artifact), download=bool(download))
         except Changed:
-            text = "Its stored copy is missing or was altered. Tell the person who runs this gateway."
+            text = "Its stored copy is missing or was altered. Tell the person who sent you this link."
             return pages.message(410, "This file can’t be shown", text, icon="alert")

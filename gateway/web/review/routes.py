@@ -10,11 +10,13 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import JSONResponse
 
+from gateway.core.audience.rounds import was_put_to
 from gateway.core.errors import NotFound
 from gateway.core.gate.conversation import QUESTION, RETRACT
 from gateway.core.gate.lost_turn import why_turn_ended
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, outcome_words, seats, vote_for, why_not
+from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, approved_for, outcome_words, seats, vote_for, why_not
+from gateway.core.record.chain import Record
 from gateway.core.record.events import PolicyChanged, Retracted, RoundStatus, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person
@@ -25,6 +27,7 @@ from gateway.services.decide import decide
 from gateway.services.snapshot import Snapshot
 from gateway.store.state.links import Link
 from gateway.web.review import inbox
+from gateway.web.brand import of_link
 from gateway.web.review.attachments import attachment_routes
 from gateway.web.review.conversation import (
     CONFIRM_REJECT,
@@ -76,7 +79,7 @@ def routes(site: Site) -> APIRouter:
         try:
             return _posted(site, token, typed)
         except LinkRefused as refusal:
-            sent = {"problem": refusal.problem, "typed": typed.for_files(())}
+            sent = {"problem": refusal.problem, "typed": typed.for_files(()), "firm": of_link(site, token)}
             return site.pages.page("conversation/refused.html", status_code=refusal.status, **sent)
 
     @router.post("/r/{token}/challenge", dependencies=[Depends(known)])
@@ -149,10 +152,25 @@ def _admit(gateway: Gateway, link: Link, person: Person, snapshot: Snapshot) -> 
     if not voted and not _is_party(gateway, link, round_):
         why = why_turn_ended(record.present_rounds, round_, person.id, snapshot.settings)
         raise LinkRefused(403, "This request is no longer yours to decide.", f"{why} It needs nothing from you.")
+    if not person.operator:
+        round_ = _last_put_to(gateway, link, record, round_)
     shown = Shown(snapshot=snapshot, record=record, round=round_, segments=("r", link.token), person=person.id)
     if state.passkeys:
         shown = ShownToSign(**vars(shown), verifier=state.passkeys)
     return _Visit(link, person, state, shown)
+
+
+def _last_put_to(gateway: Gateway, link: Link, record: Record, latest: Round) -> Round:
+    """A link stays with the version that its owner was sent until a newer one has come as far as their stage."""
+    if link.person in seats(latest, gateway.settings, gateway.now()):
+        return latest
+    for round_ in reversed([one for one in record.rounds if link.round <= one.number <= latest.number]):
+        as_delegate = round_.number == link.round and not any(link.person in one.approvers for one in round_.stages)
+        if as_delegate or was_put_to(round_, link.person):
+            return round_
+    if latest.status is RoundStatus.PENDING:
+        raise LinkRefused(403, "It is not your turn yet.", "You will get a message if this request needs your answer.")
+    raise LinkRefused(403, "This request ended before it reached you.", "It needs nothing from you.")
 
 
 def _is_party(gateway: Gateway, link: Link, round_: Round) -> bool:
@@ -252,7 +270,9 @@ def _page(
         uncounted=standing == "approved" and visit.state.passkeys and not visit.state.passkeys.count(round_).approval,
         signing=Signing.of(settings, person, round_) if visit.state.passkeys else None,
         stands_in_for=seat.on_behalf_of if seat else "",
-        replaced=visit.link.round != round_.number,
+        replaced=shown.record.round(visit.link.round) if visit.link.round != round_.number else None,
+        approved_for=approved_for(round_, person.id),
+        reworded=visit.state.request.digest != round_.digest,
         taken=round_.number in visit.state.filed.taken,
         refusal=refusal,
         talk=talk,

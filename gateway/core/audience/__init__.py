@@ -1,0 +1,1 @@
+"""Who sees what: which rounds, whose comments, and how much of the firm's own notes."""

@@ -1,0 +1,93 @@
+from datetime import timedelta
+
+import pytest
+
+from tests.audience.kit import CLIENT, NOTED, STAGED, exported, prose, revise, start
+from tests.delivery.kit import DANA, LEE
+from tests.support.board_site import GATE, Board
+from tests.support.proof_kit import hitl
+from tests.support.review_site import Reviewer, words
+from tests.support.world import PEOPLE
+
+AWAY = PEOPLE.replace("Kim Novak", "Kim Novak, away_until: 2026-03-04, delegate: lee")
+
+
+def board_of(world):
+    board = Board(world)
+    world.sync()
+    return board
+
+
+def test_a_delegate_is_shown_and_can_be_overruled_by_the_person_who_is_back(world):
+    start(world, AWAY + "policies:\n  - {approvers: [kim, dana], quorum: 2}\n")
+    assert "Lee Tanaka for Kim Novak, who is away Asked" in words(Reviewer(world).get())
+    world.answer("lee")
+    assert "Lee Tanaka for Kim Novak Approved" in words(Reviewer(world).get())
+    world.later(days=3)
+    kim = Reviewer(world, "kim")
+    assert "Lee Tanaka approved this for you" in words(page := kim.get()) and 'value="approve"' not in page.text
+    assert kim.post("approve").status_code == 403 and world.code() == 10
+    assert kim.post("request_changes", comment="Not like this").status_code == 303 and world.code() == 11
+
+
+def test_someone_who_was_away_gets_a_link_when_back(office):
+    away = {"sms": DANA, "away_until": str((office.time + timedelta(days=3)).date()), "delegate": "lee"}
+    office.set(dana=away, lee={"sms": LEE}, policy={"approvers": ["dana", "sam"], "quorum": 2})
+    office.halt()
+    office.answer("lee")
+    office.run("acme")
+    assert office.texts() == []
+    office.wait(days=4)
+    [text] = office.twilio.sent_to(DANA)
+    assert "for you. You can object" in text.body and "/r/" in text.body
+
+
+def test_a_delegate_with_a_place_of_his_own_is_warned_of(world):
+    start(world, AWAY.replace("2026-03-04", "2999-01-01") + "policies:\n  - {approvers: [kim, lee], quorum: 2}\n")
+    warning = "the delegate, Lee Tanaka, has a place already"
+    board = board_of(world)
+    assert warning in board.page("/?view=attention").words and warning in board.page(GATE).words
+    assert warning in hitl(world.root, "doctor").text
+    world.answer("kim")
+    assert warning not in board.page(GATE).words
+
+
+@pytest.mark.parametrize(("to", "why"), [("dana", "is needed in a later stage"), ("lee", "has approved already")])
+def test_an_escalation_that_asks_nobody_says_so(world, to, why):
+    start(world, STAGED + f"    escalate: {{after: 1d, to: [{to}]}}\n")
+    if to == "lee":
+        world.answer("lee")
+    world.later(days=2)
+    board = board_of(world)
+    assert why in board.page("/?view=attention").words
+    assert why in (page := board.page(GATE).words) and "was escalated" not in page
+    assert "An escalation cannot ask" in hitl(world.root, "doctor").text
+
+
+def test_a_change_of_policy_is_called_that(world):
+    start(world, PEOPLE + "policies:\n  - {approvers: [dana, lee], quorum: 2}\n")
+    dana = Reviewer(world)
+    form = dana.form()
+    world.answer("lee")
+    world.configure(PEOPLE + "policies:\n  - {approvers: [dana, lee]}\n")
+    world.sync()
+    assert world.round().number == 2
+    for page in (dana.get(), dana.post("approve", form)):
+        assert "rules for who approves" in words(page)
+        assert "request changed" not in words(page).replace("approves this request changed", "")
+    assert "The policy changed, so round 2" in (page := Board(world).page(GATE).words) and "request changed" not in page
+
+
+def test_the_report_states_each_gate_as_of_the_export(world):
+    start(world, CLIENT, NOTED + "  launch: {status: pending, gate: go-live}\n")
+    world.answer()
+    assert hitl(world.root, "resume", "acme", "design-signoff").code == 0
+
+    def standings():
+        return prose(exported(world)[1]["report.html"]).partition("How to check")[0]
+
+    assert "Approved" in standings() and "go-live" not in standings()
+    revise(world, "Changed afterwards\n")
+    world.edit("acme", "launch: {status: pending", "launch: {status: complete")
+    table = standings()
+    assert "design-signoff 1 Stale" in table and "go-live Bypassed" in table and "Approved" not in table

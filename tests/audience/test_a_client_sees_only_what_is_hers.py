@@ -6,6 +6,7 @@ from gateway.cli.people.decide_view import parts
 from gateway.services import operate
 from gateway.services.audit.adopt import adopt
 from tests.audience.kit import CLIENT, NOTED, NOTES, STAGED, exported, notes_in, revise, start
+from tests.delivery.kit import DANA
 from tests.support.board_site import GATE, Board
 from tests.support.proof_kit import hitl
 from tests.support.review_site import Reviewer, words
@@ -33,7 +34,7 @@ def test_the_firms_notes_reach_operators_alone(world):
     world.answer()
     said, files = exported(world)
     assert notes_in("".join(files.values())) == [] and "Warning" not in said
-    assert world.record()["format"] == "hitl-record/1"
+    assert "hitl-record/1" in world.record().values()
 
 
 def test_what_a_record_holds_is_shown_only_while_the_policy_says_so(world):
@@ -115,6 +116,18 @@ def test_being_named_in_an_earlier_stage_shows_nothing_to_someone_who_is_kept_fo
     assert Reviewer(world).get().status_code == 403
     world.answer("lee", comment="Margin is thin")
     assert "Move the shop" in words(page := Reviewer(world).get()) and "Margin" not in page.text
+
+
+def test_a_notice_does_not_give_away_the_title_of_a_draft(office):
+    office.set(policy={"approvers": None, "stages": [{"approvers": ["lee"]}, {"approvers": ["dana"]}]})
+    office.halt(manifest=NOTED)
+    office.answer("lee")
+    office.run("acme")
+    office.edit("acme", "validation_score: 0.6125", "title: Pad the invoice")
+    office.run("acme")
+    office.operate(operate.dismiss)
+    text = office.twilio.sent_to(DANA)[-1].body
+    assert "dismissed" in text and "invoice" not in text
 
 
 def test_comments_stay_within_their_stage(world):

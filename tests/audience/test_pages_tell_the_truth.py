@@ -73,8 +73,8 @@ def test_a_change_of_policy_is_called_that(world):
     world.sync()
     assert world.round().number == 2
     for page in (dana.get(), dana.post("approve", form)):
-        assert "rules for who approves" in words(page)
-        assert "request changed" not in words(page).replace("approves this request changed", "")
+        assert "policy changed" in words(page)
+        assert "request changed" not in words(page)
     assert "The policy changed, so round 2" in (page := Board(world).page(GATE).words) and "request changed" not in page
 
 

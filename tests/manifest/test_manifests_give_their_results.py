@@ -111,7 +111,7 @@ def test_a_council_halt_shows_its_reason_and_the_blocker(world):
     world.sync(slug)
     round_ = world.round(slug, "meta-council")
     assert round_.request.reason == "Scope has drifted from the contract"
-    assert round_.context.blockers == ("Data access is not signed",)
+    assert world.check(slug).data["blockers"] == ["Data access is not signed"] and not round_.context.blockers
 
 
 @pytest.mark.parametrize("saved", SAVED_AS)

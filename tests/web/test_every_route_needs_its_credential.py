@@ -13,7 +13,7 @@ from gateway.services.access import links, tokens
 from gateway.web.app import API_PREFIX, build_app
 from tests.support.review_site import Reviewer
 
-OPEN = {"/healthz", "/static/{name:path}", "/hooks/proof"}
+OPEN = {"/static/brand/{color}.css", "/static/brand/logo-{name}", "/healthz", "/static/{name:path}", "/hooks/proof"}
 SECRET = "Zebra"
 OTHER = f"""
 client: {SECRET} Holdings
@@ -59,6 +59,7 @@ class Walk:
         self.world.time += timedelta(seconds=5)  # Stay under the limit on wrong tokens.
         values = {"slug": "other", "gate": "design-signoff", "name": "inbound", "number": 1, "token": "x" * 22}
         values |= {
+            "color": "0b5cad",
             "file_round": 1,
             "file_index": 0,
             "file_name": "zebra.md",

@@ -58,9 +58,9 @@ def test_a_revision_shows_tables_and_the_summary_formatted(world):
     assert not any(raw in page.text for raw in ("**", "##", "---:", "<b>Pilot"))
 
 
-def test_the_receipt_explains_the_orchestrator(halted):
+def test_the_receipt_says_what_happens_next(halted):
     halted.answer()
-    said = "The orchestrator, the automated workflow that asked, will take it up on its next run."
+    said = "The automated workflow that asked will take it up on its next run."
     assert said in words(Reviewer(halted).get())
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import assert_never
 
+from gateway.core.audience.rounds import was_put_to
 from gateway.core.gate.voting import DID, seats
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
@@ -68,6 +69,11 @@ class Happening:
         context = self.after.context
         return f'"{_cut(context.heading, 60)}" for {_cut(context.client, 40).removesuffix(".")}'
 
+    def known_to(self, person: str, settings: Settings) -> Happening:
+        """For its title: a client knows the request by the last version that was put to them."""
+        rounds = () if settings.is_operator(person) else (self.after, *reversed(self.earlier))
+        return replace(self, after=next((one for one in rounds if was_put_to(one, person)), self.after))
+
 
 def happenings(record: Record, is_new: Callable[[SignedEvent], bool]) -> Iterator[Happening]:
     """Oldest first."""
@@ -86,7 +92,8 @@ def notices(one: Happening, settings: Settings, reached: Reached) -> list[Notice
     first: dict[str, Notice] = {}
     for notice in drafts:
         if notice.person in settings.people:
-            first.setdefault(notice.person, notice)
+            text = notice.text.replace(one.what, one.known_to(notice.person, settings).what)
+            first.setdefault(notice.person, replace(notice, text=text))
     return [*first.values()]
 
 

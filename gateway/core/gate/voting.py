@@ -133,7 +133,7 @@ def outcome_words(round_: Round) -> str:
     if round_.status is RoundStatus.EXPIRED:
         return "This request expired with no decision."
     if round_.replaced and round_.policy_replaced:
-        return "The rules for who approves this request changed, so it is asked again."
+        return "The approval policy changed, so this request is asked again."
     if round_.replaced and round_.asked_again:
         return "This request had to be asked again, with nothing changed."
     if round_.replaced:

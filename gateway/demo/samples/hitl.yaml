@@ -5,6 +5,8 @@ people:
   priya: {name: Priya Sample}
   mateo: {name: Mateo Sample}
 policies:
+  - match: {gate: meta-council}
+    approvers: [alex]
   - match: {gate: privacy-review}
     stages:
       - {name: Delivery lead, approvers: [alex]}

@@ -64,7 +64,8 @@ class NoticePlanner:
             outbox.news(record.engagement)
 
     def _intend(self, record: Record, one: Happening, notice: Notice, sent: Sequence[Effect]) -> None:
-        outbox, now, context = self._outbox, self._outbox.gateway.now(), one.after.context
+        outbox, now = self._outbox, self._outbox.gateway.now()
+        context = one.known_to(notice.person, outbox.gateway.settings).after.context
         intent = f"msg_{hashlib.sha256(f'{notice.person} {one.signed.signature}'.encode()).hexdigest()[:24]}"
         if outbox.ledger.get(intent):
             return

@@ -32,7 +32,11 @@ def _places(shown: Shown, now: datetime) -> set[str]:
 
 
 def visible_threads(shown: Shown, now: datetime, left: Collection[LeftReply] = ()) -> list[Thread]:
-    found = threads(shown.record.present_rounds, shown.round, left)
+    # The reply may have come in a newer version, which the viewer has not been sent.
+    latest = shown.record.follow(shown.round.number) or shown.round
+    found = [
+        one for one in threads(shown.record.present_rounds, latest, left) if one.round.number <= shown.round.number
+    ]
     return [one for one in found if shown.sees_all or one.is_for(shown.person, _places(shown, now))]
 
 

@@ -26,8 +26,8 @@ from gateway.services.context import Gateway
 from gateway.services.decide import decide
 from gateway.services.snapshot import Snapshot
 from gateway.store.state.links import Link
-from gateway.web.review import inbox
 from gateway.web.brand import of_link
+from gateway.web.review import inbox
 from gateway.web.review.attachments import attachment_routes
 from gateway.web.review.conversation import (
     CONFIRM_REJECT,

@@ -92,7 +92,8 @@ def workbook(sheets: Mapping[str, Sequence[Sequence[Any]]]) -> bytes:
         f'<styleSheet {_EXCEL}><numFmts><numFmt numFmtId="164" formatCode="&quot;€&quot;#,##0"/></numFmts>'
         f"<fonts><font>{font}</font><font><b/>{font}</font></fonts>"
         '<fills><fill><patternFill patternType="none"/></fill></fills><borders><border/></borders>'
-        f"<cellStyleXfs><xf/></cellStyleXfs><cellXfs>{looks}</cellXfs></styleSheet>"
+        f"<cellStyleXfs><xf/></cellStyleXfs><cellXfs>{looks}</cellXfs>"
+        '<cellStyles><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>'
     )
     names = "".join(f'<sheet name="{name}" sheetId="{n}" r:id="worksheet{n}"/>' for n, name in enumerate(sheets, 1))
     main = f"<workbook {_EXCEL}><sheets>{names}</sheets></workbook>"

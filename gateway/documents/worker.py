@@ -5,6 +5,7 @@ It answers with a line of JSON, then the files that the line lists.
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import resource
@@ -75,6 +76,8 @@ def _confine(memory: int, seconds: int) -> None:
 
 
 def main(job: str, module: str, index: str, memory: str, seconds: str) -> None:
+    # The process reads one file and ends, so looking for garbage, or tidying up at the end, would be wasted.
+    gc.disable()
     _confine(int(memory), int(seconds))
     answer = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints is no part of the answer.
@@ -87,6 +90,7 @@ def main(job: str, module: str, index: str, memory: str, seconds: str) -> None:
     with answer:
         answer.write(json.dumps(head).encode() + b"\n")
         answer.writelines(files.values())
+    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import hashlib
+import shutil
 import subprocess
 import sys
 
@@ -37,14 +38,13 @@ def test_a_reader_that_misbehaves_costs_only_its_file(monkeypatch, order, reason
     assert raised.value.reason == reason
 
 
-def test_a_file_is_converted_once_without_secrets_until_its_engagement_is_forgotten(tmp_path, monkeypatch):
+def test_a_file_is_converted_once_without_secrets_until_its_folder_is_deleted(tmp_path, monkeypatch):
     monkeypatch.setenv("SAMPLE_SECRET", "a token")
     conversions = Conversions(tmp_path)
     first, again = (conversions.document(source("read")) for _ in range(2))
     assert words(first).endswith("sees None")
     assert words(first) == words(again) == words(Conversions(tmp_path).document(source("read")))
-    conversions.store.forget("acme")
-    assert list(tmp_path.rglob("acme")) == []
+    shutil.rmtree(tmp_path / "converted" / "acme")
     assert words(conversions.document(source("read"))) != words(first)
 
 

@@ -37,6 +37,7 @@ class _Preview:
     file: str
     shown_as: _Shown = "download"
     flags: list[Flag] = field(default_factory=list)
+    flags_known: bool = True
     notices: list[str] = field(default_factory=list)
     text: str = ""
 
@@ -58,7 +59,10 @@ def preview(
     if as_json:
         return print_json(asdict(found))
     say(f"{file}: a reviewer gets {_SHOWN[found.shown_as]}.")
-    say(f"Flags: {', '.join(found.flags)}. It has {in_words(found.flags)}." if found.flags else "Flags: none.")
+    if found.flags:
+        say(f"Flags: {', '.join(found.flags)}. It has {in_words(found.flags)}.")
+    else:
+        say("Flags: none." if found.flags_known else "Flags: not known.")
     for notice in found.notices:
         say(notice)
     if found.text:
@@ -70,6 +74,7 @@ def _read_document(found: _Preview, format_: Format, content: bytes) -> None:
     try:
         document = child.document_in(child.convert(format_, content))
     except Unreadable as error:
+        found.flags_known = False
         found.flags = ["password"] if error.reason == "password" else []
         found.notices.append(_sentence(error))
     else:

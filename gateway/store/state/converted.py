@@ -58,11 +58,6 @@ class Converted:
     def discard(self, slug: str, key: str) -> None:
         shutil.rmtree(self._root / slug / key, ignore_errors=True)
 
-    def forget(self, slug: str) -> None:
-        """Erase all that was made from one engagement's files."""
-        with self._lock, suppress(FileNotFoundError):
-            shutil.rmtree(self._root / slug)
-
     def _trim(self) -> None:
         entries = []
         for entry in self._root.glob("*/*"):

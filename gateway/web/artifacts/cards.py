@@ -5,7 +5,6 @@ from __future__ import annotations
 import secrets
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from markupsafe import Markup
 
@@ -32,11 +31,8 @@ class Cards:
     ) -> None:
         self._pages, self._identity, self._address, self._files, self._alone = pages, identity, address, files, alone
         self.converter = Converter(pages.conversions, slug)
-
-    @cached_property
-    def _presenter(self) -> Presenter:
-        presenter = Presenter(files=[*map(self._neutral, self._files)], converter=self.converter)
-        return replace(presenter, each=_ALONE, left=10 * _ALONE) if self._alone else presenter
+        presenter = Presenter(files=(), converter=self.converter)
+        self._presenter = replace(presenter, each=_ALONE, left=10 * _ALONE) if alone else presenter
 
     def content(self, file: File, place: Place = _START) -> Fragment:
         def render(file: File) -> Fragment:
@@ -80,6 +76,7 @@ class Cards:
             presenter.left -= fragment.cost
         else:
             left, pending, failed = presenter.left, converter.pending, converter.failed
+            presenter.files = presenter.files or [*map(self._neutral, self._files)]
             fragment = render(*map(self._neutral, files))
             fragment = fragment._replace(preparing=converter.pending > pending, cost=left - presenter.left)
             if sound and (pending, failed) == (converter.pending, converter.failed):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from markupsafe import Markup
@@ -91,9 +91,9 @@ def read_round(
     contents = {file.path: cards.content(file) for file in sorted(shown, key=lambda file: change(file) != "new")}
 
     def entry(file: File) -> Entry:
-        content, marked = contents.get(file.path, _NOTHING), changes.get(file.path, _NOTHING)
-        found = Entry(file, change(file), earlier.get(file.path), content, marked)
-        return replace(found, label=cards.label(file, found.change, found.former_path))
+        old, kind = earlier.get(file.path), change(file)
+        label = cards.label(file, kind, old.path if old and old.path != file.path else "")
+        return Entry(file, kind, old, contents.get(file.path, _NOTHING), changes.get(file.path, _NOTHING), label)
 
     kept = {file.path for file in earlier.values()}
     summary = "\n\n".join(filter(None, (round_.request.reason, round_.request.summary)))

@@ -52,7 +52,11 @@ def header_row(sheet: Sheet) -> int | None:
     rows = sorted(filled)[:30]
     full = [row for row in rows[:12] if filled[row] >= max(2, 0.6 * max(filled[one] for one in rows))]
     frozen = [row for row in full if row < sheet.frozen_rows]
-    return frozen[-1] if frozen else next(iter(full), None)
+    if frozen or not full:
+        return frozen[-1] if frozen else None
+    # Years may head the columns, but a row that starts with a number in its first column is data.
+    starts = next(cell for cell in sheet.cells if cell.row == full[0])
+    return None if starts.numeric and starts.column == min(cell.column for cell in sheet.cells[:5000]) else full[0]
 
 
 def _with_result_only(cell: SheetCell) -> SheetCell:

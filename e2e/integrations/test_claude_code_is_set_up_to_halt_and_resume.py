@@ -24,7 +24,7 @@ def project(tmp_path):
 
 def test_the_example_in_the_manual(project):
     project.add()
-    install, brief = examples("claude-code", "sh")
+    install, _, brief = examples("claude-code", "sh")
     run(["sh", "-ec", install], project.root)
     assert "design-signoff: pending" in hook_output(project.root) == run(["sh", "-ec", brief], project.root)
     skill = (project.root / SKILL).read_text()

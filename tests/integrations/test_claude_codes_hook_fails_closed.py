@@ -149,3 +149,13 @@ def test_the_brief_keeps_to_one_engagement(shop, monkeypatch):
     assert "globex" in said and "acme" not in said
     monkeypatch.setenv("HITL_ENGAGEMENT", "acme")
     assert listed(shop.root) == ["acme"]
+
+
+def test_the_brief_tells_of_open_calls_and_their_questions(shop):
+    shop.add("acme")
+    for command in ("git push", "git push --tags"):
+        hook(shop, event(command))
+    shop.answer(decision="question", slug="shop", gate=shop.open_calls()[0], comment="Which branch?")
+    brief = shop.run("install", "brief").out
+    assert brief.index("Which branch?") < brief.index("acme") and brief.count("Bash (id claude-") >= 2
+    assert "cannot tell" not in brief

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError
-from gateway.services.orchestrator.results import Engagement
+from gateway.services.orchestrator.results import Engagement, Permit
 
 LIMIT = 10_000
 """Claude Code puts no more of a hook's output into the context. It counts UTF-16 units."""
@@ -17,9 +19,15 @@ _CUT = "\n  (Cut short. Check this engagement for the rest.)"
 _URGENCY = ("unknown", "repair", "stop", "revise", "approved", "wait", "proceed")
 
 
+def _has_only_calls(engagement: Engagement) -> bool:
+    return engagement.next == "unknown" and not engagement.problems
+
+
 def _urgency(engagement: Engagement) -> int:
-    if any(gate.open_questions for gate in engagement.gates):
+    if any(gate.open_questions for gate in (*engagement.gates, *engagement.calls)):
         return -1
+    if _has_only_calls(engagement):
+        return _URGENCY.index("wait" if engagement.calls else "proceed")
     to_take = any(gate.status == "approved" and gate.halted for gate in engagement.gates)
     return min(_URGENCY.index(engagement.next), _URGENCY.index("approved" if to_take else "proceed"))
 
@@ -44,11 +52,31 @@ def briefing(client: Client, only: str | None = None) -> str:
     return "\n\n".join(parts)
 
 
-def _one(client: Client, engagement: Engagement, most: int) -> str:
+def _gates(client: Client, engagement: Engagement) -> str:
+    if _has_only_calls(engagement):
+        return f"{engagement.slug}: no gates, only tool calls"
     try:
-        text = str(client.check(engagement.slug))
+        return str(client.check(engagement.slug))
     except GatewayError as error:
-        text = f"{engagement.slug}: cannot tell\n  {' '.join(str(error).split())}"
+        return f"{engagement.slug}: cannot tell\n  {' '.join(str(error).split())}"
+
+
+def _calls(client: Client, engagement: Engagement) -> Iterator[str]:
+    """The open ones. Only the journal has the words of their questions."""
+    asked = {call.gate for call in engagement.calls if call.open_questions}
+    found: dict[str, Permit] = {}
+    after, more = None, bool(asked)
+    while more:
+        page = client.calls(engagement.slug, after=after)
+        found |= {call.gate: call for call in page.calls if call.gate in asked}
+        after, more = page.cursor, page.more
+    for call in engagement.calls:
+        text = str(found.get(call.gate, "")).partition("\n")[2]
+        yield text or f"  {call.tool} (id {call.id}): {call.status}"
+
+
+def _one(client: Client, engagement: Engagement, most: int) -> str:
+    text = "\n".join([_gates(client, engagement), *_calls(client, engagement)])
     if _size(text) <= most:
         return text
     return text.encode("utf-16-le", "replace")[: 2 * (most - len(_CUT))].decode("utf-16-le", "ignore") + _CUT

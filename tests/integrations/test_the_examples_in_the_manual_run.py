@@ -1,0 +1,62 @@
+import contextlib
+import io
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from e2e.support.integrations import environment, examples, run
+from gateway import Refused
+
+ROOT = Path(__file__).parents[2]
+
+
+def printed(shop, code):
+    with contextlib.chdir(shop.root), contextlib.redirect_stdout(out := io.StringIO()):
+        exec(code, {"__name__": "sample"})
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(("number", "framework"), [*enumerate(["LangChain", "OpenAI", "PydanticAI"])])
+def test_a_frameworks_run_goes_on_in_another_process(shop, number, framework):
+    script = f"""
+from tests.support.scripted_agents import {framework}
+model = {framework}(None, [{{"order": "A-42", "amount": 19}}]).model()
+{examples("agent-frameworks", "python")[number]}"""
+    assert printed(shop, script).startswith("shop: wait")
+    assert len(shop.decide_all()) == 1
+    assert run([sys.executable, "-c", script], shop.root, PYTHONPATH=str(ROOT)) == "Refunding A-42\nDone.\n"
+    assert printed(shop, script) == "Done.\n"
+
+
+def test_the_function_and_the_command(shop):
+    (function,), (command,) = (examples("functions-and-commands", language) for language in ("python", "sh"))
+    assert printed(shop, function).startswith("shop: wait")
+    assert subprocess.run(command, shell=True, cwd=shop.root, env=environment(), capture_output=True).returncode == 10
+    assert len(shop.decide_all()) == 2
+    assert printed(shop, function) == "Refunding 249.9\n"
+    assert run(["sh", "-c", command], shop.root) == "Deploying v42\n"
+    with pytest.raises(Refused):
+        printed(shop, function)
+
+
+def test_following(shop):
+    (start, claude), (script,) = (examples("../following", language) for language in ("sh", "python"))
+    (shop.root / "wake.py").write_text(script)
+    shop.client.request("shop", "launch")
+    shop.sync("shop")
+    shop.answer(slug="shop", gate="launch")
+    assert run(["sh", "-c", f"{start.strip()} --once"], shop.root) == "Launching\n"
+
+    shop.client.permit("shop", "Bash", {}, id="c-1", refs={"session_id": "s-1"})
+    shop.decide_all()
+    (shop.root / "wake.sh").write_text('claude() { echo "$@"; }\n' + claude)
+    assert run(["hitl", "follow", "--run", "sh wake.sh", "--once"], shop.root) == "-p --resume s-1\n"
+
+
+def test_gating_claude_code(shop):
+    (line,) = (one for one in examples("claude-code", "sh") if "--gate" in one)
+    run(["sh", "-ec", line], shop.root)
+    assert re.search(r"hook --gate 'Bash\(git push\*\)'", (shop.root / ".claude/settings.json").read_text())

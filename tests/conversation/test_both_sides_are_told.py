@@ -1,11 +1,11 @@
 import asyncio
 
 import pytest
-from gateway.integrations.startup_brief import briefing
 from mcp import Client as McpClient
 
 from gateway import Client
 from gateway.core.delivery.replies import HINT
+from gateway.integrations.claude_code.startup_brief import briefing
 from gateway.integrations.mcp import build_server
 from gateway.services.reconcile import reconcile
 from tests.delivery.kit import DANA, GATE, LEE, SAM, SMALL

@@ -56,6 +56,7 @@ def record_act(
             guard(snapshot, state)
         events = drafts(snapshot, state, Act(by.id, by.name, reason, gateway.now()))
         if events and gateway.poke is None:
+            gateway.signer()  # First, since its error says the cure when the state folder is lost or out of reach.
             mark_untold(gateway.settings.state_dir, gateway.now())
         record = gateway.commit(snapshot, state, events) if events or not state.record else state.record
     changed(gateway, slug, gate)

@@ -57,4 +57,4 @@ def test_a_client_asks_rejects_takes_it_back_and_approves_in_webkit(branded):
         browser.shows("You took back your answer")
         browser.press("Approve")
         browser.shows("Your approval is recorded")
-    assert branded.record()["history"][-1]["values"]["budget"] == "48000"
+    assert branded.record()["history"][-1]["values"]["budget"] == 48000

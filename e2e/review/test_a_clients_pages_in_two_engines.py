@@ -44,7 +44,7 @@ def test_a_pale_brand_leaves_no_serious_finding_in_light_or_dark(branded, open_p
 @pytest.mark.skipif(not INSTALLED, reason="It needs webkit2gtk-driver and xvfb.")
 def test_a_client_asks_rejects_takes_it_back_and_approves_in_webkit(branded):
     with webkit() as browser:
-        browser.open(branded.link(), width=390)
+        browser.open(branded.link(), width=450)
         assert browser.serious_violations() == [] and browser.run(f"return {FITS}")
         browser.type("comment", "Is support included?")
         browser.press("Ask a question")

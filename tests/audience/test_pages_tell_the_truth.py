@@ -61,6 +61,8 @@ def test_an_escalation_that_asks_nobody_says_so(world, to, why):
     board = board_of(world)
     assert why in board.page("/?view=attention").words
     assert why in (page := board.page(GATE).words) and "was escalated" not in page
+    if to == "lee":
+        assert "Any 1 of 2" not in words(Reviewer(world).get())
     assert "An escalation cannot ask" in hitl(world.root, "doctor").text
 
 

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+from gateway import Client, GatewayError
 from gateway.core.check.verdict import echoed
 from gateway.core.gate.voting import seats
 from gateway.core.record.chain import append
 from gateway.core.record.events import Act, Adopted, Draft, Ended, Opened, RoundStatus
+from gateway.core.yamldoc import emit
 from gateway.store.state.signing_keys import signer
 from tests.support.forgery import resign
 from tests.support.proof_kit import GATE, RECORD, approved, hitl
@@ -197,3 +199,53 @@ def test_a_later_approval_that_is_stale_for_its_wording_covers_no_change(world):
     text = world.path("acme").read_text().replace("awaiting_approval", "complete")
     world.write("acme", "manifest.yaml", text.replace("Pay 100", "Pay 900"))
     assert world.code(gate="b") == 13
+
+
+def test_an_event_from_another_history_of_the_same_gate_does_not_follow(world):
+    approved(world)
+    genuine = world.record()["history"][1]
+    resign(world, lambda history: history[0].update(at="2026-03-02T08:00:00Z"))
+    record = world.record()
+    world.write("acme", RECORD, emit({**record, "history": [record["history"][0], genuine]}))
+    assert "Event 2 does not follow the event before it" in world.check().data["problems"][0]
+
+
+def test_the_approval_of_a_delegate_who_has_left_stops_counting(world):
+    staffed(world, "approvers: [dana, sam], quorum: all", dana="lee")
+    world.answer("lee")
+    world.configure(f"{PEOPLE.replace('  lee:', '  leo:')}policies:\n  - {{approvers: [dana, sam], quorum: all}}\n")
+    assert (world.answer("sam").kind, world.code()) == ("accepted", 10)
+
+
+def test_a_signed_taking_outlasts_its_marks_and_any_later_ending(world):
+    approved(world)
+    assert hitl(world.root, "resume", "acme", GATE).code == 0
+    world.later()
+    resign(world, lambda history: history.append({**history[-1], "why": "halt_gone"}))
+    shutil.rmtree(world.path("acme", "hitl/taken"))
+    assert hitl(world.root, "resume", "acme", GATE).code == 14
+
+
+@pytest.mark.parametrize("signed", [False, True])
+def test_a_replaced_approval_is_known_as_taken_by_its_mark_or_by_the_record(world, signed):
+    world.sync(world.add(manifest=LOOSE % ("halted", "Pay 100, attempt: A")))
+    world.answer(gate="pay")
+    assert hitl(world.root, "resume", "acme", "pay").code == 0
+    if signed:
+        world.sync()
+        for mark in world.root.rglob("pay.1*"):
+            mark.unlink()
+    hitl(world.root, "request", "acme", "pay", "--attempt", "B")
+    done = hitl(world.root, "resume", "acme", "pay", "--attempt", "A")
+    assert (done.code, "Do not act on it again" in done.text) == (14, True)
+
+
+@pytest.mark.parametrize("other", [{"title": "Pay more"}, {"summary": "Pay 900"}])
+def test_an_approved_attempt_cannot_be_repeated_with_other_words(world, other):
+    client, ask = Client.local(world.root), {"title": "Pay", "summary": "Pay 100", "attempt": "A"}
+    client.request("acme", "pay", **ask)
+    world.sync()
+    world.answer(gate="pay")
+    assert client.request("acme", "pay", **ask)
+    with pytest.raises(GatewayError, match="something else"):
+        client.request("acme", "pay", **ask | other)

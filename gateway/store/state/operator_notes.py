@@ -44,8 +44,11 @@ def write_note(state_dir: Path, signer: Signer, kind: NoteKind, now: datetime, s
 
 
 def read_notes(state_dir: Path, trusted: Collection[str]) -> Iterator[Note]:
-    """Oldest first."""
-    for file in sorted((state_dir / FOLDER).glob("[0-9]*.json")):
+    """Oldest first. Someone who may not read the state folder, such as an orchestrator, finds none."""
+    files = []
+    with suppress(PermissionError):
+        files = sorted((state_dir / FOLDER).glob("[0-9]*.json"))
+    for file in files:
         sound = None
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
             facts = json.loads(file.read_bytes())

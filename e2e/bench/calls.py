@@ -71,8 +71,12 @@ def _one_call(fleet, number, times):
 
     asked = permit("ask", "wait")
     texted, link = fleet.provider.next_text()
+    while link in times[fleet, "links"]:  # The receipt for an earlier answer.
+        texted, link = fleet.provider.next_text()
+    times[fleet, "links"].append(link)
     times[fleet, "sms"].append(texted - asked)
-    permit("poll", "wait")
+    for _ in range(5):
+        permit("poll", "wait")
     form = fleet.reviewer.fill(link)
     time.sleep(PACE)
     times[fleet, "decide"].append(fleet.reviewer.post(link, form))

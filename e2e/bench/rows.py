@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from e2e.bench import documents
+from e2e.bench import calls, documents
 from e2e.bench.clients import Browser, Streams, now
 from e2e.bench.figures import Figure, against, megabytes, milliseconds, within
 from e2e.bench.fleet import GATE, Fleet
@@ -168,6 +168,9 @@ class Bench(ExitStack):
             bare += [self.floor.post("/answer", _FORM) for _ in range(count // 2)]
         yield against(f"Decision POST, {count} back to back", ours, "bare FastAPI", bare)
         yield Figure(f"Those {count}, until the board shows the last", f"{each * 1000:.1f} ms each")
+
+    def calls(self):
+        return calls.measure(self.scratch, self.size)
 
     def scale(self):
         small, large = self.small, self.large

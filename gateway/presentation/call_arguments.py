@@ -41,11 +41,15 @@ def _argument(name: str, value: Exact) -> Argument:
         return Argument(shown, text, "code" if isinstance(value, list | dict) and value else "literal")
     # A browser and a terminal would each make something else of a carriage return.
     text = value.replace("\r", "[U+000D]")
-    if value.strip() and ("\n" in value or _CODE_WORDS.intersection(keyword(name).split("_"))):
+    if value.strip() and ("\n" in value or _names_code(name)):
         return Argument(shown, text, "code")
     return (
         Argument(shown, _json(value), "literal") if _LIKE_A_LITERAL.fullmatch(value) else Argument(shown, text, "words")
     )
+
+
+def _names_code(name: str) -> bool:
+    return not _CODE_WORDS.isdisjoint(keyword(name).split("_"))
 
 
 def _json(value: Exact, pad: str = "") -> str:
@@ -73,10 +77,10 @@ def argument_lines(call: Call) -> Iterator[str]:
             yield spelled_out(f"{one.name}: {one.text}")
 
 
-def glimpse(call: Call, most: int = 140) -> str:
+def glimpse(call: Call, most: int = 80) -> str:
     """Enough to tell one call from another in a list. An ellipsis says that there is more."""
     text = ""
-    for one in arguments_of(call):
+    for one in sorted(arguments_of(call), key=lambda one: not _names_code(one.name)):
         text += f"{', ' if text else ''}{one.name}: {' '.join(one.text.split())}"
         if len(text) > most:
             return f"{text[: most - 1]}…"

@@ -12,6 +12,7 @@ from gateway.core.errors import NotFound
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.logs import log_event
+from gateway.presentation.call_arguments import argument_lines
 from gateway.presentation.wording import local_time
 from gateway.services.access.links import issue, url_of
 from gateway.services.delivery.configured_channels import CONSOLE, Route
@@ -50,7 +51,10 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
     link = gateway.links.by_token(effect.token)
     if round_ is None or round_.number != effect.round or seat is None or link is None or link.revoked:
         return None
-    answers_here = route.private and route.channel.takes_replies and round_.policy.allows(route.name)
+    call = round_.request.call
+    arguments = ("\n".join(argument_lines(call)) or "(no arguments)") if call else ""
+    whole = len(arguments) <= _SUMMARY_CHARS
+    answers_here = whole and route.private and route.channel.takes_replies and round_.policy.allows(route.name)
     return replace(
         _with_link(outbox, message, link) if route.private else message,
         brand=(firm := settings.brand_of(round_.request).name),
@@ -58,6 +62,8 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
         client=round_.context.client,
         title=round_.context.heading,
         summary=(round_.request.summary or round_.request.reason)[:_SUMMARY_CHARS],
+        is_call=call is not None,
+        arguments=arguments if whole else "",
         requester=_asker(round_, settings, effect.person),
         answer_by=local_time(round_.deadline, settings.people[effect.person].timezone) if round_.deadline else "",
         on_behalf_of=settings.name_of(seat.on_behalf_of),

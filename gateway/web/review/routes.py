@@ -14,10 +14,10 @@ from gateway.core.audience.rounds import was_put_to
 from gateway.core.errors import NotFound
 from gateway.core.gate.conversation import QUESTION, RETRACT
 from gateway.core.gate.lost_turn import why_turn_ended
-from gateway.core.gate.state import GateState
+from gateway.core.gate.state import Cancellation, GateState
 from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, approved_for, outcome_words, seats, vote_for, why_not
 from gateway.core.record.chain import Record
-from gateway.core.record.events import PolicyChanged, Retracted, RoundStatus, Vote
+from gateway.core.record.events import Cancelled, PolicyChanged, Retracted, RoundStatus, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person
 from gateway.core.text import clean
@@ -130,7 +130,7 @@ def _holder(gateway: Gateway, token: str) -> tuple[Link, Person]:
 def _visit(gateway: Gateway, token: str) -> _Visit:
     link, person = _holder(gateway, token)
     try:
-        snapshot = gateway.snapshot(link.engagement)
+        snapshot = gateway.snapshot(link.engagement, link.gate)
     except NotFound:
         raise LinkRefused(410, "This request is no longer here.", "It needs nothing from you.") from None
     return _admit(gateway, link, person, snapshot)
@@ -217,9 +217,17 @@ def _answer(gateway: Gateway, link: Link, person: Person, typed: TypedForm) -> O
     return decide(gateway, answer, objection)
 
 
+def _cancelled(visit: _Visit) -> Cancelled | Cancellation | None:
+    """Also before the record says so."""
+    round_, unsigned = visit.shown.round, visit.state.cancellation
+    return round_.cancelled or (unsigned if unsigned and unsigned.round == round_.number else None)
+
+
 def _standing(gateway: Gateway, visit: _Visit) -> str:
     """The round's status or, for a pending one that takes no answer now, what is about to be recorded or mended."""
     state, round_ = visit.state, visit.shown.round
+    if _cancelled(visit):
+        return "withdrawn"
     if round_.status is not RoundStatus.PENDING or state.record is None:
         return round_.status
     if not state.halt or state.taken:
@@ -263,6 +271,7 @@ def _page(
         name_of=settings.name_of,
         standing=standing,
         onward=onward() if onward and not asking else None,
+        cancelled=_cancelled(visit),
         outcome=outcome_words(round_),
         vote=vote,
         can_answer=can_answer,

@@ -32,8 +32,11 @@ def test_the_example_in_the_manual(project):
     commands = re.search(r"```sh\n(.*?)```", skill, re.DOTALL)[1]
     for blank, value in {"SLUG": "acme", "GATE": "design-signoff", "PHASE": "design", "PATH": "assets"}.items():
         commands = commands.replace(f" {blank}", f" {value}")
+    digest = "hitl check acme --gate design-signoff --json | grep -o 'sha256:[0-9a-f]*' | head -1"
+    commands = commands.replace(" DIGEST", f" $({digest})")
     script = "".join(f"{line} >/dev/null; echo $?\n" for line in commands.splitlines())
-    assert run(["sh", "-c", script], project.root).split() == ["10", "0", "10", "0"]
+    # Nobody has asked a question, so the reply is refused.
+    assert run(["sh", "-c", script], project.root).split() == ["10", "0", "10", "1", "0"]
 
 
 def test_installing_keeps_other_settings_and_happens_once(project, tmp_path):

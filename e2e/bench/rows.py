@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from e2e.bench import calls, documents
+from e2e.bench import agents, calls, documents
 from e2e.bench.clients import Browser, Streams, now
 from e2e.bench.figures import Figure, against, megabytes, milliseconds, within
 from e2e.bench.fleet import GATE, Fleet
@@ -219,6 +219,15 @@ class Bench(ExitStack):
         yield against("`hitl check`, whole process", check, "a new LangGraph process resuming", graph, 1)
         yield Figure("LangGraph in a running process: pause", milliseconds(paused))
         yield Figure("LangGraph in a running process: resume", milliseconds(resumed))
+
+    def hook(self):
+        return agents.hook_figures(self.scratch, FEW * max(2, self.size.batches))
+
+    def follow(self):
+        def ask():
+            return self._ask([self.small], defaultdict(list))[self.small]
+
+        return agents.follow_figures(self.small, ask, max(1, self.size.batches // 2), self.scratch)
 
     def footprint(self):
         fleet, at = self.large, f"At {self.size.engagements:,}:"

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from gateway.core.conversation.judging import judge, receipt
 from gateway.core.errors import HitlError
-from gateway.core.gate.conversation import judge, receipt
 from gateway.core.gate.voting import Answer, Outcome
 from gateway.core.record.events import attachments_of
 from gateway.logs import log_event

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gateway.core.gate.conversation import reply_target
+from gateway.core.conversation.judging import reply_target
 from gateway.core.gate.missing_events import about, left_replies
 from gateway.core.record.events import Reply
 from gateway.core.settings import Person

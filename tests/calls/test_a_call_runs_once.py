@@ -8,7 +8,7 @@ import pytest
 
 from gateway import Client
 from gateway.core.calls.names import name_of
-from gateway.core.gate.conversation import QUESTION, RETRACT
+from gateway.core.conversation.judging import QUESTION, RETRACT
 from gateway.services import operate
 from tests.support.proof_kit import GATE, approved, hitl
 from tests.support.world import PEOPLE

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from gateway.core import limits
+from gateway.core.conversation.attachments import Upload, attached, attachment_faults
 from gateway.core.errors import Json
-from gateway.core.gate.attachments import Upload, attached, attachment_faults
 from gateway.core.gate.fields import check_values
 from gateway.core.gate.missing_events import about
 from gateway.core.gate.policy import Tally

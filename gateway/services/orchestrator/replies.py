@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from gateway.core.conversation.judging import reply_target
 from gateway.core.errors import NotFound
-from gateway.core.gate.conversation import reply_target
 from gateway.core.record.events import attachments_of
 from gateway.core.record.threads import LeftReply
 from gateway.core.settings import Settings

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from gateway.core import limits
+from gateway.core.conversation.attachments import LIMITS
+from gateway.core.conversation.judging import whom_to_contact, why_final
 from gateway.core.errors import Json
-from gateway.core.gate.attachments import LIMITS
-from gateway.core.gate.conversation import whom_to_contact, why_final
 from gateway.core.gate.state import GateState
 from gateway.core.record.events import Question, Retracted, Vote
 from gateway.core.record.threads import Thread

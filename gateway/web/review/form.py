@@ -10,7 +10,7 @@ from itertools import zip_longest
 from fastapi import Request
 
 from gateway.core import limits
-from gateway.core.gate.attachments import Upload
+from gateway.core.conversation.attachments import Upload
 from gateway.core.gate.fields import Field
 from gateway.core.gate.numbers import readings, unmistakable
 from gateway.core.passkeys.assertion import Assertion

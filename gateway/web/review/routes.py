@@ -11,9 +11,9 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import JSONResponse
 
 from gateway.core.audience.rounds import was_put_to
+from gateway.core.conversation.judging import QUESTION, RETRACT
+from gateway.core.conversation.lost_turn import why_turn_ended
 from gateway.core.errors import NotFound
-from gateway.core.gate.conversation import QUESTION, RETRACT
-from gateway.core.gate.lost_turn import why_turn_ended
 from gateway.core.gate.state import Cancellation, GateState
 from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, approved_for, outcome_words, seats, vote_for, why_not
 from gateway.core.record.chain import Record
@@ -110,7 +110,8 @@ def _posted(site: Site, token: str, typed: TypedForm) -> Response:
     gateway = site.gateway
     if typed.decision in (CONFIRM_REJECT, GO_BACK):
         visit = _visit(gateway, token)
-        rejection = replace(_as_answer(visit.link, typed.round or 0, typed), decision="reject")
+        number = min(max(typed.round or 0, visit.link.round), visit.shown.round.number)
+        rejection = replace(_as_answer(visit.link, number, typed), decision="reject")
         judged = vote_for(rejection, visit.state, visit.shown.snapshot.settings, gateway.now())
         if isinstance(judged, Outcome):
             return site.pages.redirect("r", token) if judged.recorded else _page(site, visit, typed, judged)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import datetime
 
 from gateway.core import limits
+from gateway.core.conversation.attachments import attached, attachment_faults
 from gateway.core.errors import HitlError, NotFound
-from gateway.core.gate.attachments import attached, attachment_faults
 from gateway.core.gate.missing_events import about
 from gateway.core.gate.request import Request
 from gateway.core.gate.state import GateState

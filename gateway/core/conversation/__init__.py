@@ -1,0 +1,1 @@
+"""What passes between a reviewer and the work beside a decision."""

@@ -47,12 +47,12 @@ def test_a_bundle_verifies_with_only_a_key_also_when_zipped_again(auditor):
     assert done.code == 0
     assert "every file against the signed index" in done.out and "round 4, approved by Dana Reyes" in done.out
     assert auditor.verify(auditor.files, ("hitl/", b"")).code == 0
-    assert sum(name.startswith("hitl/objects/") for name in auditor.files) == 3
+    assert sum(name.startswith("hitl/objects/") for name in auditor.files) == 4
 
 
 def test_every_file_is_needed_as_it_was(auditor):
     for name, data in auditor.files.items():
-        assert auditor.verify({**auditor.files, name: b"x" + data[1:]}).code == 13, name
+        assert auditor.verify({**auditor.files, name: bytes([data[0] ^ 1]) + data[1:]}).code == 13, name
         assert auditor.verify({other: rest for other, rest in auditor.files.items() if other != name}).code == 13, name
     assert "was added" in auditor.verify(auditor.files, ("hitl/more.yaml", b"")).out
 

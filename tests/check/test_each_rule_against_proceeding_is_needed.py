@@ -249,3 +249,19 @@ def test_an_approved_attempt_cannot_be_repeated_with_other_words(world, other):
     assert client.request("acme", "pay", **ask)
     with pytest.raises(GatewayError, match="something else"):
         client.request("acme", "pay", **ask | other)
+
+
+def test_a_later_approval_stops_covering_an_input_as_soon_as_it_is_cancelled(world):
+    phases = "phases:\n  a: {status: done, artifacts: [in.md]}\n  b: {status: halted}\n  c: {status: pending}\n"
+    world.sync(world.add(manifest=phases, files={"in.md": "One."}))
+    world.answer(gate="b")
+    assert hitl(world.root, "resume", "acme", "b").code == 0
+    world.write("acme", "in.md", "Two.")
+    hitl(world.root, "request", "acme", "c", "--phase", "c", "--artifact", "in.md")
+    world.sync()
+    world.answer(gate="c")
+    assert world.code(gate="b") == 0
+    assert hitl(world.root, "cancel", "acme", "c").code == 0
+    assert world.code(gate="b") == 13
+    world.later()
+    assert world.code(gate="b") == 13

@@ -330,6 +330,8 @@ class Judge:
         approval = echoed(other.record) if other.record else None
         if approval is None or (not other.halt and _ended_on_other_words(other, approval)):
             return ()
+        if any(mark.round == approval.number for mark in other.filed.cancelled):
+            return ()
         if other.passkeys and not other.passkeys.count(approval).approval:
             return ()
         return [artifact for artifact in approval.request.artifacts if self._hash(artifact.path) == artifact.sha256]

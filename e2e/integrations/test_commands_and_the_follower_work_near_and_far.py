@@ -105,3 +105,17 @@ def test_a_running_follower_hears_of_gates_and_calls(project, tmp_path, slug):
     ask("r-2")
     with following(project, tmp_path, slug, *place):
         assert woken(3) == ["plan", name_of("r-1"), name_of("r-2")]
+
+
+def test_a_follower_elsewhere_hears_of_an_engagement_by_its_second_name(project, tmp_path):
+    hitl(project.root, "request", "linked", "plan")
+    project.answer("linked", "plan")
+    (project.root / "engagements/current").symlink_to("linked")
+    woken = tmp_path / "woken"
+    woken.touch()
+    with following(project, tmp_path, "current", "--url", project.url):
+        until(lambda: woken.read_text().count("\n") == 1, "it to catch up")
+        hitl(project.root, "request", "current", "launch")
+        project.answer("linked", "launch")
+        until(lambda: '"launch"' in woken.read_text() and woken.read_text().endswith("\n"), "the command")
+    assert [json.loads(line)["gate"] for line in woken.read_text().splitlines()] == ["plan", "launch"]

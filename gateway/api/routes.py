@@ -131,7 +131,7 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
         `removed` says that one is gone, and `revoked` ends the stream.
         """
         if engagement:
-            who.require(engagement)
+            engagement = await asyncio.to_thread(admit, gateway, who, engagement)
         await scanned()
         source = events(gateway, live_summaries, who, lambda slug: engagement in ("", slug) and who.token.covers(slug))
         return EventSourceResponse(source, send_timeout=STALLED_READER)

@@ -116,7 +116,8 @@ class Remote:
                     if field == "event":
                         event = value
                     elif field == "data" and event == "engagement":
-                        yield json.loads(value)["slug"]
+                        # The stream uses the folder's own name, which may not be the one that was asked for.
+                        yield slug or json.loads(value)["slug"]
         except httpx.HTTPError as error:
             raise self._silence(error) from None
 

@@ -6,6 +6,7 @@ import asyncio
 import logging
 import resource
 import socket
+import sqlite3
 import sys
 import time
 from collections.abc import AsyncIterator, Callable
@@ -21,6 +22,7 @@ from gateway.api import build_api
 from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.logs import log_event
+from gateway.services.access.links import end_lost_access
 from gateway.services.context import SETTLE, Gateway, real_time
 from gateway.services.delivery import DeliveryService
 from gateway.services.documents.conversions import Conversions
@@ -52,6 +54,7 @@ class Server:
         now: Callable[[], datetime] = real_time,
     ) -> None:
         self._source, self._adjust = source, adjust
+        self._unwritten: list[Callable[[], None]] = []
         self._settings_mark = self._mark()
         self._as_read = settings = adjust(source.load())
         self._secrets_mark = _mark_of(settings.state_dir / secrets_file.FILE_NAME)
@@ -72,7 +75,8 @@ class Server:
             gateway.state_guard = self._state_guard
             stack.callback(gateway.database.close)
             gateway.database.check()
-            gateway.links.revoke_all_but(self._everyone(settings))
+            end_lost_access(gateway, settings)
+            gateway.links.write_revocations()
             self.live_summaries = LiveSummaries(gateway)
             self.live_summaries.alert("key", replacement_notice(settings) if lost_key else None)
             self.delivery_service = DeliveryService(gateway, self.live_summaries)
@@ -112,10 +116,6 @@ class Server:
     def stop(self) -> None:
         self._http.should_exit = True
 
-    @staticmethod
-    def _everyone(settings: Settings) -> set[str]:
-        return {*settings.people, *(person.id for person in settings.operators)}
-
     def _mark(self) -> tuple[int, ...]:
         try:
             return _mark_of(self._source.file())
@@ -133,6 +133,7 @@ class Server:
                 self.watcher.look_at_all()
         if not trouble:
             self._reload()
+            self._write_what_follows()
 
     def _reload(self) -> None:
         marks = self._mark(), _mark_of(self._as_read.state_dir / secrets_file.FILE_NAME)
@@ -150,16 +151,38 @@ class Server:
             text = f"The saved settings are not in use; the last good ones are. {error}"
             self.live_summaries.alert("settings", text)
             log.error(text)
+            if (settings := self._source.lessened(running)) is not running:
+                with suppress(HitlError):
+                    self.delivery_service.configure(settings)
+                self._use(settings)
+                log_event("access that the saved settings take away has ended")
             return
-        self.gateway.settings = settings
+        self._use(settings)
         moved = any(getattr(read, name) != getattr(first, name) for name in fixed)
         restart = "A change of `engagements`, `state_dir` or `listen` takes effect after a restart."
         self.live_summaries.alert("settings", restart if moved else None)
         log_event("settings reloaded", note=restart if moved else None)
+        for problem in settings.unknown_names:
+            log.warning("%s", problem)
+
+    def _use(self, settings: Settings) -> None:
+        end_lost_access(self.gateway, settings)
+        self.gateway.settings = settings
         self.watcher.look_at_all()
         self.live_summaries.touch()
-        self.gateway.links.revoke_all_but(self._everyone(settings))
-        note_address(self._note, settings)
+        self._unwritten = [lambda: note_address(self._note, settings), self.gateway.links.write_revocations]
+
+    def _write_what_follows(self) -> None:
+        """What new settings change in the state folder. Each write is tried at every tick until it works."""
+        text = None
+        for write in [*self._unwritten]:
+            try:
+                write()
+                self._unwritten.remove(write)
+            except (sqlite3.Error, OSError, HitlError) as error:
+                text = f"The new settings are in use, but the state folder cannot be written yet: {error}"
+        if self.live_summaries.alert("unwritten", text) and text:
+            log.error(text)
 
 
 def _mark_of(file: Path | None) -> tuple[int, ...]:

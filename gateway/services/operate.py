@@ -25,6 +25,11 @@ Guard = Callable[[Snapshot, GateState], None]
 """Sees the gate under the lock, and raises if it is no longer what the operator was looking at."""
 
 
+def require_covers(person: Person, slug: str) -> None:
+    if not person.covers(slug):
+        raise HitlError(f"`{slug}` is not among the `engagements` of {person.name}.", "Ask an operator who has it.")
+
+
 def operator(settings: Settings, person_id: str | None = None) -> Person:
     """The named operator; unnamed, the only one, or the one whose id is this account's."""
     operators = {person.id: person for person in settings.operators}
@@ -46,6 +51,7 @@ def record_act(
     guard: Guard | None = None,
 ) -> Record:
     """Write what `drafts` makes of the gate as it stands under the lock. With no drafts, nothing changes."""
+    require_covers(by, slug)
     reason = clean(reason)
     if not 0 < len(reason) <= limits.COMMENT_CHARS:
         raise HitlError("This needs a reason.", f"Give one of at most {limits.COMMENT_CHARS:,} characters.")
@@ -67,6 +73,13 @@ def _pending_round(state: GateState) -> Round:
     if state.pending_round is None:
         raise HitlError(f"Gate `{state.id}` is not waiting for an answer.", "See `hitl check` for where it stands.")
     return state.pending_round
+
+
+def _require_admitted(settings: Settings, person: str, slug: str) -> None:
+    if person not in settings.people:
+        raise NotFound(f"`{person}` is not in `people`.", suggestion(person, settings.people_of(slug), "people"))
+    if not settings.admits(person, slug):
+        raise HitlError(f"`{slug}` is not among the `engagements` of `{person}`.", "Choose someone else.")
 
 
 def _refuse_under_passkeys(state: GateState, act: str) -> None:
@@ -146,8 +159,7 @@ def reassign(
         leaving = old or (waiting[0] if len(waiting) == 1 else "")
         if leaving not in waiting:
             raise HitlError("Say whose place to give away.", f"Still to answer: {listing(waiting)}.")
-        if new not in people:
-            raise NotFound(f"`{new}` is not in `people`.", suggestion(new, people, "people"))
+        _require_admitted(snapshot.settings, new, slug)
         if new == leaving or new in round_.policy.barred or any(new in (v.person, v.seat) for v in round_.votes):
             raise HitlError(f"{people[new].name} made, holds or has answered this request.", "Choose someone else.")
         after = replace(round_, reassigned=[*round_.reassigned, (leaving, new)])
@@ -180,8 +192,7 @@ def revoke(
     """End a person's links and reply codes for a gate. A reminder sends them a new link."""
 
     def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
-        if person not in snapshot.settings.people:
-            raise NotFound(f"`{person}` is not in `people`.", suggestion(person, snapshot.settings.people, "people"))
+        _require_admitted(snapshot.settings, person, slug)
         if state.last is None:
             raise HitlError(f"Nobody has a link for gate `{gate}`.", "It has not been asked.")
         gateway.links.revoke_for_gate(person, slug, gate)

@@ -8,11 +8,13 @@ from gateway.core.record.events import Reply
 from gateway.core.settings import Person
 from gateway.core.text import clean
 from gateway.services.context import Gateway
+from gateway.services.operate import require_covers
 from gateway.services.reconcile import changed
 
 
 def reply_as(gateway: Gateway, slug: str, gate: str, text: str, question: str | None, *, by: Person) -> None:
     """A repeat changes nothing."""
+    require_covers(by, slug)
     text = clean(text)
     with gateway.locked(slug, gate) as snapshot:
         snapshot = gateway.restored(snapshot)

@@ -40,6 +40,7 @@ def rewrite_settings(
         try:
             after = rewrite(parse(before, max_bytes=MAX_BYTES))
             settings = source.load(after)
+            _refuse_new_unknown_names(source, before, settings)
             if check:
                 check(settings)
         except SettingsError as error:
@@ -56,6 +57,12 @@ def rewrite_settings(
             return settings
         time.sleep(0.05)
     raise Busy("Something keeps rewriting the settings, so they were left alone.", "Try again.", file=str(file))
+
+
+def _refuse_new_unknown_names(source: SettingsSource, before: bytes, after: Settings) -> None:
+    known = {problem.message for problem in source.load(before).unknown_names} if after.unknown_names else ()
+    if problem := next((one for one in after.unknown_names if one.message not in known), None):
+        raise SettingsError.of(problem)
 
 
 def spelled(root: Node | None, *path: str | int) -> Steps:

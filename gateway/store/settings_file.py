@@ -12,6 +12,7 @@ from pathlib import Path
 
 from gateway.core.errors import HitlError
 from gateway.core.settings import Person, Settings, SettingsError, read_settings
+from gateway.core.settings.reader import with_less_access
 from gateway.core.yamldoc import Document, parse
 from gateway.store.project_location import FILE_NAME as FILE_NAME
 from gateway.store.project_location import projects_from, refuse_inside_engagement, refuse_other_worktree
@@ -66,6 +67,14 @@ class SettingsSource:
         if not (self.serving or self.any_checkout):
             refuse_other_worktree(settings)
         return settings
+
+    def lessened(self, running: Settings) -> Settings:
+        """For a file that does not load: a mistake elsewhere in it must not keep anyone's access alive."""
+        with suppress(OSError, HitlError):
+            if file := self.file():
+                with file.open("rb") as opened:
+                    return with_less_access(parse(opened.read(MAX_BYTES + 1), max_bytes=MAX_BYTES), running, os.environ)
+        return running
 
     def _read(self, file: Path | None, draft: bytes | None = None) -> Settings:
         login = login_name()

@@ -57,7 +57,9 @@ def routes(site: Site, *, signed_in: Callable[[Request], bool]) -> APIRouter:
         token = authenticate(site.gateway, secret) if (secret := bearer(request.headers)) else None
         if (token and token.metrics) or signed_in(request):
             return Response(generate_latest(_Figures(site)), headers=_NO_STORE, media_type=CONTENT_TYPE_PLAIN_0_0_4)
-        words = "This needs a board sign-in, or a bearer token made with `hitl token create NAME --metrics`.\n"
+        words = (
+            "This needs a sign-in to the whole board, or a bearer token made with `hitl token create NAME --metrics`.\n"
+        )
         return PlainTextResponse(words, 403 if token else 401, {**_NO_STORE, "WWW-Authenticate": "Bearer"})
 
     return router

@@ -15,7 +15,7 @@ from gateway.presentation.wording import plural
 from gateway.services.audit import bundle
 from gateway.services.audit import forget as service
 from gateway.services.context import Gateway
-from gateway.services.operate import operator
+from gateway.services.operate import operator, require_covers
 
 
 def forget(
@@ -30,6 +30,7 @@ def forget(
     """Erase what the state folder holds of a finished engagement, and leave a signed note of that."""
     gateway = Gateway(load_existing(config, folder))
     by, reason = operator(gateway.settings, who), service.checked_reason(reason)
+    require_covers(by, slug)
     found = service.remains(gateway, slug, "cli")
     held = f"{plural(len(found.records), 'record')} and {plural(found.rows, 'database row')}"
     say(f"Of `{slug}`, the gateway holds {held}.")

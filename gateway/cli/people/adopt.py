@@ -10,7 +10,7 @@ from gateway.cli.options import AsJson, Config, FolderOption, Operator, Slug, co
 from gateway.core.errors import HitlError
 from gateway.services.audit import adopt as service
 from gateway.services.context import Gateway
-from gateway.services.operate import operator
+from gateway.services.operate import operator, require_covers
 
 
 def adopt(
@@ -30,6 +30,8 @@ def adopt(
     if (gate or every) and reason is None:
         raise typer.BadParameter("Say why; it goes into the signed record.", param_hint="--reason")
     gateway = Gateway(load(config, folder))
+    if who:
+        require_covers(operator(gateway.settings, who), slug)
     offers = [] if gate else service.offers(gateway.snapshot(slug), copy=copy)
     ready = {offer.gate: offer.what for offer in offers if not offer.refusal}
     refused = {offer.gate: f"{offer.what}. {offer.refusal}" for offer in offers if offer.refusal}

@@ -18,6 +18,7 @@ from gateway.core.settings import Person, Settings
 from gateway.core.text import listing, suggestion
 from gateway.services import decide as service
 from gateway.services.context import Gateway
+from gateway.services.operate import require_covers
 from gateway.services.reading import gate_or_call
 from gateway.services.reconcile import changed
 from gateway.store.state.notices import mark_untold
@@ -39,6 +40,7 @@ def decide(
     gateway = Gateway(load(config, folder))
     gate = gate_or_call(gateway.settings, slug, gate)
     person = _reviewer(gateway.settings, who)
+    require_covers(person, slug)
     record, round_ = _open_round(gateway, slug, gate)
     if reason := why_not(round_, person.id, CHANNEL, gateway.settings, gateway.now()):
         raise HitlError(reason)

@@ -37,7 +37,9 @@ def _acting(
     slug: str, gate: str, who: str | None, config: Path | None, folder: Path | None
 ) -> tuple[Gateway, str, Person]:
     gateway = Gateway(load(config, folder))
-    return gateway, gate_or_call(gateway.settings, slug, gate), operate.operator(gateway.settings, who)
+    by = operate.operator(gateway.settings, who)
+    operate.require_covers(by, slug)
+    return gateway, gate_or_call(gateway.settings, slug, gate), by
 
 
 def _report(record: Record, done: str, as_json: bool) -> None:

@@ -64,7 +64,7 @@ def _announce(server: Server) -> None:
         say(f"There are no settings, so you ({settings.login}) approve, and requests appear here. See `hitl setup`.")
     if server.made_key:
         say(f"Made a new signing key in {settings.state_dir}. `hitl backup` keeps it safe.")
-    for warning in server.delivery_service.warnings():
+    for warning in (*settings.unknown_names, *server.delivery_service.warnings()):
         say(f"Note: {warning}")
     for person in settings.operators:
         say(f"Board sign-in for {person.name}: {signin_url(server.gateway, person)}")

@@ -17,11 +17,20 @@ def unasked_in(round_: Round, settings: Settings, now: datetime) -> Iterator[str
     tally, places, name_of = round_.tally, seats(round_, settings, now), settings.name_of
     if tally.stage is None or round_.policy.passkey:
         return
+    engagement, rule = round_.request.engagement, settings.rule_of(round_.request)
+    if rule and (to := rule.policy.escalate_to) and not any(settings.admits(name, engagement) for name in to):
+        yield "Nobody under `escalate` has access to this engagement, so it cannot be escalated. Change `escalate`."
     present = [person for person in places if not settings.people[person].is_away(now)]
     if len(tally.filled[tally.stage]) + len(present) < tally.stages[tally.stage].quorum:
         for person, seat in places.items():
             delegate = stand_in(person, settings, now)
-            if delegate and not any(other.on_behalf_of == person for other in places.values()):
+            away = settings.people[person]
+            if away.is_away(now) and away.delegate and not settings.admits(delegate or away.delegate, engagement):
+                yield (
+                    f"{away.name} is away until {away.away_until}, and the delegate has no access to this engagement. "
+                    "Reassign the place, or name another `delegate`."
+                )
+            elif delegate and not any(other.on_behalf_of == person for other in places.values()):
                 why = "made the request" if delegate in round_.policy.barred else "has a place already"
                 yield (
                     f"{name_of(seat.person)} is away until {settings.people[person].away_until}, and the delegate, "

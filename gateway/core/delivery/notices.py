@@ -91,7 +91,7 @@ def notices(one: Happening, settings: Settings, reached: Reached) -> list[Notice
         return None
     first: dict[str, Notice] = {}
     for notice in drafts:
-        if notice.person in settings.people:
+        if settings.admits(notice.person, one.after.request.engagement):
             text = notice.text.replace(one.what, one.known_to(notice.person, settings).what)
             first.setdefault(notice.person, replace(notice, text=text))
     return [*first.values()]
@@ -155,7 +155,8 @@ def _receipt(one: Happening, vote: Vote | Retracted, settings: Settings) -> Iter
         if isinstance(vote, Vote):
             behalf = f" on behalf of {settings.name_of(vote.on_behalf_of)}" if vote.on_behalf_of else ""
             did = f"{DID[DECISIONS[vote.decision]]} {one.what}{behalf}"
-        others = (person.name for person in settings.people.values() if person.operator and person.id != vote.person)
+        operators = (person for person in settings.operators_of(request.engagement) if person.id in settings.people)
+        others = (person.name for person in operators if person.id != vote.person)
         cure = f"tell {name} at once" if (name := next(others, None)) else "someone else has your link"
         text = f"Recorded: you {did}. If that was not you, {cure}."
         yield Notice(vote.person, text, link_round=one.after.number)

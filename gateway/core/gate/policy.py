@@ -29,7 +29,7 @@ class Policy:
     barred: tuple[str, ...] = ()
     """Who asked for this round, and so has no say in it."""
     removed: tuple[str, ...] = ()
-    """Delegates who approved in this round and have since left the settings."""
+    """People who answered in this round and have since lost access to its engagement."""
     remind_after: timedelta | None = None
     escalate_after: timedelta | None = None
     escalate_to: tuple[str, ...] = ()

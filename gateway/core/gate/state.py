@@ -16,6 +16,7 @@ from gateway.core.gate.fields import Field
 from gateway.core.gate.litter import recorded_litter
 from gateway.core.gate.policy import Policy, can_be_met
 from gateway.core.gate.request import Artifact, Request
+from gateway.core.gate.shut_out import policy_of_open, why_short
 from gateway.core.manifest import COUNCIL, ArtifactRef, Details, Gate, Manifest
 from gateway.core.manifest.left_out import nothing_to_show, with_halt_reason
 from gateway.core.passkeys.counting import Verifier
@@ -299,10 +300,7 @@ class Gates:
             state = replace(state, halt="reopened")
         if live and live.digest == state.request.digest:
             # `requested_by` is no part of the digest, so a later edit of it must not change who may answer.
-            policy = self.settings.policy_for(self.slug, gate_id, live.request.requested_by, tool=request.tool)
-            delegates = dict.fromkeys(vote.person for vote in live.votes if vote.on_behalf_of)
-            removed = tuple(person for person in delegates if person not in self.settings.people)
-            state = replace(state, policy=replace(policy, removed=removed))
+            state = replace(state, policy=policy_of_open(live, self.settings, self.slug))
         unshown = nothing_to_show(gate, state.request, last.digest if last else None, self.files.expand)
         # What people have been shown already is not held back again.
         if not (last and last.digest == state.request.digest and (live or not gate.halts)):
@@ -374,9 +372,12 @@ class Gates:
 
     def _unmet_policy(self, state: GateState) -> list[Problem]:
         live, formless = state.live, bool(state.request.fields) and state.policy.by_reply_only
+        round_ = None
         if live and live.digest == state.request.digest:
             round_ = replace(live, policy=state.policy)
-            gone = {name for stage in round_.stages for name in stage.approvers if name not in self.settings.people}
+            gone = {
+                name for one in round_.stages for name in one.approvers if not self.settings.admits(name, self.slug)
+            }
             if live.status is not RoundStatus.PENDING or (round_.tally.can_finish(gone) and not formless):
                 return []
         elif can_be_met(state.policy.stages) and not formless:
@@ -385,6 +386,8 @@ class Gates:
         message, cure = "Nobody may approve it.", "Add a policy with `approvers`, or mark a person `operator: true`."
         if formless:
             message, cure = "It has fields, which no reply can fill in.", "Add `web` to its policy's `decide_via`."
+        elif short := why_short(rule, round_, self.settings, self.slug):
+            message, cure = short
         elif state.policy.barred:
             message = f"Its policy cannot be met without {listing(state.policy.barred)}, who requested it."
             cure = "Add an approver, or set `allow_self_approval: true` in its policy."

@@ -86,7 +86,7 @@ def seats(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
 
     def fits(person: str, seat: str) -> bool:
         # Someone whom a later stage cannot do without is kept for it.
-        free = person in settings.people and person not in spent
+        free = settings.admits(person, round_.request.engagement) and person not in spent
         return free and Tally.of(tally.stages, [*approved, seat]).can_finish({*spent, *unable, person})
 
     found = {name: Seat(name) for name in tally.stages[tally.stage].approvers if fits(name, name)}
@@ -108,9 +108,10 @@ def not_covered(places: Iterable[Seat]) -> list[str]:
 def stand_in(person_id: str, settings: Settings, now: datetime) -> str:
     """The first person who is not away along the chain of delegates, if `person_id` is away."""
     seen = []
-    person = settings.people[person_id]
+    if (person := settings.people.get(person_id)) is None:
+        return ""
     while person.is_away(now):
-        if not person.delegate or person.id in seen:
+        if person.delegate not in settings.people or person.id in seen:
             return ""
         seen.append(person.id)
         person = settings.people[person.delegate]
@@ -159,7 +160,7 @@ def receipt_words(round_: Round, vote: Vote, settings: Settings) -> str:
 def why_not(round_: Round, person: str, channel: str, settings: Settings, now: datetime) -> str | None:
     """Why this person cannot answer this pending round here. Whoever has approved, or was approved for, may object."""
     stage = round_.tally.stage or 0
-    if person not in settings.people:
+    if not settings.admits(person, round_.request.engagement):
         return "You are not one of the reviewers here."
     if person in round_.policy.barred:
         return "You made this request, so someone else has to decide it."
@@ -209,7 +210,7 @@ def why_too_slow(passkey: Assertion, now: datetime) -> str | None:
 
 def round_meant(answer: Answer, state: GateState, settings: Settings) -> Round | Outcome:
     round_ = state.record.round(answer.round) if state.record else None
-    if settings.person(answer.person) is None:
+    if not settings.admits(answer.person, answer.engagement):
         return Outcome("forbidden", "You are not one of the reviewers here.")
     if round_ is None or round_.digest != answer.digest:
         return Outcome("changed", "This is not the request that is on record. Nothing was recorded.", round_)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ipaddress
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from fnmatch import fnmatchcase
@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from gateway.core.calls.names import is_call
+from gateway.core.errors import Problem
 from gateway.core.gate.policy import Policy, Stage
 from gateway.core.gate.request import Request
 from gateway.core.gate.requester import means
@@ -56,6 +57,25 @@ class Person:
     """The first day back."""
     delegate: str = ""
     passkeys: tuple[Passkey, ...] = ()
+    engagements: tuple[str, ...] = ("*",)
+    """Patterns for all that they may see, hear of, act on and be asked about."""
+
+    @property
+    def bounded(self) -> bool:
+        return "*" not in self.engagements
+
+    def covers(self, engagement: str) -> bool:
+        return any(fnmatchcase(engagement.casefold(), pattern.casefold()) for pattern in self.engagements)
+
+    def oversees(self, other: Person) -> bool:
+        """Whether every engagement that `other` could ever have is this person's too."""
+
+        def holds(own: str, theirs: str) -> bool:
+            # Only a `*` is sure to cover whatever a wildcard in its place stands for.
+            comparable = not {*"*?["} & {*theirs} or not ({*"?["} & {*own} or "[" in theirs)
+            return own in ("*", theirs) or (comparable and fnmatchcase(theirs, own))
+
+        return all(any(holds(own.casefold(), one.casefold()) for own in self.engagements) for one in other.engagements)
 
     def is_away(self, now: datetime) -> bool:
         return self.away_until is not None and now.astimezone(self.timezone).date() < self.away_until
@@ -135,6 +155,8 @@ class Settings:
     webhooks: tuple[Endpoint, ...] = ()
     rules: tuple[Rule, ...] = ()
     layout: Layout = field(default_factory=Layout)
+    unknown_names: tuple[Problem, ...] = ()
+    """Names that fit nobody. They are no error, or a running gateway would keep the settings with a deleted person."""
 
     @property
     def url(self) -> str:
@@ -167,6 +189,16 @@ class Settings:
 
     def person(self, person_id: str) -> Person | None:
         return self.people.get(person_id) or next((one for one in self.operators if one.id == person_id), None)
+
+    def admits(self, person_id: str, engagement: str) -> bool:
+        """Whether they may be asked, answer and be told of anything there."""
+        return person_id in self.people and self.people[person_id].covers(engagement)
+
+    def people_of(self, engagement: str) -> list[str]:
+        return [name for name in self.people if self.admits(name, engagement)]
+
+    def operators_of(self, engagement: str) -> list[Person]:
+        return [person for person in self.operators if person.covers(engagement)]
 
     def is_operator(self, person_id: str) -> bool:
         person = self.person(person_id)
@@ -217,14 +249,28 @@ class Settings:
     def logos(self) -> list[Path]:
         return [*filter(None, dict.fromkeys(self.brand_under(rule).logo for rule in (None, *self.rules)))]
 
-    def policy_for(self, engagement: str, gate: str, requested_by: str = "", *, tool: str | None = None) -> Policy:
+    def policy_for(
+        self,
+        engagement: str,
+        gate: str,
+        requested_by: str = "",
+        *,
+        tool: str | None = None,
+        placed: Collection[str] = (),
+    ) -> Policy:
+        """Without those whom the engagement does not admit, unless they are `placed` in its round. No quorum shrinks."""
         if rule := self.rule_for(engagement, gate, tool=tool):
             policy = rule.policy
         else:
             operators = tuple(person.id for person in self.people.values() if person.operator)
             # Someone who works alone has nobody else to ask.
             policy = Policy(stages=(Stage(operators),), allow_self_approval=len(operators) == 1)
-        return policy.barring(self.requesters(requested_by))
+        stages = tuple(
+            replace(stage, approvers=tuple(n for n in stage.approvers if n in placed or self.admits(n, engagement)))
+            for stage in policy.stages
+        )
+        escalate_to = tuple(name for name in policy.escalate_to if self.admits(name, engagement))
+        return replace(policy, stages=stages, escalate_to=escalate_to).barring(self.requesters(requested_by))
 
     def requesters(self, requested_by: str) -> list[str]:
         """The ids of the people whom a halt's `requested_by` names, by id, name or address."""

@@ -59,8 +59,8 @@ def read_requirement(policy: StrictMap) -> bool:
 def refuse_delegates(rule: Rule, people: Mapping[str, Person]) -> None:
     """A delegate who is an approver of the same stage is asked in their own right."""
     for stage in rule.policy.stages if rule.policy.passkey else ():
-        for person in (people[name] for name in stage.approvers):
-            if person.away_until and person.delegate and person.delegate not in stage.approvers:
+        for person in (people[name] for name in stage.approvers if name in people):
+            if person.away_until and person.delegate in people and person.delegate not in stage.approvers:
                 message = f"`{person.delegate}` cannot stand in for `{person.id}` under `require: passkey`."
                 cure = f"Add `{person.delegate}` to these `approvers`, or remove the `delegate` of `{person.id}`."
                 raise SettingsError(message, cure, line=rule.line)

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import date, time, tzinfo
 
+from gateway.core.errors import Problem
 from gateway.core.gate.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
 from gateway.core.settings.brand import read_brand
-from gateway.core.settings.model import Person, Rule
+from gateway.core.settings.model import Person, Rule, Value
 from gateway.core.settings.passkeys import read_passkeys, read_requirement, refuse_delegates
 from gateway.core.settings.strict_map import Either, SettingsError, StrictMap
 from gateway.core.text import keyword, listing, suggestion
 from gateway.core.yamldoc import Map
 from gateway.documents.flags import FLAGS
 
-PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate", "passkeys")
+PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate", "passkeys", "engagements")
 STAGE_KEYS = ("name", "approvers", "quorum")
 POLICY_KEYS = (
     "match",
@@ -37,10 +38,34 @@ POLICY_KEYS = (
     "brand",
 )
 OUTCOMES = ("approved", "changes_requested", "rejected", "expired")
-Groups = Mapping[str, tuple[str, ...]]
 
 
-def read_people(section: StrictMap, channels: Collection[str] | None) -> dict[str, Person]:
+@dataclass(slots=True)
+class Names:
+    """Every name that a policy may use, with the people behind it, and the uses of names that fit nobody."""
+
+    known: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    unknown: list[Problem] = field(default_factory=list)
+
+    def note_unknown(self, key: str, value: Value, among: Collection[str]) -> None:
+        cure = f"{suggestion(value.text, among, 'people')} If they have left, take the name out."
+        self.unknown.append(Problem(f"`{key}` names `{value.text}`, who is not in `people`.", cure, line=value.line))
+
+    def members(self, table: StrictMap, key: str) -> tuple[str, ...]:
+        """A name that fits nobody stays, so that `quorum: all` does not shrink."""
+        members: list[str] = []
+        for value in table.values(key):
+            if value.text not in self.known:
+                self.note_unknown(key, value, self.known)
+            members += self.known.get(value.text, [value.text])
+        return tuple(dict.fromkeys(members))
+
+    def may_hide_more(self, members: Collection[str]) -> bool:
+        """A name that fits nobody may have been a group, of any size."""
+        return any(name not in self.known for name in members)
+
+
+def read_people(section: StrictMap, channels: Collection[str] | None, names: Names) -> dict[str, Person]:
     people = {}
     key_owners: dict[str | bytes, str] = {}
     for person_id, node in section.map.entries.items():
@@ -49,8 +74,10 @@ def read_people(section: StrictMap, channels: Collection[str] | None) -> dict[st
         delegate = table.text("delegate")
         if delegate and (delegate not in section.map.entries or delegate == person_id):
             others = [other for other in section.map.entries if other != person_id]
-            message = f"The delegate `{delegate}` is not another of `people`."
-            raise table.error("delegate", message, suggestion(delegate, others, "people"))
+            if delegate == person_id:
+                message = f"The delegate `{delegate}` is not another of `people`."
+                raise table.error("delegate", message, suggestion(delegate, others, "people"))
+            names.note_unknown("delegate", table.value("delegate"), others)
         addresses = {keyword(key): table.value(key) for key in table.map.entries if keyword(key) not in PERSON_KEYS}
         people[person_id] = Person(
             id=person_id,
@@ -62,8 +89,20 @@ def read_people(section: StrictMap, channels: Collection[str] | None) -> dict[st
             away_until=_away_until(table),
             delegate=delegate,
             passkeys=read_passkeys(table, person_id, key_owners),
+            engagements=_engagements(table),
         )
     return people
+
+
+def _engagements(table: StrictMap) -> tuple[str, ...]:
+    """A list that was emptied means none. Only leaving the key out means all."""
+    if "engagements" not in map(keyword, table.map.entries):
+        return ("*",)
+    for value in (values := table.values("engagements")):
+        if "/" in value.text:
+            cure = "Give a folder's name or a pattern, such as 'acme*'."
+            raise SettingsError(f"`engagements` has the path `{value.text}`.", cure, line=value.line)
+    return tuple(value.text for value in values if value.text)
 
 
 def _timezone(table: StrictMap) -> tzinfo | None:
@@ -98,56 +137,46 @@ def _away_until(table: StrictMap) -> date | None:
         raise table.error("away_until", f"`away_until` is `{text}`.", "Write the day back as YYYY-MM-DD.") from None
 
 
-def read_groups(section: StrictMap, people: Collection[str]) -> Groups:
-    """Every name that a policy may use, with the people behind it."""
-    alone = {person: (person,) for person in people}
-    groups: dict[str, tuple[str, ...]] = dict(alone)
+def read_groups(section: StrictMap, people: Collection[str], names: Names) -> None:
+    names.known |= {person: (person,) for person in people}
     for name in section.map.entries:
-        if name in alone:
+        if name in people:
             raise section.error(name, f"`{name}` is both a group and a person.", "Rename the group.")
-        groups[name] = _members(section, name, alone)
-    return groups
+        for value in section.values(name):
+            if value.text in section.map.entries and value.text not in people:
+                raise SettingsError(f"`{name}` names the group `{value.text}`.", "List its people.", line=value.line)
+    names.known |= {name: names.members(section, name) for name in section.map.entries}
 
 
-def _members(table: StrictMap, key: str, groups: Groups) -> tuple[str, ...]:
-    members: list[str] = []
-    for value in table.values(key):
-        if value.text not in groups:
-            cure = suggestion(value.text, groups, "people")
-            raise SettingsError(f"`{key}` names `{value.text}`, who is not in `people`.", cure, line=value.line)
-        members += groups[value.text]
-    return tuple(dict.fromkeys(members))
-
-
-def _stage(table: StrictMap, groups: Groups) -> Stage:
-    approvers = _members(table, "approvers", groups)
+def _stage(table: StrictMap, names: Names) -> Stage:
+    approvers = names.members(table, "approvers")
     quorum = len(approvers) if table.text("quorum").casefold() == "all" else table.count("quorum", 1)
-    if table.node("quorum") and not 0 < quorum <= len(approvers):
+    if table.node("quorum") and not 0 < quorum <= len(approvers) and not names.may_hide_more(approvers):
         message = f"The quorum is {table.text('quorum')}, but the number of approvers is {len(approvers)}."
         raise table.error("quorum", message, "Lower `quorum`, or add to `approvers`.")
     return Stage(approvers, quorum, table.text("name"))
 
 
-def _notify(table: StrictMap, groups: Groups) -> dict[str, tuple[str, ...]] | None:
+def _notify(table: StrictMap, names: Names) -> dict[str, tuple[str, ...]] | None:
     if isinstance(table.node("notify"), Map):
         by_outcome = table.table("notify", OUTCOMES)
-        return {outcome: _members(by_outcome, outcome, groups) for outcome in OUTCOMES}
-    return None if table.node("notify") is None else dict.fromkeys(OUTCOMES, _members(table, "notify", groups))
+        return {outcome: names.members(by_outcome, outcome) for outcome in OUTCOMES}
+    return None if table.node("notify") is None else dict.fromkeys(OUTCOMES, names.members(table, "notify"))
 
 
-def read_rule(table: StrictMap, people: Mapping[str, Person], groups: Groups, channels: Collection[str] | None) -> Rule:
+def read_rule(table: StrictMap, people: Mapping[str, Person], names: Names, channels: Collection[str] | None) -> Rule:
     if table.node("stages"):
         if table.node("approvers") or table.node("quorum"):
             cure = "Move `approvers` and `quorum` into a stage."
             raise table.error("stages", "A policy has both `stages` and its own approvers.", cure)
-        stages = tuple(_stage(stage, groups) for stage in table.tables("stages", STAGE_KEYS))
-        if not stages or not can_be_met(stages):
+        stages = tuple(_stage(stage, names) for stage in table.tables("stages", STAGE_KEYS))
+        if not stages or not can_be_met([stage for stage in stages if not names.may_hide_more(stage.approvers)]):
             cure = "One person counts once in a round: add approvers, or lower a quorum."
             raise table.error("stages", "These stages cannot all be met by different people.", cure)
     else:
-        stages = (_stage(table, groups),)
+        stages = (_stage(table, names),)
     escalate = table.table("escalate", ("after", "to"))
-    after, to = escalate.duration("after"), _members(escalate, "to", groups)
+    after, to = escalate.duration("after"), names.members(escalate, "to")
     if bool(after) != bool(to):
         raise table.error("escalate", "`escalate` needs both `after` and `to`.", "Write `{after: 1d, to: [sam]}`.")
     match = table.table("match", ("engagement", "gate", "tool"))
@@ -162,7 +191,7 @@ def read_rule(table: StrictMap, people: Mapping[str, Person], groups: Groups, ch
         tools=tools,
         line=table.map.line,
         block_flags=tuple(flag for flag in FLAGS if flag in table.words("block_flags", FLAGS)),
-        notify=_notify(table, groups),
+        notify=_notify(table, names),
         receipts=table.flag("receipts") if table.node("receipts") else None,
         show_context=table.flag("show_context"),
         brand=read_brand(table),
@@ -185,7 +214,9 @@ def read_rule(table: StrictMap, people: Mapping[str, Person], groups: Groups, ch
 def require_reachable(rule: Rule, people: Mapping[str, Person]) -> None:
     policy = rule.policy
     able = {person.id for person in people.values() if any(map(policy.allows, person.addresses))}
-    stages = [replace(stage, approvers=tuple(able.intersection(stage.approvers))) for stage in policy.stages]
+    # A stage that names someone who has left blocks its gates instead.
+    whole = (stage for stage in policy.stages if all(name in people for name in stage.approvers))
+    stages = [replace(stage, approvers=tuple(able.intersection(stage.approvers))) for stage in whole]
     if policy.by_reply_only and not can_be_met(stages):
         message = f"Too few approvers have an address for {listing(policy.decide_via, 'or')}."
         raise SettingsError(message, "Give them one, or add `web` to `decide_via`.", line=rule.line)

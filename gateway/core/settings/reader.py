@@ -11,8 +11,8 @@ from gateway.core.manifest import Layout, State
 from gateway.core.manifest.layout import PHASE_KEYS, TOP_KEYS
 from gateway.core.record.signing import is_public_key
 from gateway.core.settings.brand import read_brand
-from gateway.core.settings.model import ChannelSection, Endpoint, Settings
-from gateway.core.settings.people import POLICY_KEYS, read_groups, read_people, read_rule, require_reachable
+from gateway.core.settings.model import ChannelSection, Endpoint, Person, Settings
+from gateway.core.settings.people import POLICY_KEYS, Names, read_groups, read_people, read_rule, require_reachable
 from gateway.core.settings.strict_map import Environment, SettingsError, StrictMap
 from gateway.core.text import keyword
 from gateway.core.yamldoc import Document
@@ -59,9 +59,10 @@ def read_settings(
         for key in ("engagements", "state_dir")
         if top.text(key)
     }
-    people = read_people(top.table("people"), channels) or defaults.people
-    groups = read_groups(top.table("groups"), people)
-    rules = tuple(read_rule(table, people, groups, channels) for table in top.tables("policies", POLICY_KEYS))
+    names = Names()
+    people = read_people(top.table("people"), channels, names) or defaults.people
+    read_groups(top.table("groups"), people, names)
+    rules = tuple(read_rule(table, people, names, channels) for table in top.tables("policies", POLICY_KEYS))
     for rule in rules if serving else ():
         require_reachable(rule, people)
     host, port = _listen(top) or (defaults.host, defaults.port)
@@ -85,8 +86,24 @@ def read_settings(
         channels=_channels(top.table("channels", channels)),
         webhooks=tuple(map(_endpoint, top.tables("webhooks", ("url", "secret", "events")))),
         rules=rules,
+        unknown_names=tuple(problem.in_file(str(defaults.file)) for problem in names.unknown),
         layout=_layout(top.table("layout", ("file", "phase_keys", "words", "ignore", *TOP_KEYS))),
     )
+
+
+def with_less_access(doc: Document, running: Settings, variables: Mapping[str, str]) -> Settings:
+    """`running` without the access that `people` in a refused file takes away. It grants nothing. Raises `HitlError`."""
+    top = StrictMap(doc.root, "the settings", KEYS, Environment(variables, serving=False))
+    if not (saved := read_people(top.table("people"), None, Names())):
+        return running
+
+    def lessened(old: Person, new: Person) -> Person:
+        kept = (one for one in new.engagements if old.oversees(replace(new, engagements=(one,))))
+        engagements = old.engagements if new.oversees(old) else tuple(kept)
+        return replace(old, operator=old.operator and new.operator, engagements=engagements)
+
+    people = {name: lessened(old, saved[name]) for name, old in running.people.items() if name in saved}
+    return running if people == running.people else replace(running, people=people)
 
 
 def parse_listen(text: str) -> tuple[str, int] | None:

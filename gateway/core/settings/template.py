@@ -41,6 +41,7 @@ people:
 #     quiet_hours: 21:00-08:00
 #     away_until: 2030-01-07            ## the first day back
 #     delegate: sample-lee              ## asked instead until then
+#     engagements: ["*"]                ## all that she may see or be asked about
 #     passkeys: []                      ## written by `hitl passkey pin`
 #   sample-lee: {name: Lee Tanaka, imessage: lee@@example.com}
 #   sample-kim: {name: Kim Novak, apprise: "ntfys://ntfy.example.com/kim"}

@@ -8,7 +8,7 @@ from itertools import takewhile
 from gateway.core.errors import HitlError
 from gateway.core.record.events import Dismissed
 from gateway.core.record.rounds import Round, rounds_of
-from gateway.core.settings import Person
+from gateway.core.settings import Person, Settings
 from gateway.services.context import Gateway
 from gateway.store.state.links import Link, LinkKind
 
@@ -23,9 +23,10 @@ class LinkRefused(HitlError):
         """403, 404 or 410."""
 
 
-def review_link(gateway: Gateway, person: str, slug: str, gate: str, number: int) -> Link:
+def review_link(gateway: Gateway, person: str, slug: str, gate: str, number: int, *, session: str = "") -> Link:
+    """With the token of a `session`, it is a link of its own, which ends with that sign-in."""
     now = gateway.now()
-    return gateway.links.for_round(person, slug, gate, number, now, now + gateway.settings.link_lifetime)
+    return gateway.links.for_round(person, slug, gate, number, now, now + gateway.settings.link_lifetime, session)
 
 
 def issue(gateway: Gateway, kind: LinkKind, person: str, lifetime: timedelta | None = None) -> Link:
@@ -46,13 +47,31 @@ def holder(gateway: Gateway, link: Link | None, kind: LinkKind) -> tuple[Link, P
     if link is None or link.kind != kind:
         raise LinkRefused(404, "This link is not known.", "Check that it was copied whole, or ask for a new one.")
     person = gateway.settings.person(link.person)
-    if person is None or (kind in ("signin", "session") and not person.operator):
+    if person is None or not _may_hold(person, link):
         raise LinkRefused(403, "This link's owner no longer has access.", "Ask the person who sent it.")
     if link.revoked:
         raise LinkRefused(410, "This link was revoked.")
     if kind != "review" and gateway.now() >= link.expires:
         raise LinkRefused(410, "This link has expired.")
+    if link.session:
+        try:
+            holder(gateway, gateway.links.by_token(link.session), "session")
+        except LinkRefused:
+            cure = "Sign in to the board and press Review again, or use the link in your message."
+            raise LinkRefused(410, "This link ended with its sign-in.", cure) from None
     return link, person
+
+
+def _may_hold(person: Person, link: Link) -> bool:
+    if link.kind in ("signin", "session"):
+        return person.operator
+    return link.kind != "review" or person.covers(link.engagement)
+
+
+def end_lost_access(gateway: Gateway, settings: Settings) -> None:
+    """So that putting a person or their `operator: true` back revives nothing."""
+    operators = {person.id for person in settings.operators}
+    gateway.links.revoke_all_but({*settings.people, *operators}, operators)
 
 
 def check_unexpired(gateway: Gateway, link: Link, round_: Round | None) -> None:

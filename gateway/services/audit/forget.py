@@ -17,6 +17,7 @@ from gateway.core.text import clean, suggestion
 from gateway.logs import log_event
 from gateway.services.audit import backup
 from gateway.services.context import Gateway
+from gateway.services.operate import require_covers
 from gateway.store.archive import BadArchive, reading
 from gateway.store.engagement.names import is_slug
 from gateway.store.state import erasure
@@ -107,6 +108,7 @@ def checked_reason(reason: str) -> str:
 
 def forget(gateway: Gateway, slug: str, *, by: Person, reason: str, via: Via) -> tuple[Remains, Path]:
     """Returns what was erased, and the note. If it is cut short, doing it again finishes it."""
+    require_covers(by, slug)
     reason, found, state_dir = checked_reason(reason), remains(gateway, slug, via), gateway.settings.state_dir
     signer = gateway.signer()
     erasure.erase_rows(gateway.database, slug)

@@ -30,11 +30,14 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
     if effect.kind == "event":
         return Message(id=effect.id, kind="event", to=route.address, text=effect.body)
     gateway = outbox.gateway
+    # It may have waited, as through quiet hours, since before they lost access.
+    if effect.engagement and not gateway.settings.admits(effect.person, effect.engagement):
+        return None
     message = Message(id=effect.id, kind=effect.kind, to=route.address, name=gateway.settings.name_of(effect.person))
     firm = gateway.settings.brand_at(effect.engagement, effect.gate).name
     message = replace(message, brand=firm)
     if _is_first(outbox, effect, route):
-        message = replace(message, introduce=firm or introduction(gateway.settings))
+        message = replace(message, introduce=firm or introduction(gateway.settings, effect.engagement))
     if effect.kind == "digest":
         return _digest(outbox, effect, route, message)
     if effect.kind == "notice":
@@ -81,12 +84,15 @@ def _asker(round_: Round, settings: Settings, person: str) -> str:
         return settings.name_of(round_.request.requested_by)
     if firm := settings.brand_of(round_.request).name:
         return firm
-    return "your orchestrator" if settings.people[person].operator else introduction(settings)
+    return (
+        "your orchestrator" if settings.people[person].operator else introduction(settings, round_.request.engagement)
+    )
 
 
-def introduction(settings: Settings) -> str:
+def introduction(settings: Settings, engagement: str = "") -> str:
     """A name that is only an account's, such as root, would tell a client nothing."""
-    named = (person.name for person in settings.operators if person.name not in (person.id, settings.login))
+    operators = settings.operators_of(engagement)
+    named = (person.name for person in operators if person.name not in (person.id, settings.login))
     return next((f"{name}'s approval gateway" for name in named), "an approval gateway")
 
 

@@ -62,6 +62,8 @@ class Sender:
             if self._outbox.ledger.waits_on(effect.person):
                 return effects.held(effect, "gathering", effect.cause, now + LONGEST_GATHER, now)
             return effects.cancelled(effect, "Nothing is waiting any more.", now)
+        if not self._outbox.gateway.settings.admits(effect.person, effect.engagement):
+            return effects.finished(effect, "They have no access to this engagement.", now, editable=False)
         if effect.kind == "notice":
             return effects.cancelled(effect, "It has no private address to go to.", now)
         link = self._outbox.gateway.links.by_token(effect.token)

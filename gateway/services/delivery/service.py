@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -158,10 +158,13 @@ class DeliveryService:
         troubles = outbox.ledger.troubles(outbox.gateway.now() - SHOWN_FOR)
         return [self._shown(effect) for effect in troubles if outbox.configured.route(effect.person, effect.channel)]
 
-    def resend(self, delivery_id: str) -> None:
+    def resend(self, delivery_id: str, covers: Callable[[str], bool] = lambda engagement: True) -> None:
         """Raises `HitlError`."""
+        unknown = NotFound("There is no such delivery.", "Reload the page.")
 
         def again(effect: Effect, now: datetime) -> Effect:
+            if not covers(effect.engagement):
+                raise unknown
             if effect.over:
                 raise HitlError(f"This message is no longer needed. {effect.over}")
             if self._outbox.configured.route(effect.person, effect.channel) is None:
@@ -170,7 +173,7 @@ class DeliveryService:
             return effects.afresh(effect, now) if effect.in_trouble else effect
 
         if not delivery_id.isascii() or self._outbox.update(delivery_id, again) is None:
-            raise NotFound("There is no such delivery.", "Reload the page.")
+            raise unknown
 
     def outcomes(self) -> dict[tuple[str, str], int]:
         """How many deliveries there are, by channel and state."""

@@ -19,11 +19,15 @@ from gateway.services.reading import gate_or_call, read
 
 
 def check_approvers(settings: Settings) -> Iterator[Finding]:
+    yield from (Finding("people", "failed", str(problem)) for problem in settings.unknown_names)
     # No pattern but one that matches everything matches this name.
     if can_be_met(settings.policy_for("\0", "\0").stages):
         return
     cure = "Give someone `operator: true`, or add a policy with `approvers` and no `match`."
-    if any(can_be_met(rule.policy.stages) for rule in settings.rules):
+    if any(person.bounded for person in settings.people.values()):
+        said = "Nobody may approve in an engagement that is outside the `engagements` of its approvers."
+        yield Finding("policies", "warning", f"{said} Keep one operator without `engagements`.")
+    elif any(can_be_met(rule.policy.stages) for rule in settings.rules):
         yield Finding("policies", "warning", f"Nobody may approve a gate that no policy matches. {cure}")
     else:
         yield Finding("policies", "failed", f"Nobody may approve, so every gate would be blocked. {cure}")
@@ -32,10 +36,11 @@ def check_approvers(settings: Settings) -> Iterator[Finding]:
 def check_who_sees_calls(settings: Settings) -> Iterator[Finding]:
     """A policy that was written for a client's sign-offs would also send them an agent's commands."""
     settled: set[str] = set()
+    reviewers = {person.id for person in settings.people.values() if not person.operator}
     for rule in settings.rules:
         engagements = {pattern.casefold() for pattern in rule.engagements}
         asked = (*(name for stage in rule.policy.stages for name in stage.approvers), *rule.policy.escalate_to)
-        others = [settings.name_of(name) for name in dict.fromkeys(asked) if not settings.people[name].operator]
+        others = [settings.name_of(name) for name in dict.fromkeys(asked) if name in reviewers]
         if rule.covers_calls_unnamed and others and "*" not in settled and not engagements <= settled:
             said = f"The policy at line {rule.line} covers tool calls too, so their arguments go to {listing(others)}."
             cure = "Put a policy with `match: {tool: '*'}` before it, to say who approves calls."
@@ -51,6 +56,8 @@ def ways_to(board: ConfiguredChannels, person_id: str, now: datetime) -> str:
         for route in board.routes(person_id)
     ]
     notes = [", then ".join(ways)]
+    if person.bounded:
+        notes.append(f"only in {listing(person.engagements)}" if person.engagements else "in no engagement")
     if person.is_away(now):
         instead = f", with {board.settings.name_of(person.delegate)} as delegate" if person.delegate else ""
         notes.append(f"away until {person.away_until}{instead}")
@@ -81,7 +88,7 @@ def who_is_asked(board: ConfiguredChannels, slug: str, gate: str, now: datetime)
         places = seats(state.open_round, settings, now).values()
         lead, people = "Is asked now", not_covered(places)
     else:
-        lead, people = "Comes first", list(policy.stages[0].approvers)
+        lead, people = "Comes first", [name for name in policy.stages[0].approvers if settings.admits(name, slug)]
     for person in people:
         yield Finding(topic, "ok", f"{lead}: {settings.name_of(person)}, by {ways_to(board, person, now)}.")
 

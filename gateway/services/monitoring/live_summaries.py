@@ -34,6 +34,7 @@ class LiveSummaries:
         """Without the calls."""
         self._calls: dict[str, LiveCalls] = {}
         self._changed_at: dict[str, int] = {}
+        self._all_changed_at = 0
         self._wake: tuple[asyncio.AbstractEventLoop, asyncio.Event] | None = None
         gateway.listeners.append(self.hear)
 
@@ -100,6 +101,8 @@ class LiveSummaries:
             if slug:
                 self._changed_at.pop(slug, None)
                 self._changed_at[slug] = self.version
+            else:
+                self._all_changed_at = self.version
             wake, self._wake = self._wake, None
         if wake:
             with suppress(RuntimeError):  # The loop has closed.
@@ -117,6 +120,12 @@ class LiveSummaries:
     def changed_since(self, version: int) -> list[str]:
         with self._lock:
             return [slug for slug, _ in takewhile(lambda item: item[1] > version, reversed(self._changed_at.items()))]
+
+    def version_among(self, covers: Callable[[str], bool]) -> int:
+        """The version of the last change that was not about some other engagement."""
+        with self._lock:
+            later = takewhile(lambda item: item[1] > self._all_changed_at, reversed(self._changed_at.items()))
+            return next((version for slug, version in later if covers(slug)), self._all_changed_at)
 
     async def wait(self, after: int) -> int:
         """The version, once it is not `after`."""

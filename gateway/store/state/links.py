@@ -6,7 +6,7 @@ import secrets
 import sqlite3
 import string
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -25,6 +25,7 @@ SCHEMA = Schema(
             code TEXT, created REAL NOT NULL, expires REAL NOT NULL, revoked INTEGER NOT NULL DEFAULT 0);
         CREATE INDEX links_by_gate ON links (engagement, gate, round, person);
         CREATE UNIQUE INDEX links_by_code ON links (person, code)""",
+        "ALTER TABLE links ADD COLUMN session TEXT NOT NULL DEFAULT ''",
     ),
 )
 
@@ -41,6 +42,17 @@ class Link:
     created: datetime
     expires: datetime
     revoked: bool
+    session: str = field(default="", repr=False)
+    """For a review link that the board made, the token of the sign-in with which it ends."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Holders:
+    people: Collection[str]
+    operators: Collection[str]
+
+    def allow(self, link: Link) -> bool:
+        return link.person in (self.operators if link.kind in ("signin", "session") else self.people)
 
 
 def _link(row: sqlite3.Row) -> Link:
@@ -52,14 +64,21 @@ def _random(alphabet: str, length: int) -> str:
     return "".join(secrets.choice(alphabet) for _ in range(length))
 
 
+def _marks(values: Collection[object]) -> str:
+    return ", ".join("?" * len(values))
+
+
 class Links:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._unwritten: list[_Holders] = []
+        """Revocations that the database has yet to take. They hold from memory meanwhile."""
 
     def _one(self, where: str, *values: object) -> Link | None:
         with self._database.read(SCHEMA) as connection:
             row = connection.execute(f"SELECT * FROM links WHERE {where} LIMIT 1", values).fetchone()
-        return _link(row) if row else None
+            link = _link(row) if row else None
+            return replace(link, revoked=True) if link and not all(one.allow(link) for one in self._unwritten) else link
 
     def by_token(self, token: str) -> Link | None:
         return self._one("token = ?", token) if token.isascii() and len(token) == TOKEN_LENGTH else None
@@ -70,29 +89,36 @@ class Links:
     def newest(self, kind: LinkKind, person: str) -> Link | None:
         return self._one("person = ? AND code IS NULL AND kind = ? ORDER BY rowid DESC", person, kind)
 
-    def for_round(self, person: str, engagement: str, gate: str, number: int, now: datetime, until: datetime) -> Link:
+    def for_round(
+        self, person: str, engagement: str, gate: str, number: int, now: datetime, until: datetime, session: str = ""
+    ) -> Link:
         """The person's link for this round, made if there is none that has not been revoked."""
-        where = "engagement = ? AND gate = ? AND round = ? AND person = ? AND NOT revoked"
+        where = "engagement = ? AND gate = ? AND round = ? AND person = ? AND session = ? AND NOT revoked"
+        self.write_revocations()
         with self._database.write(SCHEMA):
-            if link := self._one(where, engagement, gate, number, person):
+            if link := self._one(where, engagement, gate, number, person, session):
                 return link
+            if session:
+                return self._insert("review", person, now, until, (engagement, gate, number, None, session))
             while self.by_code(person, code := _random(CODE_ALPHABET, CODE_LENGTH)):
                 pass
-            return self._insert("review", person, now, until, (engagement, gate, number, code))
+            return self._insert("review", person, now, until, (engagement, gate, number, code, ""))
 
     def issue(self, kind: LinkKind, person: str, now: datetime, until: datetime) -> Link:
+        self.write_revocations()
         with self._database.write(SCHEMA) as connection:
             connection.execute(
                 "DELETE FROM links WHERE kind IN ('signin', 'session') AND expires < ?", (now.timestamp(),)
             )
-            return self._insert(kind, person, now, until, ("", "", 0, None))
+            return self._insert(kind, person, now, until, ("", "", 0, None, ""))
 
     def _insert(self, kind: LinkKind, person: str, now: datetime, until: datetime, about: tuple[object, ...]) -> Link:
         # Letters and digits only: message apps cut a link that ends in punctuation.
         token = _random(string.ascii_letters + string.digits, TOKEN_LENGTH)
         with self._database.write(SCHEMA) as connection:
             values = (token, kind, person, *about, now.timestamp(), until.timestamp())
-            connection.execute("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)", values)
+            columns = "token, kind, person, engagement, gate, round, code, session, created, expires"
+            connection.execute(f"INSERT INTO links ({columns}) VALUES ({_marks(values)})", values)
             return _link(connection.execute("SELECT * FROM links WHERE token = ?", (token,)).fetchone())
 
     def _revoke(self, where: str, *values: object) -> int:
@@ -111,5 +137,18 @@ class Links:
         """All that messages carry; not their sign-ins."""
         self._revoke("person = ? AND kind IN ('review', 'inbox')", person)
 
-    def revoke_all_but(self, people: Collection[str]) -> None:
-        self._revoke(f"person NOT IN ({', '.join('?' * len(people))})", *people)
+    def revoke_all_but(self, people: Collection[str], operators: Collection[str]) -> None:
+        """Only `operators` keep their sign-ins. It holds at once, and for good after `write_revocations`."""
+        self._unwritten.append(_Holders(people, operators))
+
+    def write_revocations(self) -> None:
+        """If this raises, they are kept for the next call."""
+        if not self._unwritten:
+            return
+        with self._database.read(SCHEMA) as connection:
+            # A transaction around this one may yet be rolled back.
+            owed = [] if connection.in_transaction else [*self._unwritten]
+            for one in owed:
+                signin = f"kind IN ('signin', 'session') AND person NOT IN ({_marks(one.operators)})"
+                self._revoke(f"(person NOT IN ({_marks(one.people)}) OR {signin})", *one.people, *one.operators)
+            del self._unwritten[: len(owed)]

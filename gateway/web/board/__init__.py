@@ -1,4 +1,4 @@
-"""The operator's board. All but the sign-in link and the metrics sits behind one session check."""
+"""The operator's board. All but the sign-in link and the metrics sits behind one check of session and bounds."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends
 
 from gateway.web import metrics
 from gateway.web.board import acts, details, forgetting, home, passkeys, replies, resend, stream
+from gateway.web.board.bounds import require_within
 from gateway.web.board.frame import Frame, explaining_route
 from gateway.web.board.index import Index
 from gateway.web.board.sessions import Sessions
@@ -14,7 +15,8 @@ from gateway.web.site import Site
 
 def routes(site: Site) -> APIRouter:
     sessions, frame, index = Sessions(site), Frame(site), Index(site.gateway, site.live_summaries)
-    private = APIRouter(dependencies=[Depends(sessions.require)], route_class=explaining_route(site.pages))
+    checks = [Depends(sessions.require), Depends(require_within)]
+    private = APIRouter(dependencies=checks, route_class=explaining_route(site.pages))
     home.add_routes(private, frame, index)
     details.add_routes(private, frame)
     acts.add_routes(private, frame)
@@ -26,6 +28,6 @@ def routes(site: Site) -> APIRouter:
 
     router = APIRouter()
     router.include_router(sessions.routes())
-    router.include_router(metrics.routes(site, signed_in=lambda request: sessions.find(request) is not None))
+    router.include_router(metrics.routes(site, signed_in=sessions.sees_everything))
     router.include_router(private)
     return router

@@ -108,10 +108,12 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
 
     @router.post(GATE + "/review")
     def review(request: Request, slug: str, gate: str) -> Response:
-        gate, me = gate_id(gate), session_of(request).operator
+        gate, session = gate_id(gate), session_of(request)
+        me = session.operator
         snapshot = gateway.snapshot(slug, gate)
         round_ = snapshot.known_state(gate).open_round
         if round_ is None or me.id not in seats(round_, snapshot.settings, gateway.now()):
             typed = Typed(error="This gate is not waiting for your answer.")
             return gate_page(request, frame, slug, gate, typed=typed, status_code=403)
-        return pages.redirect("r", review_link(gateway, me.id, slug, gate, round_.number).token)
+        link = review_link(gateway, me.id, slug, gate, round_.number, session=session.link.token)
+        return pages.redirect("r", link.token)

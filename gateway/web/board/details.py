@@ -58,7 +58,7 @@ def seen_mark(state: GateState, offer: Offer | None = None) -> str:
 
 def _choices(snapshot: Snapshot, state: GateState, asked: list[str], offer: Offer | None) -> dict[str, list[str]]:
     """The acts that make sense now, each with the people whom it can be about."""
-    round_, last, people = state.in_view, state.last, snapshot.settings.people
+    round_, last, people = state.in_view, state.last, snapshot.settings.people_of(snapshot.slug)
     choices: dict[str, list[str]] = {}
     if offer and not offer.refusal:
         choices["adopt"] = []
@@ -81,7 +81,7 @@ def _choices(snapshot: Snapshot, state: GateState, asked: list[str], offer: Offe
 def gate_page(
     request: Request, frame: Frame, slug: str, gate: str, *, typed: Typed, status_code: int = 200, page: int = 1
 ) -> Response:
-    version, gateway = frame.version(), frame.site.gateway
+    version, gateway = frame.version(request), frame.site.gateway
     snapshot = gateway.snapshot(slug, gate)
     state, settings = snapshot.known_state(gate), snapshot.settings
     round_, record = state.in_view, state.record
@@ -132,7 +132,7 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
 
     @router.api_route("/e/{slug}", methods=READ)
     def engagement(request: Request, slug: str, page: int = 1) -> Response:
-        version, snapshot = frame.version(), gateway.snapshot(slug)
+        version, snapshot = frame.version(request), gateway.snapshot(slug)
         summary, watched = summarize(snapshot, gateway.now()), site.live_summaries.get(slug)
         # Only the watcher knows of trouble with writing, such as a read-only folder.
         unwritten = [text for text in watched.problems if text not in summary.problems] if watched else []

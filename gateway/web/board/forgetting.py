@@ -12,6 +12,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from gateway.core.errors import HitlError, NotFound
 from gateway.services.audit import bundle, forget
+from gateway.web.board.bounds import narrows_itself
 from gateway.web.board.frame import READ, Frame
 from gateway.web.board.sessions import session_of
 from gateway.web.report import render_report
@@ -23,7 +24,7 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
     gateway, pages = frame.site.gateway, frame.site.pages
 
     def page(request: Request, **context: Any) -> Response:
-        return frame.page(request, "finished", version=frame.version(), **context)
+        return frame.page(request, "finished", version=frame.version(request), **context)
 
     def refused(error: HitlError) -> Response:
         if isinstance(error, NotFound):
@@ -32,8 +33,9 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
         return pages.page("board/refused.html", status_code=409, title="That cannot be done", text=text)
 
     @router.api_route("/finished", methods=READ)
+    @narrows_itself
     def listed(request: Request) -> Response:
-        return page(request, slugs=forget.finished(gateway.settings))
+        return page(request, slugs=frame.finished(session_of(request).operator))
 
     @router.api_route("/finished/{slug}", methods=READ)
     def offered(request: Request, slug: str) -> Response:

@@ -12,7 +12,8 @@ from fastapi import Request, Response
 from fastapi.routing import APIRoute
 
 from gateway.core.errors import NotFound
-from gateway.services.access.passkeys import listed
+from gateway.core.settings import Person
+from gateway.services.access.passkeys import Listed, listed
 from gateway.services.audit import forget
 from gateway.web.board.sessions import SignedOut, session_of
 from gateway.web.site import Site
@@ -20,6 +21,7 @@ from gateway.web.templating import Pages
 
 READ = ["GET", "HEAD"]
 GATE = "/e/{slug}/g/{gate}"
+_ASK_ANOTHER = "An operator who sees every engagement can read why. So can whoever reads the log or runs `hitl doctor`."
 
 
 def gate_segments(slug: str, gate: str) -> tuple[str, ...]:
@@ -41,24 +43,41 @@ class Frame:
         self.site = site
         self._run = secrets.token_hex(4)
 
-    def version(self, number: int | None = None) -> str:
-        """Read it before what a page shows. It never repeats after a restart."""
-        return f"{self._run}-{self.site.live_summaries.version if number is None else number}"
+    def version(self, request: Request) -> str:
+        """Of this operator's board. Read it before what a page shows. It never repeats after a restart."""
+        # A stream outlasts changes to the settings.
+        me = self.site.gateway.settings.person(session_of(request).operator.id)
+        return f"{self._run}-{self.site.live_summaries.version_among(me.covers) if me else 0}"
+
+    def passkeys(self, me: Person) -> list[Listed]:
+        """A passkey counts wherever its owner is asked, so it is only for an operator who has all of that."""
+        people = self.site.gateway.settings.people
+        overseen = {person.id for person in people.values() if me.oversees(person)}
+        return [one for one in listed(self.site.gateway) if one.person in overseen]
+
+    def finished(self, me: Person) -> list[str]:
+        return [*filter(me.covers, forget.finished(self.site.gateway.settings))]
+
+    def _alerts(self, me: Person) -> list[str]:
+        """Their words may name any client or person."""
+        alerts = [*self.site.live_summaries.alerts.values(), *map(str, self.site.gateway.settings.unknown_names)]
+        return [_ASK_ANOTHER] if alerts and me.bounded else alerts
 
     def gate_url(self, slug: str, gate: str, *below: object, **query: object) -> str:
         return self.site.pages.url(*gate_segments(slug, gate), *below, **query)
 
     def page(self, request: Request, template: str, *, version: str, **context: Any) -> Response:
+        me = session_of(request).operator
         return self.site.pages.page(
             f"board/{template}.html",
             version=version,
-            me=session_of(request).operator,
+            me=me,
             name_of=self.site.gateway.settings.name_of,
-            alerts=list(self.site.live_summaries.alerts.values()),
+            alerts=self._alerts(me),
             gate_url=self.gate_url,
             row_id=row_id,
-            proposed_passkeys=template == "home" and any(one.made for one in listed(self.site.gateway)),
-            finished=lambda: forget.finished(self.site.gateway.settings),
+            proposed_passkeys=template == "home" and any(one.made for one in self.passkeys(me)),
+            finished=lambda: self.finished(me),
             **context,
         )
 

@@ -12,10 +12,13 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from gateway.core.audience.council import council_warnings
+from gateway.core.settings import Person
 from gateway.services.delivery import Delivery
 from gateway.services.monitoring.summary import GateBrief
+from gateway.web.board.bounds import narrows_itself
 from gateway.web.board.frame import READ, Frame
 from gateway.web.board.index import Index, Item, Lists
+from gateway.web.board.sessions import session_of
 from gateway.web.board.turnaround import turnaround
 from gateway.web.templating import PAGE_HEADERS
 
@@ -68,7 +71,9 @@ def _loads(waiting: Sequence[Item[GateBrief]]) -> dict[str, Load]:
     return {load.person: load for load in sorted(loads.values(), key=lambda load: load.since)}
 
 
-def failures_among(failures: list[Delivery], lists: Lists, search: str) -> list[Delivery]:
+def failures_among(failures: list[Delivery], lists: Lists, search: str, me: Person) -> list[Delivery]:
+    if me.bounded:
+        failures = [one for one in failures if me.covers(one.engagement)]
     if not search:
         return failures
     slugs = {item.summary.slug for item in lists.engagements}
@@ -83,20 +88,21 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
     site = frame.site
 
     @lru_cache(maxsize=1)
-    def failures_at(version: str, minute: int) -> list[Delivery]:
+    def failures_at(version: int, minute: int) -> list[Delivery]:
         """A wrong credential fails every message at once. Old failures also drop out with time alone."""
         return site.delivery_service.failures()
 
     @router.api_route("/", methods=READ)
+    @narrows_itself
     def board(
         request: Request, view: str = "", q: str = "", person: str = "", state: str = "", page: int = 1, done: str = ""
     ) -> Response:
         view = view if view in _VIEWS else "waiting" if person else "engagements" if state else ""
         query = Query(view, q.strip()[:200], person * (view == "waiting"), state * (view == "engagements"))
-        version = frame.version()
-        failures = failures_at(version, int(site.gateway.now().timestamp() // 60))
-        with index.found(query.q) as lists:
-            failures = failures_among(failures, lists, query.q)
+        version, me = frame.version(request), session_of(request).operator
+        failures = failures_at(site.live_summaries.version, int(site.gateway.now().timestamp() // 60))
+        with index.found(query.q, me) as lists:
+            failures = failures_among(failures, lists, query.q, me)
             rows: dict[str, Sequence[Any]] = {
                 "attention": [*lists.attention, *failures],
                 "waiting": lists.waiting,
@@ -133,21 +139,22 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
             oldest=oldest,
             standings=standings,
             summary_of=site.live_summaries.get,
-            progress=site.live_summaries.progress,
+            progress=site.live_summaries.progress and ((0, 0) if me.bounded else site.live_summaries.progress),
             folder=site.gateway.settings.engagements,
             done=done,
-            policy_warnings=[*council_warnings(site.gateway.settings)],
+            policy_warnings=[] if me.bounded else [*council_warnings(site.gateway.settings)],
             turnaround=turnaround(charted, site.gateway.settings),
             resendable=sum(one.can_resend for one in failures),
             back={"view": view, "q": query.q, "page": page if page > 1 else ""},
         )
 
     @router.api_route("/turnaround.csv", methods=READ)
-    def turnaround_csv(q: str = "") -> Response:
+    @narrows_itself
+    def turnaround_csv(request: Request, q: str = "") -> Response:
         if site.live_summaries.progress:
             text = "The gateway is still reading the engagements. Try again in a moment."
             return site.pages.page("board/refused.html", status_code=503, title="Not ready yet", text=text)
-        with index.found(q[:200]) as lists:
+        with index.found(q[:200], session_of(request).operator) as lists:
             summaries = [item.summary for item in lists.engagements]
         # The mark tells Excel that it is UTF-8.
         body = turnaround(summaries, site.gateway.settings).csv().encode("utf-8-sig", "replace")

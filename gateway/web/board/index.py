@@ -14,7 +14,7 @@ from math import inf
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
-from gateway.core.settings import Settings
+from gateway.core.settings import Person, Settings
 from gateway.services.context import Gateway
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.summary import DecisionBrief, GateBrief, Summary
@@ -118,12 +118,12 @@ class Index:
         self._settings = gateway.settings
 
     @contextmanager
-    def found(self, search: str) -> Iterator[Lists]:
-        """What holds every word of `search`. The lists stand still, and are good, only inside the block."""
+    def found(self, search: str, me: Person) -> Iterator[Lists]:
+        """What `me` may see that holds every word of `search`. The lists are good only inside the block."""
         with self._lock:
             self._catch_up()
             terms = set(fold(search).split())
-            yield self._narrowed(terms) if terms else self._lists
+            yield self._narrowed(terms, me) if terms or me.bounded else self._lists
 
     def _catch_up(self) -> None:
         if self._settings is not self._gateway.settings:
@@ -149,8 +149,8 @@ class Index:
             text = self._texts[summary.slug] = fold(summary.client, summary.slug, *dict.fromkeys(words))
         return text
 
-    def _narrowed(self, terms: set[str]) -> Lists:
-        summaries = list(self._summaries.values())
+    def _narrowed(self, terms: set[str], me: Person) -> Lists:
+        summaries = [one for one in self._summaries.values() if not me.bounded or me.covers(one.slug)]
         for term in terms:
             summaries = [summary for summary in summaries if term in self._text(summary)]
         # By slug, the terms that the engagement's own name does not explain.

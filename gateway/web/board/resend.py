@@ -6,12 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 
 from gateway.core.errors import HitlError
+from gateway.core.settings import Person
+from gateway.web.board.bounds import narrows_itself
 from gateway.web.board.frame import Frame, gate_segments
 from gateway.web.board.home import failures_among
 from gateway.web.board.index import Index
+from gateway.web.board.sessions import session_of
 
 Text = Annotated[str, Form()]
 
@@ -39,20 +42,24 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
         return pages.redirect(*segments, view=to.view, q=to.q, page=to.page, done=done)
 
     @router.post("/resend")
-    def resend(place: Annotated[Place, Depends(_place)], delivery: Text = "", every: Text = "") -> Response:
+    @narrows_itself
+    def resend(
+        request: Request, place: Annotated[Place, Depends(_place)], delivery: Text = "", every: Text = ""
+    ) -> Response:
+        me = session_of(request).operator
         if every:
-            return resend_all(place)
+            return resend_all(place, me)
         try:
-            service.resend(delivery)
+            service.resend(delivery, me.covers)
         except HitlError as error:
             return pages.page("board/refused.html", status_code=409, title="That was not sent again", text=str(error))
         return back(place, "resend")
 
-    def resend_all(place: Place) -> Response:
+    def resend_all(place: Place, me: Person) -> Response:
         """All that the view lists, on any of its pages."""
         failures = service.failures()
-        with index.found(place.q) as lists:
-            failures = failures_among(failures, lists, place.q)
+        with index.found(place.q, me) as lists:
+            failures = failures_among(failures, lists, place.q, me)
         for one in failures:
             if one.can_resend and place.slug in ("", one.engagement):
                 # Its request may have been settled since it was listed.

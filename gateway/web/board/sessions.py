@@ -45,6 +45,10 @@ class Sessions:
         except LinkRefused:
             return None
 
+    def sees_everything(self, request: Request) -> bool:
+        session = self.find(request)
+        return session is not None and not session.operator.bounded
+
     def require(self, request: Request) -> None:
         request.state.session = self.find(request)
         if request.state.session is None:
@@ -57,6 +61,11 @@ class Sessions:
         except LinkRefused:
             return False
         return session.link.token not in self._signed_out
+
+    def _end(self, session: Session) -> None:
+        self._gateway.links.revoke_token(session.link.token)
+        self._signed_out.add(session.link.token)
+        self._site.live_summaries.touch()
 
     def _cookie_name(self, request: Request) -> str:
         # Browsers share cookies between the ports of a host.
@@ -86,6 +95,9 @@ class Sessions:
                 return pages.page("board/signin.html", status_code=refusal.status, title=title)
             response = pages.redirect()
             if request.method == "GET" and not (session and session.operator.id == person.id):
+                if session:
+                    # Its cookie is about to go, and then nobody could sign it out.
+                    self._end(session)
                 link = issue(gateway, "session", person.id, SESSION_LIFETIME)
                 response.set_cookie(
                     value=link.token, max_age=int(SESSION_LIFETIME.total_seconds()), **self._cookie(request)
@@ -97,9 +109,7 @@ class Sessions:
             session = self.find(request)
             if session is None:
                 return pages.page("board/signin.html", status_code=401, title="You are signed out")
-            gateway.links.revoke_token(session.link.token)
-            self._signed_out.add(session.link.token)
-            self._site.live_summaries.touch()
+            self._end(session)
             response = pages.redirect()
             response.delete_cookie(**self._cookie(request))
             return response

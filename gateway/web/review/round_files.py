@@ -28,7 +28,7 @@ from gateway.web.artifacts.file import Tab
 from gateway.web.artifacts.parts import part_response
 from gateway.web.review.reading import Entry, Reading, earlier_versions, read_round
 from gateway.web.site import Site
-from gateway.web.templating import Pages
+from gateway.web.templating import PAGE_HEADERS, Pages
 
 READ = ["GET", "HEAD"]
 _TABS: tuple[Tab, ...] = ("source", "changes", "lines")
@@ -45,6 +45,11 @@ class Shown:
     back_text: str = ""
     person: str = ""
     """The reviewer who is looking. With none, it is an operator, who may see every earlier round."""
+    by_board_link: bool = False
+
+    @property
+    def ends_with_sign_in(self) -> bool:
+        return self.by_board_link or not self.person
 
     @property
     def earlier(self) -> list[Round]:
@@ -132,6 +137,12 @@ def file_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[Re
             if round_.number == number and 0 <= index < len(round_.request.artifacts):
                 return round_
         raise HTTPException(404)
+
+    @router.api_route(prefix + "/access", methods=READ)
+    def access(request: Request) -> Response:
+        """An open page asks here whether it may stay."""
+        locate(request)
+        return Response(status_code=204, headers=PAGE_HEADERS)
 
     @router.api_route(prefix + "/files/{file_round}/{file_index}", methods=READ)
     def file_page(

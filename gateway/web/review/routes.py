@@ -156,6 +156,7 @@ def _admit(gateway: Gateway, link: Link, person: Person, snapshot: Snapshot) -> 
     if not person.operator:
         round_ = _last_put_to(gateway, link, record, round_)
     shown = Shown(snapshot=snapshot, record=record, round=round_, segments=("r", link.token), person=person.id)
+    shown = replace(shown, by_board_link=bool(link.session))
     if state.passkeys:
         shown = ShownToSign(**vars(shown), verifier=state.passkeys)
     return _Visit(link, person, state, shown)

@@ -79,7 +79,8 @@ def test_review_leads_to_the_operators_own_link_and_no_page_shows_another(world,
         assert links["dana"].token not in text
         assert f"APPROVE {links['dana'].code}" not in text
     assert (f"{GATE}/review", {}) in board.page().forms
-    assert board.client.post(f"{GATE}/review").headers["location"] == f"/r/{links['sam'].token}"
+    own = world.gateway.links.by_token(board.client.post(f"{GATE}/review").headers["location"].removeprefix("/r/"))
+    assert (own.person, own.gate, own.round) == ("sam", "design-signoff", 1)
     board.act("reassign", person="sam", to="kim")
     assert (f"{GATE}/review", {}) not in board.page().forms
     assert board.client.post(f"{GATE}/review").status_code == 403

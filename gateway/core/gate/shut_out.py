@@ -1,0 +1,38 @@
+"""People whom a gate's policy names and who cannot be asked there: deleted, misspelt, or kept to other engagements."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from gateway.core.gate.policy import Policy
+from gateway.core.record.rounds import Round
+from gateway.core.settings import Rule, Settings
+from gateway.core.text import listing
+
+
+def policy_of_open(round_: Round, settings: Settings, engagement: str) -> Policy:
+    """Whoever lost access keeps an empty place, which an operator can give away. Their approval stops counting."""
+    request = round_.request
+    placed = {name for stage in round_.policy.stages for name in stage.approvers}
+    policy = settings.policy_for(engagement, request.gate, request.requested_by, tool=request.tool, placed=placed)
+    voters = dict.fromkeys(vote.person for vote in round_.votes)
+    return replace(policy, removed=tuple(name for name in voters if not settings.admits(name, engagement)))
+
+
+def why_short(rule: Rule | None, round_: Round | None, settings: Settings, engagement: str) -> tuple[str, str] | None:
+    """A message and its cure, if such people are missing. It names nobody who belongs to another client."""
+    stages = (*(rule.policy.stages if rule else ()), *(round_.stages if round_ else ()))
+    names = [name for stage in stages for name in stage.approvers] if rule else [*_operators(settings)]
+    missing = [name for name in dict.fromkeys(names) if not settings.admits(name, engagement)]
+    reassign = ", or reassign their place" if round_ and not round_.policy.passkey else ""
+    if unknown := [f"`{name}`" for name in missing if name not in settings.people]:
+        message = f"Too few of its approvers are left: `people` has no {listing(unknown, 'or')}."
+        return message, f"Name someone else in its policy, put them back under `people`{reassign}."
+    if missing:
+        message = f"Too few of its approvers have `{engagement}` among their `engagements`."
+        return message, f"Add it there, give this engagement a policy with other approvers{reassign}."
+    return None
+
+
+def _operators(settings: Settings) -> list[str]:
+    return [person.id for person in settings.people.values() if person.operator]

@@ -1,0 +1,3 @@
+from tests.delivery.conftest import office, twilio
+
+__all__ = ["office", "twilio"]

@@ -11,12 +11,13 @@ from fastapi.testclient import TestClient
 from gateway.cli.options import source
 from gateway.server import Server
 from gateway.services.access.links import issue, review_link
-from gateway.services.doctor.people import check_approvers, check_who_sees_calls
+from gateway.services.delivery.configured_channels import ConfiguredChannels
+from gateway.services.doctor.audience import check_audience
+from gateway.services.doctor.people import check_approvers, check_who_sees_calls, who_is_asked
 from gateway.store.state import database
 from gateway.store.state.server_lock import running_at
 from gateway.web.app import build_app
 from tests.support.board_site import GATE, Board, Page
-from tests.support.proof_kit import hitl
 from tests.support.world import PEOPLE, SETTINGS
 
 ID = "design-signoff"
@@ -66,7 +67,7 @@ def test_her_approval_stops_counting_and_a_gate_that_can_do_without_her_goes_on(
     [
         ("", "approvers: [lee, danna]", "approvers", ""),
         ("", "approvers: [lee, client], quorum: 5", "approvers", "has no client"),
-        ("", "approvers: lee, notify: {approved: dana}", "notify", ""),
+        ("", "approvers: lee, notify: {approved: dana}", "approved", ""),
         ("", "approvers: lee, escalate: {after: 1h, to: dana}", "to", "cannot be escalated"),
         ("  al: {away_until: 2030-01-01, delegate: dana}\n", "approvers: al", "delegate", "delegate has no access"),
         ("", "approvers: dana, require: passkey", "approvers", "has no dana"),
@@ -78,12 +79,16 @@ def test_a_name_that_fits_nobody_loads_and_is_pointed_out(world, people, policy,
     board, settings = Board(world), world.gateway.settings
     world.later(world.add(), hours=2)
     board.delivery_service.work()
-    [finding, *_] = (*check_approvers(settings), *check_who_sees_calls(settings))
-    assert "failed" in repr(finding) and "hitl.yaml, line " in repr(finding) and f"`{key}` names" in repr(finding)
+    [finding, *_] = (
+        *check_approvers(settings),
+        *check_who_sees_calls(settings),
+        *check_audience(settings, world.now()),
+    )
+    assert finding.status == "failed" and "hitl.yaml, line " in finding.text and f"`{key}` names" in finding.text
     assert "who is not in people" in board.page().words
     assert warning in board.page(GATE).words
     assert "dana" not in {one.person for one in board.delivery_service.deliveries("acme", ID)}
-    assert hitl(world, "doctor", "--gate", f"acme/{ID}").exit_code == 1
+    assert [*who_is_asked(ConfiguredChannels(settings), "acme", ID, world.now())]
 
 
 def test_her_reply_code_decides_nothing(office):

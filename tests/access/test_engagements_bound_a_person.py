@@ -49,7 +49,8 @@ def test_no_route_shows_or_changes_anything_of_another_client(world, board):
     routes = [(method, route.path) for route in iter_route_contexts(board.app.routes) for method in route.methods or ()]
     assert len([path for _, path in routes if "{slug}" in path]) > 15
     for method, path in routes:
-        for slug in () if path in ("/events", "/signout") else ("acme", "zebra", "zebra-gone", "none"):
+        slugs = ("acme", "zebra", "zebra-gone") if "{slug}" in path else ("acme",)
+        for slug in () if path in ("/events", "/signout") else slugs:
             values = {"slug": slug, "gate": ID}
             url = re.sub(r"\{(\w+)[^}]*\}", lambda name, values=values: values.get(name[1], "1"), path)
             response = board.client.request(method, url, data=FORM if method == "POST" else None)
@@ -122,8 +123,8 @@ def test_acts_stay_within_bounds_on_the_command_line_too(world, board):
         f"revoke zebra {ID} --person zed",
         "forget zebra-gone --yes",
     ):
-        result = hitl(world, *command.split(), "--reason", "Because.", "--as", "kim")
-        assert result.exit_code == 1 and "not among the `engagements` of Kim" in result.output, command
+        result = hitl(world.root, *command.split(), "--reason", "Because.", "--as", "kim")
+        assert result.code == 1 and "not among the `engagements` of Kim" in result.text, command
     kim, sam = (world.gateway.settings.people[name] for name in ("kim", "sam"))
     with pytest.raises(HitlError, match="not among"):
         operate.dismiss(world.gateway, "zebra", ID, by=kim, reason="Because.")

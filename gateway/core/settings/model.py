@@ -258,7 +258,7 @@ class Settings:
         tool: str | None = None,
         placed: Collection[str] = (),
     ) -> Policy:
-        """Without those whom the engagement does not admit, unless they are `placed` in its round. No quorum shrinks."""
+        """Without those whom the engagement does not admit, unless `placed` in its round. No quorum shrinks."""
         if rule := self.rule_for(engagement, gate, tool=tool):
             policy = rule.policy
         else:

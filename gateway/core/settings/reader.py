@@ -92,7 +92,7 @@ def read_settings(
 
 
 def with_less_access(doc: Document, running: Settings, variables: Mapping[str, str]) -> Settings:
-    """`running` without the access that `people` in a refused file takes away. It grants nothing. Raises `HitlError`."""
+    """`running`, less the access that a refused file takes away. It grants nothing. Raises `HitlError`."""
     top = StrictMap(doc.root, "the settings", KEYS, Environment(variables, serving=False))
     if not (saved := read_people(top.table("people"), None, Names())):
         return running

@@ -148,10 +148,10 @@ def test_lists_that_were_kept_up_equal_lists_made_afresh(world, board):
         if decision:
             world.answer("dana", decision, slug=slug, gate="review")
     samples, chance = board.live_summaries.all(), random.Random(1)
-    kept = Index(world.gateway, board.live_summaries)
+    kept, sam = Index(world.gateway, board.live_summaries), world.gateway.settings.people["sam"]
     for _ in range(200):
         slug, sample = f"s{chance.randrange(8)}", chance.choice([None, *samples])
         board.live_summaries.put(slug, sample and replace(sample, slug=slug))
         search = chance.choice(["", "b", "dana"])
-        with kept.found(search) as lists, Index(world.gateway, board.live_summaries).found(search) as fresh:
+        with kept.found(search, sam) as lists, Index(world.gateway, board.live_summaries).found(search, sam) as fresh:
             assert lists == fresh

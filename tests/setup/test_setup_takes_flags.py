@@ -34,6 +34,7 @@ def test_the_defaults_outlast_git_clean_and_serve_the_orchestrator(root, home):
     assert hitl(root, "people", "add", "dana", "--name", "Dana", "--approves", "*").code == 0
     world = World(root, None)
     assert world.gateway.settings.policy_for("acme", "meta-council").stages[0].approvers == (me.id,)
+    assert world.gateway.settings.policy_for("acme", "any", tool="Bash").stages[0].approvers == (me.id,)
     world.add()
     world.sync()
     world.answer("dana", "reject")

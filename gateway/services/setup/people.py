@@ -87,6 +87,7 @@ def save_person(source: SettingsSource, entry: Entry, *, dry_run: bool = False) 
             data = policies.join_council(_parsed(data), source.load(data), entry.id)
         for pattern in entry.approves:
             data = policies.route_council(_parsed(data), source.load(data))
+            data = policies.route_calls(_parsed(data), source.load(data), entry.id, one_line(pattern))
             data = policies.let_approve(_parsed(data), source.load(data), entry.id, one_line(pattern))
         return data
 

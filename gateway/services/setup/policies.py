@@ -37,6 +37,15 @@ def join_council(doc: Document, settings: Settings, person: str) -> bytes:
     return _join(doc, settings.rules[index], index, person)
 
 
+def route_calls(doc: Document, settings: Settings, person: str, pattern: str) -> bytes:
+    """An agent's tool calls that no policy covers go to the operators. A client's new policy must not take them."""
+    operators = [one.id for one in settings.operators]
+    if person in operators or not operators or settings.rule_for(pattern, _ANY, tool=_ANY):
+        return doc.data
+    last = len(settings.rules)
+    return with_policy(doc, last, {"match": {"engagement": pattern, "tool": "*"}, "approvers": [*operators]})
+
+
 def let_approve(doc: Document, settings: Settings, person: str, pattern: str) -> bytes:
     """Join the policy for exactly these engagements, or add one ahead of any wider policy that would take them."""
     for index, rule in enumerate(settings.rules):

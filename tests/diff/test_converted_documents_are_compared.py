@@ -84,6 +84,16 @@ def test_what_a_sheets_format_or_hiding_would_conceal_is_marked():
     assert (hidden.grid.rows[-1].note, hidden.notes) == ("now hidden", ("It is now hidden.",))
 
 
+def test_rounding_by_the_program_that_saved_a_sheet_is_no_change():
+    def change(*values):
+        old, new = (Sheet("A", (SheetCell(0, 0, "same", value, numeric=True),)) for value in values)
+        return sheets([old], [new])[0].change
+
+    assert change("0.368961650811871", "0.36896165081187") == "same"
+    assert change("0.368961650811871", "0.3689616508118") == "changed"
+    assert change("123456789012345", "123456789012346") == "changed"
+
+
 def test_an_inserted_clause_does_not_mark_all_that_it_renumbers():
     clauses = [f"Clause about subject{n} stands." for n in range(30)]
     old, new = (

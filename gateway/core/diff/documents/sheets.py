@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from bisect import bisect_left
 from collections import Counter
@@ -183,14 +184,14 @@ def _grid(sheets: _Sheets, by_name: Mapping[str, _Sheets], start: int, limit: in
         return was.formula != now.formula and _moved(was.formula, sheets, by_name) != _moved(now.formula, None, {})
 
     def differs(was: SheetCell | None, now: SheetCell | None) -> bool:
-        return bool(was and now and ((was.text, was.value) != (now.text, now.value) or rewritten(was, now)))
+        return bool(was and now and (was.text != now.text or not _same_value(was, now) or rewritten(was, now)))
 
     def cell(was: SheetCell | None, now: SheetCell | None) -> GridCell:
         numeric = any(one and one.numeric for one in (was, now))
         shown = text_cell(was.text if was else None, now.text if now else None, budget, numeric=numeric)
         if not (was and now):
             return replace(shown, formula=_spans((shown.kind, (was or now or _BLANK).formula)))
-        if was.text == now.text and was.value != now.value:
+        if was.text == now.text and not _same_value(was, now):
             shown = text_cell(was.value or was.text, now.value or now.text, budget, numeric=numeric)
         if rewritten(was, now):
             return replace(shown, kind="changed", formula=_spans(("removed", was.formula), ("added", now.formula)))
@@ -220,6 +221,17 @@ def _grid(sheets: _Sheets, by_name: Mapping[str, _Sheets], start: int, limit: in
 
     head = next((n for n, (_, j) in enumerate(match.rows) if j == new.head and new.header is not None), None)
     return laid_out([column(*pair) for pair in match.columns], kinds, row, head=head, start=start, limit=limit)
+
+
+def _same_value(was: SheetCell, now: SheetCell) -> bool:
+    """Programs save a fraction with 15 to 17 digits, so merely saving a workbook can move the fifteenth by one."""
+    if was.value == now.value:
+        return True
+    try:
+        old, new = float(was.value), float(now.value)
+    except ValueError:
+        return False
+    return not (old.is_integer() or new.is_integer()) and math.isclose(old, new, rel_tol=1.1e-14)
 
 
 def _hiding(was: bool | None, now: bool | None) -> str:

@@ -9,6 +9,7 @@ from gateway.services.monitoring.problem_log import ProblemLog
 from gateway.services.monitoring.summary import trouble
 from gateway.web.artifacts import render_markdown
 from tests.support.board_site import GATE, Board
+from tests.support.proof_kit import hitl
 from tests.support.review_site import Reviewer, words
 from tests.support.world import PEOPLE
 
@@ -34,6 +35,18 @@ def test_a_request_without_files_or_summary_says_so(world):
     world.sync()
     page = words(Reviewer(world).get())
     assert "No files are attached" in page and "came with no summary" in page
+
+
+def test_a_request_whose_files_speak_for_it_does_not_dwell_on_a_missing_summary(world):
+    folder = world.root / "engagements/acme/site"
+    world.add(manifest="status: in_progress\n")
+    (folder / ".git").mkdir(parents=True)
+    (folder / ".git/HEAD").write_text("ref: refs/heads/main\n")
+    (folder / "plan.md").write_text("Move in May.\n")
+    assert hitl(world.root, "request", "acme", "design-signoff", "--artifact=site", "--exclude=*.map").code == 0
+    world.sync()
+    page = words(Reviewer(world).get())
+    assert "no summary" not in page and "was left out. The sender" in page
 
 
 def test_a_request_with_files_and_a_council_halt_do_not(halted):

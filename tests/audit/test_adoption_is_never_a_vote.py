@@ -225,3 +225,13 @@ def test_a_stolen_key_can_be_dropped(world):
     assert (world.status(), adopt(world, "acme", GATE).code) == ("unverified", 1)
     world.path("acme", RECORD).rename(world.root / "old.yaml")
     assert (adopt(world, "acme", GATE).code, world.status(), world.round().number) == (0, "approved", 2)
+
+
+@pytest.mark.parametrize("watched", [False, True])
+def test_a_cancellation_that_was_not_signed_yet_carries_over(world, watched):
+    approved(world)
+    assert hitl(world.root, "cancel", "acme", GATE).code == 0
+    slug = rename(world, watched=watched)
+    assert "Would adopt design-signoff: withdrawn" in adopt(world, slug).out
+    assert adopt(world, slug, GATE).code == 0
+    assert (world.code(slug), world.status(slug), take(world, slug)) == (11, "withdrawn", 11)

@@ -100,6 +100,12 @@ class CarryOver:
         return self.round.taken or self.round.number in self.state.filed.taken
 
     @property
+    def status(self) -> RoundStatus:
+        """The round's, unless its approval was cancelled and no gateway has signed that."""
+        cancelled = any(mark.round == self.round.number for mark in self.state.filed.cancelled)
+        return RoundStatus.WITHDRAWN if cancelled and self.round.status is RoundStatus.APPROVED else self.round.status
+
+    @property
     def deciders(self) -> dict[str, str]:
         """Names by id."""
         if self.round.adoption and self.round.adoption.former:
@@ -131,7 +137,7 @@ class CarryOver:
         adopted = Adopted(
             act=act,
             start=Start(request=request, context=context, inputs=round_.inputs, policy=policy),
-            status=RoundStatus.WITHDRAWN if undecided else round_.status,
+            status=RoundStatus.WITHDRAWN if undecided else self.status,
             former=Former(
                 engagement=self.former.engagement,
                 head=self.former.head,
@@ -140,7 +146,7 @@ class CarryOver:
                 decided_at=round_.decided_at,
             ),
             comment=round_.comment or "",
-            values=round_.signed_values if round_.status is RoundStatus.APPROVED else {},
+            values=round_.signed_values if self.status is RoundStatus.APPROVED else {},
             notes=round_.notes,
         )
         drafts = [first := Draft(adopted, self.number, request.digest)]

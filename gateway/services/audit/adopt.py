@@ -48,7 +48,7 @@ def offers(snapshot: Snapshot, *, copy: bool = False, via: Via = "cli") -> list[
 
 
 def _from(via: Via, snapshot: Snapshot, offer: Offer) -> Offer:
-    grants = offer.carry is None or offer.carry.round.status in (RoundStatus.APPROVED, RoundStatus.DISMISSED)
+    grants = offer.carry is None or offer.carry.status in (RoundStatus.APPROVED, RoundStatus.DISMISSED)
     if grants and snapshot.state(offer.gate).passkeys:
         refusal = Problem("Its policy requires passkeys, which sign no adoption.", "Ask people with `hitl request`.")
         return replace(offer, refusal=refusal)
@@ -115,9 +115,9 @@ def _carries(snapshot: Snapshot, copy: bool) -> Iterator[Offer]:
         records = [one for one in records if any(map(one.holds, sound))] or records
         carry = CarryOver(newest(records), replace(state, filed=replace(state.filed, record=present)))
         round_, former = carry.round, carry.former
-        who = f" by {listing(carry.deciders.values())}" if carry.deciders else ""
+        who = f" by {listing(carry.deciders.values())}" if carry.deciders and carry.status is round_.status else ""
         whence = "a record that was set aside" if former.engagement == snapshot.slug else f"`{former.engagement}`"
-        what = f"{round_.status.words}{who} in round {round_.number} of {whence}"
+        what = f"{carry.status.words}{who} in round {round_.number} of {whence}"
         yield Offer(gate, what, _why_not(snapshot, carry, copy), carry, _is_copy(snapshot, carry))
 
 

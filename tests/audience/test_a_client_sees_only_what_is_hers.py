@@ -29,6 +29,7 @@ def test_the_firms_notes_reach_operators_alone(world):
     start(world, CLIENT.replace("[dana]", "[dana, sam]"))
     assert notes_in(Reviewer(world).get().text + in_a_terminal(world, "dana")) == []
     assert notes_in(Reviewer(world, "sam").get().text) == [*NOTES]
+    assert ["Only operators see" in words(Reviewer(world, one).get()) for one in ("dana", "sam")] == [False, True]
     board = Board(world)
     assert notes_in(board.page("/e/acme").words + board.page(GATE).words) == [*NOTES]
     world.answer()

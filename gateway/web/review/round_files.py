@@ -69,6 +69,10 @@ class Shown:
         return context_for(self.person, self.round, snapshot.settings, snapshot.manifest)
 
     @property
+    def notes_are_internal(self) -> bool:
+        return not self.snapshot.settings.shows_context(self.round.request)
+
+    @property
     def brand(self) -> Brand:
         return self.snapshot.settings.brand_of(self.round.request)
 

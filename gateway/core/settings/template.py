@@ -46,6 +46,9 @@ people:
 #   sample-lee: {name: Lee Tanaka, imessage: lee@@example.com}
 #   sample-kim: {name: Kim Novak, apprise: "ntfys://ntfy.example.com/kim"}
 
+## Your firm, on pages, in messages and in the report.
+# brand: {name: Sample Advisory, color: "#0b5cad", contact: help@@example.com}
+
 # groups:
 #   leads: [sample-dana, sample-lee]
 
@@ -67,6 +70,8 @@ people:
 #     block_flags: [notes, comments]
 #     notify: [sample-kim]              ## who hears each outcome
 #     receipts: false
+#     show_context: false               ## whether reviewers see blockers, scores and later phases
+#     brand: {name: Sample Labs}
 
 ## With no channel, requests appear where `hitl serve` runs. Try yours with `hitl doctor`.
 # channels:

@@ -88,7 +88,7 @@ def test_only_operators_read_why_a_gate_was_reopened(world):
     record = operate.reopen(world.gateway, "acme", ID, by=people["sam"], reason="Dana never reads them")
     for person, sees in (("dana", False), ("sam", True)):
         link = review_link(world.gateway, person, "acme", ID, 2)
-        shown = parts(world.gateway.snapshot("acme").folder, record, record.last, people[person])
+        shown = parts(world.gateway.snapshot("acme"), record, record.last, people[person])
         for words in (Page(board.stranger().get(f"/r/{link.token}")).words, str(list(shown))):
             assert ("Sam Okoro reopened" in words, "never reads" in words) == (True, sees)
     operate.dismiss(world.gateway, "acme", ID, by=people["sam"], reason="Dana is too slow")

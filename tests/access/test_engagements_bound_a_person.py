@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -96,8 +97,16 @@ def test_her_stream_does_not_stir_for_another_client(world, board):
     assert frame.version(request) != before
 
 
-def test_she_resends_no_message_of_another_client(board):
-    [theirs] = board.delivery_service.deliveries("zebra", ID)
+def test_she_sees_and_resends_no_failed_message_of_another_client(world, board):
+    service = board.delivery_service
+    for slug in ("acme", "zebra"):
+        [theirs] = service.deliveries(slug, ID)
+        service._outbox.update(theirs.id, lambda effect, _: replace(effect, state="failed", cause="No such number."))
+    board.live_summaries.touch()
+    words = board.page("/?view=attention").words
+    assert (words.count("No such number."), "Zebra" in words) == (1, False)
+    board.client.post("/resend", data={"every": "1"})
+    assert [one.engagement for one in service.failures()] == ["zebra"]
     assert "There is no such delivery." in board.client.post("/resend", data={"delivery": theirs.id}).text
 
 

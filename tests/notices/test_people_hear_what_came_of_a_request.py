@@ -72,10 +72,12 @@ def test_notify_says_who_hears_each_outcome_and_only_operators_get_the_comment(o
             assert heard == [text + more] * (hears.get(outcome) == to)
 
 
-@pytest.mark.parametrize("notify", [["nobody"], {"aproved": ["lee"]}])
-def test_a_slip_in_notify_is_named_with_its_line(office, notify):
-    with pytest.raises(HitlError, match=r"line \d+.*(nobody|aproved)"):
-        office.set(policy={"notify": notify})
+def test_a_slip_in_notify_is_named_with_its_line(office):
+    with pytest.raises(HitlError, match=r"line \d+.*aproved"):
+        office.set(policy={"notify": {"aproved": ["lee"]}})
+    office.set(policy={"notify": ["nobody"]})
+    [problem] = office.gateway.settings.unknown_names
+    assert problem.line and "`notify` names `nobody`" in problem.message
 
 
 def test_the_others_of_a_stage_are_released_when_it_is_done_and_later_stages_hear_nothing_early(office):

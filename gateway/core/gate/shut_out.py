@@ -24,13 +24,13 @@ def why_short(rule: Rule | None, round_: Round | None, settings: Settings, engag
     stages = (*(rule.policy.stages if rule else ()), *(round_.stages if round_ else ()))
     names = [name for stage in stages for name in stage.approvers] if rule else [*_operators(settings)]
     missing = [name for name in dict.fromkeys(names) if not settings.admits(name, engagement)]
-    reassign = ", or reassign their place" if round_ and not round_.policy.passkey else ""
+    reassign = " An operator can also reassign their place." if round_ and not round_.policy.passkey else ""
     if unknown := [f"`{name}`" for name in missing if name not in settings.people]:
         message = f"Too few of its approvers are left: `people` has no {listing(unknown, 'or')}."
-        return message, f"Name someone else in its policy, put them back under `people`{reassign}."
+        return message, f"Name someone else in its policy, or put them under `people`.{reassign}"
     if missing:
         message = f"Too few of its approvers have `{engagement}` among their `engagements`."
-        return message, f"Add it there, give this engagement a policy with other approvers{reassign}."
+        return message, f"Add it there, or give this engagement a policy with other approvers.{reassign}"
     return None
 
 

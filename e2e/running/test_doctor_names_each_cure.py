@@ -3,8 +3,8 @@ import json
 import httpx
 
 from e2e.support.harness import Served, until
-from gateway.core.gate.request import canonical
 from gateway.core.record.signing import signature_holds
+from gateway.core.request.model import canonical
 from tests.delivery.kit import DANA, settings
 from tests.standins.receiver import Receiver
 from tests.standins.telegram import Telegram

@@ -9,7 +9,6 @@ from typing import assert_never
 
 from gateway.core.audience.unasked import why_not_brought_in
 from gateway.core.gate.policy import Policy
-from gateway.core.gate.request import Artifact
 from gateway.core.gate.waits import turning_points
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
@@ -37,6 +36,7 @@ from gateway.core.record.events import (
     attachments_of,
 )
 from gateway.core.record.rounds import Round
+from gateway.core.request.model import Artifact
 from gateway.core.text import listing
 from gateway.core.times import span
 

@@ -9,9 +9,9 @@ import zipfile
 
 import pytest
 
-from gateway.core.gate.request import canonical, hash_of
 from gateway.core.record.chain import Record, read_record
 from gateway.core.record.signing import Signer
+from gateway.core.request.model import canonical, hash_of
 from gateway.store.state import signing_keys
 from tests.support.proof_kit import RECORD, approved, hitl, key_of, with_every_event
 

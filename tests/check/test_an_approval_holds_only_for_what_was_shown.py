@@ -6,7 +6,7 @@ import time
 import pytest
 
 from gateway.core import limits
-from gateway.core.gate import litter
+from gateway.core.request import litter
 from gateway.services.audit.adopt import adopt
 from gateway.store.engagement import hashes
 from tests.support.proof_kit import hitl

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from gateway.core.calls.call import Call
-from gateway.core.gate.request import Request
 from gateway.core.record.chain import Record
 from gateway.core.record.event_json import read_event
+from gateway.core.request.model import Request
 from gateway.services.orchestrator.orchestrate import resume
 from tests.support.forgery import resign
 from tests.support.passkey_kit import DEVICES, Device, approve, ask, settings

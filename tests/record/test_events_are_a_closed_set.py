@@ -7,11 +7,11 @@ from typing import get_args
 import pytest
 import yaml
 
-from gateway.core.gate.request import canonical
 from gateway.core.record.ancestors import read_on_its_word
 from gateway.core.record.chain import append
 from gateway.core.record.event_json import event_json
 from gateway.core.record.events import Draft, Event
+from gateway.core.request.model import canonical
 from gateway.store.state.signing_keys import signer
 from tests.support.forgery import resign
 from tests.support.proof_kit import GATE, RECORD, approved, hitl, with_every_event

@@ -10,11 +10,11 @@ import gateway
 import notifiers
 from gateway import Client
 from gateway.core.errors import HitlError
-from gateway.core.gate import field_reader, fields
 from gateway.core.gate.policy import DIRECT_CHANNELS
 from gateway.core.manifest.layout import PHASE_KEYS, TOP_KEYS
 from gateway.core.record.events import Note
 from gateway.core.record.rounds import Round
+from gateway.core.request import field_reader, fields
 from gateway.core.settings import people, reader
 from gateway.core.yamldoc import parse, to_data
 from gateway.demo.project import prepare

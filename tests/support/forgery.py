@@ -2,7 +2,7 @@
 
 import shutil
 
-from gateway.core.gate.request import canonical, hash_of
+from gateway.core.request.model import canonical, hash_of
 from gateway.core.yamldoc import emit
 from gateway.store.state.signing_keys import signer
 

@@ -10,10 +10,10 @@ from functools import partial
 from gateway.core.audience.context import context_for
 from gateway.core.audience.rounds import of_own_stage, was_put_to
 from gateway.core.diff import Diff, Fold, Row, compare
-from gateway.core.gate.request import Artifact
 from gateway.core.gate.voting import outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.rounds import Round
+from gateway.core.request.model import Artifact
 from gateway.core.settings import Person
 from gateway.core.text import humanize
 from gateway.documents.encoding import decode

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from gateway.core import limits
 from gateway.core.errors import Json
-from gateway.core.gate.request import Context, PipelinePhase, veiled
 from gateway.core.manifest import Gate, Layout, Manifest, State
 from gateway.core.record.rounds import Round
+from gateway.core.request.model import Context, PipelinePhase, veiled
 from gateway.core.settings import Settings
 from gateway.core.text import keyword
 

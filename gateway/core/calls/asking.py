@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from gateway.core import limits
 from gateway.core.calls.arguments import BadCall
 from gateway.core.calls.call import Call
-from gateway.core.gate.request import Request
 from gateway.core.manifest import Details, Gate, Layout, Manifest, Place, State
+from gateway.core.request.model import Request
 from gateway.core.text import clean
 from gateway.core.times import parse_duration
 

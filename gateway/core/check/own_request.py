@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from gateway.core.check.verdict import Verdict, VerdictStatus
 from gateway.core.errors import HitlError, Problem
-from gateway.core.gate.request import Request
 from gateway.core.gate.state import GateState
 from gateway.core.manifest.halt_edits import Ask
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
+from gateway.core.request.model import Request
 
 DIGEST = r"^(sha256:)?[0-9a-fA-F]{64}$"
 

@@ -9,15 +9,15 @@ from typing import assert_never
 
 from gateway.core.check.unread import unasked
 from gateway.core.errors import Problem
-from gateway.core.gate.artifacts import Files, gather
-from gateway.core.gate.litter import is_left_out, recorded_litter
-from gateway.core.gate.request import Artifact
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import COUNCIL, Manifest, State
 from gateway.core.manifest.left_out import left_out
 from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
+from gateway.core.request.artifacts import Files, gather
+from gateway.core.request.litter import is_left_out, recorded_litter
+from gateway.core.request.model import Artifact
 from gateway.core.text import listing
 
 _ASK_AGAIN = "Ask again with `hitl request`."

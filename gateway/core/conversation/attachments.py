@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from gateway.core import limits
-from gateway.core.gate.request import Artifact
+from gateway.core.request.model import Artifact
 
 _NAME_CHARS = 120
 _SUFFIX_CHARS = 16

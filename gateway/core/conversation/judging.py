@@ -9,7 +9,6 @@ from gateway.core import limits
 from gateway.core.conversation.attachments import attached, attachment_faults
 from gateway.core.errors import HitlError, NotFound
 from gateway.core.gate.missing_events import about
-from gateway.core.gate.request import Request
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import (
     DID,
@@ -30,6 +29,7 @@ from gateway.core.passkeys import counting
 from gateway.core.record.events import Draft, Event, Question, Retracted, RoundStatus, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.record.threads import Thread, next_question_id
+from gateway.core.request.model import Request
 from gateway.core.settings import Settings
 from gateway.core.text import clean, listing
 

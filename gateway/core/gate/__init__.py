@@ -1,1 +1,1 @@
-"""A gate as the files stand: its request, its policy, who may answer, and the events that it lacks."""
+"""A gate as the files stand: its policy, who may answer, and the events that it lacks."""

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from gateway.core.audience.context import claim_without_notes, for_the_record, future_phases
 from gateway.core.check.verdict import VerdictStatus, echoed
 from gateway.core.errors import Json, Problem
-from gateway.core.gate.artifacts import Files
 from gateway.core.gate.missing_events import opening, start_for, starting
 from gateway.core.gate.policy import Policy
 from gateway.core.gate.state import GateState
@@ -18,6 +17,7 @@ from gateway.core.record.ancestors import former_heads
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Act, Adopted, Claim, Dismissed, Draft, Ended, Former, RoundStatus, Start
 from gateway.core.record.rounds import Round
+from gateway.core.request.artifacts import Files
 from gateway.core.text import listing
 from gateway.core.yamldoc import Document, Map, Node, Seq
 

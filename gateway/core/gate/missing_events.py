@@ -7,8 +7,6 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from gateway.core.audience.context import for_the_record, with_notes
-from gateway.core.gate.artifacts import Files, gather
-from gateway.core.gate.request import Context
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import Manifest, State
 from gateway.core.record.events import (
@@ -29,6 +27,8 @@ from gateway.core.record.events import (
     Start,
 )
 from gateway.core.record.rounds import Round
+from gateway.core.request.artifacts import Files, gather
+from gateway.core.request.model import Context
 from gateway.core.text import humanize
 
 GONE_FOR = timedelta(seconds=1)

@@ -11,11 +11,7 @@ from typing import Literal
 from gateway.core import limits
 from gateway.core.calls.names import is_call
 from gateway.core.errors import Problem
-from gateway.core.gate.artifacts import Files, flagged, gather, secrets_among
-from gateway.core.gate.fields import Field
-from gateway.core.gate.litter import recorded_litter
 from gateway.core.gate.policy import Policy, can_be_met
-from gateway.core.gate.request import Artifact, Request
 from gateway.core.gate.shut_out import policy_of_open, why_short
 from gateway.core.manifest import COUNCIL, ArtifactRef, Details, Gate, Manifest
 from gateway.core.manifest.left_out import nothing_to_show, with_halt_reason
@@ -24,6 +20,10 @@ from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.record.threads import LeftReply, Thread, threads
+from gateway.core.request.artifacts import Files, flagged, gather, secrets_among
+from gateway.core.request.fields import Field
+from gateway.core.request.litter import recorded_litter
+from gateway.core.request.model import Artifact, Request
 from gateway.core.settings import Settings
 from gateway.core.text import file_id, file_key, humanize, listing
 from gateway.core.times import parse_duration

@@ -10,7 +10,6 @@ from typing import Literal
 from gateway.core import limits
 from gateway.core.conversation.attachments import Upload, attached, attachment_faults
 from gateway.core.errors import Json
-from gateway.core.gate.fields import check_values
 from gateway.core.gate.missing_events import about
 from gateway.core.gate.policy import Tally
 from gateway.core.gate.state import GateState
@@ -18,6 +17,7 @@ from gateway.core.passkeys.assertion import Assertion
 from gateway.core.passkeys.counting import Verifier
 from gateway.core.record.events import DECISIONS, Draft, Note, Retracted, RoundStatus, Vote
 from gateway.core.record.rounds import Round
+from gateway.core.request.fields import check_values
 from gateway.core.settings import Settings
 from gateway.core.text import clean, listing
 

@@ -8,12 +8,12 @@ from functools import lru_cache
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, Problem
-from gateway.core.gate.field_reader import read_fields
-from gateway.core.gate.fields import Field
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import NO_DETAILS, ArtifactRef, Details
 from gateway.core.manifest.unread import Value
 from gateway.core.manifest.unread_files import unread_files
+from gateway.core.request.field_reader import read_fields
+from gateway.core.request.fields import Field
 from gateway.core.text import keyword, nearest
 from gateway.core.yamldoc import Map, Node, Scalar, Seq
 from gateway.core.yamldoc.lookup import Keys, is_set, items_of, prose_of, text_of

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from gateway.core.errors import Problem
-from gateway.core.gate.request import Request
 from gateway.core.manifest.model import ArtifactRef, Details, Gate, UnreadFile
+from gateway.core.request.model import Request
 from gateway.core.text import listing
 
 Expand = Callable[[ArtifactRef], Sequence[str] | Problem]

@@ -8,9 +8,9 @@ from typing import Literal
 
 from gateway.core.calls.call import Call
 from gateway.core.errors import Json, Problem
-from gateway.core.gate.fields import Field
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.status_words import State
+from gateway.core.request.fields import Field
 from gateway.core.text import keyword
 
 COUNCIL = "meta-council"

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from gateway.core.errors import Json
-from gateway.core.gate.request import canonical
 from gateway.core.passkeys.keys import Passkey, decode, encode
+from gateway.core.request.model import canonical
 from gateway.core.times import stamp
 
 _PRESENT, _VERIFIED = 0x01, 0x04

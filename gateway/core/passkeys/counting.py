@@ -12,11 +12,11 @@ from math import inf
 
 from gateway.core.errors import Json, Problem
 from gateway.core.gate.policy import Policy, Tally, can_be_met
-from gateway.core.gate.request import canonical, hash_of
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.passkeys.keys import Passkey
 from gateway.core.record.events import Retracted, Vote
 from gateway.core.record.rounds import Round
+from gateway.core.request.model import canonical, hash_of
 from gateway.core.settings import Settings
 from gateway.core.text import listing
 from gateway.core.times import stamp

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
 
-from gateway.core.gate.request import canonical
+from gateway.core.request.model import canonical
 
 Algorithm = Literal["ES256", "EdDSA", "RS256"]
 _P256 = bytes.fromhex("3059301306072a8648ce3d020106082a8648ce3d03010703420004")

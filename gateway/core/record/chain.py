@@ -10,11 +10,11 @@ from typing import Any
 
 from gateway.core.calls.names import is_call
 from gateway.core.errors import HitlError, Json
-from gateway.core.gate.request import canonical, hash_of
 from gateway.core.record.event_json import UnknownEvent, event_json, format_of, read_event
 from gateway.core.record.events import Draft, SignedEvent
 from gateway.core.record.rounds import Round, rounds_of
 from gateway.core.record.signing import Signer, signature_holds
+from gateway.core.request.model import canonical, hash_of
 from gateway.core.times import stamp
 from gateway.core.yamldoc import Map, Seq, emit, parse, to_data
 

@@ -8,7 +8,6 @@ from typing import Any, TypeVar, assert_never, cast, get_args
 
 from gateway.core.errors import Json
 from gateway.core.gate.policy import Policy
-from gateway.core.gate.request import Artifact, Context, Request
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import (
     Act,
@@ -40,6 +39,7 @@ from gateway.core.record.events import (
     Vote,
     start_of,
 )
+from gateway.core.request.model import Artifact, Context, Request
 from gateway.core.times import stamp
 
 T = TypeVar("T")

@@ -10,8 +10,8 @@ from typing import ClassVar, Literal, TypeAlias, assert_never
 
 from gateway.core.errors import Json
 from gateway.core.gate.policy import Policy
-from gateway.core.gate.request import Artifact, Context, Request
 from gateway.core.passkeys.assertion import Assertion
+from gateway.core.request.model import Artifact, Context, Request
 
 Decision = Literal["approve", "request_changes", "reject"]
 HoldCause = Literal["quiet_hours", "hourly_limit"]

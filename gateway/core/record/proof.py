@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gateway.core.errors import Problem
-from gateway.core.gate.request import Artifact
 from gateway.core.record.ancestors import ancestors
 from gateway.core.record.chain import Record
 from gateway.core.record.events import attachments_of
+from gateway.core.request.model import Artifact
 
 _CURE = "Restore it from version control or a backup."
 

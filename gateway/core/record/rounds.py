@@ -8,9 +8,7 @@ from datetime import datetime, timedelta
 from typing import TypeVar, assert_never
 
 from gateway.core.errors import Json
-from gateway.core.gate.fields import plain_values
 from gateway.core.gate.policy import Policy, Stage, Tally
-from gateway.core.gate.request import Context, Request
 from gateway.core.record.events import (
     DECISIONS,
     Act,
@@ -36,6 +34,8 @@ from gateway.core.record.events import (
     Vote,
     start_of,
 )
+from gateway.core.request.fields import plain_values
+from gateway.core.request.model import Context, Request
 from gateway.core.times import parse_duration
 
 E = TypeVar("E", bound=Event)

@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 from gateway.core.calls.names import is_call
 from gateway.core.errors import Problem
 from gateway.core.gate.policy import Policy, Stage
-from gateway.core.gate.request import Request
-from gateway.core.gate.requester import means
 from gateway.core.manifest import Layout
 from gateway.core.passkeys.keys import Passkey
+from gateway.core.request.model import Request
+from gateway.core.request.requester import means
 from gateway.documents.flags import Flag
 
 

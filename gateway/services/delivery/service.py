@@ -16,12 +16,12 @@ from gateway.core.settings import Settings
 from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.delivery.channel_calls import calling
-from gateway.services.delivery.collecting import Collector
 from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels
 from gateway.services.delivery.dispatcher import Dispatcher
-from gateway.services.delivery.inbound_replies import InboundReplies
+from gateway.services.delivery.inbound.collecting import Collector
+from gateway.services.delivery.inbound.listening import Listener
+from gateway.services.delivery.inbound.replies import InboundReplies
 from gateway.services.delivery.inbox_links import InboxLinks
-from gateway.services.delivery.listening import Listener
 from gateway.services.delivery.notices import NoticePlanner
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.planner import Planner

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from gateway.core.errors import HitlError
-from gateway.core.gate.request import Artifact
+from gateway.core.request.model import Artifact
 from gateway.documents.encoding import decode
 from gateway.documents.fences import fenced_diagrams
 from gateway.documents.registry import DIAGRAM, MARKDOWN_SUFFIXES, drawn_format_of, format_of

@@ -12,11 +12,11 @@ from datetime import timedelta
 from gateway.core.check.own_request import ANY, Own, asked_before, attempt_in_place_of_another, overtaken
 from gateway.core.check.verdict import ALREADY_TAKEN, Next, VerdictStatus, word_for
 from gateway.core.errors import HitlError, Problem
-from gateway.core.gate.request import Artifact, Request
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import read_manifest
 from gateway.core.manifest.halt_edits import Ask, Editor, mistyped_phase
 from gateway.core.record.events import RoundStatus
+from gateway.core.request.model import Artifact, Request
 from gateway.core.settings import Settings
 from gateway.core.text import file_key
 from gateway.core.yamldoc import Edit, Map, parse_file, splice

@@ -14,7 +14,7 @@ from gateway.core.settings import Settings
 from gateway.core.times import span
 from gateway.services.context import Gateway
 from gateway.services.delivery.channel_calls import calling
-from gateway.services.delivery.inbound_replies import InboundReplies
+from gateway.services.delivery.inbound.replies import InboundReplies
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.store.state import pairings

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from posixpath import splitext
 
 from gateway.core.errors import Problem
-from gateway.core.gate.request import Artifact
+from gateway.core.request.model import Artifact
 from gateway.documents.flags import Flag
 
 _MOST_ENTRIES = 5000

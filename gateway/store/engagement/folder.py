@@ -17,8 +17,8 @@ from typing import BinaryIO
 
 from gateway.core import limits
 from gateway.core.errors import HitlError, NotFound, Problem
-from gateway.core.gate.request import Artifact
 from gateway.core.manifest import ArtifactRef
+from gateway.core.request.model import Artifact
 from gateway.core.settings import Settings
 from gateway.core.text import suggestion
 from gateway.documents.flags import Flag

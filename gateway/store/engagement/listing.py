@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from gateway.core import limits
 from gateway.core.errors import HitlError
-from gateway.core.gate.litter import GIT, has_litter_name, is_litter
-from gateway.core.gate.patterns import is_excluded, is_glob, step_matches
 from gateway.core.manifest import ArtifactRef
+from gateway.core.request.litter import GIT, has_litter_name, is_litter
+from gateway.core.request.patterns import is_excluded, is_glob, step_matches
 from gateway.core.text import clean
 
 

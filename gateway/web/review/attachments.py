@@ -8,10 +8,10 @@ from datetime import datetime
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from gateway.core.gate.request import Artifact
 from gateway.core.gate.voting import seats
 from gateway.core.record.events import Question, Vote
 from gateway.core.record.threads import LeftReply, Thread, threads
+from gateway.core.request.model import Artifact
 from gateway.store.engagement.objects import Changed, open_stored
 from gateway.web.artifacts import file_response
 from gateway.web.review.round_files import READ, Shown

@@ -11,11 +11,11 @@ from fastapi import Request
 
 from gateway.core import limits
 from gateway.core.conversation.attachments import Upload
-from gateway.core.gate.fields import Field
-from gateway.core.gate.numbers import readings, unmistakable
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import Note
 from gateway.core.record.rounds import Round
+from gateway.core.request.fields import Field
+from gateway.core.request.numbers import readings, unmistakable
 from gateway.core.text import humanize
 from gateway.web.guards import FORM_BYTES
 

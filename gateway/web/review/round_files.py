@@ -13,11 +13,11 @@ from starlette.concurrency import run_in_threadpool
 
 from gateway.core.audience.context import context_for
 from gateway.core.audience.rounds import of_own_stage, was_put_to
-from gateway.core.gate.request import Artifact, Context
 from gateway.core.gate.voting import Seat, outcome_words, seats
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Vote
 from gateway.core.record.rounds import Round
+from gateway.core.request.model import Artifact, Context
 from gateway.core.settings.model import Brand
 from gateway.services.documents.preparing import read_stored
 from gateway.services.snapshot import Snapshot

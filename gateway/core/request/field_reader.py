@@ -8,8 +8,8 @@ from decimal import Decimal
 
 from gateway.core import limits
 from gateway.core.errors import HitlError
-from gateway.core.gate.fields import Field, FieldType, is_date, matcher
-from gateway.core.gate.numbers import unmistakable
+from gateway.core.request.fields import Field, FieldType, is_date, matcher
+from gateway.core.request.numbers import unmistakable
 from gateway.core.text import clean, humanize, keyword, listing
 from gateway.core.yamldoc import Map, Node, Scalar
 from gateway.core.yamldoc.lookup import Keys, flag_of, items_of, text_of

@@ -8,9 +8,9 @@ from typing import Protocol
 
 from gateway.core import limits
 from gateway.core.errors import Problem
-from gateway.core.gate.request import Artifact
-from gateway.core.gate.secret_files import SNIFFED_BYTES, has_secret_name, holds_secret
 from gateway.core.manifest import ArtifactRef
+from gateway.core.request.model import Artifact
+from gateway.core.request.secret_files import SNIFFED_BYTES, has_secret_name, holds_secret
 from gateway.documents.flags import Flag, in_words
 
 

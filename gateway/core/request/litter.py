@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from gateway.core import limits
-from gateway.core.gate.request import Artifact
+from gateway.core.request.model import Artifact
 
 GIT = ".git"
 """Left out whatever it holds, and the reviewer is told so."""

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from gateway.core import limits
 from gateway.core.errors import Json
-from gateway.core.gate.numbers import plain, readings, unmistakable
+from gateway.core.request.numbers import plain, readings, unmistakable
 from gateway.core.text import clean, listing
 from gateway.core.yamldoc.lookup import NO, YES
 

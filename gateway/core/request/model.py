@@ -12,7 +12,7 @@ import rfc8785
 
 from gateway.core.calls.call import Call
 from gateway.core.errors import Json
-from gateway.core.gate.fields import Field
+from gateway.core.request.fields import Field
 
 
 def canonical(data: Mapping[str, Any]) -> bytes:

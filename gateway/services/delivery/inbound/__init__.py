@@ -1,0 +1,1 @@
+"""What comes back through a channel: listening for replies, collecting those that were missed, and acting on them."""

@@ -9,8 +9,9 @@ from gateway.core import limits
 from gateway.core.errors import HitlError, NotFound
 from gateway.core.gate.board_only import Via, board_only
 from gateway.core.gate.missing_events import about, opening, start_for, starting
+from gateway.core.gate.seats import not_covered, seats
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import not_covered, outcome_words, seats
+from gateway.core.gate.voting import outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Act, Dismissed, Draft, Ended, LinkRevoked, Reassigned, Reminded, RoundStatus
 from gateway.core.record.rounds import Round

@@ -13,7 +13,8 @@ from gateway.core.calls.names import unit_of
 from gateway.core.check.resume_plan import Plan, make_plan
 from gateway.core.check.verdict import Judge, Next, Verdict, VerdictStatus
 from gateway.core.errors import HitlError, NotFound, Problem
-from gateway.core.gate.state import Gates, GateState
+from gateway.core.gate.state import GateState
+from gateway.core.gate.state_builder import Gates
 from gateway.core.manifest import COUNCIL, Layout, Manifest, read_manifest
 from gateway.core.settings import Settings
 from gateway.core.text import humanize, listing, suggestion

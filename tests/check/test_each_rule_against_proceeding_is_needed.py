@@ -7,7 +7,7 @@ import pytest
 
 from gateway import Client, GatewayError
 from gateway.core.check.verdict import echoed
-from gateway.core.gate.voting import seats
+from gateway.core.gate.seats import seats
 from gateway.core.record.chain import append
 from gateway.core.record.events import Act, Adopted, Draft, Ended, Opened, RoundStatus
 from gateway.core.yamldoc import emit

@@ -6,7 +6,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from gateway import Client
-from gateway.core.gate import state
+from gateway.core.gate import state_builder
 from gateway.services import operate
 from gateway.store.engagement import listing
 from tests.support.proof_kit import hitl
@@ -109,7 +109,7 @@ def test_git_is_left_out_so_that_using_it_changes_nothing(world):
 def test_an_approval_that_listed_git_and_a_secret_stays_approved(world, monkeypatch, taken):
     with monkeypatch.context() as as_released:
         as_released.setattr(listing, "GIT", None)
-        as_released.setattr(state, "secrets_among", lambda *_: {})
+        as_released.setattr(state_builder, "secrets_among", lambda *_: {})
         ask(world, "--artifact", "app", files={"app/.env": "PASSWORD=sample", "app/.git/index": "1"})
         world.answer(gate="g")
         assert not taken or hitl(world.root, "resume", "acme", "g").code == 0

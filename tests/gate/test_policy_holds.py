@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from gateway.core.errors import HitlError
-from gateway.core.gate.voting import seats
+from gateway.core.gate.seats import seats
 from gateway.core.record.events import Note
 from gateway.services import operate
 from tests.support.world import PEOPLE

@@ -9,8 +9,9 @@ import typer
 
 from gateway.cli.options import Config, FolderOption, GateId, Slug, load, say
 from gateway.core.errors import HitlError, NotFound
+from gateway.core.gate.seats import seats
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import outcome_words, seats, why_not
+from gateway.core.gate.voting import outcome_words, why_not
 from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round

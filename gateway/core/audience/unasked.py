@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from gateway.core.gate.policy import Policy, Tally, can_be_met
-from gateway.core.gate.voting import seats, stand_in
+from gateway.core.gate.seats import seats, stand_in
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 

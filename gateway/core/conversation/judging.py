@@ -9,6 +9,7 @@ from gateway.core import limits
 from gateway.core.conversation.attachments import attached, attachment_faults
 from gateway.core.errors import HitlError, NotFound
 from gateway.core.gate.missing_events import about
+from gateway.core.gate.seats import seats
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import (
     DID,
@@ -21,7 +22,6 @@ from gateway.core.gate.voting import (
     outcome_words,
     receipt_words,
     round_meant,
-    seats,
     why_not,
     why_too_slow,
 )

@@ -9,8 +9,9 @@ from typing import Literal
 
 from gateway.core.delivery.effects import Effect, EffectKind
 from gateway.core.delivery.pacing import HOUR, back_at
+from gateway.core.gate.seats import Seat, seats
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import Seat, outcome_words, seats
+from gateway.core.gate.voting import outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Escalated, LinkRevoked, PolicyChanged, Reminded, RoundStatus
 from gateway.core.record.rounds import Round

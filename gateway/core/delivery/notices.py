@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from typing import assert_never
 
 from gateway.core.audience.rounds import was_put_to
-from gateway.core.gate.voting import DID, seats
+from gateway.core.gate.seats import seats
+from gateway.core.gate.voting import DID
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     DECISIONS,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
@@ -11,7 +11,7 @@ from gateway.core import limits
 from gateway.core.conversation.attachments import Upload, attached, attachment_faults
 from gateway.core.errors import Json
 from gateway.core.gate.missing_events import about
-from gateway.core.gate.policy import Tally
+from gateway.core.gate.seats import seats
 from gateway.core.gate.state import GateState
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.passkeys.counting import Verifier
@@ -65,57 +65,6 @@ class Outcome:
     @property
     def recorded(self) -> bool:
         return self.kind in ("accepted", "repeat")
-
-
-@dataclass(frozen=True, slots=True)
-class Seat:
-    person: str
-    on_behalf_of: str = ""
-    covered: bool = False
-    """Away, with a delegate who is asked instead. They may still answer."""
-
-
-def seats(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
-    """By person, everyone whose approval would count now."""
-    tally = round_.tally
-    if round_.status is not RoundStatus.PENDING or tally.stage is None:
-        return {}
-    approved = [vote.seat for vote in round_.approvals]
-    spent = {*approved, *(vote.person for vote in round_.approvals), *round_.policy.barred}
-    unable = settings.without_passkey if round_.policy.passkey else ()
-
-    def fits(person: str, seat: str) -> bool:
-        # Someone whom a later stage cannot do without is kept for it.
-        free = settings.admits(person, round_.request.engagement) and person not in spent
-        return free and Tally.of(tally.stages, [*approved, seat]).can_finish({*spent, *unable, person})
-
-    found = {name: Seat(name) for name in tally.stages[tally.stage].approvers if fits(name, name)}
-    for name in () if round_.policy.passkey else list(found):
-        delegate = stand_in(name, settings, now)
-        if delegate and delegate not in found and fits(delegate, name):
-            found[delegate] = Seat(delegate, on_behalf_of=name)
-            found[name] = Seat(name, covered=True)
-        elif delegate in found and len(tally.filled[tally.stage]) + 1 == tally.stages[tally.stage].quorum:
-            found[name] = Seat(name, covered=True)
-    return found
-
-
-def not_covered(places: Iterable[Seat]) -> list[str]:
-    """The people who are waited for: not those whose delegate is asked instead."""
-    return [seat.person for seat in places if not seat.covered]
-
-
-def stand_in(person_id: str, settings: Settings, now: datetime) -> str:
-    """The first person who is not away along the chain of delegates, if `person_id` is away."""
-    seen = []
-    if (person := settings.people.get(person_id)) is None:
-        return ""
-    while person.is_away(now):
-        if person.delegate not in settings.people or person.id in seen:
-            return ""
-        seen.append(person.id)
-        person = settings.people[person.delegate]
-    return person.id if seen else ""
 
 
 def outcome_words(round_: Round) -> str:

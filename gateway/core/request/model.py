@@ -67,6 +67,10 @@ class Request:
         return {artifact.path: artifact.sha256 for artifact in self.artifacts}
 
     @property
+    def fields_as_first_read(self) -> tuple[Field, ...]:
+        return tuple(field.as_first_read for field in self.fields)
+
+    @property
     def in_first_format(self) -> bool:
         """Whether release 0.1.0 knows all that it says."""
         return not self.exclude and all(one == one.as_first_read and one.type != "date" for one in self.fields)

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 
 from gateway.core.calls.asking import Asking, as_manifest
 from gateway.core.errors import HitlError, NotFound, Problem
-from gateway.core.gate.state import Filed, Gates, GateState
+from gateway.core.gate.state import Filed, GateState
+from gateway.core.gate.state_builder import Gates
 from gateway.core.settings import Settings
 from gateway.core.text import file_id, file_key
 from gateway.services.snapshot import Snapshot

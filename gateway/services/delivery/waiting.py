@@ -7,7 +7,7 @@ from datetime import datetime
 
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import HitlError
-from gateway.core.gate.voting import Seat, seats
+from gateway.core.gate.seats import Seat, seats
 from gateway.logs import log_event
 from gateway.services.access.links import review_link
 from gateway.services.context import Gateway

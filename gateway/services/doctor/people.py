@@ -9,7 +9,7 @@ from gateway.core.audience.unasked import unasked_in
 from gateway.core.delivery.pacing import quiet_until
 from gateway.core.errors import NotFound
 from gateway.core.gate.policy import Policy, can_be_met
-from gateway.core.gate.voting import not_covered, seats
+from gateway.core.gate.seats import not_covered, seats
 from gateway.core.settings import Settings
 from gateway.core.text import listing
 from gateway.core.times import span

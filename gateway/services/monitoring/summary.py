@@ -13,8 +13,8 @@ from gateway.core.audience.unasked import unasked_in
 from gateway.core.check.verdict import VerdictStatus
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
+from gateway.core.gate.seats import Seat, not_covered, seats
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import Seat, not_covered, seats
 from gateway.core.gate.waits import Wait, turns, waits
 from gateway.core.manifest import COUNCIL
 from gateway.core.record.events import Act, RoundStatus

@@ -7,8 +7,9 @@ from datetime import datetime
 from typing import Any
 
 from gateway.core.errors import Problem
+from gateway.core.gate.seats import not_covered, seats
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import not_covered, outcome_words, seats
+from gateway.core.gate.voting import outcome_words
 from gateway.core.manifest import Phase, Place, State
 from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Settings

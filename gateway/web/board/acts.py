@@ -9,8 +9,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Request, Response
 
 from gateway.core.errors import HitlError
+from gateway.core.gate.seats import seats
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import seats
 from gateway.core.record.events import Event, LinkRevoked, Reassigned, Reminded, act_of
 from gateway.core.settings import Person
 from gateway.core.text import clean

@@ -9,8 +9,9 @@ from fastapi import APIRouter, Request, Response
 
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
+from gateway.core.gate.seats import not_covered, seats
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import not_covered, outcome_words, seats
+from gateway.core.gate.voting import outcome_words
 from gateway.core.gate.waits import turns
 from gateway.core.record.events import RoundStatus
 from gateway.presentation.timeline import timeline

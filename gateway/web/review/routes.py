@@ -14,8 +14,9 @@ from gateway.core.audience.rounds import was_put_to
 from gateway.core.conversation.judging import QUESTION, RETRACT
 from gateway.core.conversation.lost_turn import why_turn_ended
 from gateway.core.errors import NotFound
+from gateway.core.gate.seats import seats
 from gateway.core.gate.state import Cancellation, GateState
-from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, approved_for, outcome_words, seats, vote_for, why_not
+from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, approved_for, outcome_words, vote_for, why_not
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Cancelled, PolicyChanged, Retracted, RoundStatus, Vote
 from gateway.core.record.rounds import Round

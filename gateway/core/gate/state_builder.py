@@ -1,0 +1,280 @@
+"""Working out each gate's state from the manifest, the records, the files and the settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import datetime
+
+from gateway.core import limits
+from gateway.core.calls.names import is_call
+from gateway.core.errors import Problem
+from gateway.core.gate.policy import can_be_met
+from gateway.core.gate.shut_out import policy_of_open, why_short
+from gateway.core.gate.state import Filed, GateState
+from gateway.core.manifest import COUNCIL, ArtifactRef, Details, Gate, Manifest
+from gateway.core.manifest.left_out import nothing_to_show, with_halt_reason
+from gateway.core.passkeys.counting import Verifier
+from gateway.core.record.events import RoundStatus
+from gateway.core.request.artifacts import Files, flagged, gather, secrets_among
+from gateway.core.request.litter import recorded_litter
+from gateway.core.request.model import Artifact, Request
+from gateway.core.settings import Settings
+from gateway.core.text import file_id, file_key, listing
+from gateway.core.times import parse_duration
+
+
+class Gates:
+    """Builds the state of any gate of one engagement."""
+
+    def __init__(
+        self,
+        slug: str,
+        manifest: Manifest | None,
+        filed: Mapping[str, Filed],
+        files: Files,
+        settings: Settings,
+        *,
+        named: str,
+        now: datetime,
+    ) -> None:
+        """`filed` is by `file_key`. `named` is the caller's name for the engagement, which may be a link to it."""
+        self.named, self.now = named, now
+        self.slug, self.manifest, self.filed, self.files, self.settings = slug, manifest, filed, files, settings
+        self._states: dict[str, GateState] = {}
+
+    def in_play(self) -> dict[str, GateState]:
+        """The gates that are halted, have or should have a record, or are said to be passed."""
+        manifest = self.manifest
+        described = manifest.gates if manifest else {}
+        ids = dict.fromkeys(gate.id for gate in described.values() if _in_play(gate))
+        by_key = {file_key(gate): gate for gate in described} if self.filed else {}
+        for key, filed in self.filed.items():
+            if known := filed.record or filed.remembered:
+                ids[known.gate] = None
+            elif filed.problem:
+                ids[by_key.get(key, filed.name)] = None
+        order = {gate: index for index, gate in enumerate(described)}
+        states = {gate: self.state(gate) for gate in sorted(ids, key=lambda gate: order.get(gate, len(order)))}
+        if manifest and manifest.run_halted:
+            self._spread_run_halt(manifest, states)
+        sharing: dict[str, list[str]] = {}
+        for gate in states:
+            sharing.setdefault(file_key(gate), []).append(gate)
+        for gates in sharing.values():
+            for gate in gates if len(gates) > 1 else ():
+                if not states[gate].record:
+                    message = f"The gates {listing(f'`{one}`' for one in gates[:3])} would share one record file."
+                    problem = Problem(message, f"Rename `{gate}`.", line=states[gate].gate.line)
+                    states[gate] = replace(states[gate], clash=problem)
+        return states
+
+    def _spread_run_halt(self, manifest: Manifest, states: dict[str, GateState]) -> None:
+        explained = False
+        for gate, state in states.items():
+            if state.live and state.live.context.was_during(manifest.current_phase):
+                states[gate] = replace(state, halt="direct" if state.halt == "direct" else "run")
+                explained = True
+            elif state.halt and not state.current:
+                explained = True
+        if not explained:
+            state = states.get(manifest.current_gate) or self.state(manifest.current_gate)
+            states[state.id] = state if state.halt else replace(state, halt="run" if state.live else "run_alone")
+
+    def state(self, gate_id: str) -> GateState:
+        if gate_id not in self._states:
+            self._states[gate_id] = self._work_out(gate_id)
+        return self._states[gate_id]
+
+    def _work_out(self, gate_id: str) -> GateState:
+        gate = self.manifest.gate(gate_id) if self.manifest else Gate(id=gate_id)
+        filed = self.filed.get(file_key(gate_id)) or Filed(name=file_id(gate_id))
+        if (owner := filed.record or filed.remembered) and owner.gate != gate_id:
+            filed = Filed(name=filed.name)
+        last = filed.record.last if filed.record else None
+        # An unreadable manifest says nothing, and lifting a council halt takes its wording away.
+        as_asked = last and (self.manifest is None or (gate_id == COUNCIL and not gate.halts))
+        details = _details_of(last.request) if last and as_asked else gate.details
+        artifacts, problems = gather(details.artifacts, self.files)
+        request = Request(
+            engagement=self.slug,
+            gate=gate_id,
+            title=details.title,
+            summary=details.summary,
+            reason=details.reason,
+            attempt=details.attempt,
+            requested_at=details.requested_at,
+            fields=details.fields,
+            artifacts=artifacts,
+            exclude=details.exclude,
+            requested_by=details.requested_by,
+            expire_after=details.expire_after if parse_duration(details.expire_after) else "",
+            call=details.call,
+            refs=details.refs,
+        )
+        request = _as_recorded(request, last.request) if last else request
+        policy = self.settings.policy_for(self.slug, gate_id, request.requested_by, tool=request.tool)
+        state = GateState(gate=gate, filed=filed, request=request, policy=policy, clash=_unusable_id(gate))
+        state = replace(state, show_context=self.settings.shows_context(request))
+        asked = state.live if gate.halts else last
+        state = replace(state, request=with_halt_reason(request, gate, asked.digest if asked else None))
+        state = self._with_run_reason(replace(state, passkeys=self._passkeys(gate_id, request.tool)))
+        live = state.live
+        if gate.halts or (self.manifest is None and live):
+            state = replace(state, halt="direct")
+        elif live and live.reopened and live.status is RoundStatus.PENDING:
+            state = replace(state, halt="reopened")
+        if live and live.digest == state.request.digest:
+            # `requested_by` is no part of the digest, so a later edit of it must not change who may answer.
+            state = replace(state, policy=policy_of_open(live, self.settings, self.slug))
+        unshown = nothing_to_show(gate, state.request, last.digest if last else None, self.files.expand)
+        # What people have been shown already is not held back again.
+        if not (last and last.digest == state.request.digest and (live or not gate.halts)):
+            state, unfit = self._held_back(state, details)
+            problems += unfit
+        blocked = (
+            *details.problems,
+            *problems,
+            *unshown,
+            *_bad_deadline(state),
+            *(self._unmet_policy(state) or self._too_few_passkeys(state)),
+        )
+        return replace(state, blocked=blocked, notices=tuple(self._notices(state)))
+
+    def _held_back(self, state: GateState, details: Details) -> tuple[GateState, list[Problem]]:
+        """A secret loses its hash, like a file that cannot be read, so that nothing ever stores it."""
+        request, rule = state.request, self.settings.rule_of(state.request)
+        secrets = secrets_among(request.artifacts, details.artifacts, self.files)
+        if secrets:
+            kept = tuple(Artifact(one.path, "", 0) if one.path in secrets else one for one in request.artifacts)
+            state = replace(state, request=replace(request, artifacts=kept))
+        documents = flagged(state.request.artifacts, rule.block_flags if rule else (), self.files)
+        return state, [*secrets.values(), *(replace(problem, line=state.gate.line) for problem in documents)]
+
+    def _passkeys(self, gate_id: str, tool: str) -> Verifier | None:
+        """The caller's name comes first, or a symlink could lead it to a looser policy."""
+        found = (Verifier.of(self.settings, name, gate_id, self.now, tool) for name in (self.named, self.slug))
+        return next(filter(None, found), None)
+
+    def _notices(self, state: GateState) -> Iterator[Problem]:
+        """Of what an orchestrator may believe that reviewers see, or that the gateway heeds."""
+        requested_by, filed = state.request.requested_by, state.filed
+        if requested_by and state.gate.halts and not self.settings.requesters(requested_by):
+            said = (
+                f"Gate `{state.id}` is requested by `{requested_by[:100]}`, who is none of the people in the settings."
+            )
+            cure = "Nobody is kept from approving it. If it is a reviewer, give their id."
+            yield Problem(said, cure, line=state.gate.line)
+        for field in (one for one in state.gate.details.fields if one.unheeded) if state.gate.halts else ():
+            said = f"The field `{field.id}` has {listing(f'`{key}`' for key in field.unheeded)}, which is not enforced."
+            yield Problem(said, "Check that yourself, or use a constraint that the manual lists.", line=state.gate.line)
+        if state.pending_round or (state.halt and not state.current):
+            yield from _unheeded_deadline(state)
+        for path in filed.set_aside:
+            said = f"{filed.path} is where the gateway keeps its record. What was written there is now in this file."
+            cure = "No reviewer sees it: put the question in the halt's `title` and `summary`, and remove this file."
+            yield Problem(said, cure, path)
+        if filed.earlier:
+            status = filed.earlier.last.status.words
+            yield Problem(
+                f"Gate `{state.id}` was {status} in an earlier folder of this name. That does not count here."
+            )
+
+    def _with_run_reason(self, state: GateState) -> GateState:
+        """A top-level halt gives its reason where it alone asks. An open round stays as it was asked."""
+        manifest, request = self.manifest, state.request
+        if not (manifest and manifest.run_reason and state.id == manifest.current_gate):
+            return state
+        fuller = replace(request, reason=f"{request.reason}\n\n{manifest.run_reason}".strip())
+        asked = state.live.digest if state.live else None
+        alone = not state.gate.halts and asked != request.digest
+        return replace(state, request=fuller) if alone or asked == fuller.digest else state
+
+    def _too_few_passkeys(self, state: GateState) -> list[Problem]:
+        live = state.live
+        decided = live and live.digest == state.request.digest and live.status is not RoundStatus.PENDING
+        problem = state.passkeys.shortage(state.policy) if state.passkeys and not decided else None
+        return [problem] if problem else []
+
+    def _unmet_policy(self, state: GateState) -> list[Problem]:
+        live, formless = state.live, bool(state.request.fields) and state.policy.by_reply_only
+        round_ = None
+        if live and live.digest == state.request.digest:
+            round_ = replace(live, policy=state.policy)
+            gone = {
+                name for one in round_.stages for name in one.approvers if not self.settings.admits(name, self.slug)
+            }
+            if live.status is not RoundStatus.PENDING or (round_.tally.can_finish(gone) and not formless):
+                return []
+        elif can_be_met(state.policy.stages) and not formless:
+            return []
+        rule = self.settings.rule_of(state.request)
+        message, cure = "Nobody may approve it.", "Add a policy with `approvers`, or mark a person `operator: true`."
+        if formless:
+            message, cure = "It has fields, which no reply can fill in.", "Add `web` to its policy's `decide_via`."
+        elif short := why_short(rule, round_, self.settings, self.slug):
+            message, cure = short
+        elif state.policy.barred:
+            message = f"Its policy cannot be met without {listing(state.policy.barred)}, who requested it."
+            cure = "Add an approver, or set `allow_self_approval: true` in its policy."
+        elif any(stage.approvers for stage in state.policy.stages):
+            message = "Too few of its approvers are left."
+            cure = "Ask a person to reassign it, or to add approvers to its policy."
+        file = str(self.settings.file or "hitl.yaml")
+        return [Problem(message, cure, file=file, line=rule.line if rule else None)]
+
+
+def _as_recorded(request: Request, recorded: Request) -> Request:
+    """Release 0.1.0 listed more files and read fewer constraints. Its round matches if nothing else differs."""
+    litter = recorded_litter(recorded.artifacts, request.artifacts)
+    fields = recorded.fields if recorded.fields == request.fields_as_first_read else request.fields
+    if not litter and fields == request.fields:
+        return request
+    as_then = replace(request, artifacts=(*request.artifacts, *litter), fields=fields)
+    # A halt's reason is settled afterwards.
+    return as_then if replace(as_then, reason=recorded.reason).digest == recorded.digest else request
+
+
+def _bad_deadline(state: GateState) -> list[Problem]:
+    """What is on record already stays as it was asked."""
+    said, last = state.gate.details.expire_after, state.last
+    if not said or state.request.expire_after or (last and last.digest == state.request.digest):
+        return []
+    return [Problem(f"Its `expire_after` is `{said}`.", "Write a duration such as 15m or 2h.", line=state.gate.line)]
+
+
+def _unheeded_deadline(state: GateState) -> Iterator[Problem]:
+    wanted, most = parse_duration(state.request.expire_after), state.policy.expire_after
+    if state.current and wanted != parse_duration(state.current.request.expire_after):
+        yield Problem("A deadline stays as its round opened.", "For another `expire_after`, give a new `attempt`.")
+    elif wanted and most and wanted > most:
+        yield Problem("`expire_after` is longer than the policy's, so the policy's applies.")
+
+
+def _in_play(gate: Gate) -> bool:
+    return gate.passed_unasked or any(place.halted or place.claims_approval for place in gate.places)
+
+
+def _details_of(request: Request) -> Details:
+    return Details(
+        title=request.title,
+        summary=request.summary,
+        reason=request.reason,
+        attempt=request.attempt,
+        requested_at=request.requested_at,
+        requested_by=request.requested_by,
+        refs=request.refs,
+        fields=request.fields,
+        exclude=request.exclude,
+        artifacts=tuple(ArtifactRef(artifact.path) for artifact in request.artifacts),
+    )
+
+
+def _unusable_id(gate: Gate) -> Problem | None:
+    if gate.details.call:
+        return None
+    name = gate.id if is_call(gate.id) else file_id(gate.id)
+    if name and len(name.encode()) <= limits.GATE_ID_BYTES and not name.startswith((".hitl", "._")):
+        return None
+    cure = f"Use 1 to {limits.GATE_ID_BYTES} bytes that do not start with `.hitl` or `._`."
+    return Problem("Its id cannot be a file name.", cure, line=gate.line)

@@ -189,7 +189,9 @@ def test_schemathesis_finds_nothing(tmp_path):
         options = "--checks all --exclude-path /events --seed 5 --max-examples 25 --generation-database none"
         quick = "--phases examples,coverage,fuzzing --suppress-health-check all --request-timeout 60"
         output = run([*command, "-H", f"Authorization: Bearer {secret}", *options.split(), *quick.split()], tmp_path)
-        assert "Tested: 4" in output and "Traceback" not in project.log
+        paths = httpx.get(command[-1], headers={"Authorization": f"Bearer {secret}"}).json()["paths"]
+        calls = sum(len(methods) for path, methods in paths.items() if path != "/events")
+        assert calls >= 4 and f"Tested: {calls}" in output and "Traceback" not in project.log
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")

@@ -7,6 +7,7 @@ import pytest
 
 from gateway import Client, GatewayError
 from gateway.core.check.verdict import echoed
+from gateway.core.gate.policy import Stage, Tally
 from gateway.core.gate.seats import seats
 from gateway.core.record.chain import append
 from gateway.core.record.events import Act, Adopted, Draft, Ended, Opened, RoundStatus
@@ -265,3 +266,19 @@ def test_a_later_approval_stops_covering_an_input_as_soon_as_it_is_cancelled(wor
     assert world.code(gate="b") == 13
     world.later()
     assert world.code(gate="b") == 13
+
+
+def test_an_attempt_that_was_only_written_into_the_manifest_after_the_halt_has_no_approval(used):
+    save(used, "running", "Pay 100, attempt: B")
+    assert hitl(used.root, "check", "acme", "--gate", "pay", "--attempt", "B").code == 11
+
+
+def test_a_record_that_does_not_verify_is_said_to_every_caller(world):
+    approved(world)
+    world.edit("acme", "Dana Reyes", "Someone Else", RECORD)
+    assert hitl(world.root, "check", "acme", "--gate", GATE, "--attempt", "A").code == 13
+
+
+def test_a_later_stage_counts_nothing_before_the_earlier_one_is_met():
+    tally = Tally.of([Stage(("sam",)), Stage(("dana",))], ["dana"])
+    assert (tally.counted, tally.complete, Tally.of([], []).complete) == ((), False, False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import partial
 
 from gateway.core.conversation.judging import judge, receipt
 from gateway.core.errors import HitlError
@@ -22,11 +23,15 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def decide(
-    gateway: Gateway, answer: Answer, objection: Callable[[Snapshot], Outcome | None] = lambda _: None
+    gateway: Gateway,
+    answer: Answer,
+    objection: Callable[[Snapshot], Outcome | None] = lambda _: None,
+    later: Callable[[Callable[[], None]], None] = lambda work: work(),
 ) -> Outcome:
     """Blocks on the disk. When it says `accepted`, the vote is durable; the manifest entry follows.
 
-    `objection` is the channel's own check, made on the same reading under the same lock.
+    `objection` is the channel's own check, made on the same reading under the same lock. `later` is given the
+    work that follows an answer, so that a page can reply to the person first.
     """
     try:
         with gateway.locked(answer.engagement, answer.gate) as snapshot:
@@ -39,7 +44,7 @@ def decide(
         if isinstance(error, Unconfirmed):
             words = "Your answer was written, but the disk did not confirm it. Please send it again soon."
         return Outcome("unavailable", words, cause=str(error))
-    changed(gateway, answer.engagement, answer.gate)
+    later(partial(changed, gateway, answer.engagement, answer.gate))
     return outcome
 
 

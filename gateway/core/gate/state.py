@@ -92,7 +92,7 @@ class GateState:
     def record(self) -> Record | None:
         return self.filed.record
 
-    @property
+    @cached_property
     def last(self) -> Round | None:
         return self.record.last if self.record else None
 
@@ -100,7 +100,7 @@ class GateState:
     def rounds(self) -> Sequence[Round]:
         return self.record.present_rounds if self.record else ()
 
-    @property
+    @cached_property
     def taken(self) -> bool:
         return self.last is not None and (self.last.taken or self.last.number in self.filed.taken)
 
@@ -124,12 +124,12 @@ class GateState:
         marks = [one for one in self.filed.cancelled if one.round >= self.cancellation.round]
         return not self.halt or any(one.digest == self.request.digest for one in marks)
 
-    @property
+    @cached_property
     def live(self) -> Round | None:
         """The last round, unless it has ended."""
         return self.last if self.last and not (self.last.ended or self.taken) else None
 
-    @property
+    @cached_property
     def current(self) -> Round | None:
         """The round that answers the halt as it stands."""
         return self.live if self.halt and self.live and self.live.digest == self.request.digest else None
@@ -139,7 +139,7 @@ class GateState:
         """The round that speaks for the gate: under a halt, never the answer to an earlier one."""
         return self.current if self.halt else self.last
 
-    @property
+    @cached_property
     def pending_round(self) -> Round | None:
         """The current round while it is undecided, even if the gate is blocked."""
         undecided = self.current and self.current.status is RoundStatus.PENDING and not self.withdrawing

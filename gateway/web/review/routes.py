@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, BackgroundTasks, Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
 from gateway.core.audience.rounds import was_put_to
@@ -28,6 +29,7 @@ from gateway.services.decide import decide
 from gateway.services.snapshot import Snapshot
 from gateway.store.state.links import Link
 from gateway.web.brand import of_link
+from gateway.web.guards import FORM_BYTES
 from gateway.web.review import inbox
 from gateway.web.review.attachments import attachment_routes
 from gateway.web.review.conversation import (
@@ -70,15 +72,17 @@ def routes(site: Site) -> APIRouter:
         visit = _visit(gateway, token)
         return _page(site, visit, onward=partial(inbox.onward, site, request, visit.link))
 
-    def known(token: str) -> None:
-        """Before the form is read, so that no stranger's upload is."""
-        if gateway.links.by_token(token) is None:
-            _holder(gateway, token)
+    async def known(request: Request, token: str) -> None:
+        """Before an upload is read, so that no stranger's is. A small form is read at once, like any other."""
+        length = request.headers.get("content-length", "")
+        is_small = length.isdecimal() and len(length) < 16 and int(length) <= FORM_BYTES
+        if not is_small and await run_in_threadpool(gateway.links.by_token, token) is None:
+            await run_in_threadpool(_holder, gateway, token)
 
     @router.post("/r/{token}", dependencies=[Depends(known)])
-    def answer(token: str, typed: Annotated[TypedForm, Depends(read_form)]) -> Response:
+    def answer(token: str, typed: Annotated[TypedForm, Depends(read_form)], later: BackgroundTasks) -> Response:
         try:
-            return _posted(site, token, typed)
+            return _posted(site, token, typed, later)
         except LinkRefused as refusal:
             sent = {"problem": refusal.problem, "typed": typed.for_files(()), "firm": of_link(site, token)}
             return site.pages.page("conversation/refused.html", status_code=refusal.status, **sent)
@@ -107,7 +111,7 @@ def routes(site: Site) -> APIRouter:
     return router
 
 
-def _posted(site: Site, token: str, typed: TypedForm) -> Response:
+def _posted(site: Site, token: str, typed: TypedForm, later: BackgroundTasks) -> Response:
     gateway = site.gateway
     if typed.decision in (CONFIRM_REJECT, GO_BACK):
         visit = _visit(gateway, token)
@@ -117,7 +121,7 @@ def _posted(site: Site, token: str, typed: TypedForm) -> Response:
         if isinstance(judged, Outcome):
             return site.pages.redirect("r", token) if judged.recorded else _page(site, visit, typed, judged)
         return _page(site, visit, typed)
-    outcome = _answer(gateway, *_holder(gateway, token), typed)
+    outcome = _answer(gateway, *_holder(gateway, token), typed, later)
     if not outcome.recorded:
         return _page(site, _visit(gateway, token), typed, outcome)
     if typed.decision == QUESTION and holds_more_than_a_question(typed, (visit := _visit(gateway, token)).shown):
@@ -203,7 +207,7 @@ def _as_answer(link: Link, number: int, typed: TypedForm) -> Answer:
     )
 
 
-def _answer(gateway: Gateway, link: Link, person: Person, typed: TypedForm) -> Outcome:
+def _answer(gateway: Gateway, link: Link, person: Person, typed: TypedForm, later: BackgroundTasks) -> Outcome:
     if typed.round is None or not typed.digest:
         return Outcome("invalid", "Nothing was recorded: the form was incomplete. Please answer again.")
     answer = _as_answer(link, typed.round, typed)
@@ -217,7 +221,7 @@ def _answer(gateway: Gateway, link: Link, person: Person, typed: TypedForm) -> O
             return None
         return Outcome("changed", "This link is for another round of the request. This answer was not recorded.")
 
-    return decide(gateway, answer, objection)
+    return decide(gateway, answer, objection, later.add_task)
 
 
 def _cancelled(visit: _Visit) -> Cancelled | Cancellation | None:

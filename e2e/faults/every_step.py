@@ -74,14 +74,17 @@ def restoring_the_record(rig, slug, step):
 WORK = (starting, opening_and_sending, deciding, repairing_the_entry, restoring_the_record)
 
 
-def kill_at_every_step(folder, work):
-    """`work` yields once, with a test of whether it got through. What follows runs after the restart."""
+def kill_at_every_step(folder, work, named=()):
+    """`work` yields once, with a test of whether it got through. What follows runs after the restart.
+
+    Other threads' steps shift the count, so a step that happens only once can be missed unless it is `named`.
+    """
     with rig_in(folder) as rig:
         # A receipt's steps would be counted among those of the next trial, unless the trial waits for it.
         rig.configure(policy={"receipts": work is deciding})
         rig.start()
-        for step in itertools.count(1):
-            slug = f"n{step}"
+        for step in itertools.chain(sorted(named), itertools.count(1)):
+            slug = f"n{step}".replace(" ", "-")
             trial = work(rig, slug, step)
             through = next(trial)
             until(lambda through=through: not rig.running or through(), f"step {step}")

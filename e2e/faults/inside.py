@@ -75,7 +75,7 @@ def _obey(control):
 def _step(name):
     global _done
     _done = step = next(_steps)
-    if step == _fatal_step:
+    if _fatal_step in (step, name):
         os.write(2, f"killed at: {name}\n".encode())
         os.kill(os.getpid(), signal.SIGKILL)
 
@@ -112,7 +112,7 @@ def _count_steps():
 
 @fault
 def die_at(number):
-    """SIGKILL just before that many more durable steps are done. None calls it off."""
+    """SIGKILL just before that many more durable steps are done, or the next of that name. None calls it off."""
     global _steps, _fatal_step
     _fatal_step, _steps = None, itertools.count(1)
     _fatal_step = number

@@ -12,4 +12,6 @@ MUST_MEET = {
 
 @pytest.mark.parametrize("work", MUST_MEET)
 def test_the_work_is_finished_after_a_restart(tmp_path, work):
-    assert set(every_step.kill_at_every_step(tmp_path, work)) >= MUST_MEET[work]
+    assert (
+        set(every_step.kill_at_every_step(tmp_path, work, MUST_MEET[work] & {"send", "after send"})) >= MUST_MEET[work]
+    )

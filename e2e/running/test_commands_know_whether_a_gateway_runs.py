@@ -40,5 +40,5 @@ def test_doctor_fails_settings_under_which_nobody_may_approve(tmp_path):
     assert doctor(project)["policies"].startswith("failed: Nobody may approve")
     project.write_settings(people + "policies:\n  - {match: {gate: design*}, approvers: [dana]}\n")
     assert doctor(project)["policies"].startswith("warning")
-    project.write_settings(people + "policies:\n  - approvers: [dana]\n")
+    project.write_settings(people.replace("}", ", operator: true}") + "policies:\n  - approvers: [dana]\n")
     assert "policies" not in doctor(project)

@@ -11,7 +11,11 @@ import time
 from e2e.support.harness import PATIENCE
 
 # A terminal that the program controls, as a shell gives it: hidden input and Ctrl-C need that.
-IN_TERMINAL = "import os; os.login_tty(os.dup(0)); from gateway.cli import main; main()"
+# A test run that was started in the background hands down an ignored SIGINT.
+IN_TERMINAL = (
+    "import os, signal; os.login_tty(os.dup(0)); signal.signal(signal.SIGINT, signal.default_int_handler); "
+    "from gateway.cli import main; main()"
+)
 
 
 class Terminal:

@@ -160,9 +160,10 @@ def test_the_sender_hears_of_flags_and_a_policy_can_block_on_them(world, forbidd
     assert code == 10 or "talk.pptx has speaker notes" in problem(world)
 
 
-def test_a_document_that_cannot_be_checked_does_not_pass_block_flags(world):
+@pytest.mark.parametrize("name", ["talk.pptx", "talk.ppt"])
+def test_a_document_that_cannot_be_checked_does_not_pass_block_flags(world, name):
     world.configure(f"{PEOPLE}policies:\n  - {{approvers: [dana], block_flags: [notes]}}\n")
-    ask(world, "--artifact", "talk.pptx", files={"talk.pptx": deck()[:500]})
+    ask(world, "--artifact", name, files={name: deck()[:500]})
     assert "cannot be checked" in problem(world)
 
 

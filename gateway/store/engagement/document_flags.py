@@ -11,6 +11,8 @@ from gateway.core.request.model import Artifact
 from gateway.documents.flags import Flag
 
 _MOST_ENTRIES = 5000
+_UNREAD = (".doc", ".dot", ".rtf", ".odt", ".ppt", ".pps", ".odp", ".xlsb")
+"""These can hold notes and comments too, and no reader can say whether they do."""
 _known: dict[tuple[str, str], frozenset[Flag] | str] = {}
 """By hash and suffix: the flags, or why they cannot be had."""
 
@@ -20,7 +22,7 @@ def flags_of(artifact: Artifact, read: Callable[[str, int], bytes]) -> frozenset
     found = _known[key] if key in _known else _find(artifact, read, key)
     if isinstance(found, str):
         return Problem(
-            f"{artifact.path} cannot be checked for hidden content. {found}", "Save it anew, or ask a person."
+            f"{artifact.path} cannot be checked for hidden content. {found}", "Save it anew as docx, xlsx, pptx or PDF."
         )
     return found
 
@@ -32,7 +34,7 @@ def _find(artifact: Artifact, read: Callable[[str, int], bytes], key: tuple[str,
     from gateway.documents.registry import format_of
 
     if format_of(artifact.path) is None:
-        return frozenset()
+        return "This kind of file is not read." if key[1] in _UNREAD else frozenset()
     if hashlib.sha256(content := read(artifact.path, artifact.size)).hexdigest() != artifact.sha256:
         return "It is still changing."
     found: frozenset[Flag] | str

@@ -91,7 +91,7 @@ def test_a_revision_and_then_an_approval_taken_once(project, client, slug, tmp_p
     result = client.check(slug)
     as_json = json.loads(json.dumps(dataclasses.asdict(result)))
     printed = json.loads(project.hitl("check", slug, "--json").stdout)
-    assert as_json == {**printed, "exit_code": 0, "changed": False}
+    assert as_json == {**printed, "exit_code": 0, "changed": False, "flags": {}}
     assert result.gate.earlier_comments[0].comment == "Thin."
 
 

@@ -75,6 +75,10 @@ class ConfiguredChannels:
                 " answer by reply or button where their channel has them. Set `public_url` to give them the page too."
             )
 
+    def private_channel(self, person: str) -> str:
+        """The first of their channels that nobody else reads."""
+        return next((route.name for route in self.routes(person) if route.private), CONSOLE)
+
     def routes(self, person: str) -> tuple[Route, ...]:
         """In the order in which they are tried. The console is always among them."""
         return self._routes.get(person, ())

@@ -7,7 +7,6 @@ from datetime import timedelta
 from gateway.core.delivery.effects import Effect
 from gateway.core.record.events import LinkRevoked
 from gateway.services.access.links import issue
-from gateway.services.delivery.configured_channels import CONSOLE
 from gateway.services.delivery.outbox import Outbox, new_id
 from gateway.services.snapshot import Snapshot
 from gateway.store.state.links import Link
@@ -45,13 +44,12 @@ class InboxLinks:
 
     def _intend(self, link: Link) -> None:
         outbox, now, effect_id = self._outbox, self._outbox.gateway.now(), new_id()
-        channel = next((route.name for route in outbox.configured.routes(link.person) if route.private), CONSOLE)
         outbox.ledger.save(
             Effect(
                 id=effect_id,
                 intent=effect_id,
                 kind="digest",
-                channel=channel,
+                channel=outbox.configured.private_channel(link.person),
                 person=link.person,
                 by_hand=True,
                 token=link.token,

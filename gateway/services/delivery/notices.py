@@ -18,7 +18,6 @@ from gateway.core.record.events import SignedEvent
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.services.access.links import review_link, url_of
-from gateway.services.delivery.configured_channels import CONSOLE
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.snapshot import Snapshot
 from gateway.store.state.notices import Notices, Words
@@ -74,7 +73,7 @@ class NoticePlanner:
             id=intent,
             intent=intent,
             kind="notice",
-            channel=next((route.name for route in outbox.configured.routes(notice.person) if route.private), CONSOLE),
+            channel=outbox.configured.private_channel(notice.person),
             created=now,
             at=now,
             due=now,

@@ -1,8 +1,14 @@
 import json
+import signal
+import weakref
 from contextlib import closing
 
+import pytest
+
+from gateway.cli.orchestrator.follow import until_stopped
 from gateway.integrations.follow.command import Command
 from gateway.integrations.follow.engagement import Followed
+from gateway.integrations.follow.follower import Follower
 from gateway.integrations.follow.memory import Memory
 
 GATE = "design-signoff"
@@ -103,3 +109,18 @@ def test_an_unreadable_manifest_is_reported_and_loses_nothing(shop):
     assert done.code == 1 and "manifest.yaml, line" in done.text
     shop.write("acme", "manifest.yaml", whole)
     assert follow(shop) == [f"acme {GATE} proceed 1 decision"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_stops_it_also_in_a_finalizer_where_python_drops_exceptions(shop, number):
+    def followed(slug):
+        weakref.finalize(Command("true"), signal.raise_signal, number)
+        return Followed(slug, shop.client, memory, command, print, None, True)
+
+    command, before = Command("true"), signal.signal(number, signal.SIG_DFL)
+    try:
+        with closing(Memory(shop.root / "place")) as memory, pytest.raises(SystemExit) as stopped:
+            until_stopped(Follower(followed, command, once=True), [shop.add()])
+    finally:
+        signal.signal(number, before)
+    assert stopped.value.code == 128 + number

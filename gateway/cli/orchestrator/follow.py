@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 import signal
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import closing
@@ -32,6 +31,8 @@ from gateway.services.context import real_time
 from gateway.store.engagement.names import is_slug, own_name
 from gateway.store.user_state import user_state
 from gateway.watcher.file_events import FileEvents
+
+_STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def follow(
             if not once:
                 threading.Thread(target=_listen, args=[source, follower], daemon=True).start()
                 complain(f"Following {slug or 'every engagement'} at {source.name}.")
-            if not _until_stopped(follower, source.slugs):
+            if not until_stopped(follower, source.slugs):
                 raise typer.Exit(1)
 
 
@@ -107,10 +108,11 @@ def _listen(source: _Source, follower: Follower) -> None:
         follower.fail(error)
 
 
-def _until_stopped(follower: Follower, slugs: list[str]) -> bool:
+def until_stopped(follower: Follower, slugs: list[str]) -> bool:
     """A signal that is ignored, as under nohup, stays so."""
-    heeded = [how for how in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(how) != signal.SIG_IGN]
-    before = {how: signal.signal(how, lambda number, _: sys.exit(128 + number)) for how in heeded}
+    heeded = [how for how in _STOPS if signal.getsignal(how) != signal.SIG_IGN]
+    # A handler that raised would be lost whenever it interrupted a finalizer.
+    before = {how: signal.signal(how, lambda number, _: follower.fail(SystemExit(128 + number))) for how in heeded}
     try:
         return follower.run(slugs)
     finally:

@@ -17,10 +17,12 @@ AT_ONCE = 16
 GRACE = 10.0
 """Seconds that a run has to end after the follower is stopped."""
 _LONGEST_OUTAGE_PAUSE = 30.0
+_LONGEST_WAIT = 1.0
+"""A signal that reaches another thread does not end this one's wait."""
 
 
 class Follower:
-    """`hint` and `fail` may be called from any thread. All else happens on the one that calls `run`."""
+    """`hint` and `fail` may be called from any thread or signal handler. All else happens on the thread of `run`."""
 
     def __init__(self, followed: Callable[[str], Followed], command: Command, *, once: bool) -> None:
         self._make, self._command, self._once = followed, command, once
@@ -57,16 +59,16 @@ class Follower:
         at = time.monotonic() + pause
         self._due[slug] = min(at, self._due.get(slug, at))
 
-    def _start_due(self) -> float | None:
-        """Gives the seconds until another is due."""
-        now, soonest = time.monotonic(), None
+    def _start_due(self) -> float:
+        """Gives the seconds for which to wait."""
+        now, soonest = time.monotonic(), _LONGEST_WAIT
         for slug, at in [*self._due.items()]:
             if len(self._running) >= AT_ONCE:
-                return None
+                break
             if slug in self._running:
                 continue
             if at > now:
-                soonest = min(at - now, soonest or at - now)
+                soonest = min(at - now, soonest)
                 continue
             del self._due[slug]
             if slug not in self._followed:

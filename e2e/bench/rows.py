@@ -215,7 +215,7 @@ class Bench(ExitStack):
             times["import"].append(_run(sys.executable, "-c", "import fastapi")[0])
             times["graph"].append(_run(sys.executable, "-m", "e2e.bench.graph", database, "resume", thread)[0])
         check, fastapi, graph = (samples[1:] for samples in times.values())
-        yield against("`hitl check`, whole process", check, "`import fastapi`", fastapi, 0.75)
+        yield against("`hitl check`, whole process", check, "`import fastapi`", fastapi, 0.5)
         yield against("`hitl check`, whole process", check, "a new LangGraph process resuming", graph, 1)
         yield Figure("LangGraph in a running process: pause", milliseconds(paused))
         yield Figure("LangGraph in a running process: resume", milliseconds(resumed))

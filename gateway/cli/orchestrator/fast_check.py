@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -56,4 +58,6 @@ def run_if_plain(args: list[str]) -> None:
             own = Own.named(given.get("--gate"), given.get("--attempt"), given.get("--digest"))
         except HitlError:
             return
+        # It writes nothing, so Python need not take every class apart as it exits.
+        atexit.register(gc.freeze)
         run_check(slugs[0], given.get("--gate"), own, as_json, config, folder)

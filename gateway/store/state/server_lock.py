@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import fcntl
 import os
-import socket
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -45,7 +44,7 @@ def _lock(fd: int) -> bool:
 
 def note_address(note: Path, settings: Settings) -> None:
     """`running_at` takes the address from the note's last word."""
-    who = f"process {os.getpid()} on {socket.gethostname()}"
+    who = f"process {os.getpid()} on {os.uname().nodename}"
     note.write_bytes(os.fsencode(f"{who}, {_serving(settings.engagements)} at {settings.url}\n"))
 
 

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from gateway.core.gate.policy import Tally
 from gateway.core.gate.waits import turning_points
 from gateway.core.record.events import PolicyChanged, Vote
-from gateway.core.record.rounds import Round
+from gateway.core.record.rounds import Round, replay
 
 
 def was_put_to(round_: Round, person: str) -> bool:
-    """Whether they answered, or ever could have. Someone who is kept for a later stage could not."""
-    if any(vote.person == person for _, vote in round_.events_of(Vote)):
-        return True
-    return round_.was_asked and any(_has_turn(then, person) for _, then in turning_points(round_))
+    return person in put_to(round_)
 
 
-def _has_turn(round_: Round, person: str) -> bool:
-    tally = round_.tally
-    if tally.stage is None or person not in tally.awaited:
-        return False
-    needed_later = any(person in stage.approvers for stage in tally.stages[tally.stage + 1 :])
-    return not needed_later or Tally.of(tally.stages, [*tally.counted, person]).can_finish()
+def put_to(round_: Round) -> Iterator[str]:
+    """Those who answered, or ever could have, some more than once. Someone who is kept for a later stage could not."""
+    yield from (vote.person for _, vote in round_.events_of(Vote))
+    for _, then in turning_points(round_) if round_.was_asked else ():
+        yield from _whose_turn(then.tally)
+
+
+def _whose_turn(tally: Tally) -> list[str]:
+    if tally.stage is None:
+        return []
+    later = {name for stage in tally.stages[tally.stage + 1 :] for name in stage.approvers}
+    can_finish = Tally.of(tally.stages, tally.counted).next_approval_test()
+    return [name for name in tally.awaited if name not in later or can_finish(name, name)]
 
 
 def is_draft(round_: Round) -> bool:
@@ -37,11 +41,11 @@ def _turn(round_: Round) -> int:
     return len(round_.stages) - 1 if stage is None else stage
 
 
-def _stage_of(round_: Round, place: str) -> int | None:
-    """The stage that this approver counted in, or else the last so far that names them."""
-    counted = (index for index, names in enumerate(round_.tally.filled) if place in names)
-    named = (index for index in range(_turn(round_), -1, -1) if place in round_.stages[index].approvers)
-    return next(counted, next(named, None))
+def _stages_by_place(round_: Round) -> dict[str, int]:
+    """The stage that each approver counted in, or else the last so far that names them."""
+    so_far = round_.stages[: _turn(round_) + 1]
+    named = {name: index for index, stage in enumerate(so_far) for name in stage.approvers}
+    return named | {name: index for index, names in enumerate(round_.tally.filled) for name in names}
 
 
 def of_own_stage(round_: Round, person: str, places: Collection[str] = ()) -> list[Vote]:
@@ -49,23 +53,20 @@ def of_own_stage(round_: Round, person: str, places: Collection[str] = ()) -> li
     own = round_.vote_of(person)
     mine = {own.seat} if own else {person, *places}
 
-    def shares_stage(vote: Vote, then: Round) -> bool:
-        stage = _stage_of(then, vote.seat)
-        return len(then.stages) == 1 or (stage is not None and any(_stage_of(then, one) == stage for one in mine))
+    def sharing_a_stage(then: Round) -> set[str]:
+        if len(then.stages) == 1:
+            return {vote.seat for vote in round_.votes}
+        stage_of = _stages_by_place(then)
+        my_stages = {stage_of.get(place) for place in mine}
+        return {place for place, stage in stage_of.items() if stage in my_stages}
 
-    return [
-        vote
-        for vote in round_.votes
-        if vote.person == person or (shares_stage(vote, round_) and shares_stage(vote, _as_staged_for(vote, round_)))
-    ]
-
-
-def _as_staged_for(vote: Vote, round_: Round) -> Round:
-    """Under the policy of the vote's own time, so that merging two stages later shows neither the other's words."""
-    policy = next(turning_points(round_))[1].policy
-    for signed in round_.events:
-        if signed.event is vote:
-            break
-        if isinstance(signed.event, PolicyChanged):
-            policy = signed.event.policy
-    return replace(round_, policy=policy)
+    # Also under the policy of the vote's own time, so that merging two stages later shows neither the other's words.
+    today = sharing_a_stage(round_)
+    at_the_time = sharing_a_stage(replace(round_, policy=next(replay(round_))[1].policy))
+    hidden_then = set()
+    for event in (signed.event for signed in round_.events):
+        if isinstance(event, PolicyChanged):
+            at_the_time = sharing_a_stage(replace(round_, policy=event.policy))
+        elif isinstance(event, Vote) and event.seat not in at_the_time:
+            hidden_then.add(id(event))
+    return [one for one in round_.votes if one.person == person or (one.seat in today and id(one) not in hidden_then)]

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from gateway.core.errors import Json
@@ -99,61 +101,83 @@ def _millis(duration: timedelta | None) -> int | None:
 
 def can_be_met(stages: Sequence[Stage], spent: Collection[str] = ()) -> bool:
     """Whether distinct people, none of them `spent`, can fill every place of every stage."""
-    places = [stage.approvers for stage in stages for _ in range(stage.quorum)]
+    gone = set(spent)
+    able = [[name for name in stage.approvers if name not in gone] for stage in stages]
+    unseen = [iter(names) for names in able]
     seated: dict[str, int] = {}
 
-    def seat(place: int, tried: set[str]) -> bool:
-        for person in places[place]:
-            if person not in tried:
-                tried.add(person)
-                if person not in seated or seat(seated[person], tried):
-                    seated[person] = place
-                    return True
+    def fill_one(stage: int, tried: set[int]) -> bool:
+        """With someone who has no place, or else with someone whose own stage can find another."""
+        tried.add(stage)
+        for name in unseen[stage]:
+            if name not in seated:
+                seated[name] = stage
+                return True
+        for name in able[stage]:
+            if seated[name] not in tried and fill_one(seated[name], tried):
+                seated[name] = stage
+                return True
         return False
 
-    return all(seat(place, set(spent)) for place in range(len(places)))
+    # Any order gives the same answer. In this one, few people have to move.
+    tightest_first = sorted(range(len(stages)), key=lambda index: len(able[index]) - stages[index].quorum)
+    return all(fill_one(index, set()) for index in tightest_first for _ in range(stages[index].quorum))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Tally:
     """Approvals set against stages. Each person fills one place in a round, however many stages name them."""
 
     stages: tuple[Stage, ...]
     filled: tuple[tuple[str, ...], ...]
     """For each stage, the approvers whose places are filled."""
+    approved: tuple[str, ...]
+    """In order, also those whose approval fills no place."""
 
     @classmethod
     def of(cls, stages: Sequence[Stage], approvers: Sequence[str]) -> Tally:
-        left = list(dict.fromkeys(approvers))
+        approved = tuple(left := dict.fromkeys(approvers))
         filled: list[tuple[str, ...]] = []
         reached = True
         for stage in stages:
-            counted = tuple(name for name in left if name in stage.approvers)[: stage.quorum] if reached else ()
-            left = [name for name in left if name not in counted]
+            counted = tuple(filter(set(stage.approvers).__contains__, left))[: stage.quorum] if reached else ()
+            for name in counted:
+                del left[name]
             reached = len(counted) == stage.quorum
             filled.append(counted)
-        return cls(tuple(stages), tuple(filled))
+        return cls(tuple(stages), tuple(filled), approved)
+
+    def plus(self, approver: str) -> Tally:
+        """With one more approval. Only the one that ends a stage has the others counted again."""
+        turn, approved = self.stage, (*self.approved, approver)
+        if turn is None or approver in self.approved or approver not in self.stages[turn].approvers:
+            return Tally.of(self.stages, approved)
+        names = (*self.filled[turn], approver)
+        if len(names) == self.stages[turn].quorum:
+            return Tally.of(self.stages, approved)
+        return Tally(self.stages, (*self.filled[:turn], names, *self.filled[turn + 1 :]), approved)
 
     @property
     def stage(self) -> int | None:
         """The index of the stage whose turn it is; None when all have their quorum."""
         return next((i for i, stage in enumerate(self.stages) if len(self.filled[i]) < stage.quorum), None)
 
-    @property
+    @cached_property
     def counted(self) -> tuple[str, ...]:
-        return tuple(name for names in self.filled for name in names)
+        return tuple(chain.from_iterable(self.filled))
 
     @property
     def awaited(self) -> tuple[str, ...]:
         """The approvers of the current stage who have filled no place."""
-        approvers = () if self.stage is None else self.stages[self.stage].approvers
-        return tuple(name for name in approvers if name not in self.counted)
+        approvers, counted = () if self.stage is None else self.stages[self.stage].approvers, set(self.counted)
+        return tuple(name for name in approvers if name not in counted)
 
     @property
     def outstanding(self) -> tuple[str, ...]:
         """The approvers of the current and all later stages who have filled no place."""
         names = dict.fromkeys(name for stage in self.stages[self.stage :] for name in stage.approvers)
-        return tuple(name for name in names if name not in self.counted)
+        counted = set(self.counted)
+        return tuple(name for name in names if name not in counted)
 
     @property
     def needed(self) -> int:
@@ -166,3 +190,22 @@ class Tally:
     def can_finish(self, spent: Collection[str] = ()) -> bool:
         rest = [replace(s, quorum=s.quorum - len(names)) for s, names in zip(self.stages, self.filled, strict=True)]
         return can_be_met(rest, {*self.counted, *spent})
+
+    def next_approval_test(self, spent: Collection[str] = ()) -> Callable[[str, str], bool]:
+        """Says whether the round can still finish once a person has approved in an awaited approver's place.
+
+        People whom the same stages name can change places, so it is worked out once for each such kind of people.
+        """
+        gone = {*self.counted, *spent}
+        kinds: dict[str, int] = {}
+        for index, stage in enumerate(self.stages):
+            kinds |= {name: kinds.get(name, 0) | 1 << index for name in stage.approvers if name not in gone}
+        known: dict[tuple[int, int, bool], bool] = {}
+
+        def can_finish(person: str, place: str) -> bool:
+            case = (kinds.get(person, 0), kinds.get(place, 0), person == place)
+            if case not in known:
+                known[case] = self.plus(place).can_finish({*gone, person})
+            return known[case]
+
+        return can_finish

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from gateway.core.gate.policy import Tally
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
@@ -25,17 +24,16 @@ def seats(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
     tally = round_.tally
     if round_.status is not RoundStatus.PENDING or tally.stage is None:
         return {}
-    approved = [vote.seat for vote in round_.approvals]
-    spent = {*approved, *(vote.person for vote in round_.approvals), *round_.policy.barred}
-    unable = settings.without_passkey if round_.policy.passkey else ()
+    spent = {*tally.approved, *(vote.person for vote in round_.approvals), *round_.policy.barred}
+    can_finish = tally.next_approval_test(spent | settings.without_passkey if round_.policy.passkey else spent)
+    engagement = round_.request.engagement
 
     def fits(person: str, seat: str) -> bool:
         # Someone whom a later stage cannot do without is kept for it.
-        free = settings.admits(person, round_.request.engagement) and person not in spent
-        return free and Tally.of(tally.stages, [*approved, seat]).can_finish({*spent, *unable, person})
+        return person not in spent and settings.admits(person, engagement) and can_finish(person, seat)
 
     found = {name: Seat(name) for name in tally.stages[tally.stage].approvers if fits(name, name)}
-    for name in () if round_.policy.passkey else list(found):
+    for name in () if round_.policy.passkey else [name for name in found if settings.people[name].away_until]:
         delegate = stand_in(name, settings, now)
         if delegate and delegate not in found and fits(delegate, name):
             found[delegate] = Seat(delegate, on_behalf_of=name)

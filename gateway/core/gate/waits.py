@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -16,7 +16,7 @@ from gateway.core.record.events import (
     SignedEvent,
     Vote,
 )
-from gateway.core.record.rounds import Round, rounds_of
+from gateway.core.record.rounds import Round, replay, rounds_of
 
 _ANSWERED = (RoundStatus.APPROVED, RoundStatus.CHANGES_REQUESTED, RoundStatus.REJECTED)
 
@@ -36,18 +36,26 @@ class Wait:
 def turns(round_: Round) -> dict[str, datetime]:
     """By approver, when their turn came: with their stage, an escalation, a reassignment or a change of policy."""
     began: dict[str, datetime] = {}
-    awaited: Sequence[str] = ()
+    awaited: tuple[str, ...] = ()
     for signed, then in turning_points(round_):
-        before, awaited = awaited, then.tally.awaited
+        before, awaited = set(awaited), then.tally.awaited
         began |= {name: signed.at for name in awaited if name not in before}
     return began
 
 
 def turning_points(round_: Round) -> Iterator[tuple[SignedEvent, Round]]:
-    """Each event that may have changed whose turn it is, with the round as it stood then."""
-    for index, signed in enumerate(round_.events):
-        if index == 0 or _can_pass_the_turn(round_, signed):
-            yield signed, round_ if signed is round_.events[-1] else rounds_of(round_.events[: index + 1])[0]
+    """Each event that may have changed whose turn it is, with the round as it stood then, until the next is taken.
+
+    Of a run of votes within one stage, only the last is among them.
+    """
+    points = [round_.events[0], *(signed for signed in round_.events[1:] if _can_pass_the_turn(round_, signed))]
+    steps, stage = replay(round_), None
+    for point, following in zip(points, [*points[1:], None], strict=True):
+        then = round_ if point is round_.events[-1] else next(then for signed, then in steps if signed is point)
+        before, stage = stage, then.tally.stage
+        in_a_run = isinstance(point.event, Vote) and following and isinstance(following.event, Vote)
+        if stage != before or not in_a_run:
+            yield point, then
 
 
 def _can_pass_the_turn(round_: Round, signed: SignedEvent) -> bool:

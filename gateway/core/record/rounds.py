@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import TypeVar, assert_never
+from functools import cached_property
+from typing import Any, TypeVar, assert_never
 
 from gateway.core.errors import Json
 from gateway.core.gate.policy import Policy, Stage, Tally
@@ -84,6 +85,7 @@ class Round:
     reassigned: list[tuple[str, str]] = field(default_factory=list)
     postponements: tuple[Postponed, ...] = ()
     events: list[SignedEvent] = field(default_factory=list)
+    _by_kind: dict[type, list[Any]] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @property
     def adopted(self) -> Act | None:
@@ -94,13 +96,18 @@ class Round:
         """False for a round that only records an adoption, a dismissal or a cancellation."""
         return isinstance(self.events[0].event, Opened)
 
-    def events_of(self, kind: type[E]) -> list[tuple[int, E]]:
+    def events_of(self, kind: type[E]) -> Sequence[tuple[int, E]]:
         """Each with its number in the chain."""
-        return [(signed.seq, signed.event) for signed in self.events if isinstance(signed.event, kind)]
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [(one.seq, one.event) for one in self.events if isinstance(one.event, kind)]
+        return self._by_kind[kind]
 
     @property
     def stages(self) -> tuple[Stage, ...]:
         """The policy's stages after escalation and reassignment, which no passkey signs."""
+        return self.tally.stages
+
+    def _staged(self) -> tuple[Stage, ...]:
         if self.policy.passkey:
             return self.policy.stages
         stages = []
@@ -116,9 +123,9 @@ class Round:
     def approvals(self) -> list[Vote]:
         return [vote for vote in self.votes if vote.decision == "approve" and vote.person not in self.policy.removed]
 
-    @property
+    @cached_property
     def tally(self) -> Tally:
-        return Tally.of(self.stages, [vote.seat for vote in self.approvals])
+        return Tally.of(self._staged(), [vote.seat for vote in self.approvals])
 
     @property
     def held(self) -> timedelta:
@@ -185,13 +192,16 @@ class Round:
     def _count(self, vote: Vote) -> None:
         stage = self.tally.stage
         self.votes.append(vote)
+        if vote.decision == "approve" and vote.person not in self.policy.removed:
+            self.tally = self.tally.plus(vote.seat)
         tally = self.tally
         if vote.decision != "approve":
             # An orchestrator that reads only `comment` must still learn what to change.
             on_files = "\n".join(f"On {note.artifact}: {note.comment}" for note in vote.notes if note.comment)
             self._settle(DECISIONS[vote.decision], vote.at, [vote.person], vote.comment or on_files)
         elif tally.complete:
-            counted = [vote for vote in self.approvals if vote.seat in tally.counted]
+            places = set(tally.counted)
+            counted = [vote for vote in self.approvals if vote.seat in places]
             said = [vote for vote in counted if vote.comment]
             comments = [vote.comment if len(said) == 1 else f"{vote.name}: {vote.comment}" for vote in said]
             self._settle(RoundStatus.APPROVED, vote.at, [vote.person for vote in counted], "\n".join(comments))
@@ -201,6 +211,7 @@ class Round:
     def _retract(self, person: str, at: datetime) -> None:
         stage = self.tally.stage
         self.votes = [vote for vote in self.votes if vote.person != person]
+        self._count_again()
         refused = any(vote.decision != "approve" for vote in self.votes)
         if self.decided_at and self.status in DECISIONS.values() and not refused:
             self.stood_decided += max(at - self.decided_at, timedelta())
@@ -209,8 +220,12 @@ class Round:
         elif self.tally.stage != stage:
             self.stage_since = at
 
+    def _count_again(self) -> None:
+        vars(self).pop("tally", None)
+
     def _apply(self, signed: SignedEvent) -> None:
         self.events.append(signed)
+        self._by_kind.clear()
         event, at, pending = signed.event, signed.at, self.status is RoundStatus.PENDING
         match event:
             case Opened():
@@ -223,12 +238,15 @@ class Round:
                     self._retract(event.person, at)
             case PolicyChanged():
                 self.policy = event.policy
+                self._count_again()
             case Escalated():
                 self.escalated[event.stage] = event.to
+                self._count_again()
             case Postponed():
                 self.postponements += (event,)
             case Reassigned():
                 self.reassigned.append((event.old, event.new))
+                self._count_again()
             case Expired():
                 if pending:
                     self._settle(RoundStatus.EXPIRED, at)
@@ -270,6 +288,14 @@ def rounds_of(events: Sequence[SignedEvent]) -> list[Round]:
             rounds.append(_started(signed))
         rounds[-1]._apply(signed)
     return rounds
+
+
+def replay(round_: Round) -> Iterator[tuple[SignedEvent, Round]]:
+    """Each of its events, with the round as it stood then. That is one object, which the next step changes."""
+    then = _started(round_.events[0])
+    for signed in round_.events:
+        then._apply(signed)
+        yield signed, then
 
 
 def _started(signed: SignedEvent) -> Round:

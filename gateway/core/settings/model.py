@@ -65,7 +65,8 @@ class Person:
         return "*" not in self.engagements
 
     def covers(self, engagement: str) -> bool:
-        return any(fnmatchcase(engagement.casefold(), pattern.casefold()) for pattern in self.engagements)
+        patterns = self.engagements
+        return "*" in patterns or any(fnmatchcase(engagement.casefold(), pattern.casefold()) for pattern in patterns)
 
     def oversees(self, other: Person) -> bool:
         """Whether every engagement that `other` could ever have is this person's too."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -109,11 +111,12 @@ def _fitted(message: Message) -> str:
             head = wording.opening(message, limit) or wording.subject(message)
         return "\n".join(filter(None, [head, arguments, message.link, guidance]))
 
+    def from_first_fit(limits: range, guidance: str) -> Iterator[str]:
+        first = bisect_left(limits, True, key=lambda limit: fits(worded(limit, guidance)))
+        yield from (worded(limit, guidance) for limit in limits[first:])
+
     # A long title gives way first, then the explanation of replies, and only then the names.
-    wordings = chain(
-        (worded(limit, full) for limit in range(2 * _SEGMENT, 47, -3)),
-        (worded(limit, terse) for limit in range(90, 14, -3)),
-    )
+    wordings = chain(from_first_fit(range(2 * _SEGMENT, 47, -3), full), from_first_fit(range(90, 14, -3), terse))
     if message.arguments:
         # Arguments are never respelled or cut, and neither is the tool's name beside them.
         whole = (text for text in wordings if fits(text) and wording.shows_call(message, text))

@@ -27,10 +27,10 @@ def build_app(
     site: Site, *, api: ASGIApp, lifespan: Callable[[FastAPI], AbstractAsyncContextManager[None]] | None = None
 ) -> FastAPI:
     app = FastAPI(openapi_url=None, lifespan=lifespan, redirect_slashes=False)
+    app.mount(API_PREFIX, api)
     for part in (review, enrolment, hooks, health, board, brand):
         app.include_router(part.routes(site))
     app.include_router(static_router)
-    app.mount(API_PREFIX, api)
     app.add_middleware(Guards, site=site, api_prefix=API_PREFIX)
     pages = site.pages
     pages.brand = lambda: site.gateway.settings.brand_of()

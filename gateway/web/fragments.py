@@ -21,7 +21,8 @@ class Fragment(NamedTuple):
 
 
 class Fragments:
-    def __init__(self) -> None:
+    def __init__(self, most_characters: int = _MOST_CHARACTERS) -> None:
+        self._most = most_characters
         self._lock = threading.Lock()
         self._entries: OrderedDict[Hashable, Fragment] = OrderedDict()
         self._size = 0
@@ -38,5 +39,5 @@ class Fragments:
                 return
             self._entries[key] = fragment
             self._size += len(fragment.html) + _OVERHEAD
-            while self._size > _MOST_CHARACTERS:
+            while self._size > self._most:
                 self._size -= len(self._entries.popitem(last=False)[1].html) + _OVERHEAD

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
@@ -26,7 +26,7 @@ from gateway.presentation.hidden_characters import spelled_out, visible
 from gateway.services.documents.conversions import Conversions
 from gateway.services.documents.round_flags import round_flags
 from gateway.store.logo import logo_at
-from gateway.web.fragments import Fragments
+from gateway.web.fragments import Fragment, Fragments
 
 PAGE_HEADERS = {
     "Content-Security-Policy": (
@@ -39,6 +39,7 @@ PAGE_HEADERS = {
     "X-Robots-Tag": "noindex, nofollow",
     "Cache-Control": "no-store",
 }
+_ROW_CHARACTERS = 300_000
 _STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".png": "image/png"}
 
 
@@ -61,6 +62,7 @@ class Pages:
         self.conversions = conversions
         """Without it, documents are only offered for download."""
         self.fragments = Fragments()
+        self._rows = Fragments(_ROW_CHARACTERS)
         self.brand: Callable[[], Brand] = Brand
         """That of a page which is about no one request."""
         self._base = base
@@ -75,7 +77,7 @@ class Pages:
         self._environment.globals.update(
             url=self.url, static=self.static, now=now, ASIDES=ASIDES, file_flags=partial(round_flags, conversions)
         )
-        self._environment.globals.update(own_brand=lambda: self.brand(), logo_at=logo_at)
+        self._environment.globals.update(own_brand=lambda: self.brand(), logo_at=logo_at, kept=self._kept)
         self._environment.filters.update(
             ago=lambda moment: wording.relative(moment, now()),
             arguments=arguments_of,
@@ -106,6 +108,13 @@ class Pages:
 
     def macro(self, template: str, name: str, /, *arguments: Any) -> Markup:
         return Markup(getattr(self._environment.get_template(template).module, name)(*arguments))
+
+    def _kept(self, *shown: Hashable, caller: Callable[[], str]) -> Markup:
+        """For `{% call kept(...) %}`, whose arguments must be all that its body depends on."""
+        # Only the hash is kept, since an argument may be as large as a manifest.
+        if (fragment := self._rows.get(key := hash(shown))) is None:
+            self._rows.add(key, fragment := Fragment(caller()))
+        return Markup(fragment.html)
 
     def page(self, template: str, /, *, status_code: int = 200, **context: Any) -> HTMLResponse:
         # A file name that isn't valid UTF-8 reaches us with lone surrogates.

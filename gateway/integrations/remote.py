@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -40,7 +41,8 @@ _CHECK_URL = "Give the gateway's `public_url`, such as https://gates.example.com
 
 
 class Remote:
-    def __init__(self, url: str, token: str, timeout: float) -> None:
+    def __init__(self, url: str, token: str, timeout: float, *, keep_alive: bool = False) -> None:
+        """`keep_alive` is for a program that asks for as long as it runs, and never forks."""
         try:
             parsed = httpx.URL(url.strip().rstrip("/").removesuffix("/api/v1"))
         except httpx.InvalidURL:
@@ -52,6 +54,7 @@ class Remote:
         self.url, self._token, self._timeout = str(parsed).rstrip("/"), token.strip(), timeout
         # Loading the certificates is the slow part of a connection, and it holds nothing that needs closing.
         self._tls = httpx.create_ssl_context()
+        self._send = httpx.Client(verify=self._tls).request if keep_alive else partial(httpx.request, verify=self._tls)
 
     def request(self, slug: str, submission: Submission) -> Result:
         body = submission.model_dump(exclude_none=True)
@@ -139,9 +142,7 @@ class Remote:
     def _once(self, read: Callable[[Any], T], path: str, headers: dict[str, str], content: str | None) -> T:
         method, url = "POST" if content else "GET", f"{self.url}/api/v1/{path}"
         try:
-            response = httpx.request(
-                method, url, headers=headers, content=content, timeout=self._timeout, verify=self._tls
-            )
+            response = self._send(method, url, headers=headers, content=content, timeout=self._timeout)
         except httpx.HTTPError as error:
             raise self._silence(error) from None
         if response.status_code == 200:

@@ -87,7 +87,7 @@ def _local(config: Path | None, folder: Path | None, slug: str | None, follower:
 
 
 def _remote(url: str, slug: str | None, follower: Follower, once: bool) -> _Source:
-    client = Client(remote := Remote(url, token(), 60))
+    client = Client(remote := Remote(url, token(), 60, keep_alive=not once))
     slugs = [slug] if slug else [one.slug for one in client.status()] if once else []
     return _Source(remote.url, client, slugs, partial(listen_to_stream, remote, slug, follower.hint, complain))
 

@@ -114,7 +114,8 @@ def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf, t
             )
         case Vote():
             behalf = f" on behalf of {name_of(event.on_behalf_of)}" if event.on_behalf_of else ""
-            return f"{event.name} {_DID[event.decision]}{behalf} {_way(event.channel)}."
+            read = f" It was still changing, and they had read round {event.shown_round}." if event.shown_round else ""
+            return f"{event.name} {_DID[event.decision]}{behalf} {_way(event.channel)}.{read}"
         case Question():
             return f"{event.name} asked question {event.id} {_way(event.channel)}."
         case Reply():

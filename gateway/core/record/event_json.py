@@ -63,6 +63,7 @@ def event_json(event: Event) -> dict[str, Json]:
                 values={**event.values},
                 notes=[note.to_json() for note in event.notes],
                 given_at=stamp(event.given_at) if event.given_at else None,
+                shown_round=event.shown_round,
                 attachments=_attachments_json(event.attachments),
                 passkey=event.passkey.to_json() if event.passkey else None,
             )
@@ -284,6 +285,7 @@ def _vote(data: _Data, at: datetime) -> Vote:
         values=_of(dict, data.get("values", {})),
         notes=tuple(map(_note, data.get("notes", ()))),
         given_at=datetime.fromisoformat(data["given_at"]) if "given_at" in data else None,
+        shown_round=_of(int, data["shown_round"]) if "shown_round" in data else None,
         attachments=_attachments(data),
         passkey=Assertion.from_json(data["passkey"]) if "passkey" in data else None,
     )

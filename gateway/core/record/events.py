@@ -116,6 +116,8 @@ class Vote:
     given_at: datetime | None = None
     attachments: tuple[Artifact, ...] = ()
     passkey: Assertion | None = None
+    shown_round: int | None = None
+    """Of a refusal that was given while the request kept changing: the round that the person had read."""
 
     @property
     def seat(self) -> str:

@@ -173,6 +173,17 @@ class Round:
         return [{**note.to_json(), "by": by} for by, note in self.notes]
 
     @property
+    def refused_while_changing(self) -> bool:
+        refused = self.status in (RoundStatus.REJECTED, RoundStatus.CHANGES_REQUESTED)
+        return refused and any(vote.shown_round for vote in self.votes)
+
+    def answers(self, request: Request) -> bool:
+        """An approval is of exact bytes. A refusal of what kept changing is of whatever that attempt becomes."""
+        return self.digest == request.digest or (
+            self.refused_while_changing and self.request.attempt == request.attempt
+        )
+
+    @property
     def retractions(self) -> int:
         return len(self.events_of(Retracted))
 

@@ -26,6 +26,7 @@ from gateway.presentation.hidden_characters import spelled_out, visible
 from gateway.services.documents.conversions import Conversions
 from gateway.services.documents.round_flags import round_flags
 from gateway.store.logo import logo_at
+from gateway.web.compiled_templates import COMPILED
 from gateway.web.fragments import Fragment, Fragments
 
 PAGE_HEADERS = {
@@ -73,6 +74,7 @@ class Pages:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=COMPILED,
         )
         self._environment.globals.update(
             url=self.url, static=self.static, now=now, ASIDES=ASIDES, file_flags=partial(round_flags, conversions)

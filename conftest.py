@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.world import World
 
+pytest_plugins = ["tests.support.economies"]
+
 
 @pytest.fixture(autouse=True)
 def _no_settings_from_outside(monkeypatch):

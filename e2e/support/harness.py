@@ -21,13 +21,15 @@ def until(condition, what="the condition", patience=PATIENCE):
     """The condition's first true value. A file that is not there yet counts as false."""
     deadline = time.monotonic() + patience
     while True:
+        began = time.thread_time()
         try:
             if value := condition():
                 return value
         except (FileNotFoundError, httpx.TransportError):
             pass
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
+        # A costly condition must leave the processor to what it waits for.
+        time.sleep(min(0.5, max(0.02, 4 * (time.thread_time() - began))))
 
 
 class Served(Project):

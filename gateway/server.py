@@ -18,7 +18,6 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI
 
-from gateway.api import build_api
 from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.logs import log_event
@@ -36,6 +35,7 @@ from gateway.store.state import secrets_file, signing_keys
 from gateway.store.state.server_lock import hold_server_lock, note_address
 from gateway.watcher import Watcher
 from gateway.web.app import build_app
+from gateway.web.on_demand import OnDemand
 from gateway.web.site import Site
 from gateway.web.templating import Pages
 
@@ -91,6 +91,11 @@ class Server:
     def _parts(self) -> dict[str, bool]:
         return {"watcher": self.watcher.alive, "sender": self.delivery_service.alive}
 
+    def _api(self) -> FastAPI:
+        from gateway.api import build_api
+
+        return build_api(self.gateway, self.live_summaries)
+
     def run(self, started: Callable[[], None] = lambda: None) -> None:
         """Serve until a signal or `stop`. `started` runs before the first message goes out."""
 
@@ -103,7 +108,7 @@ class Server:
             self._preparer.stop()
             await asyncio.gather(asyncio.to_thread(self.watcher.stop), asyncio.to_thread(self.delivery_service.stop))
 
-        app = build_app(self.site, api=build_api(self.gateway, self.live_summaries), lifespan=lifespan)
+        app = build_app(self.site, api=OnDemand(self._api), lifespan=lifespan)
         config = uvicorn.Config(
             app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=1
         )

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
 from gateway.core.settings import Person
 from gateway.services.access.links import LinkRefused, holder, issue
 from gateway.store.state.links import Link
+from gateway.web.cookies import cookie, cookie_name
 from gateway.web.site import Site
+
+_COOKIE = "hitl"
 
 SESSION_LIFETIME = timedelta(days=14)
 
@@ -39,7 +40,8 @@ class Sessions:
         self._signed_out: set[str] = set()
 
     def find(self, request: Request) -> Session | None:
-        link = self._gateway.links.by_token(request.cookies.get(self._cookie_name(request), ""))
+        token = request.cookies.get(cookie_name(_COOKIE, request, self._gateway.settings), "")
+        link = self._gateway.links.by_token(token)
         try:
             return Session(*holder(self._gateway, link, "session"))
         except LinkRefused:
@@ -67,21 +69,6 @@ class Sessions:
         self._signed_out.add(session.link.token)
         self._site.live_summaries.touch()
 
-    def _cookie_name(self, request: Request) -> str:
-        # Browsers share cookies between the ports of a host.
-        place = ascii((request.headers.get("host"), str(self._gateway.settings.state_dir)))
-        return f"hitl_{hashlib.sha256(place.encode()).hexdigest()[:10]}"
-
-    def _cookie(self, request: Request) -> dict[str, Any]:
-        settings = self._gateway.settings
-        return {
-            "key": self._cookie_name(request),
-            "path": settings.base_path or "/",
-            "secure": settings.url.startswith("https:") or request.url.scheme == "https",
-            "httponly": True,
-            "samesite": "lax",
-        }
-
     def routes(self) -> APIRouter:
         router, gateway, pages = APIRouter(), self._gateway, self._site.pages
 
@@ -99,9 +86,8 @@ class Sessions:
                     # Its cookie is about to go, and then nobody could sign it out.
                     self._end(session)
                 link = issue(gateway, "session", person.id, SESSION_LIFETIME)
-                response.set_cookie(
-                    value=link.token, max_age=int(SESSION_LIFETIME.total_seconds()), **self._cookie(request)
-                )
+                seconds = int(SESSION_LIFETIME.total_seconds())
+                response.set_cookie(value=link.token, max_age=seconds, **cookie(_COOKIE, request, gateway.settings))
             return response
 
         @router.post("/signout")
@@ -111,7 +97,7 @@ class Sessions:
                 return pages.page("board/signin.html", status_code=401, title="You are signed out")
             self._end(session)
             response = pages.redirect()
-            response.delete_cookie(**self._cookie(request))
+            response.delete_cookie(**cookie(_COOKIE, request, gateway.settings))
             return response
 
         return router

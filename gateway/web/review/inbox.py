@@ -11,9 +11,11 @@ from gateway.core.settings import Person
 from gateway.services.access.links import LinkRefused, holder
 from gateway.services.delivery.waiting import Waiting, link_to_open_round, waiting_on
 from gateway.store.state.links import Link
+from gateway.web.cookies import cookie, cookie_name
 from gateway.web.site import Site
 
 PAGE_SIZE = 25
+_COOKIE = "hitl_inbox"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,8 +33,9 @@ class Onward:
 def onward(site: Site, request: Request, link: Link) -> Onward:
     gateway, here = site.gateway, (link.engagement, link.gate)
     others = [one for one in _answerable(site, link.person) if (one.slug, one.gate.id) != here]
+    token = request.cookies.get(cookie_name(_COOKIE, request, gateway.settings), "")
     try:
-        inbox, _ = holder(gateway, gateway.links.by_token(request.cookies.get(_cookie(site), "")), "inbox")
+        inbox, _ = holder(gateway, gateway.links.by_token(token), "inbox")
     except LinkRefused:
         inbox = None
     if inbox is None or inbox.person != link.person:
@@ -48,11 +51,6 @@ def _answerable(site: Site, person: str) -> list[Waiting]:
     return [one for one in waiting_on(site.live_summaries, person) if person not in one.gate.cut_off]
 
 
-def _cookie(site: Site) -> str:
-    # Browsers share cookies between the ports of a host.
-    return f"hitl_inbox_{site.gateway.settings.port}"
-
-
 def routes(site: Site, admitted: Callable[[str], Person]) -> APIRouter:
     """`admitted` gives the holder of a review link that still works, or raises `LinkRefused`."""
     router, gateway = APIRouter(), site.gateway
@@ -64,7 +62,7 @@ def routes(site: Site, admitted: Callable[[str], Person]) -> APIRouter:
         return site.pages.redirect("r", token, sent=1)
 
     @router.api_route("/inbox/{token}", methods=["GET", "HEAD"])
-    def inbox(token: str, page: int = 1) -> Response:
+    def inbox(request: Request, token: str, page: int = 1) -> Response:
         link, person = holder(gateway, gateway.links.by_token(token), "inbox")
         waiting = _answerable(site, person.id)
         pages = max(1, -(-len(waiting) // PAGE_SIZE))
@@ -86,15 +84,8 @@ def routes(site: Site, admitted: Callable[[str], Person]) -> APIRouter:
             name_of=gateway.settings.name_of,
             still_reading=site.live_summaries.progress is not None,
         )
-        settings = gateway.settings
-        response.set_cookie(
-            _cookie(site),
-            token,
-            max_age=int((link.expires - gateway.now()).total_seconds()),
-            path=f"{settings.base_path}/r",
-            secure=settings.url.startswith("https:"),
-            httponly=True,
-        )
+        seconds = int((link.expires - gateway.now()).total_seconds())
+        response.set_cookie(value=token, max_age=seconds, **cookie(_COOKIE, request, gateway.settings, "/r"))
         return response
 
     return router

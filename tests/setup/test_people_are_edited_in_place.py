@@ -157,3 +157,20 @@ def test_an_answer_that_waits_at_the_provider_is_not_lost_to_pairing(office):
         with pytest.raises(HitlError, match="Nobody sent the code"):
             pair(office.gateway.settings, "telegram", lambda _: None, timedelta(seconds=1))
     assert office.status() == "approved"
+
+
+def test_a_later_operator_gets_the_tool_calls_that_go_to_all_operators(world, people):
+    world.write_settings("people:\n  sam: {name: Sam Okoro, operator: true}\n")
+    assert people("add", "dana", "--name", "Dana", "--approves", "acme*", "--engagements", "acme*").code == 0
+    assert people("add", "lee", "--name", "Lee", "--operator").code == 0
+    settings = load(None, world.root)
+    assert settings.policy_for("acme", "any", tool="Bash").stages[0].approvers == ("sam", "lee")
+    assert settings.policy_for("acme", "design").stages[0].approvers == ("dana",)
+    assert (settings.people["dana"].covers("acme-2"), settings.people["dana"].covers("harbor")) == (True, False)
+
+
+def test_a_removed_person_is_notified_of_no_outcome(world, people):
+    world.write_settings(TEXT + "        notify: {approved: [lee, sam], rejected: lee, expired: [lee]}\n")
+    assert people("remove", "lee").code == 0
+    assert "lee" not in (world.root / "hitl.yaml").read_text()
+    assert load(None, world.root).rules[-1].notify["approved"] == ("sam",)

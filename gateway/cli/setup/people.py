@@ -51,6 +51,9 @@ def add(
     approves: Annotated[
         list[str] | None, typer.Option(metavar="PATTERN", help="Ask them at the gates of these engagements.")
     ] = None,
+    engagements: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Keep them to these engagements; the default is all.")
+    ] = None,
     operator: Annotated[bool, typer.Option("--operator", help="Let them use the board.")] = False,
     timezone: Annotated[str, typer.Option(metavar="ZONE", help="Such as Europe/Lisbon.")] = "",
     quiet_hours: Annotated[str, typer.Option(metavar="HOURS", help="Such as 21:00-08:00.")] = "",
@@ -77,6 +80,7 @@ def add(
         quiet_hours=quiet_hours,
         addresses=addresses,
         approves=approves or (),
+        engagements=engagements or (),
     )
     if pair:
         # Nobody should be asked to send a code for an entry that is then refused.

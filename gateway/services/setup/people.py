@@ -35,7 +35,8 @@ class Entry:
     quiet_hours: str = ""
     addresses: Mapping[str, str] = field(default_factory=dict)
     approves: Sequence[str] = ()
-    """Patterns of engagements."""
+    engagements: Sequence[str] = ()
+    """Like `approves`, patterns of engagements."""
 
 
 def one_line(text: str) -> str:
@@ -71,6 +72,7 @@ def save_person(source: SettingsSource, entry: Entry, *, dry_run: bool = False) 
     texts = {"name": entry.name, "timezone": entry.timezone, "quiet_hours": entry.quiet_hours}
     values: dict[str, Json] = {key: one_line(text) for key, text in texts.items() if text.strip()}
     values |= {"operator": True} if entry.operator else {}
+    values |= {"engagements": [*map(one_line, entry.engagements)]} if entry.engagements else {}
     values |= {name: f"${{{hidden[name]}}}" if name in hidden else text for name, text in entry.addresses.items()}
 
     def rewrite(doc: Document) -> bytes:
@@ -84,7 +86,7 @@ def save_person(source: SettingsSource, entry: Entry, *, dry_run: bool = False) 
             edits.insert(0, Set((*people, before.login), {"name": before.login, "operator": True}))
         data = splice(doc, edits)
         if entry.operator:
-            data = policies.join_council(_parsed(data), source.load(data), entry.id)
+            data = policies.join_operators(_parsed(data), source.load(data), entry.id)
         for pattern in entry.approves:
             data = policies.route_council(_parsed(data), source.load(data))
             data = policies.route_calls(_parsed(data), source.load(data), entry.id, one_line(pattern))
@@ -150,17 +152,22 @@ def _mentions(root: Node | None, own: Steps, person: str) -> Iterator[tuple[Step
         *(
             (path, node)
             for path, node in under(spelled(root, "policies"))
-            if keyword(str(path[-1])) in _LISTS_OF_PEOPLE
+            if keyword(str(path[-1])) in _LISTS_OF_PEOPLE or (_is_notify(path) and isinstance(path[-1], str))
         ),
     ]
     return ((path, node) for path, node in places if person in map(text_of, items_of(node)))
+
+
+def _is_notify(path: Steps) -> bool:
+    """Of a policy's `notify`, and of all that is under it."""
+    return len(path) > 2 and (keyword(str(path[0])), keyword(str(path[2]))) == ("policies", "notify")
 
 
 def _without(path: Steps, node: Node, person: str, successor: str | None) -> list[Edit]:
     names, key = [*map(text_of, items_of(node))], keyword(str(path[-1]))
     if key == "delegate" and len(path) == 3:
         return [Set(path, successor) if successor and successor != path[1] else Remove(path)]
-    if set(names) == {person} and not successor and key != "notify":
+    if set(names) == {person} and not successor and not _is_notify(path):
         cure = "Name who takes their place with --replace-with ID, or edit the settings."
         raise SettingsError(f"Line {node.line} names only `{person}`, so nobody would be asked.", cure)
     if not isinstance(node, Seq):

@@ -6,7 +6,7 @@ from gateway.core.errors import HitlError
 from gateway.core.manifest import COUNCIL
 from gateway.core.settings import Rule, Settings
 from gateway.core.settings.policy_edits import with_policy
-from gateway.core.yamldoc import Document, splice
+from gateway.core.yamldoc import Document, parse, splice
 from gateway.core.yamldoc.lookup import Keys, items_of
 from gateway.services.settings_edits import additions
 
@@ -28,13 +28,14 @@ def route_council(doc: Document, settings: Settings) -> bytes:
     return with_policy(doc, index, {"match": {"gate": COUNCIL}, "approvers": [*operators]})
 
 
-def join_council(doc: Document, settings: Settings, person: str) -> bytes:
-    """Where council halts go to all the operators, they go to a new one too."""
-    index = _council_rule(settings)
+def join_operators(doc: Document, settings: Settings, person: str) -> bytes:
+    """Where council halts or every tool call go to all the operators, they go to a new one too."""
     others = {one.id for one in settings.people.values() if one.operator} - {person}
-    if index is None or [set(stage.approvers) for stage in settings.rules[index].policy.stages] != [others]:
-        return doc.data
-    return _join(doc, settings.rules[index], index, person)
+    for index, rule in enumerate(settings.rules):
+        is_theirs = [set(stage.approvers) for stage in rule.policy.stages] == [others]
+        if is_theirs and (index == _council_rule(settings) or rule.tools == ("*",)):
+            doc = parse(_join(doc, rule, index, person))
+    return doc.data
 
 
 def route_calls(doc: Document, settings: Settings, person: str, pattern: str) -> bytes:

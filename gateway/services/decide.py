@@ -7,8 +7,9 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 
-from gateway.core.conversation.judging import judge, receipt
+from gateway.core.conversation.judging import receipt
 from gateway.core.errors import HitlError
+from gateway.core.gate.changing_answers import judge_any
 from gateway.core.gate.voting import Answer, Outcome
 from gateway.core.record.events import attachments_of
 from gateway.logs import log_event
@@ -63,7 +64,7 @@ def _up_to_date(gateway: Gateway, snapshot: Snapshot, gate: str) -> Snapshot:
 
 def _decide(gateway: Gateway, snapshot: Snapshot, answer: Answer) -> Outcome:
     state = snapshot.state(answer.gate)
-    verdict = judge(answer, state, snapshot.settings, gateway.now())
+    verdict = judge_any(answer, state, snapshot.settings, gateway.now())
     if isinstance(verdict, Outcome):
         return verdict
     if attachments_of(verdict.event):

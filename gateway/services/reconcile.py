@@ -8,15 +8,18 @@ from __future__ import annotations
 import logging
 import sqlite3
 import time
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import TypeAlias
 
 from gateway.core.calls.names import scope_of, unit_of
 from gateway.core.delivery.holds import holds
 from gateway.core.errors import HitlError, NotFound, Problem
+from gateway.core.gate.changing import REST, has_no_round
 from gateway.core.gate.missing_events import MissingEvents, missing_events
-from gateway.core.gate.state import GateState
+from gateway.core.gate.state import GateState, Halt
 from gateway.core.manifest.approvals_entry import entry_edits
 from gateway.core.record.events import Postponed
 from gateway.core.yamldoc import SpliceError
@@ -27,9 +30,14 @@ from gateway.services.snapshot import Snapshot
 from gateway.store.engagement import objects, replies
 from gateway.store.engagement.folder import OWN, Away, Stamps
 from gateway.store.files import Busy, sweep_temps
+from gateway.store.state import changing_marks
 from gateway.store.state.ledger import Ledger
 
 RETRY = timedelta(seconds=5)
+CHANGING_PACE = timedelta(seconds=1)
+"""How often the files of a request that keeps changing are hashed."""
+Asked: TypeAlias = Mapping[str, tuple[Halt | None, str]]
+"""By gate, its halt and its request's digest."""
 log = logging.getLogger(__name__)
 
 
@@ -40,14 +48,16 @@ class Look:
     stamps: Stamps | None = None
     """None for a folder that is no engagement."""
     again_at: datetime | None = None
-    restless: int | None = None
-    """Set when nothing was done because files were still being written: a fingerprint of what they asked."""
+    restless: Asked | None = None
+    """Set when work was left because files were still being written."""
+    changing: bool = False
+    """A request keeps changing, so the next change to a file is no news."""
 
 
-def reconcile(gateway: Gateway, slug: str, gate: str = "", *, sweep: bool = False, steady: int | None = None) -> Look:
+def reconcile(gateway: Gateway, slug: str, gate: str = "", *, sweep: bool = False, steady: Asked | None = None) -> Look:
     """All of an engagement's gates, or the one call that `gate` names.
 
-    `steady` is the last `Look.restless` of files that never rest: they are believed if they still ask the same.
+    `steady` is the last `Look.restless` of files that never rest: a gate is believed if it still asks the same.
     """
     try:
         with gateway.locked(slug, gate, timeout=1.0, cached_hashes=True) as snapshot:
@@ -78,25 +88,33 @@ def changed(gateway: Gateway, slug: str, gate: str = "") -> None:
             reconcile(gateway, slug, gate)
 
 
-def _reconcile(gateway: Gateway, snapshot: Snapshot, steady: int | None) -> Look:
-    rest = gateway.settle - min(snapshot.quiet_for(), _since_loss(snapshot))
+def _reconcile(gateway: Gateway, snapshot: Snapshot, steady: Asked | None) -> Look:
+    lost_for = _since_loss(snapshot)
+    rest = gateway.settle - min(snapshot.quiet_for(), lost_for)
+    asked: Asked = {state.id: (state.halt, state.request.digest) for state in snapshot.gates.values()}
+    moving: set[str] = set()
     if rest > 0:
-        asked = hash(tuple((state.id, state.halt, state.request.digest) for state in snapshot.gates.values()))
-        if asked != steady or snapshot.manifest is None:
-            if steady is not None and snapshot.manifest:
-                _tell(gateway, snapshot.slug, snapshot)
+        if steady is None or snapshot.manifest is None:
             return Look(snapshot.folder.stamps(), gateway.now() + timedelta(seconds=rest), asked)
-    times: list[datetime | None] = []
+        moving = {gate for gate in {*asked, *steady} if asked.get(gate) != steady.get(gate)}
+    # Only artifacts are being written, so they alone are in doubt.
+    manifest_rests = rest <= 0 or min(snapshot.folder.quiet_for([snapshot.manifest_name]), lost_for) >= gateway.settle
+    changing = {gate for gate in moving if gate in asked and has_no_round(snapshot.gates[gate])}
+    times: list[datetime | None] = [gateway.now() + CHANGING_PACE] if changing else []
     troubles: list[Problem] = []
     if snapshot.manifest is None:
         gateway.watches.pop(snapshot.unit, None)
-    else:
-        snapshot = _advance_all(gateway, snapshot, times, troubles)
+    elif manifest_rests or not moving:
+        snapshot = _advance_all(gateway, snapshot, moving, times, troubles, changing)
         try:
-            if rest > 0 or not _mend_entries(snapshot):
+            if not (manifest_rests and _mend_entries(snapshot)):
                 times.append(gateway.now() + timedelta(seconds=gateway.settle))
         except (OSError, SpliceError) as error:
             troubles.append(_trouble("The decision is on record, but the manifest could not be updated", error))
+    if moving - changing:
+        times.append(gateway.now() + timedelta(seconds=rest))
+    for gate in changing:
+        changing_marks.mark(snapshot.settings.state_dir, snapshot.slug, gate)
     if troubles:
         times.append(gateway.now() + RETRY)
         snapshot.problems.extend(map(snapshot.placed, troubles))
@@ -105,7 +123,8 @@ def _reconcile(gateway: Gateway, snapshot: Snapshot, steady: int | None) -> Look
     if isinstance(snapshot, CallSnapshot):
         # Last of all, so that after a crash the call is found again, and nothing that it owes is lost.
         snapshot.records.set_open(any(times) or snapshot.is_open)
-    return Look(snapshot.folder.stamps(), min(filter(None, times), default=None))
+    again_at = min(filter(None, times), default=None)
+    return Look(snapshot.folder.stamps(), again_at, asked if moving else None, bool(changing))
 
 
 def _since_loss(snapshot: Snapshot) -> float:
@@ -120,7 +139,12 @@ def _since_loss(snapshot: Snapshot) -> float:
 
 
 def _advance_all(
-    gateway: Gateway, snapshot: Snapshot, times: list[datetime | None], troubles: list[Problem]
+    gateway: Gateway,
+    snapshot: Snapshot,
+    skipped: Collection[str],
+    times: list[datetime | None],
+    troubles: list[Problem],
+    changing: set[str],
 ) -> Snapshot:
     try:
         snapshot = gateway.restored(snapshot)
@@ -131,12 +155,14 @@ def _advance_all(
     for gate in watches.keys() - snapshot.gates.keys():
         del watches[gate]
     wrote = False
-    for state in snapshot.gates.values():
+    for state in (state for state in snapshot.gates.values() if state.id not in skipped):
         try:
             missing = advance(gateway, snapshot, state, gateway.expire_from)
             wrote |= bool(missing.drafts)
             times.append(missing.again_at)
-            if not missing.drafts:
+            if missing.changing:
+                changing.add(state.id)
+            elif not missing.drafts:
                 _keep_copies(snapshot, state)
         except objects.Changed:
             times.append(gateway.now() + timedelta(seconds=gateway.settle))
@@ -159,6 +185,7 @@ def advance(gateway: Gateway, snapshot: Snapshot, state: GateState, expire_from:
         watch=watches.pop(state.id, None),
         run_halt_wait=snapshot.settings.run_halt_wait,
         expire_from=expire_from,
+        rest=_rest(gateway, snapshot),
         holds=_holds(gateway, snapshot, state),
     )
     if missing.watch and not missing.drafts:
@@ -169,6 +196,12 @@ def advance(gateway: Gateway, snapshot: Snapshot, state: GateState, expire_from:
         gateway.commit(snapshot, state, missing.drafts)
     replies.discard(snapshot.folder, state.filed.replies if state.record and not state.clash else ())
     return missing
+
+
+def _rest(gateway: Gateway, snapshot: Snapshot) -> timedelta:
+    """None where files are believed at once, or where nothing watches them and their times show that they rest."""
+    rested = gateway.poke is None and snapshot.quiet_for() > REST.total_seconds()
+    return timedelta() if rested or not gateway.settle else REST
 
 
 def _holds(gateway: Gateway, snapshot: Snapshot, state: GateState) -> list[Postponed]:

@@ -13,6 +13,7 @@ from gateway.core.calls.names import unit_of
 from gateway.core.check.resume_plan import Plan, make_plan
 from gateway.core.check.verdict import Judge, Next, Verdict, VerdictStatus
 from gateway.core.errors import HitlError, NotFound, Problem
+from gateway.core.gate import changing
 from gateway.core.gate.state import GateState
 from gateway.core.gate.state_builder import Gates
 from gateway.core.manifest import COUNCIL, Layout, Manifest, read_manifest
@@ -22,6 +23,7 @@ from gateway.core.yamldoc import MAX_BYTES, Document, parse_file
 from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement.folder import CALLS, OWN, Folder, UnknownEngagement
 from gateway.store.engagement.records import Records
+from gateway.store.state import changing_marks
 from gateway.store.state.signing_keys import trusted_keys
 
 _Reading = tuple[Document | None, Manifest | None, Problem | None]
@@ -163,11 +165,20 @@ class Snapshot:
         if self.manifest is None:
             return {}
         judge = Judge(self.manifest, self.gates, self.folder)
-        return {gate: judge.verdict(state) for gate, state in self.gates.items()}
+        return {gate: self._judged(judge, state) for gate, state in self.gates.items()}
 
     def verdict(self, gate: str) -> Verdict:
         """Of this gate alone. Raises `HitlError` while the manifest is unreadable."""
-        return Judge(self.readable(), self.gates, self.folder, alone=True).verdict(self.state(gate))
+        return self._judged(Judge(self.readable(), self.gates, self.folder, alone=True), self.state(gate))
+
+    def _judged(self, judge: Judge, state: GateState) -> Verdict:
+        verdict = judge.verdict(state)
+        said = (*changing.notices(state, changing=self.is_changing(state)),)
+        return replace(verdict, notices=(*said, *verdict.notices)) if said else verdict
+
+    def is_changing(self, state: GateState) -> bool:
+        """For showing: whether the gateway waits for this gate's request to come to rest."""
+        return changing.has_no_round(state) and changing_marks.is_marked(self.settings.state_dir, self.slug, state.id)
 
     def status(self, state: GateState) -> VerdictStatus:
         """For showing. While the manifest is unreadable, the last round speaks for itself."""

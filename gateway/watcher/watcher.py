@@ -13,7 +13,7 @@ from gateway.services.context import Gateway
 from gateway.services.monitoring.heartbeat import Heartbeat
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.summary import trouble
-from gateway.services.reconcile import RETRY, Look, reconcile
+from gateway.services.reconcile import CHANGING_PACE, RETRY, Asked, Look, reconcile
 from gateway.store.engagement.folder import Stamps
 from gateway.store.engagement.names import folder_names
 from gateway.watcher.file_events import FileEvents
@@ -37,7 +37,8 @@ class Watcher:
         self._gateway, self._live_summaries, self._each_tick = gateway, live_summaries, each_tick
         self._schedule, self._heartbeat = Schedule(), Heartbeat()
         self._stamps: dict[str, Stamps | None] = {}
-        self._restless: dict[str, tuple[int, float]] = {}
+        self._restless: dict[str, tuple[Asked, float]] = {}
+        self._changing: set[str] = set()
         self._unread: set[str] = set()
         self._open_calls = OpenCalls()
         self._events: FileEvents | None = None
@@ -106,6 +107,10 @@ class Watcher:
             look = Look(again_at=self._gateway.now() + RETRY)
         if look.restless is not None:
             self._restless[slug] = (look.restless, since)
+        if look.changing:
+            self._changing.add(slug)
+        elif look.restless is None:
+            self._changing.discard(slug)
         if look.stamps or (self._gateway.settings.engagements / slug).is_dir():
             self._stamps[slug] = look.stamps
         return look
@@ -245,7 +250,7 @@ class Watcher:
 
     def _touched(self, slug: str, path: str) -> None:
         if (call := call_at(path)) is None:
-            self._schedule.soon(slug, self._gateway.settle)
+            self._schedule.soon(slug, CHANGING_PACE.total_seconds() if slug in self._changing else self._gateway.settle)
         elif call:
             # Its files are written whole and under the lock, so there is nothing to wait for.
             self._schedule.soon(unit_of(slug, call))

@@ -9,6 +9,8 @@ import typer
 
 from gateway.cli.options import Config, FolderOption, GateId, Slug, load, say
 from gateway.core.errors import HitlError, NotFound
+from gateway.core.gate.changing import outdated_round
+from gateway.core.gate.changing_answers import NO_APPROVAL
 from gateway.core.gate.seats import seats
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import outcome_words, why_not
@@ -42,7 +44,7 @@ def decide(
     gate = gate_or_call(gateway.settings, slug, gate)
     person = _reviewer(gateway.settings, who)
     require_covers(person, slug)
-    record, round_ = _open_round(gateway, slug, gate)
+    record, round_, changing = _open_round(gateway, slug, gate)
     if reason := why_not(round_, person.id, CHANNEL, gateway.settings, gateway.now()):
         raise HitlError(reason)
     seat = seats(round_, gateway.settings, gateway.now()).get(person.id)
@@ -52,7 +54,7 @@ def decide(
             say(f"\n== {one_line(part.heading)}")
             page(part)
         say(f"\nYou answer as {person.name}{behalf}.")
-        answer = ask(round_, person)
+        answer = ask(round_, person, no_approval=NO_APPROVAL if changing else "")
     except (EOFError, KeyboardInterrupt):
         say()
         raise HitlError("Nothing was recorded.") from None
@@ -76,7 +78,9 @@ def _reviewer(settings: Settings, who: str | None) -> Person:
     raise NotFound(f"`{who}` is not in `people`.", suggestion(who, people, "people"))
 
 
-def _open_round(gateway: Gateway, slug: str, gate: str) -> tuple[Record, Round]:
+def _open_round(gateway: Gateway, slug: str, gate: str) -> tuple[Record, Round, bool]:
+    """With whether the request is still changing."""
+
     def state() -> GateState:
         return gateway.snapshot(slug, gate).known_state(gate)
 
@@ -87,8 +91,8 @@ def _open_round(gateway: Gateway, slug: str, gate: str) -> tuple[Record, Round]:
         # No server may be running to open the round.
         changed(gateway, slug, gate)
         found = state()
-    if found.record and found.open_round:
-        return found.record, found.open_round
+    if found.record and (round_ := found.open_round or outdated_round(found)):
+        return found.record, round_, not found.open_round
     if problem := found.filed.problem or next(iter(found.blocked if found.halt else ()), None):
         raise HitlError(f"Gate `{gate}` cannot be answered. {problem.message}", problem.cure)
     settled = found.last and found.last.status is not RoundStatus.PENDING and outcome_words(found.last)

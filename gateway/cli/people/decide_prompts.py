@@ -43,15 +43,16 @@ def page(part: Part) -> None:
         say("\n".join(lines[start : start + step]))
 
 
-def ask(round_: Round, person: Person) -> Answer:
+def ask(round_: Round, person: Person, *, no_approval: str = "") -> Answer:
     """Raises `EOFError` if they leave it. Enter alone never decides or confirms."""
-    approve = "" if round_.policy.passkey else "approve, "
+    no_approval = no_approval or (NEEDS_PASSKEY if round_.policy.passkey else "")
+    approve = "" if no_approval else "approve, "
     if not approve:
-        say(NEEDS_PASSKEY)
+        say(no_approval)
     prompt = f"Your decision ({approve}changes, reject, or quit): "
     while (word := input(prompt).strip().lower()) not in _WORDS or (word == "approve" and not approve):
         if word == "approve":
-            say(NEEDS_PASSKEY)
+            say(no_approval)
         if word in ("quit", "q"):
             raise EOFError
     decision = _WORDS[word]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from gateway.core.audience.context import for_the_record, with_notes
+from gateway.core.gate.changing import paused_until
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import Manifest, State
 from gateway.core.record.events import (
@@ -49,6 +50,8 @@ class MissingEvents:
     watch: Watch | None = None
     """To be passed to the next call."""
     again_at: datetime | None = None
+    changing: bool = False
+    """A round is held back, because the request keeps changing."""
 
     def due(self, moment: datetime, now: datetime) -> bool:
         if moment > now:
@@ -121,9 +124,13 @@ def missing_events(
     watch: Watch | None,
     run_halt_wait: timedelta,
     expire_from: datetime,
+    rest: timedelta,
     holds: Sequence[Postponed] = (),
 ) -> MissingEvents:
-    """Nothing expires before `expire_from`, so that answers given while the gateway was away can come in."""
+    """Nothing expires before `expire_from`, so that answers given while the gateway was away can come in.
+
+    A request that keeps changing gets its round once it has stayed the same for `rest`.
+    """
     missing = MissingEvents()
     if state.clash or state.filed.hands_off:
         return missing
@@ -148,6 +155,8 @@ def missing_events(
 
     if last and state.passkeys and (lapse := state.passkeys.lapses_at(last)):
         missing.due(lapse, now)
+    if current and current.digest != state.request.digest:
+        current = None
     if current and current.status is not RoundStatus.PENDING:
         return missing
     if current and not (state.spoiled or replace(current, policy=state.policy).tally.complete):
@@ -155,11 +164,26 @@ def missing_events(
         return missing
     # A current round gets here if it is spoiled, or a new policy would decide it with no new answer: ask again.
     askable = state.halt and not state.blocked
-    if askable and (state.halt != "run_alone" or missing.lasted("run", run_halt_wait, watch, now)):
+    if askable and not current and _keeps_changing(state, missing, rest, watch, now):
+        missing.changing = True
+    elif askable and (state.halt != "run_alone" or missing.lasted("run", run_halt_wait, watch, now)):
         live = state.live
         reopened = live.reopened if live and live.status is RoundStatus.PENDING else None
         missing.drafts.append(opening(state, manifest, files, reopened))
     return missing
+
+
+def _keeps_changing(
+    state: GateState, missing: MissingEvents, rest: timedelta, watch: Watch | None, now: datetime
+) -> bool:
+    """A refusal holds the next round back for as long as the changes go on, and a pending round for a pause."""
+    if not state.current:
+        until = paused_until(state, now)
+        # Who may refuse is a matter of the round's policy, so a new policy does not wait.
+        if not (until and state.live and state.live.policy == replace(state.policy, removed=())):
+            return False
+        missing.due(until, now)
+    return not missing.lasted(f"asks {state.request.digest}", rest, watch, now)
 
 
 def _tend(

@@ -13,6 +13,7 @@ from gateway.core.audience.unasked import unasked_in
 from gateway.core.check.verdict import VerdictStatus
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
+from gateway.core.gate.changing import refusers
 from gateway.core.gate.seats import Seat, not_covered, seats
 from gateway.core.gate.state import GateState
 from gateway.core.gate.waits import Wait, turns, waits
@@ -70,6 +71,9 @@ class GateBrief:
     untaken: bool
     warnings: tuple[str, ...] = ()
     """Of people who are not asked as the settings promise, or who are asked and should not be."""
+    changing: bool = False
+    refusers: tuple[str, ...] = ()
+    """Who can refuse it while it is changing."""
 
     @property
     def stranded(self) -> bool:
@@ -230,6 +234,7 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
     tally = round_.tally if round_ else None
     asked = seats(state.open_round, snapshot.settings, now) if state.open_round else {}
     began = turns(state.open_round) if state.open_round else {}
+    changing = snapshot.is_changing(state)
     return GateBrief(
         id=state.id,
         heading=round_.context.heading if round_ else state.heading,
@@ -251,6 +256,8 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
         refs=(round_.request if round_ else state.request).refs,
         untaken=is_untaken(snapshot, state),
         warnings=tuple(warnings_of(state, snapshot.settings, now)),
+        changing=changing,
+        refusers=refusers(state, snapshot.settings, now) if changing else (),
         call_id=state.request.call.id if state.request.call else "",
         tool=state.request.tool,
         glimpse=glimpse(state.request.call) if state.request.call else "",

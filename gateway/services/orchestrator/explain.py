@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from gateway.core.errors import Problem
+from gateway.core.gate.changing import AT_REST
 from gateway.core.gate.seats import not_covered, seats
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import outcome_words
@@ -129,6 +130,9 @@ def _why(snapshot: Snapshot, state: GateState) -> str:
         return f"Nothing halts at it now. Its last round is {last.number}. {outcome}"
     if state.blocked:
         return f"It is halted, but nobody can be asked. {' '.join(problem.message for problem in state.blocked)}"
+    if snapshot.is_changing(state):
+        answer = f" {outcome_words(current)} That answer stands until then." if current else ""
+        return f"It is halted, and is still changing. Round {state.filed.next_round} opens {AT_REST}.{answer}"
     if current and current.status is RoundStatus.PENDING:
         cause = f"{current.reopened.name} reopened it" if current.reopened else "It is halted"
         so_far = f"Approvals so far: {len(current.tally.counted)} of {current.tally.needed}."

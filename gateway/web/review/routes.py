@@ -15,6 +15,8 @@ from gateway.core.audience.rounds import was_put_to
 from gateway.core.conversation.judging import QUESTION, RETRACT
 from gateway.core.conversation.lost_turn import why_turn_ended
 from gateway.core.errors import NotFound
+from gateway.core.gate.changing import outdated_round
+from gateway.core.gate.changing_answers import judge_any
 from gateway.core.gate.seats import seats
 from gateway.core.gate.state import Cancellation, GateState
 from gateway.core.gate.voting import Answer, Outcome, OutcomeKind, approved_for, outcome_words, vote_for, why_not
@@ -117,7 +119,7 @@ def _posted(site: Site, token: str, typed: TypedForm, later: BackgroundTasks) ->
         visit = _visit(gateway, token)
         number = min(max(typed.round or 0, visit.link.round), visit.shown.round.number)
         rejection = replace(_as_answer(visit.link, number, typed), decision="reject")
-        judged = vote_for(rejection, visit.state, visit.shown.snapshot.settings, gateway.now())
+        judged = judge_any(rejection, visit.state, visit.shown.snapshot.settings, gateway.now())
         if isinstance(judged, Outcome):
             return site.pages.redirect("r", token) if judged.recorded else _page(site, visit, typed, judged)
         return _page(site, visit, typed)
@@ -258,9 +260,12 @@ def _page(
     if typed.decision == CONFIRM_REJECT and refusal is None:
         return site.pages.page("conversation/confirm.html", shown=shown, round=round_, typed=typed, talk=talk)
     vote = round_.vote_of(person.id)
-    barred = why_not(round_, person.id, "web", settings, now) if standing == "pending" else None
+    # Someone who was just told that it is still changing gets the form back, even before the watcher has noticed.
+    changing = standing == "on_hold" and outdated_round(visit.state) is round_
+    changing = changing and (sent is not None or shown.snapshot.is_changing(visit.state))
+    barred = why_not(round_, person.id, "web", settings, now) if standing == "pending" or changing else None
     asking = standing in ("pending", "on_hold") and vote is None
-    can_answer = standing == "pending" and barred is None
+    can_answer = (standing == "pending" or changing) and barred is None
     if sent is None and can_answer:
         typed = starting_form(shown)
     # Someone whose answer came too late needs to see what changed since the page that they just read.
@@ -277,6 +282,7 @@ def _page(
         person=person,
         name_of=settings.name_of,
         standing=standing,
+        changing=changing,
         onward=onward() if onward and not asking else None,
         cancelled=_cancelled(visit),
         outcome=outcome_words(round_),
@@ -284,7 +290,7 @@ def _page(
         can_answer=can_answer,
         barred=barred,
         uncounted=standing == "approved" and visit.state.passkeys and not visit.state.passkeys.count(round_).approval,
-        signing=Signing.of(settings, person, round_) if visit.state.passkeys else None,
+        signing=Signing.of(settings, person, round_) if visit.state.passkeys and not changing else None,
         stands_in_for=seat.on_behalf_of if seat else "",
         replaced=shown.record.round(visit.link.round) if visit.link.round != round_.number else None,
         approved_for=approved_for(round_, person.id),

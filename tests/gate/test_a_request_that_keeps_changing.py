@@ -1,0 +1,109 @@
+"""It gets few rounds, can be refused but not approved, and is asked about when it comes to rest."""
+
+import itertools
+
+import pytest
+
+from gateway.services.orchestrator.explain import explain
+from gateway.services.reconcile import reconcile
+from tests.delivery.kit import GATE, Office
+from tests.standins.twilio import Twilio
+from tests.support.board_site import Board
+from tests.support.review_site import Inputs, Reviewer, words
+
+MANIFEST = """\
+phases:
+  design: {status: awaiting_approval, gate: design-signoff, attempt: 1, summary: Version 0, artifacts: [assets]}
+"""
+CHANGES = {
+    "file": lambda office, n: office.write("acme", "assets/plan.md", f"Line {n}\n"),
+    "folder": lambda office, n: office.write("acme", f"assets/part-{n}.md", "A part.\n"),
+    "summary": lambda office, n: office.write("acme", "manifest.yaml", MANIFEST.replace("Version 0", f"Version {n}")),
+}
+
+
+class Busy(Office):
+    def restart(self):
+        super().restart()
+        # With none, a gateway believes every version at once. No test should wait for one, though.
+        self.gateway.settle = 1e-9
+
+    def change(self, times=1, every=0.3, what="file"):
+        for _ in range(times):
+            self.wait(every)
+            CHANGES[what](self, next(self.versions))
+            self.run("acme")
+
+    def notices(self):
+        return " ".join(self.check().data["notices"])
+
+
+@pytest.fixture
+def busy(tmp_path):
+    with Twilio() as twilio:
+        office = Busy(tmp_path, twilio)
+        office.versions = itertools.count(1)
+        office.halt(manifest=MANIFEST)
+        yield office
+        office.gateway.database.close()
+
+
+def is_asked_about_the_files(office):
+    return office.gateway.snapshot("acme").state(GATE).open_round is not None
+
+
+@pytest.mark.parametrize(("what", "every"), [("file", 0.3), ("folder", 2), ("summary", 5)])
+def test_rounds_are_few_and_the_last_version_gets_one(busy, what, every):
+    busy.change(4, every, what)
+    busy.restart()
+    busy.change(6, every, what)
+    assert busy.round().number == 3 and len(busy.texts()) <= 2
+    assert busy.code() == 10 and "still changing" in busy.notices()
+    assert "still changing" in explain(busy.gateway.settings, "acme", GATE, busy.time)["gates"][0]["why"]
+    busy.wait(7)
+    assert busy.round().number == 4 and is_asked_about_the_files(busy) and not busy.notices()
+    assert busy.answer().kind == "accepted" and busy.code() == 0
+
+
+def test_the_pause_grows_and_a_later_revision_has_none(busy):
+    busy.change(80, every=6)
+    opened = [one.opened_at for one in busy.gateway.snapshot("acme").state(GATE).rounds]
+    assert [(b - a).seconds for a, b in itertools.pairwise(opened)] == [6, 6, 60, 120, 240]
+    assert len(list(busy.path("acme", "hitl/objects").iterdir())) == 6
+    busy.wait(7)
+    busy.change(every=3600)
+    assert busy.round().number == 8 and is_asked_about_the_files(busy)
+
+
+def test_ordinary_revisions_are_asked_about_at_once(busy):
+    for number in range(2, 8):
+        busy.change(every=15)
+        assert busy.round().number == number
+    for number in range(8, 13):
+        busy.answer(decision="request_changes", comment="Shorter, please.")
+        busy.change()
+        assert busy.round().number == number
+
+
+def test_the_page_takes_a_refusal_and_keeps_what_came_with_an_approval(busy):
+    dana, board = Reviewer(busy), Board(busy)
+    first = dana.form()
+    busy.change(5)
+    page = dana.get()
+    assert "This request is still changing" in words(page) and 'value="approve"' not in page.text
+    assert "Still changing" in words(board.client.get("/"))
+    refused = dana.post("approve", first, comment="Fine by me")
+    assert refused.status_code == 409 and "an approval is for one exact version" in words(refused)
+    assert Inputs(refused.text).sent["comment"] == ["Fine by me"] and not busy.round().votes
+    confirm = dana.post("confirm_reject", first, comment="Stop this")
+    assert dana.post("reject", Inputs(confirm.text).sent).status_code == 303
+    assert (busy.round().status, busy.round().votes[0].shown_round) == ("rejected", 1)
+    assert "You rejected this" in words(dana.get())
+
+
+def test_a_file_that_never_rests_is_said_to_be_changing(busy):
+    busy.gateway.settle, look = 3600, None
+    for number in range(3):
+        CHANGES["file"](busy, number)
+        look = reconcile(busy.gateway, "acme", steady=look and look.restless)
+    assert look.changing and busy.round().number == 1 and "still changing" in busy.notices()

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
 from gateway.core.errors import HitlError, NotFound
+from gateway.core.gate.inputs import StoredInputs
 from gateway.core.gate.missing_events import Watch, about
 from gateway.core.gate.state import Filed, GateState
 from gateway.core.record.chain import Record, append
-from gateway.core.record.events import Draft, Ended
+from gateway.core.record.events import Draft, Ended, start_of
 from gateway.core.record.signing import Signer
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
@@ -32,6 +33,16 @@ _LOGGED = ("person", "channel", "decision", "by")
 
 def real_time() -> datetime:
     return datetime.now(UTC)
+
+
+def _remake_input_lists(snapshot: Snapshot) -> None:
+    """While the files still give the same bytes. Until they change, no verdict depends on this."""
+    if snapshot.manifest:
+        stored = StoredInputs(snapshot.manifest, snapshot.folder)
+        for record in filter(None, (filed.record for filed in snapshot.filed_so_far)):
+            stored.are_whole(record.last)
+        with suppress(OSError, HitlError):
+            objects.put(snapshot.folder, *stored.remade.values())
 
 
 class Gateway:
@@ -70,7 +81,7 @@ class Gateway:
         return snapshot
 
     def again(self, snapshot: Snapshot) -> Snapshot:
-        return self.snapshot(snapshot.slug, snapshot.scope)
+        return self.snapshot(snapshot.slug, snapshot.focus)
 
     @contextmanager
     def locked(
@@ -91,8 +102,8 @@ class Gateway:
             raise
 
     def restored(self, snapshot: Snapshot) -> Snapshot:
-        """Put back each record that was deleted, rolled back or edited, and read again if there was one."""
-        damaged = [filed for filed in snapshot.filed.values() if not filed.hands_off and snapshot.is_there]
+        """Of the records that were read, put back each that was deleted, rolled back or edited, and read again."""
+        damaged = [filed for filed in snapshot.filed_so_far if not filed.hands_off and snapshot.is_there]
         again = False
         for filed in damaged:
             if filed.earlier and not filed.earlier.last.folder_replaced:
@@ -104,7 +115,9 @@ class Gateway:
                 snapshot.records.restore(filed, filed.remembered, report)
                 log_event("restored", warning=True, engagement=snapshot.slug, gate=gate, cause=cause)
                 again = True
-        return self.again(snapshot) if again else snapshot
+        snapshot = self.again(snapshot) if again else snapshot
+        _remake_input_lists(snapshot)
+        return snapshot
 
     def _close_earlier(self, snapshot: Snapshot, filed: Filed, earlier: Record) -> None:
         """Only the state folder's copy says so: the new folder gets a record when its gate of this name is asked."""
@@ -123,6 +136,9 @@ class Gateway:
         record = append(before, drafts, engagement=snapshot.slug, gate=state.id, now=self.now(), signer=signer)
         if state.last is None or record.last.number != state.last.number:
             objects.store(snapshot.folder, *(one for one in record.last.request.artifacts if one.sha256))
+        for start in filter(None, (start_of(draft.event) for draft in drafts)):
+            lacking = (data for name, data in start.lists.items() if snapshot.folder.stored(name) != data)
+            objects.put(snapshot.folder, *lacking)
         snapshot.records.write(state.filed, record)
         for signed in record.events[-len(drafts) :]:
             said: dict[str, Any] = {key: signed.data[key] for key in _LOGGED if key in signed.data}

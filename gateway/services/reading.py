@@ -18,7 +18,7 @@ def read(
     """The reading that has this gate or call in it."""
     if is_call(gate):
         return CallSnapshot(settings, slug, gate, now=now)
-    return Snapshot(settings, slug, cached_hashes=cached_hashes, now=now)
+    return Snapshot(settings, slug, focus=gate, cached_hashes=cached_hashes, now=now)
 
 
 def gate_or_call(settings: Settings, slug: str, typed: str) -> str:

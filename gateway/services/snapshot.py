@@ -14,11 +14,11 @@ from gateway.core.check.resume_plan import Plan, make_plan
 from gateway.core.check.verdict import Judge, Next, Verdict, VerdictStatus
 from gateway.core.errors import HitlError, NotFound, Problem
 from gateway.core.gate import changing
-from gateway.core.gate.state import GateState
+from gateway.core.gate.state import Filed, GateState
 from gateway.core.gate.state_builder import Gates
 from gateway.core.manifest import COUNCIL, Layout, Manifest, read_manifest
 from gateway.core.settings import Settings
-from gateway.core.text import humanize, listing, suggestion
+from gateway.core.text import file_key, humanize, listing, suggestion
 from gateway.core.yamldoc import MAX_BYTES, Document, parse_file
 from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement.folder import CALLS, OWN, Folder, UnknownEngagement
@@ -56,17 +56,24 @@ class Snapshot:
     """The call's name, in the reading of a call."""
     only_calls = False
     """It has no gates and lacks no manifest. To an orchestrator of gates, it is no engagement yet."""
+    focus = ""
+    """The gate or call that it was read for."""
+    _focused: GateState | None = None
 
     def __init__(
         self,
         settings: Settings,
         slug: str,
         *,
+        focus: str = "",
         may_be_new: bool = False,
         cached_hashes: bool = False,
         now: datetime | None = None,
     ) -> None:
-        """`cached_hashes` is for showing, and never for a reading that can say "proceed"."""
+        """`cached_hashes` is for showing, and never for a reading that can say "proceed".
+
+        If the record of the gate `focus` verifies, those of the others are read only when something asks for them.
+        """
         self.folder = Folder(settings, slug, cached_hashes=cached_hashes)
         self.settings, self.slug = settings, self.folder.slug
         names = self.folder.manifest_names
@@ -78,10 +85,34 @@ class Snapshot:
         self.doc, self.manifest, problem = self._read_manifest()
         self.unreadable = self.placed(problem) if problem and not self.only_calls else None
         self.records = Records(self.folder, settings.state_dir, trusted_keys(settings))
-        self.filed = {} if self.only_calls else self.records.load()
-        self._gates = Gates(
-            self.slug, self.manifest, self.filed, self.folder, settings, named=slug, now=now or datetime.now(UTC)
-        )
+        self.focus, self._named, self._now = focus, slug, now or datetime.now(UTC)
+        # A top-level halt belongs to whichever gate's record explains it.
+        if focus and not (self.only_calls or (self.manifest and self.manifest.run_halted)):
+            own = self.records.load(only=(key := file_key(focus)))
+            if key in own and (record := own[key].record) and record.gate == focus:
+                self._focused = self._gates_from(own).state(focus)
+        if self._focused is None:
+            self.filed = self._load()
+
+    def _load(self) -> dict[str, Filed]:
+        return {} if self.only_calls else self.records.load()
+
+    @cached_property
+    def filed(self) -> dict[str, Filed]:
+        """By `file_key`. A reading does not change its mind about the record that it has read already."""
+        return self._load() | ({file_key(self.focus): self._focused.filed} if self._focused else {})
+
+    @property
+    def filed_so_far(self) -> list[Filed]:
+        """Empty while only the sound record of `focus` has been read."""
+        return [*self.filed.values()] if "filed" in self.__dict__ else []
+
+    @cached_property
+    def _gates(self) -> Gates:
+        return self._gates_from(self.filed)
+
+    def _gates_from(self, filed: dict[str, Filed]) -> Gates:
+        return Gates(self.slug, self.manifest, filed, self.folder, self.settings, named=self._named, now=self._now)
 
     @property
     def unit(self) -> str:
@@ -141,6 +172,8 @@ class Snapshot:
 
     def state(self, gate: str) -> GateState:
         """Of any gate, also one that nothing mentions."""
+        if self._focused and gate == self.focus:
+            return self._focused
         if "gates" not in self.__dict__ and not (self.manifest and self.manifest.run_halted):
             # An answer should not wait for the artifacts of other gates to be hashed.
             state = self._gates.state(gate)

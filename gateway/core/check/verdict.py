@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
+from functools import cached_property
 from typing import assert_never
 
+from gateway.core.check.moved_inputs import MovedInputs, as_listed_for, hash_now
 from gateway.core.check.unread import unasked
 from gateway.core.errors import Problem
+from gateway.core.gate.inputs import StoredInputs
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import COUNCIL, Manifest, State
 from gateway.core.manifest.left_out import left_out
 from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
-from gateway.core.request.artifacts import Files, gather
-from gateway.core.request.litter import is_left_out, recorded_litter
+from gateway.core.request.artifacts import Files
+from gateway.core.request.litter import recorded_litter
 from gateway.core.request.model import Artifact
 from gateway.core.text import listing
 
@@ -154,6 +157,7 @@ class Judge:
     ) -> None:
         """`alone` is for a caller who asks about one gate, and so will not hear that a later one is unapproved."""
         self.manifest, self.states, self.files, self.alone = manifest, states, files, alone
+        self._moved = MovedInputs(states, files, StoredInputs(manifest, files))
         self.position = {phase: index for index, phase in enumerate(manifest.phases)}
 
     def verdict(self, state: GateState) -> Verdict:
@@ -265,12 +269,13 @@ class Judge:
         return replace(self._freshness(state, approval), signed=count.approval if count else None)
 
     def _freshness(self, state: GateState, approval: Round) -> Verdict:
-        artifacts = self._artifacts_as_listed_for(approval, state)
+        artifacts = as_listed_for(approval, state, self.files)
         then, now = approval.request.hashes, {artifact.path: artifact.sha256 for artifact in artifacts}
         litter = {artifact.path for artifact in recorded_litter(approval.request.artifacts, artifacts)}
         changed = {path for path in now if now[path] != then.get(path)}
-        inputs = {path for gate, hashes in approval.inputs.items() for path in self._moved(gate, hashes)} - then.keys()
-        covered = self._covered_later(state, approval) if changed or inputs else set()
+        moved = self._moved.since(approval)
+        inputs = (moved or set()) - then.keys()
+        covered = self._covered_later(changed | inputs, state, approval) if changed or inputs else set()
         cure = "Put back what was approved, or ask again with `hitl request`."
         if differing := changed - covered:
             message = f"Gate `{state.id}` is stale: {_some(differing)} changed after round {approval.number}."
@@ -282,46 +287,32 @@ class Judge:
             message = f"Gate `{state.id}` is stale: it was approved on {_some(differing)}, which changed since."
             cure = "Redo its work on the new inputs, and ask again with `hitl request`."
             return Verdict(VerdictStatus.STALE, (Problem(message, cure, line=state.gate.line),), inputs_only=True)
+        if moved is None:
+            message = f"Gate `{state.id}` is stale: a stored list of what it was approved on is missing or was altered."
+            cure = "Restore hitl/objects from version control or a backup, or ask again with `hitl request`."
+            return Verdict(VerdictStatus.STALE, (Problem(message, cure, line=state.gate.line),), inputs_only=True)
         if changed:
             said = f"{_some(changed)} changed after gate `{state.id}` was approved; a later gate covers that."
             return Verdict(VerdictStatus.STALE, notices=(Problem(said),), excused=True)
         return Verdict(VerdictStatus.APPROVED)
 
-    def _artifacts_as_listed_for(self, approval: Round, state: GateState) -> Sequence[Artifact]:
-        """What is there now, under the patterns that were approved: a later `exclude` must hide nothing."""
-        if approval.digest == state.request.digest or not state.gate.details.artifacts:
-            return state.request.artifacts
-        refs = (replace(ref, exclude=approval.request.exclude) for ref in state.gate.details.artifacts)
-        return gather(refs, self.files)[0]
-
-    def _moved(self, gate: str, then: Mapping[str, str]) -> set[str]:
-        """Where no gate fixes a phase's list of files, later work may add to it, as to a shared folder."""
-        state = self.states.get(gate)
-        listed = self._artifacts_as_listed_for(state.last, state) if state and state.last else None
-        relisted = set() if listed is None else then.keys() ^ {artifact.path for artifact in listed}
-        moved = relisted | {path for path, sha256 in then.items() if sha256 and self._hash(path) != sha256}
-        return {path for path in moved if not self._is_litter(path)}
-
-    def _is_litter(self, path: str) -> bool:
-        """Also once it has gone, as a lock file does."""
-        artifact = self.files.artifact(path)
-        return is_left_out(path, artifact.size if isinstance(artifact, Artifact) else 0)
-
-    def _hash(self, path: str) -> str:
-        artifact = self.files.artifact(path)
-        return artifact.sha256 if isinstance(artifact, Artifact) else ""
-
-    def _covered_later(self, state: GateState, approval: Round) -> set[str]:
+    def _covered_later(self, paths: set[str], state: GateState, approval: Round) -> set[str]:
         own = [phase.id for phase in state.gate.phases] or filter(approval.context.was_during, self.position)
         place = max((self.position.get(phase, len(self.position)) for phase in own), default=len(self.position))
-        return {
-            artifact.path
-            for other in self.states.values()
-            if other.id != state.id and other.last and other.last.status is not RoundStatus.DISMISSED
-            if any(self.position[phase.id] > place for phase in other.gate.phases)
-            if other.passkeys or not state.passkeys
-            for artifact in self._covering(other)
-        }
+        until = self._covered_until[bool(state.passkeys)]
+        return {path for path in paths if until.get(path, -1) > place}
+
+    @cached_property
+    def _covered_until(self) -> dict[bool, dict[str, int]]:
+        """By whether passkeys are required and by path, the position of the last phase whose gate covers the file."""
+        until: dict[bool, dict[str, int]] = {False: {}, True: {}}
+        for other in self.states.values():
+            if other.gate.phases and other.last and other.last.status is not RoundStatus.DISMISSED:
+                place = max(self.position[phase.id] for phase in other.gate.phases)
+                for artifact in self._covering(other):
+                    for passkeys in {False, bool(other.passkeys)}:
+                        until[passkeys][artifact.path] = max(place, until[passkeys].get(artifact.path, -1))
+        return until
 
     def _covering(self, other: GateState) -> Sequence[Artifact]:
         """In the whole engagement's answer, a later gate that is not approved holds the run itself."""
@@ -334,12 +325,12 @@ class Judge:
             return ()
         if other.passkeys and not other.passkeys.count(approval).approval:
             return ()
-        return [artifact for artifact in approval.request.artifacts if self._hash(artifact.path) == artifact.sha256]
+        return [one for one in approval.request.artifacts if hash_now(one.path, self.files) == one.sha256]
 
     def _false_hashes(self, state: GateState) -> list[Problem]:
         return [
             Problem(f"The `sha256` given for {ref.path} is not the file's.", "Correct or remove it.", line=ref.line)
             for ref in (state.gate.details.artifacts if state.halt else ())
             if ref.sha256 and not isinstance(paths := self.files.expand(ref), Problem)
-            if any(self._hash(path) != ref.sha256 for path in paths)
+            if any(hash_now(path, self.files) != ref.sha256 for path in paths)
         ]

@@ -136,7 +136,13 @@ class CarryOver:
         context = round_.context if state.show_context else for_the_record(round_.context, state.gate, manifest)
         adopted = Adopted(
             act=act,
-            start=Start(request=request, context=context, inputs=round_.inputs, policy=policy),
+            start=Start(
+                request=request,
+                context=context,
+                inputs=round_.inputs,
+                earlier_inputs=round_.earlier_inputs,
+                policy=policy,
+            ),
             status=RoundStatus.WITHDRAWN if undecided else self.status,
             former=Former(
                 engagement=self.former.engagement,

@@ -8,8 +8,9 @@ from datetime import datetime, timedelta
 
 from gateway.core.audience.context import for_the_record, with_notes
 from gateway.core.gate.changing import paused_until
+from gateway.core.gate.inputs import inputs_of
 from gateway.core.gate.state import GateState
-from gateway.core.manifest import Manifest, State
+from gateway.core.manifest import Manifest
 from gateway.core.record.events import (
     Act,
     Adopted,
@@ -27,8 +28,9 @@ from gateway.core.record.events import (
     RoundStatus,
     Start,
 )
+from gateway.core.record.input_lists import split
 from gateway.core.record.rounds import Round
-from gateway.core.request.artifacts import Files, gather
+from gateway.core.request.artifacts import Files
 from gateway.core.request.model import Context
 from gateway.core.text import humanize
 
@@ -82,31 +84,13 @@ def start_for(state: GateState, manifest: Manifest, files: Files) -> Start:
         without_git=any(map(files.leaves_out_git, state.gate.details.artifacts)),
     )
     context = (with_notes if state.show_context else for_the_record)(context, state.gate, manifest)
-    return Start(request=state.request, context=context, inputs=_inputs(state, manifest, files))
+    near, lists = split(inputs_of(state.gate, manifest, files), state.request.hashes)
+    return Start(request=state.request, context=context, inputs=near.inputs, earlier_inputs=near.earlier, lists=lists)
 
 
 def opening(state: GateState, manifest: Manifest, files: Files, reopened: Act | None = None) -> Draft:
     start = replace(start_for(state, manifest, files), policy=replace(state.policy, removed=()))
     return starting(state, Opened(start, reopened))
-
-
-def _inputs(state: GateState, manifest: Manifest, files: Files) -> dict[str, dict[str, str]]:
-    """The files of the finished phases that the gate's phases depend on, however far back, by each one's gate."""
-    reached = dict.fromkeys(phase.id for phase in state.gate.phases)
-    queue = list(reached)
-    inputs: dict[str, dict[str, str]] = {}
-    while queue:
-        for name in manifest.phases[queue.pop()].depends_on:
-            if name in reached:
-                continue
-            reached[name] = None
-            queue.append(name)
-            phase = manifest.phases[name]
-            gate = manifest.gate(phase.gate)
-            finished = phase.state is State.COMPLETE or any(place.claims_approval for place in gate.places)
-            if finished and gate.id != state.id and (artifacts := gather(gate.details.artifacts, files)[0]):
-                inputs[gate.id] = {artifact.path: artifact.sha256 for artifact in artifacts}
-    return inputs
 
 
 def left_replies(state: GateState) -> list[Draft]:

@@ -39,6 +39,7 @@ from gateway.core.record.events import (
     Vote,
     start_of,
 )
+from gateway.core.record.input_lists import earlier_from_json, earlier_json
 from gateway.core.request.model import Artifact, Context, Request
 from gateway.core.times import stamp
 
@@ -106,7 +107,7 @@ def format_of(event: Event) -> int:
     """The first record format whose readers get this event right. Those of format 1 skip what they do not know."""
     if (start := start_of(event)) and not start.request.in_first_format:
         return 2
-    if (start := start_of(event)) and (start.request.call or start.request.expire_after):
+    if (start := start_of(event)) and (start.request.call or start.request.expire_after or start.earlier_inputs):
         return 2
     match event:
         case Question() | Reply() | Retracted():
@@ -149,6 +150,7 @@ def _act_json(act: Act | None) -> dict[str, Json]:
 
 def _start_json(start: Start) -> dict[str, Json]:
     inputs = _given(inputs={gate: {**hashes} for gate, hashes in start.inputs.items()})
+    inputs |= earlier_json(start.earlier_inputs)
     policy: dict[str, Json] = {"policy": start.policy.to_json()} if start.policy else {}
     return {**start.request.to_json(), "context": start.context.to_json(), **inputs, **policy}
 
@@ -265,6 +267,7 @@ def _start(data: _Data) -> Start:
         request=Request.from_json(data),
         context=Context.from_json(data["context"]),
         inputs={gate: _of(dict, hashes) for gate, hashes in _of(dict, data.get("inputs", {})).items()},
+        earlier_inputs=earlier_from_json(data),
         policy=Policy.from_json(_of(dict, data["policy"])) if "policy" in data else None,
     )
 

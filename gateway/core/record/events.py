@@ -11,6 +11,7 @@ from typing import ClassVar, Literal, TypeAlias, assert_never
 from gateway.core.errors import Json
 from gateway.core.gate.policy import Policy
 from gateway.core.passkeys.assertion import Assertion
+from gateway.core.record.input_lists import Inputs
 from gateway.core.request.model import Artifact, Context, Request
 
 Decision = Literal["approve", "request_changes", "reject"]
@@ -67,8 +68,11 @@ class Start:
 
     request: Request
     context: Context
-    inputs: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """By the gate of each phase that this work was built on, the hash of each of its files."""
+    inputs: Inputs = field(default_factory=dict)
+    earlier_inputs: Artifact | None = None
+    """The stored list that has the rest of them, in a long chain of gates."""
+    lists: Mapping[Artifact, bytes] = field(default_factory=dict, compare=False, repr=False)
+    """In a draft, the lists to store before it is written."""
     policy: Policy | None = None
     """None where nobody is asked."""
 

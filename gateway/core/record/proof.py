@@ -10,6 +10,8 @@ from gateway.core.errors import Problem
 from gateway.core.record.ancestors import ancestors
 from gateway.core.record.chain import Record
 from gateway.core.record.events import attachments_of
+from gateway.core.record.input_lists import read_list
+from gateway.core.record.rounds import Round
 from gateway.core.request.model import Artifact
 
 _CURE = "Restore it from version control or a backup."
@@ -40,6 +42,7 @@ class Proof:
     """By hash, the reviewed bytes that are as they were."""
     problems: list[Problem] = field(default_factory=list)
     notices: list[Problem] = field(default_factory=list)
+    _lists: set[str] = field(default_factory=set, init=False)
 
     @property
     def every_record(self) -> dict[str, Record]:
@@ -58,13 +61,23 @@ class Proof:
             problems += [problem.in_file(file) for problem in self._lost(one, source)]
         self.problems += [replace(one, file=f"{source.place}{one.file}", gate=record.gate) for one in problems]
 
+    def _named_by(self, round_: Round, source: RecordSource) -> Iterator[Artifact]:
+        """Its artifacts, and its lists of inputs back to one that was met before or is lost."""
+        yield from round_.request.artifacts
+        name = round_.earlier_inputs
+        while name and name.sha256 not in self._lists:
+            yield name
+            if found := read_list(name, lambda one: source.read(f"objects/{one.sha256}")):
+                self._lists.add(name.sha256)
+            name = found.earlier if found else None
+
     def _lost(self, record: Record, source: RecordSource) -> Iterator[Problem]:
         lost: set[str] = set()
         if earlier := len(record.rounds) - len(record.present_rounds):
             message = f"Gate `{record.gate}`: rounds up to {record.rounds[earlier - 1].number} belong to an earlier"
             self.notices.append(Problem(f"{message} folder of this name, and their files were deleted with it."))
         for round_ in record.present_rounds:
-            shown = [(round_.events[0].seq, artifact) for artifact in round_.request.artifacts]
+            shown = [(round_.events[0].seq, artifact) for artifact in self._named_by(round_, source)]
             sent_back = [(signed.seq, file) for signed in round_.events for file in attachments_of(signed.event)]
             for seq, artifact in (*shown, *sent_back):
                 if not artifact.sha256 or artifact.sha256 in self.stored or artifact.sha256 in lost:

@@ -35,8 +35,9 @@ from gateway.core.record.events import (
     Vote,
     start_of,
 )
+from gateway.core.record.input_lists import Inputs
 from gateway.core.request.fields import plain_values
-from gateway.core.request.model import Context, Request
+from gateway.core.request.model import Artifact, Context, Request
 from gateway.core.times import parse_duration
 
 E = TypeVar("E", bound=Event)
@@ -51,8 +52,8 @@ class Round:
     request: Request
     context: Context
     policy: Policy
-    inputs: Mapping[str, Mapping[str, str]]
-    """By the gate of each phase that this work was built on, the hash of each of its files."""
+    inputs: Inputs
+    earlier_inputs: Artifact | None
     opened_at: datetime
     stage_since: datetime
     status: RoundStatus = RoundStatus.PENDING
@@ -319,6 +320,7 @@ def _started(signed: SignedEvent) -> Round:
         context=start.context,
         policy=start.policy or Policy(),
         inputs=start.inputs,
+        earlier_inputs=start.earlier_inputs,
         opened_at=signed.at,
         stage_since=signed.at,
     )

@@ -29,6 +29,9 @@ class Files(Protocol):
 
     def start_of(self, path: str, size: int) -> bytes: ...
 
+    def stored(self, artifact: Artifact) -> bytes | None:
+        """What is kept under its hash, unchecked."""
+
     def flags(self, artifact: Artifact) -> Collection[Flag] | Problem:
         """What a document holds out of sight, or why that is not known. It may take seconds."""
 

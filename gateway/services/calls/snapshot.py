@@ -25,6 +25,7 @@ class CallSnapshot(Snapshot):
     def __init__(self, settings: Settings, slug: str, name: str, *, now: datetime | None = None) -> None:
         self.folder = Folder(settings, slug)
         self.settings, self.slug, self.scope = settings, self.folder.slug, name
+        self.focus = name
         self.records = CallRecords(self.folder, settings.state_dir, trusted_keys(settings), name)
         self.manifest_name, self.doc, self.unreadable = self.records.asking_path, None, None
         self.filed = self.records.load()

@@ -30,6 +30,7 @@ from gateway.store.files import TEMP_PREFIX
 
 OWN = "hitl"
 CALLS = f"{OWN}/calls"
+OBJECTS = f"{OWN}/objects"
 
 
 def _mark(path: str) -> tuple[int, ...]:
@@ -215,6 +216,11 @@ class Folder:
         with suppress(OSError):
             return self.read(path, size)[:size]
         return b""
+
+    def stored(self, artifact: Artifact) -> bytes | None:
+        with suppress(OSError):
+            return self.read(f"{OBJECTS}/{artifact.sha256}", artifact.size)
+        return None
 
     def flags(self, artifact: Artifact) -> frozenset[Flag] | Problem:
         return flags_of(artifact, self.start_of)

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from gateway.core.errors import HitlError
 from gateway.core.request.model import Artifact
-from gateway.store.engagement.folder import OWN, Folder
+from gateway.store.engagement.folder import OBJECTS, Folder
 from gateway.store.engagement.hashes import hash_file
 from gateway.store.files import make_dirs, write_together
 
@@ -19,7 +19,7 @@ class Changed(HitlError):
 
 
 def object_path(artifact: Artifact) -> str:
-    return f"{OWN}/objects/{artifact.sha256}"
+    return f"{OBJECTS}/{artifact.sha256}"
 
 
 def _open_exact(folder: Folder, path: str, artifact: Artifact, *, cached: bool = False) -> BinaryIO | None:

@@ -66,13 +66,17 @@ class Records:
         copies = (name.removesuffix(MARK_COPY) for name in in_memory if name.endswith(MARK_COPY))
         return {*self.folder.names(f"{OWN}/taken"), *copies}
 
-    def load(self) -> dict[str, Filed]:
-        """By `file_key`."""
+    def load(self, only: str | None = None) -> dict[str, Filed]:
+        """By `file_key`. With `only`, just that key's files, which tell all about it if its record verifies."""
+
+        def is_wanted(file: str) -> bool:
+            return only is None or file_key(file).startswith(f"{only}.")
+
         # The copies are read first: they are written second, so a sound record is then never behind them.
-        in_memory = self._in_memory()
+        in_memory = set(filter(is_wanted, self._in_memory()))
         remembered = self._copies(in_memory)
         filed: dict[str, Filed] = {}
-        names = self._names()
+        names = [*filter(is_wanted, self._names())]
         for file in names:
             if file.endswith(".yaml") and not file.startswith("._"):
                 one = self._load(file.removesuffix(".yaml"))
@@ -91,7 +95,7 @@ class Records:
         for name, path in foreign_files(self.folder, names):
             if owner := filed.get(file_key(name)):
                 filed[file_key(name)] = replace(owner, set_aside=(*owner.set_aside, path))
-        for mark in [*self._marks(filed.values(), in_memory)]:
+        for mark in [*filter(is_wanted, self._marks(filed.values(), in_memory))]:
             if match := _TAKEN.fullmatch(mark):
                 one = filed.get(file_key(match[1])) or Filed(name=match[1], home=self.home)
                 filed[file_key(match[1])] = self._marked(one, mark, int(match[2]))

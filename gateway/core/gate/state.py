@@ -132,7 +132,7 @@ class GateState:
     @cached_property
     def current(self) -> Round | None:
         """The round that answers the halt as it stands."""
-        return self.live if self.halt and self.live and self.live.digest == self.request.digest else None
+        return self.live if self.halt and self.live and self.live.answers(self.request) else None
 
     @property
     def in_view(self) -> Round | None:

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from contextlib import AbstractContextManager
 from dataclasses import fields
 from datetime import UTC, datetime
+from itertools import chain
 
 from gateway.core.calls.names import ranges_of
 from gateway.core.delivery.effects import Effect
@@ -34,22 +35,37 @@ SCHEMA = Schema(
         CREATE INDEX replies_by_sender ON replies (channel, sender, at);
         CREATE TABLE places (
             channel TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (channel, key))""",
+        """CREATE INDEX standing_by_gate ON deliveries (engagement, gate)
+            WHERE kind IN ('ask', 'remind', 'escalate') AND "over" = '';
+        CREATE INDEX standing_by_person ON deliveries (person)
+            WHERE kind IN ('ask', 'remind', 'escalate') AND "over" = '';
+        CREATE INDEX unsent_digests ON deliveries (person) WHERE engagement = '' AND state = 'intended';
+        CREATE INDEX troubles_by_time ON deliveries (at)
+            WHERE "over" = '' AND (state = 'failed' OR reason = 'struggling' OR state = 'unknown' AND due IS NULL);
+        CREATE INDEX deliveries_by_time ON deliveries (at);
+        CREATE INDEX replies_by_time ON replies (at)""",
     ),
 )
 _COLUMNS = tuple(field.name for field in fields(Effect))
 _TIMES = ("created", "at", "due", "tried")
 _REQUEST = "kind IN ('ask', 'remind', 'escalate')"
 """The others ask for no answer in a round, so they are never `over`."""
+_STANDING = f"""{_REQUEST} AND "over" = ''"""
+_WENT_OUT = "state IN ('sent', 'delivered', 'unknown')"
+_QUOTED = ", ".join(f'"{name}"' for name in _COLUMNS)
 _SAVE = "INSERT INTO deliveries ({}) VALUES ({}) ON CONFLICT (id) DO UPDATE SET {}".format(
-    ", ".join(f'"{name}"' for name in _COLUMNS),
+    _QUOTED,
     ", ".join("?" * len(_COLUMNS)),
     ", ".join(f'"{name}" = excluded."{name}"' for name in _COLUMNS[1:]),
 )
 
 
 def _effect(row: sqlite3.Row) -> Effect:
-    times = {name: None if row[name] is None else datetime.fromtimestamp(row[name], UTC) for name in _TIMES}
-    return Effect(**{**row, **times, "by_hand": bool(row["by_hand"]), "repeated": bool(row["repeated"])})
+    values = dict(zip(_COLUMNS, row, strict=True))
+    for name in _TIMES:
+        values[name] = None if values[name] is None else datetime.fromtimestamp(values[name], UTC)
+    values["by_hand"], values["repeated"] = bool(values["by_hand"]), bool(values["repeated"])
+    return Effect(**values)
 
 
 def _plain(values: Collection[object]) -> list[object]:
@@ -72,8 +88,10 @@ class Ledger:
         with self._database.write(SCHEMA) as connection:
             connection.execute(statement, _plain(values))
 
-    def _effects(self, where: str, *values: object) -> list[Effect]:
-        return [*map(_effect, self._rows(f"SELECT * FROM deliveries WHERE {where}", *values))]
+    def _effects(self, where: str, *values: object, index: str = "") -> list[Effect]:
+        """SQLite has no statistics here, so an `index` is named where it would take a wider one."""
+        table = f"deliveries INDEXED BY {index}" if index else "deliveries"
+        return [*map(_effect, self._rows(f"SELECT {_QUOTED} FROM {table} WHERE {where}", *values))]
 
     def save(self, effect: Effect) -> None:
         self._write(_SAVE, *(getattr(effect, name) for name in _COLUMNS))
@@ -92,22 +110,42 @@ class Ledger:
 
     def standing(self, engagement: str, scope: str | None = None) -> list[Effect]:
         """The messages whose people still have a part in their rounds."""
-        where = f"""engagement = ? AND gate BETWEEN ? AND ? AND {_REQUEST} AND "over" = '' ORDER BY rowid"""
-        return [effect for names in ranges_of(scope) for effect in self._effects(where, engagement, *names)]
+        where = f"engagement = ? AND gate BETWEEN ? AND ? AND {_STANDING} ORDER BY rowid"
+        found = (self._effects(where, engagement, *names, index="standing_by_gate") for names in ranges_of(scope))
+        return [*chain.from_iterable(found)]
 
     def standing_for(self, person: str) -> list[Effect]:
-        return self._effects(f"""person = ? AND {_REQUEST} AND "over" = '' ORDER BY rowid""", person)
+        return self._effects(f"person = ? AND {_STANDING} ORDER BY rowid", person, index="standing_by_person")
+
+    def held_back(self, engagement: str, gate: str, number: int) -> list[Effect]:
+        """All of a round's requests to those people for whom one waits for the morning, or was left to a digest."""
+        asked = f"engagement = ?1 AND gate = ?2 AND round = ?3 AND {_REQUEST}"
+        people = f"SELECT person FROM deliveries WHERE {asked} AND reason IN ('quiet_hours', 'in_digest')"
+        where = f"{asked} AND person IN ({people}) ORDER BY rowid"
+        return self._effects(where, engagement, gate, number, index="deliveries_by_gate")
+
+    def reached(self, engagement: str, gate: str, first_round: int, last_round: int) -> list[str]:
+        """The people to whom a request about these rounds went out."""
+        query = f"""SELECT person FROM deliveries INDEXED BY deliveries_by_gate WHERE engagement = ? AND gate = ?
+            AND round BETWEEN ? AND ? AND {_REQUEST} AND {_WENT_OUT} ORDER BY rowid"""
+        return [*dict.fromkeys(row[0] for row in self._rows(query, engagement, gate, first_round, last_round))]
+
+    def tokens(self, engagement: str, gate: str, number: int) -> dict[str, str]:
+        """By person, the link of their newest request in the round."""
+        query = f"""SELECT person, token FROM deliveries
+            WHERE engagement = ? AND gate = ? AND round = ? AND {_REQUEST} ORDER BY rowid"""
+        return {row[0]: row[1] for row in self._rows(query, engagement, gate, number)}
 
     def announced(self, engagement: str, scope: str) -> set[str]:
         query = "SELECT id FROM deliveries WHERE engagement = ? AND gate BETWEEN ? AND ? AND kind = 'event'"
         return {row[0] for names in ranges_of(scope) for row in self._rows(query, engagement, *names)}
 
-    def told(self, engagement: str, gate: str, person: str, from_round: int) -> list[datetime]:
-        """When each message about these rounds went out to the person."""
-        query = f"""SELECT MAX(tried) FROM deliveries INDEXED BY deliveries_by_gate
-            WHERE engagement = ? AND gate = ? AND round >= ? AND person = ? AND {_REQUEST}
-            AND state IN ('sent', 'delivered', 'unknown') GROUP BY intent"""
-        return [datetime.fromtimestamp(row[0], UTC) for row in self._rows(query, engagement, gate, from_round, person)]
+    def told(self, engagement: str, gate: str, from_round: int) -> list[tuple[str, str, datetime]]:
+        """To whom each message about these rounds went out, with which link, and when."""
+        query = f"""SELECT person, token, MAX(tried) FROM deliveries INDEXED BY deliveries_by_gate
+            WHERE engagement = ? AND gate = ? AND round >= ? AND {_REQUEST} AND {_WENT_OUT} GROUP BY intent"""
+        rows = self._rows(query, engagement, gate, from_round)
+        return [(person, token, datetime.fromtimestamp(tried, UTC)) for person, token, tried in rows]
 
     def messages_since(self, person: str, since: datetime) -> int:
         query = f"""SELECT COUNT(DISTINCT intent) FROM deliveries
@@ -115,12 +153,14 @@ class Ledger:
         return int(self._rows(query, person, since)[0][0])
 
     def digests(self, person: str, since: datetime) -> list[Effect]:
-        where = "engagement = '' AND +person = ? AND (tried > ? OR state = 'intended') ORDER BY rowid"
+        theirs = "SELECT rowid FROM deliveries INDEXED BY {} WHERE engagement = '' AND person = ?1"
+        tried, unsent = theirs.format("deliveries_by_person"), theirs.format("unsent_digests")
+        where = f"rowid IN ({tried} AND tried > ?2 UNION ALL {unsent} AND state = 'intended') ORDER BY rowid"
         return self._effects(where, person, since)
 
     def waits_on(self, person: str, *, folded_since: datetime | None = None) -> bool:
         """Whether they have a part in some round; with `folded_since`, in one that was left to a digest since."""
-        query = f"""SELECT 1 FROM deliveries WHERE person = ? AND "over" = '' AND {_REQUEST}"""
+        query = f"SELECT 1 FROM deliveries INDEXED BY standing_by_person WHERE person = ? AND {_STANDING}"
         if folded_since:
             return bool(self._rows(f"{query} AND reason = 'in_digest' AND at >= ? LIMIT 1", person, folded_since))
         return bool(self._rows(f"{query} LIMIT 1", person))
@@ -146,7 +186,7 @@ class Ledger:
                 AND later.channel = deliveries.channel AND later.kind != 'notice'
                 AND later.rowid > deliveries.rowid AND later.tries > 0))
             ORDER BY at DESC, rowid DESC"""
-        return self._effects(where, since)
+        return self._effects(where, since, index="troubles_by_time")
 
     def counts(self) -> list[tuple[str, str, int]]:
         return [

@@ -26,6 +26,7 @@ SCHEMA = Schema(
         CREATE INDEX links_by_gate ON links (engagement, gate, round, person);
         CREATE UNIQUE INDEX links_by_code ON links (person, code)""",
         "ALTER TABLE links ADD COLUMN session TEXT NOT NULL DEFAULT ''",
+        "CREATE INDEX signins_by_expiry ON links (expires) WHERE kind IN ('signin', 'session')",
     ),
 )
 
@@ -61,7 +62,10 @@ def _link(row: sqlite3.Row) -> Link:
 
 
 def _random(alphabet: str, length: int) -> str:
-    return "".join(secrets.choice(alphabet) for _ in range(length))
+    """From one draw, since each is a system call."""
+    size = len(alphabet)
+    number = secrets.randbelow(size**length)
+    return "".join(alphabet[number // size**place % size] for place in range(length))
 
 
 def _marks(values: Collection[object]) -> str:

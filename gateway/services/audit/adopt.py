@@ -124,8 +124,9 @@ def _carries(snapshot: Snapshot, copy: bool) -> Iterator[Offer]:
 def _left_behind(snapshot: Snapshot) -> Iterator[Record]:
     """Records in the folder that hold together, and what the state folder remembers under their old names."""
     names = set()
+    in_use = {f"{filed.name}.yaml": filed.record for filed in snapshot.filed.values()}
     for name, data in record_files(snapshot.folder):
-        record = read_on_its_word(data)
+        record = in_use.get(name) or read_on_its_word(data)
         if record and file_key(record.gate) == file_key(name.rpartition(".yaml")[0]):
             yield record
             if not _unknown_key(record, snapshot.records.trusted):

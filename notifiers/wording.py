@@ -22,6 +22,8 @@ _JOINERS = "\u200c\u200d"
 
 def line(text: str) -> str:
     """`text` on one line, without the characters that move a cursor or reorder what is shown."""
+    if text.isprintable():
+        return " ".join(text.split())
     kept = (
         char
         for char in _TERMINAL_ESCAPE.sub("", text)

@@ -39,3 +39,16 @@ def test_a_start_without_the_tunnel_repeats_only_what_was_sent_meanwhile(office,
     office.run("acme", "meanwhile")
     assert len(twilio.messages) == 3 and twilio.messages[2].link.startswith(OLD)
     assert twilio.messages[2].code == twilio.messages[1].code
+
+
+@pytest.mark.parametrize("change", [{"dana": {"sms": "+12025550177"}}, {"public_url": NEW}])
+def test_a_request_that_was_revised_goes_to_the_new_address_without_a_pause(office, twilio, change):
+    office.set(public_url=OLD)
+    office.halt()
+    for version in range(2):
+        office.save(f"Version {version}")
+        office.wait(10, step=2)
+    assert len(twilio.messages) == 3
+    office.set(**{"public_url": OLD, **change})
+    office.run("acme")
+    assert len(twilio.messages) == 4

@@ -86,15 +86,11 @@ def _particulars(signed: SignedEvent) -> dict[str, Json]:
 def announcements(record: Record, since: datetime) -> Iterator[Announcement]:
     """Oldest first."""
     earliest = since.replace(microsecond=0)
-    return (one for one in _all(record) if one.event.at >= earliest)
-
-
-def _all(record: Record) -> Iterator[Announcement]:
     for round_, following in zip(record.rounds, [*record.rounds[1:], None], strict=True):
         for index, signed in enumerate(round_.events):
-            if name := _occasion(round_, index):
+            if signed.at >= earliest and (name := _occasion(round_, index)):
                 yield Announcement(name, round_, signed)
-        if following and not round_.events_of(Ended):
+        if following and following.events[0].at >= earliest and not round_.events_of(Ended):
             yield Announcement("ended", round_, following.events[0])
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -60,7 +60,7 @@ def due(state: GateState, effects: Sequence[Effect], settings: Settings, now: da
         else:
             standing.setdefault(effect.person, []).append(effect)
     if round_ := state.open_round:
-        for seat in asked(round_, settings, now).values():
+        for seat in _asked(round_, places if round_ is live else seats(round_, settings, now), now).values():
             _consider(round_, seat, standing.get(seat.person, ()), now, found)
         for moment in _returns(round_, settings, now):
             found.wake(moment)
@@ -69,16 +69,21 @@ def due(state: GateState, effects: Sequence[Effect], settings: Settings, now: da
 
 def asked(round_: Round, settings: Settings, now: datetime) -> dict[str, Seat]:
     """The people who may be sent a link to this round now."""
+    return _asked(round_, seats(round_, settings, now), now)
+
+
+def _asked(round_: Round, places: Mapping[str, Seat], now: datetime) -> dict[str, Seat]:
     # Past its deadline, a round stays open only for answers that were given in time.
     if round_.deadline and now >= round_.deadline:
         return {}
-    places = seats(round_, settings, now).items()
-    return {person: seat for person, seat in places if not seat.covered and not is_cut_off(round_, person)}
+    cut_off = {event.person for _, event in round_.events_of(LinkRevoked) if is_cut_off(round_, event.person)}
+    return {person: seat for person, seat in places.items() if not seat.covered and person not in cut_off}
 
 
 def is_cut_off(round_: Round, person: str) -> bool:
     """Whether an operator has revoked their link, and not reminded them since."""
-    return _revoked_at(round_, person) > _named_at(round_, Reminded, person)
+    revoked = _revoked_at(round_, person)
+    return revoked > 0 and revoked > _named_at(round_, Reminded, person)
 
 
 def replaced_before(record: Record, number: int | None = None) -> list[int]:
@@ -149,8 +154,8 @@ def _revoked_at(round_: Round, person: str) -> int:
 
 
 def _named_at(round_: Round, kind: type[Reminded | Escalated], person: str) -> int:
-    named = (one.seq for one in round_.events if isinstance(one.event, kind) and person in one.event.to)
-    return max(named, default=0)
+    acts: Sequence[tuple[int, Reminded | Escalated]] = round_.events_of(kind)
+    return next((seq for seq, event in reversed(acts) if person in event.to), 0)
 
 
 def _returns(round_: Round, settings: Settings, now: datetime) -> Iterator[datetime]:

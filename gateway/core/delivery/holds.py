@@ -16,14 +16,12 @@ Digests = Callable[[str, datetime], Sequence[Effect]]
 
 
 def holds(round_: Round, effects: Sequence[Effect], digests: Digests, settings: Settings) -> list[Postponed]:
-    """`effects` are the gate's. A reminder that is held stops nothing, since that person has heard."""
-    requests = [one for one in effects if one.is_request and one.round == round_.number]
-    found = [
-        hold
-        for person in dict.fromkeys(one.person for one in requests)
-        if person in settings.people
-        for hold in _of(settings.people[person], [one for one in requests if one.person == person], digests)
-    ]
+    """A reminder that is held stops nothing, since that person has heard."""
+    requests: dict[str, list[Effect]] = {}
+    for one in effects:
+        if one.is_request and one.round == round_.number and one.person in settings.people:
+            requests.setdefault(one.person, []).append(one)
+    found = [hold for person, own in requests.items() for hold in _of(settings.people[person], own, digests)]
     return sorted(found, key=lambda hold: hold.since)
 
 

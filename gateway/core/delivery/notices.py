@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import assert_never
 
-from gateway.core.audience.rounds import was_put_to
+from gateway.core.audience.rounds import put_to
 from gateway.core.gate.seats import seats
 from gateway.core.gate.voting import DID
 from gateway.core.record.chain import Record
@@ -34,6 +35,7 @@ from gateway.core.record.events import (
 )
 from gateway.core.record.rounds import Round, rounds_of
 from gateway.core.record.threads import threads
+from gateway.core.request.model import Context
 from gateway.core.settings import Settings
 from gateway.core.text import listing
 
@@ -54,26 +56,48 @@ class Notice:
     """For someone who is away: it waits until they are back, and brings them a link if they have none."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Happening:
     """One event, with its round as it stood just before and just after."""
 
-    signed: SignedEvent
-    before: Round | None
-    """None for the first event of a round."""
-    after: Round
-    earlier: tuple[Round, ...]
+    whole: Round
+    """As it stands today."""
+    index: int
+    earlier: Sequence[Round]
+
+    @property
+    def signed(self) -> SignedEvent:
+        return self.whole.events[self.index]
+
+    @cached_property
+    def before(self) -> Round | None:
+        """None for the first event of a round."""
+        return rounds_of(self.whole.events[: self.index])[0] if self.index else None
+
+    @cached_property
+    def after(self) -> Round:
+        return rounds_of(self.whole.events[: self.index + 1])[0]
 
     @property
     def what(self) -> str:
-        """Cut, so that a text message has room for the rest."""
-        context = self.after.context
-        return f'"{_cut(context.heading, 60)}" for {_cut(context.client, 40).removesuffix(".")}'
+        return _what(self.whole.context)
 
-    def known_to(self, person: str, settings: Settings) -> Happening:
+    def known_to(self, people: Collection[str], settings: Settings) -> dict[str, Context]:
         """For its title: a client knows the request by the last version that was put to them."""
-        rounds = () if settings.is_operator(person) else (self.after, *reversed(self.earlier))
-        return replace(self, after=next((one for one in rounds if was_put_to(one, person)), self.after))
+        known = dict.fromkeys(people, self.whole.context)
+        clients = {person for person in people if self.earlier and not settings.is_operator(person)}
+        for round_ in (self.after, *reversed(self.earlier)):
+            if not clients:
+                break
+            asked = clients.intersection(put_to(round_))
+            known |= dict.fromkeys(asked, round_.context)
+            clients -= asked
+        return known
+
+
+def _what(context: Context) -> str:
+    """Cut, so that a text message has room for the rest."""
+    return f'"{_cut(context.heading, 60)}" for {_cut(context.client, 40).removesuffix(".")}'
 
 
 def happenings(record: Record, is_new: Callable[[SignedEvent], bool]) -> Iterator[Happening]:
@@ -82,20 +106,21 @@ def happenings(record: Record, is_new: Callable[[SignedEvent], bool]) -> Iterato
     for place, round_ in enumerate(rounds):
         for index, signed in enumerate(round_.events):
             if is_new(signed):
-                before = rounds_of(round_.events[:index])[0] if index else None
-                yield Happening(signed, before, rounds_of(round_.events[: index + 1])[0], (*rounds[:place],))
+                yield Happening(round_, index, rounds[:place])
 
 
-def notices(one: Happening, settings: Settings, reached: Reached) -> list[Notice] | None:
-    """At most one for each person. None for an event of which nobody is ever told."""
+def notices(one: Happening, settings: Settings, reached: Reached) -> list[tuple[Notice, Context]] | None:
+    """At most one for each person, with the version that they know. None for an event of which nobody is ever told."""
     if (drafts := _drafts(one, settings, reached)) is None:
         return None
     first: dict[str, Notice] = {}
     for notice in drafts:
-        if settings.admits(notice.person, one.after.request.engagement):
-            text = notice.text.replace(one.what, one.known_to(notice.person, settings).what)
-            first.setdefault(notice.person, replace(notice, text=text))
-    return [*first.values()]
+        if settings.admits(notice.person, one.whole.request.engagement):
+            first.setdefault(notice.person, notice)
+    return [
+        (replace(first[person], text=first[person].text.replace(one.what, _what(context))), context)
+        for person, context in one.known_to(first, settings).items()
+    ]
 
 
 def _drafts(one: Happening, settings: Settings, reached: Reached) -> Iterable[Notice] | None:
@@ -137,7 +162,7 @@ def _drafts(one: Happening, settings: Settings, reached: Reached) -> Iterable[No
         case Cancelled():
             return _no_longer_needed(one, f"The request {one.what} was cancelled.", settings, reached)
         case Ended():
-            if one.after.status is not RoundStatus.WITHDRAWN or one.after.cancelled:
+            if one.whole.status in DID or one.after.status is not RoundStatus.WITHDRAWN or one.after.cancelled:
                 return None
             return _no_longer_needed(one, f"The request {one.what} was withdrawn.", settings, reached)
         case PolicyChanged():
@@ -209,8 +234,10 @@ def _no_longer_needed(one: Happening, text: str, settings: Settings, reached: Re
     """Someone who never got the request is not troubled with its end."""
     # Whoever a new policy leaves out may not open the page any more.
     link_round = None if isinstance(one.signed.event, PolicyChanged) else one.after.number
-    for person in _released(one, settings):
-        if person in reached(one.after):
+    released = _released(one, settings)
+    asked = set(reached(one.after) if released else ())
+    for person in released:
+        if person in asked:
             yield Notice(person, f"{text} {NOT_NEEDED}", link_round=link_round)
 
 
@@ -252,7 +279,8 @@ def _released(one: Happening, settings: Settings) -> list[str]:
         return []
     before, after = (seats(round_, settings, one.signed.at) for round_ in (one.before, one.after))
     later = one.after.tally.outstanding if one.after.status is RoundStatus.PENDING else ()
-    return [person for person in before if person not in (*after, *later) and not one.after.vote_of(person)]
+    staying = {*after, *later, *(vote.person for vote in one.after.votes)}
+    return [person for person in before if person not in staying]
 
 
 def _cut(text: str, most: int) -> str:

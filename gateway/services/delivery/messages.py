@@ -6,7 +6,6 @@ import hashlib
 import json
 from dataclasses import asdict, replace
 
-from gateway.core.delivery.due import asked
 from gateway.core.delivery.effects import Effect
 from gateway.core.errors import NotFound
 from gateway.core.record.rounds import Round
@@ -43,16 +42,17 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
     if effect.kind == "notice":
         return notice_message(outbox, effect, message) if route.private else None
     try:
-        snapshot = gateway.snapshot(effect.engagement, effect.gate)
+        found = outbox.open_rounds.of(effect.engagement, effect.gate)
     except NotFound:
         return None
     except OSError as error:
         log_event("storage failed", warning=True, engagement=effect.engagement, cause=str(error))
         return None
-    round_, settings = snapshot.state(effect.gate).open_round, snapshot.settings
-    seat = asked(round_, settings, gateway.now()).get(effect.person) if round_ else None
     link = gateway.links.by_token(effect.token)
-    if round_ is None or round_.number != effect.round or seat is None or link is None or link.revoked:
+    if found is None or found.round.number != effect.round or link is None or link.revoked:
+        return None
+    round_, settings = found.round, found.settings
+    if (seat := found.asked.get(effect.person)) is None:
         return None
     call = round_.request.call
     arguments = ("\n".join(argument_lines(call)) or "(no arguments)") if call else ""

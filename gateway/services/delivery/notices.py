@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from functools import cache, partial
@@ -16,6 +16,7 @@ from gateway.core.delivery.pacing import back_at
 from gateway.core.record.chain import Record
 from gateway.core.record.events import SignedEvent
 from gateway.core.record.rounds import Round
+from gateway.core.request.model import Context
 from gateway.core.settings import Settings
 from gateway.services.access.links import review_link, url_of
 from gateway.services.delivery.outbox import Outbox
@@ -45,30 +46,34 @@ class NoticePlanner:
 
     def _plan(self, record: Record, is_new: Callable[[SignedEvent], bool], settings: Settings) -> None:
         outbox = self._outbox
-        sent = cache(partial(outbox.ledger.of_gate, record.engagement, record.gate))
+        reached = partial(self._reached, record)
         news = [
-            (one, owed)
-            for one in happenings(record, is_new)
-            if (owed := notices(one, settings, lambda round_: reached(record, round_, sent()))) is not None
+            (one, owed) for one in happenings(record, is_new) if (owed := notices(one, settings, reached)) is not None
         ]
         if not news:
             return
+        tokens = cache(partial(outbox.ledger.tokens, record.engagement, record.gate))
         # In one step with the note of how far it has told, so that each event is judged once, by today's settings.
         with outbox.ledger.transaction():
             for one, owed in news:
-                for notice in owed:
-                    self._intend(record, one, notice, sent())
+                for notice, context in owed:
+                    self._intend(record, one, notice, context, tokens(notice.link_round) if notice.link_round else {})
             self._store.note_told(record.engagement, record.gate, news[-1][0].signed.signature)
         if any(owed for _, owed in news):
             outbox.news(record.engagement)
 
-    def _intend(self, record: Record, one: Happening, notice: Notice, sent: Sequence[Effect]) -> None:
+    def _reached(self, record: Record, round_: Round) -> list[str]:
+        """The people to whom a request went out about this round, or about a version whose link leads to it."""
+        first = min(replaced_before(record, round_.number), default=round_.number)
+        return self._outbox.ledger.reached(record.engagement, record.gate, first, round_.number)
+
+    def _intend(
+        self, record: Record, one: Happening, notice: Notice, context: Context, tokens: Mapping[str, str]
+    ) -> None:
         outbox, now = self._outbox, self._outbox.gateway.now()
-        context = one.known_to(notice.person, outbox.gateway.settings).after.context
         intent = f"msg_{hashlib.sha256(f'{notice.person} {one.signed.signature}'.encode()).hexdigest()[:24]}"
         if outbox.ledger.get(intent):
             return
-        theirs = (e for e in reversed(sent) if (e.person, e.round) == (notice.person, notice.link_round))
         effect = Effect(
             id=intent,
             intent=intent,
@@ -83,7 +88,7 @@ class NoticePlanner:
             seq=one.signed.seq,
             person=notice.person,
             by_hand=True,
-            token=next((request.token for request in theirs if request.is_request), ""),
+            token=tokens.get(notice.person, ""),
         )
         if notice.on_return:
             back = back_at(outbox.gateway.settings.people[notice.person], now)
@@ -100,12 +105,6 @@ def _news_test(record: Record, told: str | None, since: datetime) -> Callable[[S
     if told and (seq := next((one.seq for one in reversed(record.events) if one.signature == told), None)):
         return lambda signed: signed.seq > seq
     return lambda signed: signed.at > since
-
-
-def reached(record: Record, round_: Round, sent: Sequence[Effect]) -> list[str]:
-    """The people to whom a request went out about this round, or about a version whose link leads to it."""
-    rounds = {round_.number, *replaced_before(record, round_.number)}
-    return [*dict.fromkeys(one.person for one in sent if one.is_request and one.went_out and one.round in rounds)]
 
 
 def notice_message(outbox: Outbox, effect: Effect, message: Message) -> Message | None:

@@ -14,6 +14,7 @@ from gateway.core.delivery.effects import Effect
 from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.delivery.configured_channels import CONSOLE, ConfiguredChannels
+from gateway.services.delivery.open_rounds import OpenRounds
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.store.state.ledger import Ledger
 from notifiers.base import Receipt
@@ -31,6 +32,7 @@ class Outbox:
     def __init__(self, gateway: Gateway, live_summaries: LiveSummaries) -> None:
         self.gateway, self.live_summaries = gateway, live_summaries
         self.ledger = Ledger(gateway.database)
+        self.open_rounds = OpenRounds(gateway)
         self.configured = ConfiguredChannels(gateway.settings)
         """Replaced whole when the settings change."""
         self.followed: tuple[ConfiguredChannels, int] | None = None

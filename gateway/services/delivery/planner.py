@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from gateway.core.delivery import effects
 from gateway.core.delivery.due import GONE, Due, Owed, due, replaced_before
@@ -35,6 +35,8 @@ class Planner:
                 plans = self._plans(slug, snapshot)
                 for record, plan in plans:
                     self._carry_out(record, plan)
+                    if snapshot and record and plan.owed:
+                        outbox.open_rounds.note(snapshot, record.gate)
             outbox.news(slug)
         self._set_timer(
             snapshot.unit if snapshot else slug,
@@ -80,11 +82,25 @@ class Planner:
             outbox.ledger.save(effects.finished(effect, words, now, editable=outbox.configured.edits(effect.channel)))
         for effect in plan.resumed:
             outbox.ledger.save(effects.held(effect, "", "", now, now))
-        if record:
+        if record and plan.owed:
+            told = self._told_of_earlier_versions(record)
             for owed in plan.owed:
-                outbox.ledger.save(self._intend(record, owed, now))
+                outbox.ledger.save(self._intend(record, owed, told.get(owed.person, []), now))
 
-    def _intend(self, record: Record, owed: Owed, now: datetime) -> Effect:
+    def _told_of_earlier_versions(self, record: Record) -> dict[str, list[datetime]]:
+        """By person, when they were sent a link that leads to the last round.
+
+        A revoked link leads nowhere. Nor may that of someone who is asked a second time, as at a new address.
+        """
+        outbox, told = self._outbox, dict[str, list[datetime]]()
+        if earlier := replaced_before(record):
+            asked_before = outbox.ledger.tokens(record.engagement, record.gate, record.last.number)
+            for person, token, moment in outbox.ledger.told(record.engagement, record.gate, min(earlier)):
+                if person not in asked_before and (link := outbox.gateway.links.by_token(token)) and not link.revoked:
+                    told.setdefault(person, []).append(moment)
+        return told
+
+    def _intend(self, record: Record, owed: Owed, told: list[datetime], now: datetime) -> Effect:
         outbox, round_, effect_id = self._outbox, record.last, new_id()
         # Made here, under the engagement's lock, so that a revocation cannot miss it.
         link = review_link(outbox.gateway, owed.person, record.engagement, record.gate, round_.number)
@@ -105,9 +121,7 @@ class Planner:
             by_hand=owed.why == "reminded_by_operator" or round_.policy.by_reply_only,
             token=link.token,
         )
-        if owed.why == "not_yet_asked" and (earlier := replaced_before(record)):
-            told = outbox.ledger.told(record.engagement, record.gate, owed.person, min(earlier))
-            if (pause := revision_pause(told, now)) > timedelta():
-                cause = "The request may still be changing. The earlier link leads to this version."
-                return effects.held(effect, "revising", cause, now + pause, now)
+        if owed.why == "not_yet_asked" and (pause := revision_pause(told, now)):
+            cause = "The request may still be changing. The earlier link leads to this version."
+            return effects.held(effect, "revising", cause, now + pause, now)
         return effect

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gateway import logs
+from gateway.cli.loading import loading
 from gateway.cli.options import Config, FolderOption, Operator, load_existing, say, source
 from gateway.core.settings import Settings
 from gateway.core.settings.reader import parse_listen, parse_url
@@ -39,8 +40,9 @@ def serve(
     log_json: Annotated[bool, typer.Option("--log-json", help="Log one JSON object a line.")] = False,
 ) -> None:
     """Run the gateway: watch the engagements, ask reviewers, and show the board."""
-    from gateway.server import Server
-    from gateway.services.monitoring.problem_log import ProblemLog
+    with loading():
+        from gateway.server import Server
+        from gateway.services.monitoring.problem_log import ProblemLog
 
     address = listen_address(listen) if listen else None
     url = parse_url(public_url, bare=True) if public_url else ""

@@ -6,7 +6,18 @@ import heapq
 import threading
 import time
 from collections.abc import Iterable
+from enum import IntEnum
 from itertools import chain
+
+
+class Rank(IntEnum):
+    """Of work in the backlog."""
+
+    FIRST = 0
+    """It has changed, or it waits on people."""
+    USUAL = 1
+    LAST = 2
+    """Nothing suggests that there is anything to do."""
 
 
 class Schedule:
@@ -16,7 +27,7 @@ class Schedule:
         self._changed = threading.Condition()
         self._due: dict[str, float] = {}
         self._heap: list[tuple[float, str]] = []
-        self._backlog: dict[str, None] = {}
+        self._backlog: list[dict[str, None]] = [{} for _ in Rank]
         self._busy: dict[str, float] = {}
         """Since when."""
         self._closed = False
@@ -34,9 +45,9 @@ class Schedule:
         heapq.heappush(self._heap, (self._due[slug], slug))
         self._changed.notify_all()
 
-    def sometime(self, slugs: Iterable[str]) -> None:
+    def sometime(self, slugs: Iterable[str], rank: Rank = Rank.USUAL) -> None:
         with self._changed:
-            self._backlog |= dict.fromkeys(slugs)
+            self._backlog[rank] |= dict.fromkeys(slugs)
             self._changed.notify_all()
 
     def timed(self) -> list[str]:
@@ -49,7 +60,7 @@ class Schedule:
             now = time.monotonic()
             if now - max(self._busy.values(), default=now) < seconds:
                 return 0
-            waiting = chain(self._backlog, (slug for slug, when in self._due.items() if when <= now))
+            waiting = chain(*self._backlog, (slug for slug, when in self._due.items() if when <= now))
             return len(self._busy) if any(slug not in self._busy for slug in waiting) else 0
 
     def take(self, *, backlog: bool, wait: bool = True) -> str | None:
@@ -58,7 +69,8 @@ class Schedule:
             while not self._closed:
                 if slug := self._next(backlog):
                     self._due.pop(slug, None)
-                    self._backlog.pop(slug, None)
+                    for ranked in self._backlog:
+                        ranked.pop(slug, None)
                     self._busy[slug] = time.monotonic()
                     return slug
                 if not wait:
@@ -71,14 +83,14 @@ class Schedule:
             when, slug = heapq.heappop(self._heap)
             if self._due.get(slug) == when and slug not in self._busy:
                 return slug
-        return next((slug for slug in self._backlog if slug not in self._busy), None) if backlog else None
+        return next((slug for slug in chain(*self._backlog) if slug not in self._busy), None) if backlog else None
 
     def done(self, slug: str) -> None:
         with self._changed:
             del self._busy[slug]
             if slug in self._due:
                 self._push(slug)
-            elif slug in self._backlog:
+            elif any(slug in ranked for ranked in self._backlog):
                 self._changed.notify_all()
 
     def close(self) -> None:

@@ -12,13 +12,15 @@ from gateway.core.calls.names import unit_of
 from gateway.services.context import Gateway
 from gateway.services.monitoring.heartbeat import Heartbeat
 from gateway.services.monitoring.live_summaries import LiveSummaries
+from gateway.services.monitoring.saved_summaries import SavedSummaries
 from gateway.services.monitoring.summary import trouble
 from gateway.services.reconcile import CHANGING_PACE, RETRY, Asked, Look, reconcile
 from gateway.store.engagement.folder import Stamps
 from gateway.store.engagement.names import folder_names
 from gateway.watcher.file_events import FileEvents
+from gateway.watcher.first_scan import FirstScan
 from gateway.watcher.open_calls import OpenCalls, call_at
-from gateway.watcher.schedule import Schedule
+from gateway.watcher.schedule import Rank, Schedule
 
 TICK = 0.25
 RESTLESS_FOR = 2.0
@@ -39,8 +41,9 @@ class Watcher:
         self._stamps: dict[str, Stamps | None] = {}
         self._restless: dict[str, tuple[Asked, float]] = {}
         self._changing: set[str] = set()
-        self._unread: set[str] = set()
         self._open_calls = OpenCalls()
+        self._saved = SavedSummaries(gateway, live_summaries)
+        self._first_scan = FirstScan(live_summaries, self._saved, self._schedule)
         self._events: FileEvents | None = None
         self._clocks, self._clocks_lock = (gateway.now(), time.monotonic()), threading.Lock()
         self._stop, self._scan_now = threading.Event(), threading.Event()
@@ -66,6 +69,7 @@ class Watcher:
         deadline = time.monotonic() + 0.5
         for thread in filter(threading.Thread.is_alive, self._threads):
             thread.join(max(0, deadline - time.monotonic()))
+        self._saved.write()
 
     @property
     def alive(self) -> bool:
@@ -74,16 +78,16 @@ class Watcher:
     def look_at_all(self) -> None:
         """After a change that no file shows, such as new settings. Open gates go first."""
         summaries = self._live_summaries.all()
-        self._schedule.sometime(unit_of(one.slug, gate.id) for one in summaries for gate in one.open_gates)
-        self._schedule.sometime(list(self._stamps))
+        units = (unit_of(one.slug, gate.id) for one in summaries for gate in one.open_gates)
+        self._schedule.sometime(units, Rank.FIRST)
+        self._schedule.sometime(list(self._stamps), Rank.LAST)
 
     def _work(self, *, backlog: bool, wait: bool = True) -> None:
         while slug := self._schedule.take(backlog=backlog, wait=wait):
             try:
                 self._notice_jump()
                 with self._heartbeat.beat():
-                    look = self._look_at_call(*slug.split("/")) if "/" in slug else self._look(slug)
-                self._count_read(slug)
+                    look = self._look_at_unit(slug)
                 if look.again_at:
                     self._schedule.soon(slug, (look.again_at - self._gateway.now()).total_seconds())
             finally:
@@ -92,11 +96,24 @@ class Watcher:
             if not wait and not self._schedule.held_up(TICK):
                 return
 
+    def _look_at_unit(self, unit: str) -> Look:
+        slug, _, call = unit.partition("/")
+        if call:
+            look = self._look_at_call(slug, call)
+            self._saved.note_call(slug)
+        else:
+            settings = self._gateway.settings
+            look = self._look(slug)
+            self._saved.note(slug, look, settings)
+            self._first_scan.reconciled(slug)
+        return look
+
     def _look(self, slug: str) -> Look:
         asked, since = self._restless.pop(slug, (None, time.monotonic()))
         steady = asked if time.monotonic() - since >= RESTLESS_FOR else None
+        first = not self._stamps.get(slug) or slug in self._live_summaries.unchecked
         try:
-            look = reconcile(self._gateway, slug, sweep=not self._stamps.get(slug), steady=steady)
+            look = reconcile(self._gateway, slug, sweep=first, steady=steady)
         except Exception as error:
             # One bad engagement must not stop the others.
             cause = error.strerror if isinstance(error, OSError) else f"{type(error).__name__} in the gateway"
@@ -123,13 +140,6 @@ class Watcher:
             if self._live_summaries.call_trouble(slug, name, f"A call could not be read: {cause}. It is tried again."):
                 log.error("Could not read %s of %s: %s", name, slug, cause, exc_info=not isinstance(error, OSError))
             return Look(again_at=self._gateway.now() + RETRY)
-
-    def _count_read(self, slug: str) -> None:
-        self._unread.discard(slug)
-        if (progress := self._live_summaries.progress) and progress[1]:
-            self._live_summaries.progress = (progress[1] - len(self._unread), progress[1]) if self._unread else None
-            if not self._unread:
-                self._live_summaries.touch()
 
     def _keep_scanning(self) -> None:
         hurried = True
@@ -163,27 +173,28 @@ class Watcher:
             return
         if self._live_summaries.alert("root", None):
             log.info("The folder %s is back.", root)
-        new = [name for name in names if name not in self._stamps]
         if self._live_summaries.progress == (0, 0):
-            self._unread = set(names)
-            self._live_summaries.progress = (0, len(names)) if names else None
-            self._live_summaries.touch()
-            new = names
+            steps = self._first_scan.run(self._gateway.settings, names, self._open_calls, self._stamps.setdefault)
+            yield from (True for count, _ in enumerate(steps, 1) if count % 64 == 0)
+            return
+        new = [name for name in names if name not in self._stamps]
         for slug in new:
             self._find_calls(slug)
         self._schedule.sometime(new)
         present = set(names)
         for count, slug in enumerate(list(self._stamps), 1):
             stamps = self._stamps[slug] if slug in present else self._stamps.pop(slug)
-            if slug not in present or stamps is None or stamps.differ(f"{root}/{slug}"):
+            if stamps is None:
                 self._schedule.sometime([slug])
+            elif slug not in present or stamps.differ(f"{root}/{slug}"):
+                self._schedule.sometime([slug], Rank.FIRST)
             self._find_calls(slug)
             if count % 64 == 0:
                 yield True
 
     def _find_calls(self, slug: str) -> None:
         if names := self._open_calls.changed(f"{self._gateway.settings.engagements}/{slug}"):
-            self._schedule.sometime(unit_of(slug, name) for name in names)
+            self._schedule.sometime((unit_of(slug, name) for name in names), Rank.FIRST)
 
     def _notice_jump(self) -> None:
         """Also before each look, or one just after waking would expire a round with no wait for late answers."""
@@ -193,7 +204,7 @@ class Watcher:
             # Timers count in monotonic time, which stands still while a laptop sleeps.
             if abs(jump := (now - wall).total_seconds() - (time.monotonic() - steady)) > 2:
                 self._gateway.expire_from = now + AFTER_SLEEP if self._gateway.settings.has_channels else now
-                self._schedule.sometime(self._schedule.timed())
+                self._schedule.sometime(self._schedule.timed(), Rank.FIRST)
                 log.info("The machine slept, or its clock jumped, by %d seconds.", jump)
 
     def _keep_time(self) -> None:
@@ -206,8 +217,9 @@ class Watcher:
             try:
                 with self._heartbeat.beat():
                     self._each_tick()
+                    self._saved.write()
             except Exception:
-                log.exception("Could not check the settings file.")
+                log.exception("Could not check the settings file, or save the board's summaries.")
 
     def _keep_listening(self) -> None:
         pause, backoff, links_due = 0.0, 0.5, 0.0

@@ -24,6 +24,7 @@ def routes(site: Site) -> APIRouter:
             "status": "ok" if ready else "failing",
             "parts": parts,
             "scanning": site.live_summaries.progress is not None,
+            "rechecking": bool(site.live_summaries.unchecked),
             "why": [alerts["state"] if name == "state" else _why(name) for name, up in parts.items() if not up],
         }
         return JSONResponse(body, 200 if ready else 503, {"Cache-Control": "no-store"})

@@ -19,11 +19,11 @@ from gateway.store.archive import Writer, writing
 from gateway.store.engagement.folder import OWN
 from gateway.store.engagement.names import folder_names
 from gateway.store.files import TEMP_PREFIX
-from gateway.store.state import backup_list, converted, database, server_lock
+from gateway.store.state import backup_list, converted, database, server_lock, summaries
 
 FORMAT = "hitl-backup/1"
 INDEX, SETTINGS, STATE, ENGAGEMENTS = "backup.json", "hitl.yaml", "state", "engagements"
-_NOT_COPIED = ("records", server_lock.FILE_NAME, backup_list.FILE_NAME, converted.FOLDER)
+_NOT_COPIED = ("records", server_lock.FILE_NAME, backup_list.FILE_NAME, converted.FOLDER, summaries.FOLDER)
 
 
 def backup(settings: Settings, path: Path, *, now: datetime, overwrite: bool = False) -> list[str]:

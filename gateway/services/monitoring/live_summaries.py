@@ -22,7 +22,9 @@ class LiveSummaries:
         self.version = 0
         """Rises with every change. Waiters compare it, so a slow one holds no queue."""
         self.progress: tuple[int, int] | None = (0, 0)
-        """Engagements read and found, during the first scan."""
+        """Engagements on the board and found, until the board is complete."""
+        self.unchecked: set[str] = set()
+        """Those that are shown as an earlier run saved them, and have not been reconciled since."""
         self.alerts: dict[str, str] = {}
         """What is wrong with the gateway itself, by topic."""
         self.listeners: list[Callable[[str | None], None]] = []
@@ -66,12 +68,22 @@ class LiveSummaries:
 
     def put(self, slug: str, summary: Summary | None) -> None:
         with self._lock:
-            if summary:
-                self._own[slug] = summary
-            else:
+            if summary is None:
                 self._own.pop(slug, None)
                 self._calls.pop(slug, None)
+            elif summary != self._own.get(slug):
+                self._own[slug] = summary
         self._publish(slug)
+
+    def recall(self, own: Summary, with_calls: Summary) -> bool:
+        """Show what an earlier run saved, unless this one has heard of the engagement."""
+        with self._lock:
+            if own.slug in self._own:
+                return False
+            self._own[own.slug], self._summaries[own.slug] = own, with_calls
+            self.unchecked.add(own.slug)
+        self.touch(own.slug)
+        return True
 
     def _publish(self, slug: str) -> None:
         with self._lock:
@@ -112,6 +124,10 @@ class LiveSummaries:
 
     def get(self, slug: str) -> Summary | None:
         return self._summaries.get(slug)
+
+    def own(self, slug: str) -> Summary | None:
+        """Without the calls."""
+        return self._own.get(slug)
 
     def all(self) -> list[Summary]:
         with self._lock:

@@ -12,11 +12,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from gateway.core.errors import HitlError
-from gateway.store.state import converted, idempotency_keys, tokens
+from gateway.store.state import converted, idempotency_keys, summaries, tokens
 from gateway.store.state.database import FILE_NAME, Database
 
-_BY_ENGAGEMENT = ("records", converted.FOLDER)
-"""The folders that have a folder for each engagement."""
+_BY_ENGAGEMENT = ("records", converted.FOLDER, summaries.FOLDER)
+"""The folders that have a folder or a file for each engagement."""
 
 
 def remembered(state_dir: Path) -> set[str]:

@@ -198,7 +198,8 @@ def test_open_calls_are_read_afresh_and_settled_ones_are_shown(office):
 def test_saved_summaries_are_private_and_go_with_their_engagement(office, monkeypatch):
     monkeypatch.setattr(sys, "stdin", None)
     assert [stat.S_IMODE(office.saved(name).stat().st_mode) for name in ("", "b-done")] == [0o700, 0o600]
-    assert hitl(office.root, "backup", backup := office.root.parent / "backup.zip").code == 0
+    backup = office.root.parent / "backup.zip"
+    assert hitl(office.root, "backup", backup).code == 0
     with zipfile.ZipFile(backup) as archive:
         assert not [name for name in archive.namelist() if "summaries" in name]
     office.watcher._schedule.soon("b-done")

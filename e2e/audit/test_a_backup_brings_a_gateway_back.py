@@ -4,17 +4,16 @@ import sqlite3
 import stat
 from contextlib import closing
 
-import httpx
-
 from e2e.support.harness import until
 from tests.standins.twilio import Twilio
+from tests.support import web
 
 DANA = "+12025550142"
 
 
 def approve(served, link, slug):
     form = {"round": 1, "digest": served.record(slug)["digest"], "decision": "approve"}
-    return httpx.post(link, data=form, timeout=60).status_code
+    return web.post(link, data=form).status_code
 
 
 def test_links_work_nothing_is_sent_again_and_checks_agree(served, tmp_path):

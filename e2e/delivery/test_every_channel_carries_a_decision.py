@@ -3,8 +3,6 @@
 import html
 import re
 
-import httpx
-
 from e2e.support.harness import until
 from tests.delivery.kit import DANA, settings
 from tests.standins.imessage import Messages
@@ -15,6 +13,7 @@ from tests.standins.server import link_in
 from tests.standins.slack import Slack
 from tests.standins.telegram import Telegram
 from tests.standins.twilio import Twilio
+from tests.support import web
 
 PUBLIC = "https://gates.example.com/approvals"
 
@@ -32,9 +31,9 @@ def proceeds(served, channel):
 
 
 def approve_on_page(link):
-    inputs = re.findall(r"<input[^>]*type=\"hidden\"[^>]*>", httpx.get(link).text)
+    inputs = re.findall(r"<input[^>]*type=\"hidden\"[^>]*>", web.get(link).text)
     form = {re.search(r'name="(.*?)"', tag)[1]: html.unescape(re.search(r'value="(.*?)"', tag)[1]) for tag in inputs}
-    assert httpx.post(link, data={**form, "decision": "approve"}).status_code == 303
+    assert web.post(link, data={**form, "decision": "approve"}).status_code == 303
 
 
 def test_sms_by_polling_also_for_a_reply_sent_while_the_gateway_was_off(served):
@@ -60,7 +59,7 @@ def test_sms_by_signed_webhook(served):
         twilio.lag()
         reply = twilio.reply(DANA, f"APPROVE {text.code}")
         for name in ("inbound", "status"):
-            assert httpx.post(f"{served.url}/hooks/twilio/{name}", data=twilio.inbound_form(reply)).status_code == 403
+            assert web.post(f"{served.url}/hooks/twilio/{name}", data=twilio.inbound_form(reply)).status_code == 403
         assert twilio.post_inbound(reply, served.url).status_code == 403
         assert served.record()["status"] == "pending"
         answers = [twilio.post_inbound(reply, served.url, public_url=PUBLIC, query=query) for query in ("?a=%20b", "")]

@@ -5,7 +5,6 @@ import sys
 from collections import Counter
 from contextlib import closing
 
-import httpx
 import pytest
 
 from e2e.delivery.test_every_channel_carries_a_decision import PUBLIC
@@ -13,6 +12,7 @@ from e2e.support.harness import until
 from tests.delivery.kit import DANA, SMALL, settings
 from tests.standins.telegram import Telegram
 from tests.standins.twilio import Twilio
+from tests.support import web
 
 HURRIED = (sys.executable, "-m", "e2e.support.hurried")
 
@@ -24,8 +24,8 @@ def twilio():
 
 
 @pytest.fixture
-def start(served, pytestconfig):
-    return lambda: served.start(program=HURRIED, env={"PYTHONPATH": str(pytestconfig.rootpath)})
+def start(served):
+    return lambda: served.start(program=HURRIED)
 
 
 def ledger(served):
@@ -54,7 +54,7 @@ def test_a_kill_between_intent_and_send(served, start, twilio, when):
     start()
     until(lambda: ledger(served) == {"sent": 1}, "the message to be settled")
     (text,) = twilio.messages
-    assert httpx.get(text.link).status_code == 200
+    assert web.get(text.link).status_code == 200
 
 
 def test_kills_amid_faults(served, start, twilio):
@@ -123,7 +123,7 @@ def test_a_deleted_database_asks_again_while_the_gateway_runs(served, twilio):
     until(lambda: "message sent" in served.log)
     (served.root / ".hitl/gateway.db").unlink()
     again = twilio.wait_for(2)
-    assert [httpx.get(text.link).status_code for text in (twilio.messages[0], again)] == [404, 200]
+    assert [web.get(text.link).status_code for text in (twilio.messages[0], again)] == [404, 200]
 
 
 def test_a_first_start_over_500_halts_sends_twenty_and_one_digest(served, twilio):
@@ -133,4 +133,4 @@ def test_a_first_start_over_500_halts_sends_twenty_and_one_digest(served, twilio
     until(lambda: ledger(served) == {"sent": 21, "cancelled": 480}, "the digest", patience=240)
     *asks, digest = twilio.sent_to(DANA)
     assert len({ask.code for ask in asks}) == len(asks) == 20
-    assert "500 requests" in httpx.get(digest.link).text
+    assert "500 requests" in web.get(digest.link).text

@@ -7,6 +7,7 @@ import pytest
 from e2e.support.harness import until
 from e2e.support.integrations import Reviewed
 from gateway import Client
+from tests.support import web
 from tests.support.world import SETTINGS
 
 ARGS = {"account": 2**64 + 1, "amount": 19.99}
@@ -70,7 +71,7 @@ def test_a_raw_body_is_read_exactly(project, slug):
     def post(args):
         headers = {"Authorization": f"Bearer {project.secret}", "Content-Type": "application/json"}
         body = f'{{"tool": "pay", "id": "1", "args": {args}}}'
-        return httpx.post(f"{project.url}/api/v1/engagements/{slug}/permit", content=body, headers=headers)
+        return web.post(f"{project.url}/api/v1/engagements/{slug}/permit", content=body, headers=headers)
 
     for bad in ('{"n": 1, "n": 900}', '{"n": NaN}', "[]", '{"n": 1}, "args": {"n": 900}', '{"n": "\\ud800"}'):
         assert post(bad).status_code == 422, bad

@@ -1,7 +1,6 @@
 import asyncio
 import hashlib
 import operator
-import subprocess
 import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +14,9 @@ from langgraph.types import Command, Send, interrupt
 from e2e.support.integrations import NO_TRACING, Reviewed, environment, examples, run
 from gateway import Client, GatewayError
 from gateway.integrations.langgraph import aadvance, advance
+from tests.support import processes
 
+GRAPH = ("langgraph.graph", "langgraph.checkpoint.sqlite", "gateway.integrations.langgraph")
 SHIPPER = """
 import os, sys, time
 from langgraph.checkpoint.sqlite import SqliteSaver
@@ -101,7 +102,7 @@ def heard(progress):
 
 def test_the_example_in_the_manual_revises_and_passes_two_gates_in_new_processes(project, tmp_path):
     def go():
-        return run([sys.executable, "-c", *examples("langgraph", "python")], project.root, TMPDIR=str(tmp_path))
+        return run([sys.executable, "-c", *examples("langgraph", "python")], project.root, GRAPH, TMPDIR=str(tmp_path))
 
     assert go() == go() == "['plan']\n"
     assert project.answer("sample-shop", "plan", "request_changes", comment="Add dates.") == 1
@@ -119,12 +120,12 @@ def test_the_example_in_the_manual_revises_and_passes_two_gates_in_new_processes
 @pytest.mark.parametrize("crash", ["before the checkpoint", "after the checkpoint"])
 def test_a_crash_loses_nothing_and_two_processes_ship_once(project, slug, tmp_path, crash):
     command = [sys.executable, "-c", SHIPPER, project.url, project.token(slug, slug), slug]
-    assert run(command, tmp_path, TMPDIR=str(tmp_path)) == "False\n"
+    assert run(command, tmp_path, GRAPH, TMPDIR=str(tmp_path)) == "False\n"
     project.answer(slug, "ship", comment="Go.")
-    assert subprocess.run(command, cwd=tmp_path, env=environment(DIE=crash, TMPDIR=str(tmp_path))).returncode == 9
+    assert processes.run(command, GRAPH, cwd=tmp_path, env=environment(DIE=crash, TMPDIR=str(tmp_path))).returncode == 9
     assert project.path(slug, "hitl/taken/ship.1").exists()
     with ThreadPoolExecutor() as pool:
-        assert list(pool.map(lambda _: run(command, tmp_path, TMPDIR=str(tmp_path)), range(2))) == ["True\n"] * 2
+        assert list(pool.map(lambda _: run(command, tmp_path, GRAPH, TMPDIR=str(tmp_path)), range(2))) == ["True\n"] * 2
     assert (tmp_path / "shipped").read_text() == "Go.\n"
     assert project.record(slug, "ship")["round"] == 1
 

@@ -10,6 +10,7 @@ import pytest
 from e2e.support.harness import PATIENCE, until
 from e2e.support.integrations import Reviewed, examples, run
 from gateway.api.authentication import BODY_BYTES
+from tests.support import web
 from tests.support.world import SETTINGS
 
 ROUTES = ["GET status", "GET events", "GET openapi.json", "GET nothing", "POST engagements/acme/request"]
@@ -48,7 +49,7 @@ def listening(api, **params):
 def test_nothing_is_open(project, route):
     method, path = route.split()
     for headers in ({}, {"Authorization": b"Bearer hitl_\xff"}):
-        response = httpx.request(method, f"{project.url}/api/v1/{path}", headers=headers)
+        response = web.request(method, f"{project.url}/api/v1/{path}", headers=headers)
         assert (response.status_code, response.headers["www-authenticate"]) == (401, "Bearer")
         assert "hitl token create" in response.json()["cure"]
 
@@ -189,7 +190,7 @@ def test_schemathesis_finds_nothing(tmp_path):
         options = "--checks all --exclude-path /events --seed 5 --max-examples 25 --generation-database none"
         quick = "--phases examples,coverage,fuzzing --suppress-health-check all --request-timeout 60"
         output = run([*command, "-H", f"Authorization: Bearer {secret}", *options.split(), *quick.split()], tmp_path)
-        paths = httpx.get(command[-1], headers={"Authorization": f"Bearer {secret}"}).json()["paths"]
+        paths = web.get(command[-1], headers={"Authorization": f"Bearer {secret}"}).json()["paths"]
         calls = sum(len(methods) for path, methods in paths.items() if path != "/events")
         assert calls >= 4 and f"Tested: {calls}" in output and "Traceback" not in project.log
 

@@ -6,12 +6,12 @@ from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
 import pytest
 import yaml
 
 from e2e.support.continuity_job import COUNTS, GATES, SLUG, files_of
 from gateway.store.files import Busy, lock_folder
+from tests.support import web
 
 COMMENT = "Name the owner of each risk"
 FINAL = {phase: files_of(phase, COMMENT if phase == "design" else None) for phase in COUNTS}
@@ -65,7 +65,7 @@ class Run:
     def answer(self, gate, round_, decision, comment=""):
         digest = self.served.wait_for(gate=gate, round_=round_)["digest"]
         form = {"round": round_, "digest": digest, "decision": decision, "comment": comment}
-        assert httpx.post(self.served.link(gate=gate, round_=round_), data=form, timeout=60).status_code == 303
+        assert web.post(self.served.link(gate=gate, round_=round_), data=form).status_code == 303
         self.answers.append((gate, round_, decision))
 
     def holds_the_lock(self):

@@ -1,12 +1,12 @@
 import re
 
-import httpx
 import pytest
 from playwright.sync_api import expect
 
 from e2e.support.browser import DESKTOP, PHONE, serious_violations
 from e2e.support.harness import until
 from tests.delivery.kit import GATE, SMALL, settings
+from tests.support import web
 
 MARKUP = "client: <b>Sample</b>\nphases: {design: {status: halted, gate: design-signoff, title: <script>x</script>}}\n"
 
@@ -43,14 +43,14 @@ def test_it_pages_through_everything_and_leads_to_a_decision(busy, open_page):
     assert any("<b>Sample</b>" in text and "<script>x</script>" in text for text in listed)
     page.locator("a.inbox-item").first.click()
     page.get_by_role("button", name="Approve").click()
-    until(lambda: "27 requests" in httpx.get(link, params={"page": 99}).text)
+    until(lambda: "27 requests" in web.get(link, params={"page": 99}).text)
 
 
 def test_looking_decides_nothing_and_revoking_ends_it(busy):
     link = inbox_link(busy)
-    first = httpx.get(link)
-    assert httpx.head(link).status_code == 200 and links_in(httpx.get(link)) == links_in(first)
-    assert httpx.get(busy.url + links_in(first)[0].replace("/r/", "/inbox/")).status_code == 404
+    first = web.get(link)
+    assert web.head(link).status_code == 200 and links_in(web.get(link)) == links_in(first)
+    assert web.get(busy.url + links_in(first)[0].replace("/r/", "/inbox/")).status_code == 404
     assert busy.record("a-first")["status"] == "pending"
     assert busy.hitl("revoke", "a-first", GATE, "--person", "dana", "--reason", "Lost phone").returncode == 0
-    assert httpx.get(link).status_code == 410
+    assert web.get(link).status_code == 410

@@ -1,9 +1,8 @@
 import re
 
-import httpx
-
 from e2e.running.test_doctor_names_each_cure import doctor
 from e2e.support.harness import until
+from tests.support import web
 from tests.support.world import Project
 
 
@@ -11,7 +10,7 @@ def test_signin_and_remind_use_the_running_gateway(served):
     served.add()
     served.start()
     link = re.search(r"http\S+", served.hitl("signin").stdout)[0]
-    assert link.startswith(served.url) and httpx.get(link).status_code == 303
+    assert link.startswith(served.url) and web.get(link).status_code == 303
     until(lambda: served.path("acme", "hitl/design-signoff.yaml").exists())
     assert "The running gateway sends" in served.hitl("remind", "acme", "design-signoff").stdout
     served.write("broken", "manifest.yaml", "phases: [\n")

@@ -1,7 +1,5 @@
 import json
 
-import httpx
-
 from e2e.support.harness import Served, until
 from gateway.core.record.signing import signature_holds
 from gateway.core.request.model import canonical
@@ -9,6 +7,7 @@ from tests.delivery.kit import DANA, settings
 from tests.standins.receiver import Receiver
 from tests.standins.telegram import Telegram
 from tests.standins.twilio import Twilio
+from tests.support import web
 
 
 def doctor(project, *arguments):
@@ -77,7 +76,7 @@ def test_it_tries_the_address_that_the_running_gateway_was_given(served):
 def test_the_proof_signs_nothing_that_could_pass_for_an_event(served):
     served.start()
     key, nonce = (served.root / ".hitl/public_keys").read_text().strip(), "0" * 32
-    assert httpx.get(f"{served.url}/hooks/proof", params={"nonce": canonical({"a": 1}).decode()}).status_code == 422
-    (proof,) = httpx.get(f"{served.url}/hooks/proof", params={"nonce": nonce}).json().values()
+    assert web.get(f"{served.url}/hooks/proof", params={"nonce": canonical({"a": 1}).decode()}).status_code == 422
+    (proof,) = web.get(f"{served.url}/hooks/proof", params={"nonce": nonce}).json().values()
     assert not signature_holds(key, proof, nonce.encode())
     assert signature_holds(key, proof, f"hitl-address-proof/1\n{nonce}".encode())

@@ -12,6 +12,7 @@ import yaml
 
 from e2e.support.demo import demo
 from e2e.support.harness import PATIENCE, until
+from tests.support import web
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +56,7 @@ def test_the_values_of_the_form_reach_the_next_phase(shown):
 
 def test_round_two_shows_the_comment_and_a_second_stage_can_stop_the_run(shown):
     link = shown.link("Northgate")
-    assert "Keep message logs for 30 days" in httpx.get(link, timeout=PATIENCE).text
+    assert "Keep message logs for 30 days" in web.get(link).text
     shown.answer(link, "approve")
     second = until(lambda: re.search(r"Message for Priya.*?(http://\S+/r/\w+)", shown.output, re.DOTALL))[1]
     shown.answer(second, "reject")
@@ -64,7 +65,7 @@ def test_round_two_shows_the_comment_and_a_second_stage_can_stop_the_run(shown):
 
 def test_the_word_contract_and_the_excel_model_are_in_their_second_round(shown):
     link = shown.link("energy audit")
-    page = until(lambda: "data-preparing" not in (text := httpx.get(link, timeout=PATIENCE).text) and text)
+    page = until(lambda: "data-preparing" not in (text := web.get(link).text) and text)
     for marked in ("<del>30</del><ins>45</ins>", "<ins>Airport</ins>", "<del>€26,600</del><ins>€38,000</ins>"):
         assert marked in page
 

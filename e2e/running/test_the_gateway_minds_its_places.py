@@ -2,15 +2,14 @@ import shutil
 import subprocess
 import time
 
-import httpx
-
 from e2e.support.harness import until
+from tests.support import web
 from tests.support.world import SETTINGS
 
 
 def test_git_clean_fails_the_health_check_and_makes_no_key(served, tmp_path):
     def health(status):
-        return until(lambda: (answer := httpx.get(f"{served.url}/healthz")).status_code == status and answer.json())
+        return until(lambda: (answer := web.get(f"{served.url}/healthz")).status_code == status and answer.json())
 
     state = served.root / ".hitl"
     served.add()
@@ -25,14 +24,14 @@ def test_git_clean_fails_the_health_check_and_makes_no_key(served, tmp_path):
     assert str(tmp_path) not in str(failing)
     served.add("later")
     for url in (link, f"{served.url}/hooks/proof?nonce={'0' * 32}"):
-        assert httpx.get(url).status_code == 503
+        assert web.get(url).status_code == 503
     until(lambda: "state folder is gone" in served.log)
     assert not state.exists() and not served.path("later", "hitl").exists()
 
     (tmp_path / "copy").rename(state)
     assert health(200)["why"] == []
     served.wait_for(slug="later")
-    assert httpx.get(link).status_code == 200 and "Traceback" not in served.log
+    assert web.get(link).status_code == 200 and "Traceback" not in served.log
 
 
 def test_a_linked_folder_is_watched_without_the_scan(served, tmp_path):

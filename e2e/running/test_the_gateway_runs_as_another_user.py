@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-import httpx
 import pytest
 
 from e2e.support.harness import Served, until
+from tests.support import web
 from tests.support.world import SETTINGS
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can become two other users")
@@ -60,7 +60,7 @@ def test_an_agent_asks_and_resumes_but_reaches_neither_key_nor_settings(project)
 
     link = until(lambda: re.search(r"http\S+/r/\w+", project.output + project.log), "a review link")[0]
     form = {"round": 1, "digest": project.record()["digest"], "decision": "approve"}
-    assert httpx.post(link, data=form, timeout=60).status_code == 303
+    assert web.post(link, data=form).status_code == 303
     until(lambda: "hitl_approvals" in project.load("acme"), "the manifest entry")
     assert agent_can(project, "echo '# Still mine to edit.' >> engagements/acme/manifest.yaml")
 

@@ -4,10 +4,10 @@ import shutil
 import subprocess
 import sys
 
-import httpx
 import pytest
 
 from e2e.support.harness import Served, until
+from tests.support import web
 from tests.support.world import FILES, MANIFESTS, PEOPLE, SETTINGS
 
 EVENTS_ONLY = SETTINGS + "scan_interval: 1d\nrun_halt_wait: 0s\n"
@@ -119,11 +119,11 @@ def test_settings_reload_and_a_bad_edit_keeps_the_last_good_ones(served):
     link = served.link("dana")
     served.write_settings(SETTINGS + "quorom: 2\n")
     until(lambda: "the last good ones are" in served.log and "line 8" in served.log)
-    assert httpx.get(link).status_code == 200
+    assert web.get(link).status_code == 200
 
     served.write_settings(PEOPLE.replace("dana:", "dina:") + "policies: [{approvers: [lee]}]\n")
     until(lambda: served.record()["history"][-1]["event"] == "policy_changed")
-    assert httpx.get(link).status_code == 403
+    assert web.get(link).status_code == 403
     assert json.loads(served.hitl("check", "acme", "--json").stdout)["gates"][0]["waiting_on"] == ["lee"]
 
 

@@ -5,9 +5,8 @@ import tarfile
 import zipfile
 from pathlib import Path
 
-import httpx
-
 from e2e.support.demo import demo
+from tests.support import web
 
 
 def build(source, target, folder):
@@ -31,7 +30,7 @@ def test_the_demo_runs_from_a_wheel_made_from_the_source_archive(tmp_path):
     assert found.stdout.strip() == str((tmp_path / "site/gateway/static").resolve())
     with demo(tmp_path, "--listen", "127.0.0.1:0", env=env) as running:
         link = running.link("new online shop")
-        assert httpx.get(link.split("/r/")[0] + "/static/base.css").status_code == 200
+        assert web.get(link.split("/r/")[0] + "/static/base.css").status_code == 200
         running.answer(link, "approve")
         running.says("approved design-signoff, so the run moves on")
         running.end()

@@ -3,13 +3,11 @@
 import os
 import re
 import signal
-import subprocess
 import sys
 from contextlib import contextmanager
 
-import httpx
-
 from e2e.support.harness import PATIENCE, until
+from tests.support import processes, web
 
 
 class Demo:
@@ -33,10 +31,10 @@ class Demo:
         return until(lambda: re.search(pattern, self.output, re.DOTALL), f"a message with {words!r}")[1]
 
     def answer(self, link, decision, comment="", **more):
-        page = httpx.get(link, timeout=PATIENCE).text
+        page = web.get(link).text
         hidden = re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', page)
         form = {**dict(hidden), "decision": decision, "comment": comment, **more}
-        assert httpx.post(link, data=form, timeout=PATIENCE).status_code == 303
+        assert web.post(link, data=form).status_code == 303
 
     def end(self, how=signal.SIGINT):
         os.killpg(self.process.pid, how)
@@ -50,7 +48,9 @@ def demo(home, *args, ready="Ctrl-C ends the demo", env=None):
     environment = {**os.environ, "TMPDIR": str(home / "tmp"), "HITL_CONFIG": str(home / "hitl.yaml"), **(env or {})}
     with open(home / "out", "w") as out, open(home / "err", "w") as err:
         command = [sys.executable, "-m", "gateway", "demo", *args]
-        process = subprocess.Popen(command, cwd=home, env=environment, stdout=out, stderr=err, start_new_session=True)
+        process = processes.start(
+            command, processes.GATEWAY, cwd=home, env=environment, stdout=out, stderr=err, start_new_session=True
+        )
     running = Demo(home, process)
     try:
         running.says(ready)

@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import subprocess
 import sys
 import time
 
@@ -12,6 +11,7 @@ import httpx
 from gateway.cli.options import load
 from gateway.services.access.links import review_link
 from gateway.services.context import Gateway
+from tests.support import processes, web
 from tests.support.world import Project
 
 PATIENCE = 60
@@ -50,13 +50,15 @@ class Served(Project):
         command = [*program, "serve", "--listen", f"127.0.0.1:{self.port}", *args]
         with open(self.root / "serve.out", "w") as out, open(self.root / "serve.log", "a") as log:
             environment = {**os.environ, **(env or {})}
-            self.process = subprocess.Popen(command, cwd=self.root, stdout=out, stderr=log, env=environment, **options)
+            self.process = processes.start(
+                command, processes.GATEWAY, cwd=self.root, stdout=out, stderr=log, env=environment, **options
+            )
         until(lambda: "/signin/" in self.output or self.process.poll() is not None, "the server to start")
         assert self.process.poll() is None, self.log
         self.port = int(re.search(r"listening on \S+:(\d+)", self.output)[1])
         self.url = f"http://127.0.0.1:{self.port}"
         self.signin = re.search(r"\S+/signin/\w+", self.output)[0]
-        until(lambda: httpx.get(f"{self.url}/healthz"), "the server to answer")
+        until(lambda: web.get(f"{self.url}/healthz"), "the server to answer")
         return self
 
     def stop(self, how=signal.SIGTERM):

@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -13,6 +12,7 @@ from gateway.core.gate.voting import Answer
 from gateway.services.access import tokens
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
+from tests.support import processes
 
 DOCS = Path(__file__).parents[2] / "docs" / "integrations"
 NO_TRACING = {"LANGSMITH_TRACING": "false", "LANGCHAIN_TRACING_V2": "false"}
@@ -28,9 +28,9 @@ def environment(**more):
     return {**inherited, "PATH": path, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1", **NO_TRACING, **more}
 
 
-def run(command, cwd, **variables):
+def run(command, cwd, imported=None, **variables):
     """The output of a command that has to succeed."""
-    done = subprocess.run(command, cwd=cwd, env=environment(**variables), capture_output=True, text=True, timeout=240)
+    done = processes.run(command, imported, cwd=cwd, env=environment(**variables), timeout=240)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

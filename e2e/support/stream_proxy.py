@@ -3,7 +3,7 @@
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-import httpx
+from tests.support import web
 
 
 class StreamProxy(ThreadingHTTPServer):
@@ -25,7 +25,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         proxy = self.server
         if self.path != "/events":
-            answer = httpx.get(proxy.upstream + self.path, headers=dict(self.headers), trust_env=False)
+            answer = web.get(proxy.upstream + self.path, headers=dict(self.headers))
             self._start(answer.status_code, answer.headers.multi_items())
             self.wfile.write(answer.content)
         elif proxy.fault == "refuse":

@@ -14,6 +14,7 @@ import httpx
 import pytest
 
 from tests.standins.server import wait_until
+from tests.support import web
 
 TOOLS = Path(__file__).parents[2] / ".tools" / "bin"
 
@@ -50,7 +51,7 @@ class Program:
         self._folder.cleanup()
 
     def get(self, path):
-        return httpx.get(f"http://{self.host}/{path}", trust_env=False, timeout=10)
+        return web.get(f"http://{self.host}/{path}")
 
     def _is_up(self):
         assert self._process.poll() is None, f"{self.name} ended at once"

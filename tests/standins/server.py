@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 
-def wait_until(condition, timeout=30, what="the condition"):
+def wait_until(condition, timeout=60, what="the condition"):
     """Return the condition's first true value."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
@@ -66,7 +66,7 @@ class Mailbox:
     def sent_to(self, to):
         return [message for message in list(self.messages) if message.to == to]
 
-    def wait_for(self, count=1, *, to=None, timeout=30):
+    def wait_for(self, count=1, *, to=None, timeout=60):
         """Wait for the `count`th message (to `to`) and return it."""
 
         def found():

@@ -18,9 +18,8 @@ from datetime import UTC, datetime
 from email.utils import format_datetime
 from urllib.parse import urlencode
 
-import httpx
-
 from tests.standins.server import Reply, StandIn, code_in, link_in
+from tests.support import web
 
 
 @dataclass
@@ -210,7 +209,7 @@ class Twilio(StandIn):
     def _post(self, name, form, gateway_url, public_url):
         path = f"/hooks/twilio/{name}"
         headers = {"X-Twilio-Signature": self.sign((public_url or gateway_url) + path, form)}
-        return httpx.post(gateway_url + path, data=form, headers=headers, timeout=15, trust_env=False)
+        return web.post(gateway_url + path, data=form, headers=headers)
 
 
 def _error(status, code):

@@ -9,6 +9,8 @@ import tempfile
 
 import pytest
 
+from tests.support import processes
+
 MEMORY = "/dev/shm"
 ROOM = 4 * 2**30
 
@@ -20,6 +22,7 @@ def pytest_configure(config):
     # This process alone: a child with a limit on the size of its files could leave half a module behind.
     sys.dont_write_bytecode = False
     gc.set_threshold(20_000)
+    processes.forking = sys.platform == "linux"
 
 
 def _compile(root):

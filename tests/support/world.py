@@ -1,7 +1,6 @@
 """A project on disk with a clock of its own, for tests that drive the services in this process."""
 
 import shutil
-import subprocess
 import sys
 import textwrap
 from datetime import UTC, datetime, timedelta
@@ -15,6 +14,7 @@ from gateway.services.context import Gateway
 from gateway.services.decide import decide
 from gateway.services.orchestrator.check import check
 from gateway.services.reconcile import reconcile
+from tests.support import processes
 
 MANIFESTS = Path(__file__).parents[1] / "manifests"
 FILES = {
@@ -75,8 +75,7 @@ class Project:
 
     def hitl(self, *args, **options):
         command = [sys.executable, "-m", "gateway", *map(str, args)]
-        options = {"cwd": self.root, "capture_output": True, "text": True, "timeout": 120, **options}
-        return subprocess.run(command, **options)
+        return processes.run(command, processes.GATEWAY, **{"cwd": self.root, **options})
 
 
 class World(Project):

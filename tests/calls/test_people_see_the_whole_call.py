@@ -69,7 +69,7 @@ def test_calls_are_on_the_board_and_in_the_inbox_also_after_a_restart(shop):
     shop.tend()
     home = board.page().words
     assert "amount: 19.99, order: 42" in home and "Approved by Dana Reyes" in home
-    assert "Needs repair" not in home and "manifest" not in home
+    assert "Needs repair" not in home and "manifest" not in home and "1 call is waiting" in home
     own = board.page("/e/shop")
     assert "settled" in own.words and "Approved, not yet taken" in own.words and "manifest" not in own.words
     inbox = board.stranger().get(f"/inbox/{links.issue(shop.gateway, 'inbox', 'dana').token}")
@@ -144,3 +144,10 @@ def test_a_call_is_decided_by_reply_and_announced(tmp_path):
 def test_doctor_warns_when_calls_reach_people_by_the_way(shop, policies, warned):
     shop.configure(f"{PEOPLE}policies: [{policies}]")
     assert ["Dana Reyes" in str(one) for one in check_who_sees_calls(shop.gateway.settings)] == [True] * warned
+
+
+def test_the_headline_counts_gates_and_calls_apart(shop):
+    board = Board(shop)
+    shop.sync(shop.add())
+    shop.ask(), shop.ask("r-2")
+    assert "1 gate and 2 calls are waiting" in board.page().words

@@ -110,6 +110,7 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
                 "decisions": lists.decisions,
             }
             counts = {name: len(found) for name, found in rows.items()}
+            counts["calls"] = sum(bool(item.part.tool) for item in lists.waiting)
             loads = _loads(lists.waiting)
             oldest = lists.waiting[0].part.since if lists.waiting else None
             standings = Counter(item.part for item in lists.engagements) if view == "engagements" else {}

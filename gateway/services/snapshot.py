@@ -39,7 +39,7 @@ def _understand(data: bytes, name: str, layout: Layout) -> _Reading:
 
 
 # A manifest is read several times around one answer. A parsed one takes about twenty times its size.
-_small, _large = BoundedCache[_Reading](2**19), BoundedCache[_Reading](0)
+_small, _large = BoundedCache[_Reading](2**18), BoundedCache[_Reading](0)
 _one_huge_at_a_time = threading.Lock()
 
 

@@ -25,7 +25,7 @@ from gateway.watcher.schedule import Rank, Schedule
 TICK = 0.25
 RESTLESS_FOR = 2.0
 MOST_WORKERS = 8
-SCAN_SHARE = 0.015
+SCAN_SHARE, SCAN_SHARE_BESIDE_EVENTS = 0.015, 0.01
 """The part of a core that scanning may use; a big folder is scanned less often."""
 AFTER_SLEEP = timedelta(seconds=60)
 """How long expiry waits for the network to bring in answers that were given in time."""
@@ -149,11 +149,14 @@ class Watcher:
             while self._step(scan):
                 if self._stop.is_set():
                     return
-                self._scan_now.wait(0.0005 if hurried else (time.thread_time() - spent) / SCAN_SHARE)
+                self._scan_now.wait(0.0005 if hurried else self._rest_after(spent))
                 spent = time.thread_time()
             left = self._gateway.settings.scan_interval.total_seconds() - (time.monotonic() - started)
-            hurried = self._scan_now.wait(max(left, (time.thread_time() - spent) / SCAN_SHARE))
+            hurried = self._scan_now.wait(max(left, self._rest_after(spent)))
             self._scan_now.clear()
+
+    def _rest_after(self, spent: float) -> float:
+        return (time.thread_time() - spent) / (SCAN_SHARE_BESIDE_EVENTS if self._events else SCAN_SHARE)
 
     def _step(self, scan: Iterator[bool]) -> bool:
         with self._heartbeat.beat():

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from gateway.services.context import Gateway
+from gateway.services.monitoring.compact import compact
 from gateway.services.monitoring.live_calls import LiveCalls
 from gateway.services.monitoring.summary import Summary, summarize, trouble
 from gateway.services.snapshot import Snapshot
@@ -72,7 +73,7 @@ class LiveSummaries:
                 self._own.pop(slug, None)
                 self._calls.pop(slug, None)
             elif summary != self._own.get(slug):
-                self._own[slug] = summary
+                self._own[slug] = compact(summary)
         self._publish(slug)
 
     def recall(self, own: Summary, with_calls: Summary) -> bool:

@@ -22,6 +22,7 @@ from gateway.core.delivery.pacing import back_at
 from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.services.context import Gateway
+from gateway.services.monitoring.compact import compact
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.summary import Summary
 from gateway.services.reconcile import Look
@@ -119,9 +120,12 @@ class SavedSummaries:
         return last[2]
 
     def read(self, slug: str, basis: bytes) -> Saved | None:
-        with suppress(msgspec.DecodeError):
-            return msgspec.msgpack.decode(content, type=Saved) if (content := self._files.get(slug, basis)) else None
-        return None
+        try:
+            saved = msgspec.msgpack.decode(self._files.get(slug, basis) or b"", type=Saved)
+        except msgspec.DecodeError:
+            return None
+        stamps = replace(saved.stamps, paths=tuple(map(sys.intern, saved.stamps.paths)))
+        return Saved(compact(saved.own), stamps, saved.until, saved.with_calls)
 
     def show(self, saved: Saved) -> bool:
         """Put it on the board if it still holds, and say whether it does."""

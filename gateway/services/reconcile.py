@@ -248,7 +248,11 @@ def _sweep(snapshot: Snapshot) -> None:
             own("taken"),
             own(replies.FOLDER),
             own("displaced"),
+            own("calls"),
+            own("calls", "open"),
+            own("calls", "taken"),
             snapshot.records.memory,
+            snapshot.records.memory / "calls",
         ):
             sweep_temps(folder, keep=own("displaced"))
         if any(filed.record for filed in snapshot.filed.values()):

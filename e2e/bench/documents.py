@@ -48,21 +48,19 @@ def pages(scratch, samples):
             first, again = opened([lambda n: {f"a{suffix}": make(n)[0]}, lambda n: {"a.md": make(n)[1]}])  # noqa: B023
             for what, (ours, markdown) in (("first opened", first), ("opened again", again)):
                 yield against(f"The page of {name}, {what}", ours, "its words as Markdown", markdown, 2)
-        _, (big, small) = opened([_files(30, 40_960), _files(3, 4096)])
+        _, (big, small) = opened([markdown_files(30, 40_960), markdown_files(3, 4096)])
         yield against("A page of 30 files of 40 KB, opened again", big, "3 of 4 KB", small, 3)
-        (sparse, plain), _ = opened([lambda _: {"a.md": SPARSE_TABLES}, _files(1, len(SPARSE_TABLES))])
+        (sparse, plain), _ = opened([lambda _: {"a.md": SPARSE_TABLES}, markdown_files(1, len(SPARSE_TABLES))])
         yield against("A page of 15 KB of sparse tables", sparse, "as much prose", plain, 10)
 
 
-def _files(count, size):
+def markdown_files(count, size):
     return lambda version: {f"part-{n}.md": "\n\n".join(prose(size // 60, version + n))[:size] for n in range(count)}
 
 
 def _ask(fleet, slug, files):
     """The review link, once the gateway has converted the files by itself."""
-    for name, content in {**files, "manifest.yaml": _MANIFEST.format(", ".join(files))}.items():
-        fleet.write("../new", name, content)
-    (fleet.root / "new").rename(fleet.path(slug, ""))
+    fleet.add_files(slug, {**files, "manifest.yaml": _MANIFEST.format(", ".join(files))})
     _, link = fleet.provider.next_text()
     while any(map(format_of, files)) and not any(fleet.root.glob(f".hitl/converted/{slug}/*/document")):
         time.sleep(0.05)

@@ -124,6 +124,12 @@ class Fleet(Served):
         self.write(f"../.hitl/records/{slug}", f"{gate}.yaml", data)
         (self.root / "new").rename(self.path(slug, ""))
 
+    def add_files(self, slug, files):
+        """An engagement of these files alone, moved in whole."""
+        for name, content in files.items():
+            self.write("../new", name, content)
+        (self.root / "new").rename(self.path(slug, ""))
+
     def remove(self, slug):
         self.path(slug, "").rename(self.root / "old")
         shutil.rmtree(self.root / "old")

@@ -15,18 +15,23 @@ from e2e.bench.sample_documents import SPARSE_TABLES, prose
 from e2e.support.harness import until
 from tests.support.office_files import saved
 
-OTHERS, PACE, QUIET = 60, 0.06, 10
+OTHERS, PACE, QUIET = 40, 0.1, 5
 _MANIFEST = "phases:\n  design: {{status: awaiting_approval, gate: design-signoff, artifacts: [{}]}}\n"
 
 
 class Elsewhere:
-    """Approvals in many small engagements, which are taken back in turn so that they never run out."""
+    """Answers in small engagements. Some approvals are taken back in turn, so that they never run out."""
 
-    def __init__(self, fleet):
+    def __init__(self, fleet, cases):
         self._browser = Browser(fleet.port)
-        links = [fleet.provider.next_text()[1] for _ in range(OTHERS)]
+        links = [fleet.provider.next_text()[1] for _ in range(OTHERS + cases * QUIET)]
         forms = [(link, self._browser.fill(link)) for link in links]
-        self._posts = cycle((link, {**form, "decision": way}) for link, form in forms for way in ("approve", "retract"))
+        self._once, ways = iter(forms[OTHERS:]), ("approve", "retract")
+        self._posts = cycle((link, {**form, "decision": way}) for way in ways for link, form in forms[:OTHERS])
+
+    def quiet(self):
+        """Approvals only, since taking one back brings messages, and those would make the gateway less quiet."""
+        return [time.sleep(PACE) or self._browser.post(*next(self._once)) for _ in range(QUIET)]
 
     def answer(self):
         time.sleep(PACE)
@@ -116,22 +121,22 @@ def _cases(full):
 def measure(scratch, full):
     cases = _cases(full)
     with Fleet(scratch / "isolation") as fleet, ThreadPoolExecutor(1) as heavy:
-        for number in range(OTHERS):
+        for number in range(OTHERS + len(cases) * QUIET):
             fleet.add_engagement(f"other-{number}")
             fleet.halt(f"other-{number}")
         fleet.serve()
         fleet.wait_for_scan()
-        elsewhere = Elsewhere(fleet)
-        fleet.wait_for_calm()
+        elsewhere = Elsewhere(fleet, len(cases))
         quiet, slowest = [], {}
         for number, (what, run) in enumerate(cases.items()):
-            quiet += [elsewhere.answer() for _ in range(QUIET)]
+            fleet.wait_for_calm()
+            quiet += elsewhere.quiet()
             running, samples = heavy.submit(run, fleet, f"heavy-{number}"), []
             while not running.done():
                 samples.append(elsewhere.answer())
             running.result()
             # What follows a case, such as freeing its memory, belongs to it.
-            slowest[what] = max([*samples, *(elsewhere.answer() for _ in range(QUIET // 2))])
+            slowest[what] = max([*samples, *(elsewhere.answer() for _ in range(3))])
             fleet.remove(f"heavy-{number}")
             time.sleep(0.3)
     for what, seconds in slowest.items():

@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from e2e.bench import agents, calls, documents, restart
+from e2e.bench import agents, calls, documents, isolation, restart, restless
 from e2e.bench.clients import Browser, Streams, now
 from e2e.bench.figures import Figure, against, megabytes, milliseconds, within
 from e2e.bench.fleet import GATE, Fleet
@@ -247,6 +247,12 @@ class Bench(ExitStack):
         share = (sum(fleet.usage.cpu_times()[:2]) - before) / (now() - started)
         yield within(f"{at} idle, with a board open", 100 * share, 3, "% of a core", f"over {self.size.idle} s")
         yield within(f"{at} resident memory", fleet.usage.memory_info().rss / 1e6, 250, "MB")
+
+    def restless(self):
+        return restless.measure(self.scratch, 20 if self.size.batches > 1 else 6)
+
+    def isolation(self):
+        return isolation.measure(self.scratch, full=self.size.batches > 1)
 
     def restart(self):
         return restart.measure(self.large, self.size.engagements)

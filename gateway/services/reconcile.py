@@ -209,7 +209,8 @@ def _holds(gateway: Gateway, snapshot: Snapshot, state: GateState) -> list[Postp
         return []
     ledger = Ledger(gateway.database)
     try:
-        return holds(state.pending_round, ledger.of_gate(snapshot.slug, state.id), ledger.digests, snapshot.settings)
+        held = ledger.held_back(snapshot.slug, state.id, state.pending_round.number)
+        return holds(state.pending_round, held, ledger.digests, snapshot.settings)
     except sqlite3.Error as error:
         # An answer must not depend on the ledger.
         log.warning("Whether requests of %s are held back is not known (%s).", snapshot.slug, error)

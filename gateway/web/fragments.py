@@ -6,6 +6,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 _MOST_CHARACTERS = 12_000_000
 _OVERHEAD = 1_000
@@ -26,6 +27,12 @@ class Fragments:
         self._lock = threading.Lock()
         self._entries: OrderedDict[Hashable, Fragment] = OrderedDict()
         self._size = 0
+        self._turns: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
+
+    def turn(self, key: Hashable) -> threading.Semaphore:
+        """To hold while rendering, so that people who open a page together do its work once."""
+        with self._lock:
+            return self._turns.setdefault(key, threading.Semaphore())
 
     def get(self, key: Hashable) -> Fragment | None:
         with self._lock:

@@ -1,10 +1,15 @@
 """It gets few rounds, can be refused but not approved, and is asked about when it comes to rest."""
 
 import itertools
+from datetime import timedelta
 
 import pytest
 
+from gateway.core.check.own_request import Own
+from gateway.core.manifest.halt_edits import Ask
+from gateway.services.orchestrator.check import check
 from gateway.services.orchestrator.explain import explain
+from gateway.services.orchestrator.orchestrate import request, resume, wait
 from gateway.services.reconcile import reconcile
 from tests.delivery.kit import GATE, Office
 from tests.standins.twilio import Twilio
@@ -99,6 +104,52 @@ def test_the_page_takes_a_refusal_and_keeps_what_came_with_an_approval(busy):
     assert dana.post("reject", Inputs(confirm.text).sent).status_code == 303
     assert (busy.round().status, busy.round().votes[0].shown_round) == ("rejected", 1)
     assert "You rejected this" in words(dana.get())
+
+
+def test_a_rejection_by_text_stands_until_the_request_rests(busy):
+    code = busy.twilio.messages[0].code
+    busy.change(5)
+    assert "still changing" in busy.reply(f"approve {code}")
+    for _ in range(2):
+        assert "Recorded: you rejected" in busy.reply(f"reject {code} Stop this")
+        busy.change(15, every=5)
+    settings, refused = busy.gateway.settings, busy.round()
+    assert (refused.number, len(refused.votes)) == (3, 1)
+    assert busy.load("acme")["hitl_approvals"][GATE]["status"] == "rejected"
+    for own in (Own(), Own(attempt="1"), Own(digest=refused.digest)):
+        for report in (
+            check(settings, "acme", GATE, own),
+            wait(settings, "acme", GATE, timedelta(), own),
+            resume(settings, "acme", GATE, own=own),
+        ):
+            assert (report.exit_code, report.data["gates"][0]["comment"]) == (12, "Stop this")
+    busy.wait(7)
+    assert is_asked_about_the_files(busy) and busy.code() == 10
+    assert "round 3 ended as rejected: Stop this" in busy.notices()
+
+
+def test_changes_that_were_requested_are_taken_and_a_new_attempt_is_asked_at_once(busy):
+    busy.change(5)
+    busy.answer(decision="request_changes", comment="Finish it first.")
+    busy.change(2)
+    assert resume(busy.gateway.settings, "acme", GATE).exit_code == 11
+    assert busy.load("acme")["phases"]["design"]["status"] != "awaiting_approval"
+    request(busy.gateway.settings, "acme", Ask(gate=GATE))
+    busy.run("acme")
+    assert busy.round().number == 4 and is_asked_about_the_files(busy) and not busy.notices()
+
+
+def test_a_refusal_never_passes_to_another_attempt_and_can_be_taken_back(busy):
+    busy.change(5)
+    busy.answer(decision="reject")
+    assert busy.answer(decision="retract").kind == "accepted" and busy.code() == 10
+    busy.answer(decision="reject")
+    rejected = busy.round()
+    request(busy.gateway.settings, "acme", Ask(gate=GATE, attempt="other"))
+    assert busy.code() == 10
+    busy.run("acme")
+    busy.change(5)
+    assert not busy.answer("sam", "reject", round_=rejected).recorded and not busy.round().votes
 
 
 def test_a_file_that_never_rests_is_said_to_be_changing(busy):

@@ -20,6 +20,7 @@ from gateway.documents.errors import Unreadable
 from gateway.documents.registry import Format
 from gateway.documents.worker import DOCUMENT, page_name
 from gateway.logs import log_event
+from gateway.services.documents.decoding import document_in
 from gateway.store.state.converted import Converted
 
 _AT_ONCE = 4
@@ -163,7 +164,7 @@ class Conversions:
         if job.page is not None:
             return child.draw(source.format, source.read(), job.page)
         files = child.convert(source.format, source.read())
-        child.document_in(files)
+        document_in(files)
         return files
 
     def _keep(self, job: _Job, files: Files) -> bool:

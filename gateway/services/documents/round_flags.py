@@ -8,11 +8,11 @@ from functools import partial
 
 from gateway.core.errors import HitlError
 from gateway.core.record.rounds import Round
-from gateway.documents import child
 from gateway.documents.errors import Unreadable
 from gateway.documents.flags import in_words
 from gateway.documents.registry import format_of
 from gateway.services.documents.conversions import Conversions, Source
+from gateway.services.documents.decoding import document_in
 from gateway.services.documents.preparing import MOST_FILES, read_stored
 from gateway.store.engagement.folder import Folder
 
@@ -39,7 +39,7 @@ def round_flags(conversions: Conversions | None, folder: Folder, round_: Round) 
             found.append((path, str(error)))
         else:
             with suppress(Unreadable):
-                flags = child.document_in(future.result()).flags
+                flags = document_in(future.result()).flags
                 found += [(path, f"It has {in_words(flags)}.")] * bool(flags)
     rest = documents[MOST_FILES : MOST_FILES + 1]
     return found + [(one.path, "It and the documents after it are not looked into here.") for one, _ in rest]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 from markupsafe import Markup
@@ -72,15 +73,18 @@ class Cards:
         key = (what, self._identity, self._alone, full, *places)
         # A file is never shown without a check of its stored bytes.
         sound = full or all(one.size > FILE_BYTES or one.stored() is not None for one in files)
-        if sound and (fragment := self._pages.fragments.get(key)):
-            presenter.left -= fragment.cost
-        else:
-            left, pending, failed = presenter.left, converter.pending, converter.failed
-            presenter.files = presenter.files or [*map(self._neutral, self._files)]
-            fragment = render(*map(self._neutral, files))
-            fragment = fragment._replace(preparing=converter.pending > pending, cost=left - presenter.left)
-            if sound and (pending, failed) == (converter.pending, converter.failed):
-                self._pages.fragments.add(key, fragment)
+        # Nobody queues behind a page that waits for a conversion, or behind one whose work will not be kept.
+        shared = sound and not self._pages.fragments.get(key) and (full or converter.has_converted(files))
+        with self._pages.fragments.turn(key) if shared else nullcontext():
+            if sound and (fragment := self._pages.fragments.get(key)):
+                presenter.left -= fragment.cost
+            else:
+                left, pending, failed = presenter.left, converter.pending, converter.failed
+                presenter.files = presenter.files or [*map(self._neutral, self._files)]
+                fragment = render(*map(self._neutral, files))
+                fragment = fragment._replace(preparing=converter.pending > pending, cost=left - presenter.left)
+                if sound and (pending, failed) == (converter.pending, converter.failed):
+                    self._pages.fragments.add(key, fragment)
         if _ADDRESS not in fragment.html:
             return fragment
         return fragment._replace(html=Markup(str(fragment.html).replace(_ADDRESS, Markup.escape(self._address))))

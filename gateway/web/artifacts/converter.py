@@ -6,20 +6,20 @@ import base64
 import threading
 import time
 from collections.abc import Iterable, Sequence
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from typing import Literal
 
-from gateway.documents import child
 from gateway.documents.errors import Unreadable
 from gateway.documents.model import Document, Picture
 from gateway.documents.registry import DRAWING, WEB_PAGE, Format, drawn_format_of, format_of
-from gateway.services.documents.conversions import Conversions, Source
+from gateway.services.documents.conversions import Conversions, Files, Source
+from gateway.services.documents.decoding import document_in
 from gateway.services.documents.preparing import diagram_source
 from gateway.web.artifacts.file import File
 
 PATIENCE = 8.0
-# Pages share 40 threads with everything else. Past this many waiting, a page says at once that it will refresh.
+# Pages share their threads with everything else. Past this many waiting, a page says at once that it will refresh.
 _waiting = threading.BoundedSemaphore(12)
 
 
@@ -87,16 +87,25 @@ class Converter:
         self.failed += not url
         return Drawing("image", url, picture.width, picture.height) if url else Drawing("none")
 
-    def _document(self, source: Source) -> Document:
-        if self._conversions is None:
-            raise Unreadable("not_installed")
-        future = self._conversions.document(source)
+    def has_converted(self, files: Iterable[File]) -> bool:
+        """Waits for those that need it, for as long as the page may."""
+        conversions = self._conversions
+        sources = [self.source(file, format_) for file in files if file.size and (format_ := format_of(file.path))]
+        return conversions is None or all(self._wait_for(conversions.document(source)) for source in sources)
+
+    def _wait_for(self, future: Future[Files]) -> bool:
         if not future.done() and _waiting.acquire(blocking=False):
             try:
                 wait([future], max(0, self._deadline - time.monotonic()))
             finally:
                 _waiting.release()
-        if not future.done():
+        return future.done()
+
+    def _document(self, source: Source) -> Document:
+        if self._conversions is None:
+            raise Unreadable("not_installed")
+        future = self._conversions.document(source)
+        if not self._wait_for(future):
             self.pending += 1
             raise Preparing
         if isinstance(error := future.exception(), Unreadable):
@@ -104,7 +113,7 @@ class Converter:
             # A new one, since raising the remembered one again would add to its traceback for as long as it is kept.
             raise Unreadable(error.reason, str(error))
         try:
-            return child.document_in(future.result())
+            return document_in(future.result())
         except Unreadable:
             self._conversions.store.discard(source.slug, source.key)
             self.pending += 1

@@ -14,12 +14,12 @@ from fastapi import HTTPException, Response
 from starlette.concurrency import run_in_threadpool
 
 from gateway.core.errors import HitlError
-from gateway.documents import child
 from gateway.documents.encoding import decode
 from gateway.documents.errors import Unreadable
 from gateway.documents.model import Page, Slide
 from gateway.documents.registry import DRAWING, WEB_PAGE, drawn_format_of, format_of
 from gateway.services.documents.conversions import Conversions, Files, Source
+from gateway.services.documents.decoding import document_in
 from gateway.web.artifacts.file import File
 from gateway.web.artifacts.formats import LARGEST_TEXT, media_type
 from gateway.web.artifacts.present import find_file
@@ -83,7 +83,7 @@ async def _part(conversions: Conversions, source: Source, name: str) -> bytes:
     files = await result(lambda: conversions.document(source))
     if page := _PAGE.fullmatch(name):
         index = int(page[1])
-        parts = (await run_in_threadpool(child.document_in, files)).parts[index : index + 1]
+        parts = (await run_in_threadpool(document_in, files)).parts[index : index + 1]
         if not any(isinstance(part, Page | Slide) and part.aspect for part in parts):
             raise HTTPException(404)
         if name not in (files := await result(lambda: conversions.page(source, index))):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 from gateway.core.calls.names import is_call, key_of
 
@@ -13,7 +14,14 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def keyword(text: str) -> str:
     """Compare words ignoring case and width, with space and hyphen read as underscore."""
+    return _short_keyword(text) if len(text) < 64 else _keyword(text)
+
+
+def _keyword(text: str) -> str:
     return "_".join(unicodedata.normalize("NFKC", text).casefold().replace("-", " ").split())
+
+
+_short_keyword = lru_cache(maxsize=4096)(_keyword)
 
 
 def file_id(gate: str) -> str:

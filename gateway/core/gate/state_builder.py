@@ -114,11 +114,19 @@ class Gates:
         )
         request = _as_recorded(request, last.request) if last else request
         policy = self.settings.policy_for(self.slug, gate_id, request.requested_by, tool=request.tool)
-        state = GateState(gate=gate, filed=filed, request=request, policy=policy, clash=_unusable_id(gate))
-        state = replace(state, show_context=self.settings.shows_context(request))
+        state = GateState(
+            gate=gate,
+            filed=filed,
+            request=request,
+            policy=policy,
+            clash=_unusable_id(gate),
+            show_context=self.settings.shows_context(request),
+            passkeys=self._passkeys(gate_id, request.tool),
+        )
         asked = state.live if gate.halts else last
-        state = replace(state, request=with_halt_reason(request, gate, asked.digest if asked else None))
-        state = self._with_run_reason(replace(state, passkeys=self._passkeys(gate_id, request.tool)))
+        if (fuller := with_halt_reason(request, gate, asked.digest if asked else None)) is not request:
+            state = replace(state, request=fuller)
+        state = self._with_run_reason(state)
         live = state.live
         if gate.halts or (self.manifest is None and live):
             state = replace(state, halt="direct")
@@ -139,7 +147,8 @@ class Gates:
             *_bad_deadline(state),
             *(self._unmet_policy(state) or self._too_few_passkeys(state)),
         )
-        return replace(state, blocked=blocked, notices=tuple(self._notices(state)))
+        notices = tuple(self._notices(state))
+        return replace(state, blocked=blocked, notices=notices) if blocked or notices else state
 
     def _held_back(self, state: GateState, details: Details) -> tuple[GateState, list[Problem]]:
         """A secret loses its hash, like a file that cannot be read, so that nothing ever stores it."""
@@ -226,6 +235,8 @@ class Gates:
 
 def _as_recorded(request: Request, recorded: Request) -> Request:
     """Release 0.1.0 listed more files and read fewer constraints. Its round matches if nothing else differs."""
+    if request == recorded:
+        return recorded  # It knows its digest.
     litter = recorded_litter(recorded.artifacts, request.artifacts)
     fields = recorded.fields if recorded.fields == request.fields_as_first_read else request.fields
     if not litter and fields == request.fields:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -48,7 +48,9 @@ def read_details(
     problems = list(_misspelt(node, keys, layout)) if isinstance(node, Map) else []
 
     def bounded(names: Sequence[str], most: int) -> str:
-        text = prose_of(keys.node(*names))
+        if (found := keys.node(*names)) is None:
+            return ""
+        text = prose_of(found)
         if len(text) > most:
             cure = "Move the long text into an artifact."
             problems.append(Problem(f"The `{names[0]}` is over {most:,} characters.", cure, line=node.line))
@@ -59,7 +61,7 @@ def read_details(
         fields = read_fields(keys.node("fields"))
     except HitlError as error:
         problems.append(error.problem)
-    sources = [*(keys.node(name) for name in dict.fromkeys(layout.keys("artifacts"))), more_artifacts]
+    sources = [*filter(None, (*map(keys.node, dict.fromkeys(layout.keys("artifacts"))), more_artifacts))]
     given = keys.node("refs")
     refs = {key: prose_of(value) for key, value in given.entries.items()} if isinstance(given, Map) else {}
     if len(refs) > limits.REFS or any(max(map(len, pair)) > limits.TITLE_CHARS for pair in refs.items()):
@@ -83,12 +85,16 @@ def read_details(
         validation_score=keys.text(*layout.keys("validation_score"))[: limits.TITLE_CHARS],
         refs=refs,
         fields=fields,
-        artifacts=tuple(replace(ref, exclude=exclude) for source in sources for ref in artifact_refs(source)),
+        artifacts=_excluding(exclude, (ref for source in sources for ref in artifact_refs(source))),
         exclude=exclude,
         no_artifacts=any(isinstance(source, Seq | Map) and not is_set(source) for source in sources),
         unread_files=unread_files(unread),
         problems=tuple(problems),
     )
+
+
+def _excluding(patterns: tuple[str, ...], refs: Iterable[ArtifactRef]) -> tuple[ArtifactRef, ...]:
+    return tuple(ref if ref.exclude == patterns else replace(ref, exclude=patterns) for ref in refs)
 
 
 def merge_details(parts: Sequence[Details]) -> Details:
@@ -117,7 +123,7 @@ def merge_details(parts: Sequence[Details]) -> Details:
         validation_score=joined("validation_score", ", "),
         refs={key: value for part in parts for key, value in part.refs.items()},
         fields=tuple(fields.values()),
-        artifacts=tuple(replace(ref, exclude=exclude) for part in parts for ref in part.artifacts),
+        artifacts=_excluding(exclude, (ref for part in parts for ref in part.artifacts)),
         exclude=exclude,
         no_artifacts=any(part.no_artifacts for part in parts),
         unread_files=tuple(file for part in parts for file in part.unread_files),

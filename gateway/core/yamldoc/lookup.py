@@ -111,7 +111,8 @@ class Keys:
     def node(self, *names: str) -> Node | None:
         """The first of `names` that has a value."""
         for name in names:
-            if (key := self.key(name)) is not None and (node := present(self._map.entries[key])):
+            # Most names are not there, and a long manifest asks for dozens in each phase.
+            if _keyword(name) in self._spellings and (node := present(self._map.entries[self.key(name) or ""])):
                 return node
         return None
 

@@ -14,7 +14,7 @@ from e2e.bench.figures import table
 from e2e.bench.rows import Bench, Size
 
 # `footprint` follows `scale`, so that memory is measured after use, and `restart` ends the gateway that both use.
-ROWS = ("answers", "streams", "check", "growth", "documents", "calls", "hook", "follow")
+ROWS = ("answers", "streams", "check", "growth", "chains", "documents", "calls", "hook", "follow")
 ROWS += ("restless", "isolation")
 ROWS += ("scale", "footprint", "restart")
 FULL = Size(engagements=10_000, streams=1000, rounds=200, batches=4, idle=60)

@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from e2e.bench import agents, calls, documents, isolation, restart, restless
+from e2e.bench import agents, calls, chains, documents, isolation, restart, restless
 from e2e.bench.clients import Browser, Streams, now
 from e2e.bench.figures import Figure, against, megabytes, milliseconds, within
 from e2e.bench.fleet import GATE, Fleet
@@ -171,6 +171,10 @@ class Bench(ExitStack):
 
     def calls(self):
         return calls.measure(self.scratch, self.size)
+
+    def chains(self):
+        yield from chains.chained_gates(self.scratch, self.size, _run)
+        yield from chains.large_manifest(self.scratch, self.size)
 
     def scale(self):
         small, large = self.small, self.large

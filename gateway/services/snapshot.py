@@ -202,7 +202,11 @@ class Snapshot:
 
     def verdict(self, gate: str) -> Verdict:
         """Of this gate alone. Raises `HitlError` while the manifest is unreadable."""
-        return self._judged(Judge(self.readable(), self.gates, self.folder, alone=True), self.state(gate))
+        return self._judged(self._judge_alone, self.state(gate))
+
+    @cached_property
+    def _judge_alone(self) -> Judge:
+        return Judge(self.readable(), self.gates, self.folder, alone=True)
 
     def _judged(self, judge: Judge, state: GateState) -> Verdict:
         verdict = judge.verdict(state)

@@ -111,8 +111,8 @@ class _Planner:
         approvals = [one for one in state.record.rounds if one.status is RoundStatus.APPROVED] if state.record else []
         if len(approvals) < 2:
             return 0
-        last = approvals[-1].request.hashes
-        changed = {path for one in approvals for path in last if one.request.hashes.get(path) != last[path]}
+        *earlier, last = (one.request.hashes for one in approvals)
+        changed = {path for hashes in earlier for path in last if hashes.get(path) != last[path]}
         return min(max(map(self.files.modified, changed), default=0), approvals[-1].opened_at.timestamp())
 
     def _order(self, standings: dict[str, Standing]) -> list[str]:

@@ -34,10 +34,11 @@ def why_not_claim(state: GateState, status: VerdictStatus, files: Files) -> Prob
         return Problem(f"Round {last.number} is on record as {last.status.words}.", _ASK)
     if status not in (VerdictStatus.UNVERIFIED, VerdictStatus.BYPASSED):
         return Problem("The manifest does not say that it was passed.", _ASK)
+    hashes = state.request.hashes
     for ref in state.gate.details.artifacts:
         if isinstance(paths := files.expand(ref), Problem):
             return paths
-        if ref.sha256 and any(state.request.hashes.get(path) != ref.sha256 for path in paths):
+        if ref.sha256 and any(hashes.get(path) != ref.sha256 for path in paths):
             return Problem(f"{ref.path} does not have the `sha256` that the manifest gives.", "Put the file back.")
     if unread := [artifact.path for artifact in state.request.artifacts if not artifact.sha256]:
         return Problem(f"{listing(unread[:3])} cannot be read.", "See `hitl check` for why.")

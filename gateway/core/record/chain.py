@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -82,7 +83,8 @@ class Record:
         return self.rounds[-1]
 
     def round(self, number: int) -> Round | None:
-        return next((round_ for round_ in reversed(self.rounds) if round_.number == number), None)
+        at = bisect_left(self.rounds, number, key=lambda round_: round_.number)
+        return next((round_ for round_ in self.rounds[at : at + 1] if round_.number == number), None)
 
     def follow(self, number: int) -> Round | None:
         """The round that a link made for `number` speaks of: it moves on only past rounds replaced while undecided."""

@@ -73,12 +73,15 @@ def versions(rounds: Sequence[Round], round_: Round) -> list[Round]:
 def threads(rounds: Sequence[Round], round_: Round, left: Collection[LeftReply] = ()) -> list[Thread]:
     """Oldest first. A question outlives a change to the request, which may be the very answer to it."""
     events = [(one, signed) for one in versions(rounds, round_) for signed in one.events]
-    replies = [(signed.at, signed.event) for _, signed in events if isinstance(signed.event, Reply)]
+    replies: dict[str, list[tuple[datetime, Reply]]] = {}
+    for _, signed in events:
+        if isinstance(signed.event, Reply):
+            replies.setdefault(signed.event.question, []).append((signed.at, signed.event))
     found = []
     for asked_in, signed in events:
         if isinstance(question := signed.event, Question):
             key = hashlib.sha256(signed.signature.encode()).hexdigest()[:24]
-            own = tuple((at, reply) for at, reply in replies if reply.question == question.id)
+            own = tuple(replies.get(question.id, ()))
             waiting = (one for one in left if one.thread == key and one.number > len(own))
             unsigned = tuple(sorted(waiting, key=lambda one: one.number))
             found.append(

@@ -1,0 +1,106 @@
+"""The last gate of a long chain beside that of a short one, and the entry's write into a large manifest."""
+
+import gc
+import sys
+import time
+from collections import defaultdict
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import yaml
+
+from e2e.bench.clients import now
+from e2e.bench.figures import against, megabytes
+from e2e.bench.fleet import Fleet
+from e2e.support.harness import until
+from gateway.services.reconcile import reconcile
+from tests.support.chain_kit import add_chain, bytes_on_record
+from tests.support.world import World
+
+SLUG, SETTLE = "acme", 0.1
+_STEP = """\
+  step-{0}:
+    status: complete
+    summary: A sample step, which was done.
+    validation_score: 0.9
+"""
+_LAST = """\
+  design:
+    status: awaiting_approval
+    gate: design-signoff
+    artifacts: [assets/plan.md]
+hitl_approvals: {}
+"""
+
+
+def chained_gates(scratch, size, run):
+    most = 300 if size.batches > 1 else 100
+    times = defaultdict(list)
+    with ExitStack() as stack:
+        fleets = {stack.enter_context(Fleet(scratch / f"chain-{count}")): count for count in (most, most // 10)}
+        for fleet, count in fleets.items():
+            add_chain(fleet.world, count, SLUG, last="running")
+            fleet.serve()
+            fleet.wait_for_scan()
+        for attempt in range(1, 4 + size.batches):
+            for fleet, count in fleets.items():
+                _one_round(fleet, count, attempt, times, run)
+                if attempt == 1:
+                    times[fleet, "bytes"].append(bytes_on_record(fleet.world, SLUG))
+    (long, short), name, beside = fleets, f"{most} chained gates", f"at {most // 10}"
+    for what in ("saved → SMS, after the settle time", "decision POST", "`hitl check`, whole process"):
+        yield against(f"{name}: {what}", times[long, what], beside, times[short, what], 10)
+    yield against(f"{name}: all of `hitl/`", times[long, "bytes"], beside, times[short, "bytes"], 12, unit=megabytes)
+
+
+def _one_round(fleet, count, attempt, times, run):
+    """The last gate asks about new bytes, and is approved."""
+    fleet.write(SLUG, f"work/{count}.md", f"# Step {count}\n\nSample result {attempt}.\n")
+    text = fleet.path(SLUG).read_text().replace("status: running", "status: awaiting_approval")
+    saved = now()
+    fleet.path(SLUG).write_text(text.replace(f"attempt: {count}-{attempt - 1}\n", f"attempt: {count}-{attempt}\n"))
+    texted, link = fleet.provider.next_text()
+    times[fleet, "saved → SMS, after the settle time"].append(texted - saved - SETTLE)
+    _wait_for_rest(fleet)
+    form = fleet.reviewer.fill(link)
+    times[fleet, "decision POST"].append(fleet.reviewer.post(link, form))
+    entry = f"status: approved\n    round: {form['round']}\n    digest: {form['digest']}"
+    until(lambda: entry in fleet.path(SLUG).read_text(), "the manifest's entry")
+    _wait_for_rest(fleet)
+    hitl = Path(sys.executable).with_name("hitl")
+    times[fleet, "`hitl check`, whole process"].append(run(hitl, "check", SLUG, cwd=fleet.root)[0])
+
+
+def _wait_for_rest(fleet):
+    """People take longer to answer than the gateway takes over what follows an event."""
+    before = None
+    while before != (used := fleet.usage.cpu_times()[:2]):
+        before = used
+        time.sleep(0.2)
+
+
+def large_manifest(scratch, size):
+    """A whole pass of the gateway, which finds an approval on record and writes its entry."""
+    steps = "".join(map(_STEP.format, range(30_000 if size.batches > 1 else 6000)))
+    text, times = f"phases:\n{steps}{_LAST}", defaultdict(list)
+    world = World(scratch / "large-manifest")
+    with closing(world.gateway.database):
+        world.add(SLUG, text)
+        reconcile(world.gateway, SLUG)
+        world.gateway.poke = lambda _: None
+        assert world.answer().recorded
+        for version in range(2):
+            for case in ("that was saved just before", "that was read before"):
+                world.write(SLUG, "manifest.yaml", f"# A sample engagement, version {version}.\n{text}")
+                started = now()
+                reconcile(world.gateway, SLUG)
+                times[case].append(now() - started)
+                assert "    status: approved\n" in world.path(SLUG).read_text()
+            gc.freeze()  # Or the loader would pay for collecting what the gateway keeps.
+            started = now()
+            yaml.load(text, yaml.CSafeLoader)
+            times["bare"].append(now() - started)
+            gc.unfreeze()
+    bare, what = times.pop("bare"), f"The entry's write into a {len(text) / 1e6:.1f} MB manifest"
+    for case, samples in times.items():
+        yield against(f"{what} {case}", samples, "one parse by PyYAML's C loader", bare, 3)

@@ -33,6 +33,13 @@ class Artifact:
     def to_json(self) -> dict[str, Json]:
         return {"path": self.path, "sha256": self.sha256, "size": self.size}
 
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Artifact:
+        path, sha256, size = data["path"], data["sha256"], data["size"]
+        if not (isinstance(path, str) and isinstance(sha256, str) and isinstance(size, int)):
+            raise TypeError(data)
+        return cls(path, sha256, size)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
@@ -106,7 +113,7 @@ class Request:
         return cls(
             **{key: data.get(key, "") for key in texts},
             fields=tuple(map(Field.from_json, data.get("fields", ()))),
-            artifacts=tuple(Artifact(item["path"], item["sha256"], item["size"]) for item in data["artifacts"]),
+            artifacts=tuple(map(Artifact.from_json, data["artifacts"])),
             exclude=tuple(data.get("exclude", ())),
             refs=data.get("refs", {}),
             expire_after=data.get("expire_after", ""),

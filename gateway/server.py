@@ -68,6 +68,9 @@ class Server:
             settings = replace(settings, port=self._socket.getsockname()[1])
             note_address(self._note, settings)
             sweep_temps(settings.state_dir)
+            if settings.file:
+                with suppress(OSError):  # The gateway's user need not be able to write there.
+                    sweep_temps(settings.file.resolve().parent)
             self.made_key = signing_keys.existing(settings.state_dir) is None
             lost_key = self.made_key and had_a_key(settings)
             self._state_guard = StateGuard(settings.state_dir, key_in_use(settings, now()).public_key)

@@ -111,6 +111,7 @@ def forget(gateway: Gateway, slug: str, *, by: Person, reason: str, via: Via) ->
     require_covers(by, slug)
     reason, found, state_dir = checked_reason(reason), remains(gateway, slug, via), gateway.settings.state_dir
     signer = gateway.signer()
+    erasure.keep_in_mind(state_dir, slug)
     erasure.erase_rows(gateway.database, slug)
     # Hashes let an export be matched to the note, and say nothing of the work.
     heads: list[Json] = [record.head for record in found.records.values() if record]

@@ -12,8 +12,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from gateway.core.errors import HitlError
+from gateway.store.files import make_dirs
 from gateway.store.state import converted, idempotency_keys, summaries, tokens
 from gateway.store.state.database import FILE_NAME, Database
+from gateway.store.state.signing_keys import FOLDER_MODE
 
 _BY_ENGAGEMENT = ("records", converted.FOLDER, summaries.FOLDER)
 """The folders that have a folder or a file for each engagement."""
@@ -60,6 +62,11 @@ def rows_of(database: Database, slug: str) -> int:
         queries = (f'SELECT COUNT(*) FROM "{table}" WHERE engagement = ?' for table in _tables(connection))
         counted: int = sum(connection.execute(query, (slug,)).fetchone()[0] for query in queries)
         return counted + len([*_tokens_naming(connection, slug)])
+
+
+def keep_in_mind(state_dir: Path, slug: str) -> None:
+    """Until `erase_files`, so that an erasure that is cut short can be finished even if it had only rows to erase."""
+    make_dirs(state_dir / "records" / slug, mode=FOLDER_MODE)
 
 
 def erase_rows(database: Database, slug: str) -> None:

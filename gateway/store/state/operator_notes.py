@@ -14,7 +14,7 @@ from typing import Any, Literal
 from gateway.core.errors import Json
 from gateway.core.record.signing import Signer, signature_holds
 from gateway.core.times import stamp
-from gateway.store.files import create_exclusive, make_dirs
+from gateway.store.files import create_exclusive, lock_folder, make_dirs, sweep_temps
 from gateway.store.state.signing_keys import FILE_MODE, FOLDER_MODE
 
 FORMAT = "hitl-note/1"
@@ -39,7 +39,9 @@ def write_note(state_dir: Path, signer: Signer, kind: NoteKind, now: datetime, s
     path = state_dir / FOLDER / f"{now:%Y%m%d-%H%M%S}-{kind}-{os.urandom(4).hex()}.json"
     make_dirs(path.parent, mode=FOLDER_MODE)
     text = json.dumps({**facts, "signature": signer.sign(_signed(facts))}, indent=1)
-    create_exclusive(path, f"{text}\n".encode(), mode=FILE_MODE)
+    with lock_folder(path.parent):
+        sweep_temps(path.parent)
+        create_exclusive(path, f"{text}\n".encode(), mode=FILE_MODE)
     return path
 
 

@@ -1,13 +1,20 @@
 """Runs one target under atheris: python -m e2e.fuzz TARGET SECONDS FOLDER."""
 
 import importlib
+import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import atheris
 
 
 def main(name, seconds, folder):
+    # The fuzzer runs no exit handlers, so each run clears away the files of the last.
+    scratch = Path(folder, f"{name}.scratch").absolute()
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(parents=True)
+    tempfile.tempdir = str(scratch)
     with atheris.instrument_imports(include=["gateway"]):
         target = importlib.import_module(f"e2e.fuzz.{name}")
     corpus = Path(folder, name)

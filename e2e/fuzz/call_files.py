@@ -1,0 +1,52 @@
+"""Whatever an agent writes into a call's file, journal, marks or replies, nobody is told to proceed."""
+
+import json
+from contextlib import suppress
+
+from e2e.fuzz._project import sample_world
+from e2e.fuzz._trees import edited
+from gateway.core.calls.asking import Asking
+from gateway.core.calls.call import Call
+from gateway.core.calls.names import key_of
+from gateway.core.errors import HitlError
+from gateway.services.calls import permits
+from gateway.services.calls.changes import changes
+from gateway.services.orchestrator.replies import reply
+
+WORLD = sample_world()
+SETTINGS = WORLD.gateway.settings
+ASKED, NEW = (Asking(Call.of(name, "refund", {"order": 1}), "15m", "sam", {"run": "r"}) for name in ("asked", "new"))
+permits.permit(SETTINGS, "shop", ASKED)
+WORLD.sync("shop", ASKED.call.name)
+WORLD.answer("dana", "question", slug="shop", gate=ASKED.call.name, comment="Why?")
+reply(SETTINGS, "shop", "asked", "It broke.")
+FILES = (
+    WORLD.path("shop", f"hitl/calls/{key_of(NEW.call.name)}.json"),
+    WORLD.path("shop", "hitl/calls/journal"),
+    WORLD.path("shop", f"hitl/calls/taken/{key_of(ASKED.call.name)}.1"),
+    next(WORLD.path("shop", "hitl/replies").iterdir()),
+)
+FILES[2].parent.mkdir()
+SAMPLES = (NEW.render(), FILES[1].read_bytes(), b"cancelled sha256:ab\nNot needed.", b"It broke.", bytes(4), b"1-ab")
+
+
+def seeds():
+    yield from (bytes([kind]) + sample for kind, sample in enumerate(SAMPLES))
+
+
+def check(data):
+    """The first byte picks a file, edits to the call's JSON, or a follower's cursor."""
+    kind, content = data[0] % len(SAMPLES) if data else 0, data[1:]
+    for file in FILES:
+        file.unlink(missing_ok=True)
+    if kind == 4:
+        kind, content = 0, json.dumps(edited(json.loads(SAMPLES[0]), content)).encode()
+    if kind < len(FILES):
+        FILES[kind].write_bytes(content)
+    if kind in (1, 5):
+        changes(SETTINGS, "shop", content.decode(errors="replace"))
+        return
+    with suppress(HitlError):
+        report = permits.standing(SETTINGS, "shop", "asked" if kind else "new")
+        assert report.exit_code
+        json.dumps(report.data, ensure_ascii=False).encode()

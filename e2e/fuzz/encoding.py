@@ -1,0 +1,22 @@
+"""Any bytes are text or not, and text keeps every byte."""
+
+from gateway.documents.encoding import decode
+from gateway.presentation.hidden_characters import has_hidden, spelled_out, visible
+
+CODECS = {"GBK": "gb18030", "Shift JIS": "cp932", "Big5": "cp950"}
+
+
+def seeds():
+    yield from ("Größe: 5 €\u202e\u200d".encode(codec) for codec in ("utf-8", "utf-8-sig", "utf-16", "utf-32"))
+    samples = {"cp1252": "Größe", "cp1250": "Łódź", "cp1251": "Цена", "gbk": "价格", "cp932": "価格", "cp950": "價格"}
+    yield from (text.encode(codec) for codec, text in samples.items())
+    yield "Price list".encode("utf-16-le")
+
+
+def check(data):
+    if (found := decode(data)) is None:
+        return
+    name, marked, _ = found.encoding.partition(" with a byte order mark")
+    assert ("\ufeff" * bool(marked) + found.text).encode(CODECS.get(name, name)) == data
+    assert "<script" not in visible(found.text)
+    assert has_hidden(found.text) or spelled_out(found.text) == found.text

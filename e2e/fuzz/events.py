@@ -1,0 +1,79 @@
+"""Whatever someone signs who has read the gateway's key, `check` and `permit` give a result or a sentence."""
+
+import shutil
+from contextlib import suppress
+
+from e2e.fuzz._project import sample_world
+from e2e.fuzz._trees import edited
+from gateway.core.calls.asking import Asking
+from gateway.core.calls.call import Call
+from gateway.core.calls.names import key_of
+from gateway.core.errors import HitlError
+from gateway.core.record.chain import Record
+from gateway.core.record.event_json import read_event
+from gateway.core.request.model import canonical, hash_of
+from gateway.core.yamldoc import emit
+from gateway.services.calls import permits
+from gateway.services.orchestrator.cancel import cancel
+from gateway.store.state.signing_keys import signer
+from tests.support import passkey_kit
+from tests.support.proof_kit import GATE, RECORD, converse, postpone
+
+CALL = Call.of("one", "refund", {"order": 1})
+
+
+def _conversation(world):
+    world.add()
+    world.sync()
+    postpone(world, GATE)
+    converse(world, GATE)
+    return RECORD
+
+
+def _passkey(world):
+    passkey_kit.ask(world, "approvers: [dana], max_age: 1d")
+    passkey_kit.approve(world)
+    return RECORD
+
+
+def _call(world):
+    permits.permit(world.gateway.settings, "acme", Asking(CALL, "15m"))
+    world.sync("acme", CALL.name)
+    world.answer(gate=CALL.name)
+    cancel(world.gateway.settings, "acme", CALL.name, reason="Not needed.")
+    world.sync("acme", CALL.name)
+    return f"hitl/calls/{key_of(CALL.name)}.yaml"
+
+
+def _sample(make):
+    path = make(world := sample_world())
+    shutil.rmtree(world.root / ".hitl/records")
+    return world, path, world.load("acme", path)
+
+
+SAMPLES = [_sample(make) for make in (_conversation, _passkey, _call)]
+
+
+def seeds():
+    yield from (bytes([kind, 0, place, 2, 9]) for kind in range(len(SAMPLES)) for place in range(0, 120, 9))
+
+
+def _signed(record, history, key):
+    """With a header that fits, where the events have one."""
+    head = None
+    for seq, event in enumerate(history, 1):
+        event.pop("sig", None)
+        event.update(seq=seq, prev=head, key=key.public_key)
+        event["sig"] = key.sign(canonical(event))
+        head = hash_of(canonical(event))
+    with suppress(Exception):
+        record = Record(record["engagement"], record["gate"], tuple(map(read_event, history)), head).header()
+    return emit({**record, "history": history})
+
+
+def check(data):
+    world, path, record = SAMPLES[data[0] % len(SAMPLES) if data else 0]
+    history = [event for event in edited(record["history"], data[1:]) if isinstance(event, dict)]
+    world.write("acme", path, _signed(record, history, signer(world.root / ".hitl")))
+    with suppress(HitlError):
+        world.check() if path == RECORD else permits.standing(world.gateway.settings, "acme", CALL.id)

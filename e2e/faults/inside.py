@@ -1,6 +1,6 @@
-"""What runs inside a server's process, around the real program. The product has no switch for any of it.
+"""What runs inside a server's or a command's process, around the real program, which has no switch for any of it.
 
-Servers are forked from a process that has imported this module, which makes a restart cheap.
+Both are forked from a process that has imported this module, which makes a start cheap.
 """
 
 import ctypes
@@ -21,26 +21,36 @@ from watchdog.observers import Observer
 
 from gateway.cli import main
 from gateway.core.delivery import effects
+from gateway.integrations.follow.command import Command
 from gateway.services import context
 from gateway.services.delivery.dispatcher import Dispatcher
 from gateway.services.monitoring import heartbeat
 from gateway.store import atomic_swap
 from gateway.watcher import watcher
 from gateway.watcher.schedule import Schedule
+from gateway.web.templating import Pages
 from notifiers.sms.channel import Sms
 
-_IMPORTED_LATE = """gateway.server gateway.cli.running.serve twilio.rest.api.v2010.account.message httpcore
+_IMPORTED_LATE = """gateway.server gateway.api
+    gateway.cli.commands gateway.cli.running.serve gateway.cli.audit.forget
+    gateway.cli.orchestrator.calls gateway.cli.orchestrator.follow gateway.cli.orchestrator.reply
+    gateway.cli.people.passkey twilio.rest.api.v2010.account.message httpcore
     anyio._backends._asyncio uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto uvicorn.lifespan.on"""
 for _module in _IMPORTED_LATE.split():
     import_module(_module)
 import_module("notifiers.transport").tls()
+_templates = Pages(now=context.real_time)._environment
+for _name in _templates.list_templates(["html"]):
+    if not _name.startswith(("board/", "report")):
+        _templates.get_template(_name)
 gc.freeze()
 
 _real_time = time.time
 _steps = itertools.count(1)
-_done = 0
+_stepped = threading.Semaphore(0)
 _fatal_step = None
-_DURABLE = ("replace", "rename", "link", "unlink", "mkdir", "fsync")
+_DURABLE = ("replace", "rename", "link", "unlink", "mkdir", "rmdir", "pwrite", "fsync")
+_STATEMENTS = {"COMMIT": "commit", "VACUUM": "vacuum", "PRAGMA wal_checkpoint(TRUNCATE)": "checkpoint"}
 FAULTS = {}
 
 
@@ -49,11 +59,26 @@ def fault(function):
     return function
 
 
-def serve(root, control, faults):
+def _enter(root, output):
     os.chdir(root)
-    for fd, name, how in ((1, "serve.out", os.O_TRUNC), (2, "serve.log", 0)):
+    for fd, name, how in ((1, output, os.O_TRUNC), (2, "serve.log", 0)):
         os.dup2(os.open(root.parent / name, os.O_WRONLY | os.O_CREAT | os.O_APPEND | how), fd)
     _count_steps()
+
+
+def command(root, args, step):
+    """Its exit is a step too: killed there, it has done everything and told nobody."""
+    _enter(root, "command.out")
+    die_at(step)
+    sys.argv = ["hitl", *args]
+    try:
+        main()
+    finally:
+        _step("exit")
+
+
+def serve(root, control, faults):
+    _enter(root, "serve.out")
     # A message that may have left is looked for at the provider for a minute before it is sent again.
     effects.GRACE = timedelta(seconds=0.3)
     for name, value in faults.items():
@@ -73,9 +98,8 @@ def _obey(control):
 
 
 def _step(name):
-    global _done
-    _done = step = next(_steps)
-    if _fatal_step in (step, name):
+    _stepped.release()
+    if _fatal_step in (next(_steps), name):
         os.write(2, f"killed at: {name}\n".encode())
         os.kill(os.getpid(), signal.SIGKILL)
 
@@ -86,7 +110,7 @@ def _count_steps():
 
         def call(*args, **options):
             # Removing what is not there changes nothing, so it is no step.
-            if name != "unlink" or os.path.lexists(args[0]):
+            if name != "unlink" or "dir_fd" in options or os.path.lexists(args[0]):
                 _step(name)
             result = real(*args, **options)
             if also_after:
@@ -99,12 +123,22 @@ def _count_steps():
         counted(os, name)
     counted(atomic_swap, "exchange")
     counted(Sms, "send", also_after=True)
+    counted(Command, "run", also_after=True)
 
     class Connection(sqlite3.Connection):
         def execute(self, statement, *values):
-            if statement == "COMMIT":
-                _step("commit")
+            if statement in _STATEMENTS:
+                _step(_STATEMENTS[statement])
             return super().execute(statement, *values)
+
+        def executescript(self, script):
+            _step("commit")
+            return super().executescript(script)
+
+        def __exit__(self, *error):
+            if self.in_transaction:
+                _step("commit")
+            return super().__exit__(*error)
 
     connect = sqlite3.connect
     sqlite3.connect = lambda *args, **options: connect(*args, **options, factory=Connection)
@@ -119,8 +153,11 @@ def die_at(number):
 
 
 @fault
-def steps_done(_):
-    return _done
+def wait_for_steps(count):
+    """Returns after that many more, or when a second has passed with none."""
+    global _stepped
+    _stepped = threading.Semaphore(0)
+    all(_stepped.acquire(timeout=1) for _ in range(count))
 
 
 @fault

@@ -1,4 +1,4 @@
-"""SIGKILL at random moments while orchestrators and reviewers keep working."""
+"""SIGKILL at random moments while orchestrators, agents and reviewers keep working."""
 
 import itertools
 import random
@@ -9,31 +9,39 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import httpx
 
+from e2e.faults import acts
 from e2e.faults.rig import PHONES, RECORD, rig_in
 from e2e.support.harness import until
 
-AT_ONCE = 6
+KINDS = ("gate", "gate", "signed", "call", "call", "call")
+API_EVERY = 4
+"""Building the HTTP API costs as much as the rest of a start, so agents use it after only one start in so many."""
+ENROLMENTS = 3
 
 
 def kill_at_random(folder, kills, seed=0):
     rng, tally = random.Random(seed), Counter()
-    with rig_in(folder, approvers=tuple(PHONES)) as rig, ThreadPoolExecutor(AT_ONCE) as pool:
+    with rig_in(folder, approvers=tuple(PHONES)) as rig, ThreadPoolExecutor(len(KINDS)) as pool:
+        acts.equip(rig)
         load = _Load(rig, seed)
-        working = [pool.submit(load.work) for _ in range(AT_ONCE)]
+        working = [pool.submit(load.work, kind) for kind in KINDS]
         try:
-            for _ in range(kills):
+            for number in range(kills):
                 rig.launch()
-                _wait_a_while(rig, rng, load.up)
-                assert rig.running, "the server ended by itself"
+                _wait_a_while(rig, rng, load, number % API_EVERY == 0)
                 rig.stop(signal.SIGKILL)
+                assert rig.process.exitcode == -signal.SIGKILL, "the server ended by itself"
                 load.up.clear()
+                load.api_up.clear()
                 tally["kills"] += 1
                 tally["kills in the middle of a file write"] += bool(set(rig.temp_files()) - load.temps)
                 load.temps = set(rig.temp_files())
-                rig.assert_unlocked(slugs := list(load.under_way))
+                slugs = [slug for slug in list(load.under_way) if rig.path(slug).parent.exists()]
+                rig.assert_unlocked(slugs)
                 for slug in slugs:
                     rig.assert_sound(slug)
                 for future in filter(lambda future: future.done(), working):
@@ -48,21 +56,58 @@ def kill_at_random(folder, kills, seed=0):
             rig.assert_sound(slug)
         until(lambda: not rig.temp_files(), "temp files to be swept")
         assert "Traceback" not in rig.log
-        tally["acknowledged answers"] = sum(map(len, rig.acknowledged.values()))
-        tally["texts"], tally["doubled texts"] = len(rig.twilio.messages), rig.doubled()
-        tally["texts given up and reported"] = len(load.given_up)
+        assert all(one.listed() == ["proposed"] for one in load.enrolled), "an acknowledged enrolment was lost"
+        tally.update(_figures(rig, load))
     return tally
 
 
-def _wait_a_while(rig, rng, up):
+def _figures(rig, load):
+    """Of what was acknowledged. Had any of it been lost or counted twice, the run would have stopped."""
+    said = [(slug, decision) for slug, answers in rig.acknowledged.items() for _, _, decision in answers]
+    votes = [(slug, decision) for slug, decision in said if decision not in ("question", "retract")]
+    history = [event for slug in load.finished for event in rig.load(slug, rig.record_path(slug))["history"]]
+    return {
+        "answers": len(votes),
+        "signed with a passkey": sum("passkey" in event for event in history),
+        "questions": sum(decision == "question" for _, decision in said),
+        "replies": len(rig.replies),
+        "retractions": sum(decision == "retract" for _, decision in said),
+        "attachments": sum("attachments" in event for event in history),
+        "enrolments": len(load.enrolled),
+        "calls": sum(slug.startswith("call") for slug in load.finished),
+        "taken": sum(map(len, rig.takers.values())),
+        "cancelled": len(rig.cancelled),
+        "texts": len(rig.twilio.messages),
+        "doubled texts": _doubled(rig, load),
+        "texts given up and reported": len(load.given_up),
+    }
+
+
+def _doubled(rig, load):
+    """Whoever takes an answer back may be asked again, with the same link."""
+    doubled = 0
+    for slug, person in itertools.product(load.finished, PHONES):
+        texts = rig.texts(slug, person)
+        again = sum(decision == "retract" for _, _, decision in rig.given[slug])
+        doubled += max(0, len(texts) - len(set(texts)) - again)
+    return doubled
+
+
+def _wait_a_while(rig, rng, load, with_api):
     """Counted in work done, so that the load moves on however slow the machine is. One in ten ends during the start."""
     if rng.random() < 0.1:
         return time.sleep(rng.random() * 0.3)
     until(lambda: not rig.running or rig.answers(), "the server to start")
-    up.set()
-    enough, deadline = rig.do("steps_done") + rng.randrange(100), time.monotonic() + 1
-    while rig.do("steps_done") < enough and time.monotonic() < deadline:
-        time.sleep(0.01)
+    if with_api:
+        rig.http.get(f"{rig.url}/api/v1/status")
+        load.api_up.set()
+    load.up.set()
+    steps = rng.randrange(1, 140 if with_api else 50)
+    # A kill from outside seldom lands between two steps that follow each other closely.
+    if rng.random() < 0.3:
+        rig.do("die_at", steps)
+    with suppress(EOFError, OSError):
+        rig.do("wait_for_steps", steps)
     return time.sleep(rng.random() * 0.01)
 
 
@@ -70,34 +115,64 @@ class _Load:
     def __init__(self, rig, seed):
         self.rig, self.seed, self.ending = rig, seed, False
         self.under_way, self.temps, self.finished, self.given_up = set(), set(), [], []
-        self.up = threading.Event()
+        self.up, self.api_up = threading.Event(), threading.Event()
         self._numbers = itertools.count()
+        self._to_enrol, self.enrolled = [acts.Enrolment(rig) for _ in range(ENROLMENTS)], []
 
-    def work(self):
+    def work(self, kind):
         while not self.ending:
-            slug = self.rig.ask(f"n{next(self._numbers)}")
-            self.under_way.add(slug)
-            rng = random.Random(f"{self.seed} {slug}")
-            for number in itertools.count(1):
-                if self._round(slug, number, rng) != "changes_requested":
-                    break
-                self.rig.write(slug, "saving", f"Revision {number}.\n")
-                self.rig.path(slug, "saving").rename(self.rig.path(slug, "assets/plan.md"))
+            slug = f"{kind}-{next(self._numbers)}"
+            if kind == "signed" and self._to_enrol:
+                self._until((enrolment := self._to_enrol.pop()).propose, "an enrolment")
+                self.enrolled.append(enrolment)
+            (self._call if kind == "call" else self._gate)(slug, random.Random(f"{self.seed} {slug}"))
             self.under_way.remove(slug)
             self.finished.append(slug)
 
-    def _until(self, condition, what):
+    def _gate(self, slug, rng):
+        self.under_way.add(self.rig.ask(slug))
+        for number in itertools.count(1):
+            if self._round(slug, number, rng) != "changes_requested":
+                return
+            self.rig.write(slug, "saving", f"Revision {number}.\n")
+            self.rig.path(slug, "saving").rename(self.rig.path(slug, "assets/plan.md"))
+
+    def _call(self, slug, rng):
+        rig, follower = self.rig, acts.Follower(self.rig, slug)
+        acts.arguments(rig, slug)
+        self.under_way.add(slug)
+        assert self._by_api(lambda: acts.permit(rig, slug), "a call to be asked about") == "wait"
+        self._by_api(follower.heard, f"a follower to hear of {slug}")
+        status = self._decide(slug, 1, rng, approvals=6)
+        assert self._by_api(follower.heard, "a follower to be answered") == status, "a follower missed a decision"
+        if status != "approved":
+            return
+        # Each tries once, and a kill may swallow its answer. Then each asks until it knows.
+        rivals = [partial(acts.permit, rig, slug, taker) for taker in ("first", "second")]
+        rivals = rng.sample([*rivals, partial(acts.cancel, rig, slug)], 3)
+        for rival in rivals:
+            self._by_api(lambda: True, "the API")
+            with suppress(httpx.TransportError):
+                rival()
+        for rival in rivals:
+            self._by_api(rival, "an agent to be answered")
+        assert len(rig.takers[slug]) + (slug in rig.cancelled) == 1, f"the approval of {slug} was lost, or used twice"
+
+    def _by_api(self, condition, what):
+        return self._until(condition, what, self.api_up)
+
+    def _until(self, condition, what, up=None):
         """A server that keeps being killed may not get round to it, so patience runs out only after the last kill."""
         while not self.ending:
             with suppress(FileNotFoundError, httpx.TransportError):
-                if self.up.wait(1) and (value := condition()):
+                if (up or self.up).wait(1) and (value := condition()):
                     return value
             time.sleep(0.05)
         return until(condition, what)
 
     def _link(self, slug, person, number):
         """From the person's text, or from the gateway where it has owned up to not getting one out."""
-        given_up = f"round = {number} AND person = '{person}' AND state = 'unknown' AND due IS NULL"
+        given_up = f"kind = 'ask' AND round = {number} AND person = '{person}' AND state = 'unknown' AND due IS NULL"
         nth = number - sum(one[:2] == (slug, person) for one in list(self.given_up))
         looks = itertools.count(1)
 
@@ -112,15 +187,33 @@ class _Load:
 
         return self._until(found, f"link {number} of {slug} to reach {person}")
 
-    def _round(self, slug, number, rng):
+    def _decide(self, slug, number, rng, approvals=2):
         rig = self.rig
         links = {person: self._link(slug, person, number) for person in PHONES}
         last, status = rng.choice(
-            [("approve", "approved")] * 2 + [("reject", "rejected"), ("request_changes", "changes_requested")]
+            [("approve", "approved")] * approvals + [("reject", "rejected"), ("request_changes", "changes_requested")]
         )
-        for person, decision in zip(rng.sample(list(PHONES), 2), ("approve", last), strict=True):
-            response = self._until(lambda p=person, d=decision: rig.answer(slug, p, d, link=links[p]), "an answer")
-            assert response.status_code == 303, f"{slug}: {response.status_code}"
+        first, second = rng.sample(list(PHONES), 2)
+
+        def send(person, decision):
+            attach = decision != "retract" and rng.random() < 0.3
+            how = {"link": links[person], "attach": attach, "comment": f"Sample {number}."}
+            response = self._until(lambda: rig.answer(slug, person, decision, **how), "an answer")
+            assert response.status_code == 303, f"{slug}: {response.status_code} for {decision}"
+
+        if rng.random() < 0.3:
+            send(first, "question")
+            self._by_api(lambda: acts.reply(rig, slug, f"Sample reply {number}."), "a reply")
+            self._until(lambda: rig.events(slug)[-1] == "reply", f"the reply at {slug} to be signed")
+        send(first, "approve")
+        if rng.random() < 0.3:
+            send(second, "reject" if last == "approve" else "approve")
+            send(second, "retract")
+        send(second, last)
+        return status
+
+    def _round(self, slug, number, rng):
+        rig, status = self.rig, self._decide(slug, number, rng)
         self._until(lambda: rig.entry(slug) == status, f"the entry of {slug}")
         if rng.random() < 0.3:
             rig.save(slug)

@@ -1,25 +1,32 @@
-"""A server that faults can be done to, reviewers who answer its texts, and what must hold whatever happens."""
+"""A server that faults can be done to, reviewers who answer its texts, and commands that can be cut off."""
 
-import hashlib
+import copy
+import json
 import multiprocessing
 import os
 import re
+import shutil
 import signal
 import sqlite3
+import tempfile
 from collections import Counter, defaultdict
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
 import yaml
 
+from e2e.faults.promises import assert_promises
 from e2e.support.harness import PATIENCE, until
 from gateway.cli.options import load
+from gateway.core.calls.names import is_call, key_of
+from gateway.services.calls.permits import report_of
 from gateway.services.orchestrator.check import check
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading import read
 from gateway.store.files import TEMP_PREFIX, lock_folder
 from tests.standins.server import Reply
 from tests.standins.twilio import Twilio
+from tests.support.review_site import Inputs
 from tests.support.world import FILES, MANIFESTS, Project
 
 GATE = "design-signoff"
@@ -27,13 +34,13 @@ RECORD = f"hitl/{GATE}.yaml"
 PHONES = {"dana": "+12025550142", "sam": "+12025550143"}
 MANIFEST = (MANIFESTS / "phase-map.yaml").read_text()
 _forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload(["pytest", "e2e.faults.inside"])
+_forks.set_forkserver_preload(["pytest", "e2e.faults.rig", "e2e.faults.inside"])
 
 
-def _serve(*args):
-    from e2e.faults.inside import serve
+def _inside(name, *args):
+    from e2e.faults import inside
 
-    serve(*args)
+    getattr(inside, name)(*args)
 
 
 class _Phones(Twilio):
@@ -58,6 +65,18 @@ class _Phones(Twilio):
         return reply
 
 
+def in_a_new_folder(trial, *args):
+    """It is kept if the trial fails."""
+    folder = tempfile.mkdtemp(prefix="hitl-faults-")
+    try:
+        result = trial(folder, *args)
+    except BaseException:
+        print("The project is kept in", folder, flush=True)
+        raise
+    shutil.rmtree(folder)
+    return result
+
+
 @contextmanager
 def rig_in(folder, **options):
     with _Phones() as twilio, httpx.Client(timeout=PATIENCE, headers={"Connection": "close"}, verify=False) as http:
@@ -79,14 +98,30 @@ class Rig(Project):
         self.twilio, self.http, self.approvers = twilio, http, approvers
         self.process, self.url = None, ""
         self.given, self.acknowledged = defaultdict(set), defaultdict(set)
-        """By engagement, answers as (round, person, decision)."""
+        """By engagement, answers as (round, person, decision). A question and a retraction are among them."""
+        self.gates = defaultdict(lambda: GATE)
+        """Each engagement has one gate or one call."""
+        self.replies, self.takers, self.cancelled = {}, defaultdict(set), set()
+        """What agents had acknowledged: the last reply, the keys that heard "proceed", and cancellations."""
+        self.devices, self.token = {}, None
         self.configure()
 
     def configure(self, policy=None, **more):
+        """Where people have `devices`, engagements named `signed-*` require them."""
+        people = {name: {"name": name.title(), "sms": phone, "operator": True} for name, phone in PHONES.items()}
+        policies = [{"approvers": [*self.approvers], "quorum": len(self.approvers), **(policy or {})}]
+        for name, device in self.devices.items():
+            people[name]["passkeys"] = [device.key.to_json()]
+            # Only a name for the signatures: every request goes to `url`.
+            more["public_url"] = device.key.origin
+        if self.devices:
+            policies.insert(
+                0, {**copy.deepcopy(policies[0]), "match": {"engagement": "signed-*"}, "require": "passkey"}
+            )
         settings = {
-            "people": {name: {"name": name.title(), "sms": phone, "operator": True} for name, phone in PHONES.items()},
+            "people": people,
             "channels": {"sms": self.twilio.settings},
-            "policies": [{"approvers": [*self.approvers], "quorum": len(self.approvers), **(policy or {})}],
+            "policies": policies,
             "max_messages_per_hour": 10_000,
         }
         self.write_settings(yaml.safe_dump(settings | more))
@@ -96,7 +131,7 @@ class Rig(Project):
         """The faults are those of `inside.FAULTS`."""
         (self.root.parent / "serve.out").write_text("")
         self._control, theirs = _forks.Pipe()
-        self.process = _forks.Process(target=_serve, args=(self.root, theirs, faults), daemon=True)
+        self.process = _forks.Process(target=_inside, args=("serve", self.root, theirs, faults), daemon=True)
         self.process.start()
         theirs.close()
 
@@ -112,13 +147,22 @@ class Rig(Project):
         self.url = "http://" + re.search(r"listening on (\S+)", output)[1]
         return self.health() is not None
 
+    def command(self, *args, die_at=None):
+        """The exit code of `hitl` in a process of its own, or None if it was killed."""
+        process = _forks.Process(target=_inside, args=("command", self.root, args, die_at), daemon=True)
+        process.start()
+        process.join(PATIENCE)
+        assert process.exitcode is not None, f"hitl {args[0]} hangs"
+        return None if process.exitcode == -signal.SIGKILL else process.exitcode
+
     def do(self, fault, value=None):
         self._control.send((fault, value))
         return self._control.recv()
 
     def stop(self, how=signal.SIGTERM):
         if self.running:
-            os.kill(self.process.pid, how)
+            with suppress(ProcessLookupError):
+                os.kill(self.process.pid, how)
             self.process.join(PATIENCE)
         assert not self.running
 
@@ -168,16 +212,27 @@ class Rig(Project):
     def link(self, slug="acme", person="dana", nth=1):
         return until(lambda: self.texted(slug, person, nth), f"link {nth} of {slug} to reach {person}")
 
+    def record_path(self, slug):
+        return f"hitl/calls/{key_of(gate)}.yaml" if is_call(gate := self.gates[slug]) else RECORD
+
     def form(self, slug="acme"):
-        record = self.load(slug, RECORD)
+        record = self.load(slug, self.record_path(slug))
         return {"round": record["round"], "digest": record["digest"]}
 
-    def answer(self, slug="acme", person="dana", decision="approve", *, link=None, form=None, comment="Sample."):
+    def answer(
+        self, slug="acme", person="dana", decision="approve", *, link=None, form=None, comment="Sample.", attach=False
+    ):
         link = link or self.link(slug, person)
-        form = form or self.form(slug)
+        form = {**(form or self.form(slug)), "decision": decision, "comment": comment}
         answer = (form["round"], person, decision)
+        files = {"attachments": ("marked.md", f"Sample notes on {slug}, {answer}.".encode())} if attach else None
+        # A page that no longer asks has the answer already, and takes the repeat as it is.
+        if slug.startswith("signed-") and (shown := Inputs(self.http.get(self.url + link).text).sent.get("shown")):
+            options = self.http.post(f"{self.url}{link}/challenge", data={**form, "shown": shown}, files=files)
+            if options.status_code == 200:
+                form["passkey"] = json.dumps(self.devices[person].sign(options.json()))
         self.given[slug].add(answer)
-        response = self.http.post(self.url + link, data={**form, "decision": decision, "comment": comment})
+        response = self.http.post(self.url + link, data=form, files=files)
         if response.status_code == 303:
             self.acknowledged[slug].add(answer)
         return response
@@ -191,15 +246,17 @@ class Rig(Project):
     def approve(self, slug="acme", **how):
         """The whole way, from the text to the manifest and `hitl check`."""
         assert self.answer(slug, **how).status_code == 303
-        until(lambda: self.entry(slug) == "approved", f"the entry of {slug}")
+        until(lambda: is_call(self.gates[slug]) or self.entry(slug) == "approved", f"the entry of {slug}")
         assert self.check(slug).exit_code == 0
         self.assert_sound(slug)
 
     def check(self, slug="acme"):
-        return check(self.settings, slug, GATE)
+        """For a call, what `permit` would say. It takes nothing."""
+        gate = self.gates[slug]
+        return report_of(read(self.settings, slug, gate)) if is_call(gate) else check(self.settings, slug, gate)
 
     def events(self, slug="acme"):
-        return [event["event"] for event in self.load(slug, RECORD)["history"]]
+        return [event["event"] for event in self.load(slug, self.record_path(slug))["history"]]
 
     def in_ledger(self, slug, condition):
         """The link token of such a message."""
@@ -212,25 +269,7 @@ class Rig(Project):
         return sum(count - 1 for tokens in list(self.twilio.tokens.values()) for count in Counter(tokens).values())
 
     def assert_sound(self, slug):
-        """Holds at every instant, also straight after a kill."""
-        acknowledged = set(self.acknowledged[slug])
-        snapshot = Snapshot(self.settings, slug)
-        assert snapshot.manifest, f"unreadable: {snapshot.unreadable}"
-        filed = snapshot.state(GATE).filed
-        assert filed.problem is None or "deleted" in filed.problem.message, f"unreadable: {filed.problem}"
-        record = filed.record or filed.remembered
-        rounds = record.rounds if record else []
-        events = [signed.data for signed in record.events] if record else ()
-        votes = [(one["round"], one["person"], one["decision"]) for one in events if one["event"] == "vote"]
-        assert acknowledged <= set(votes), f"{slug} lost an acknowledged answer"
-        assert set(votes) <= self.given[slug] and len(votes) == len(set(votes)), f"{slug} has an answer nobody gave"
-        approved = {round_.number for round_ in rounds if round_.status == "approved"}
-        for number in approved:
-            assert {(number, person, "approve") for person in self.approvers} <= set(votes), "a false approval"
-        assert approved or (self.entry(slug) != "approved" and self.check(slug).exit_code)
-        for artifact in (artifact for round_ in rounds for artifact in round_.request.artifacts):
-            stored = self.path(slug, f"hitl/objects/{artifact.sha256}").read_bytes()
-            assert hashlib.sha256(stored).hexdigest() == artifact.sha256
+        assert_promises(self, slug)
 
     def assert_unlocked(self, slugs):
         with ExitStack() as stack:
@@ -238,4 +277,5 @@ class Rig(Project):
                 stack.enter_context(lock_folder(folder, timeout=0))
 
     def temp_files(self):
-        return [name for _, _, names in os.walk(self.root) for name in names if name.startswith(TEMP_PREFIX)]
+        found = os.walk(self.root)
+        return [f"{folder}/{name}" for folder, _, names in found for name in names if name.startswith(TEMP_PREFIX)]

@@ -1,0 +1,100 @@
+"""What agents and operators do to a rig's server. Each notes what was acknowledged, and may be repeated."""
+
+import html
+import json
+import re
+from contextlib import closing
+
+from gateway.core.calls.names import name_of
+from gateway.core.passkeys.keys import encode
+from gateway.services.access import passkeys, tokens
+from gateway.services.context import Gateway
+from tests.support.passkey_kit import Device
+
+CALL_ID = "refund-1"
+REPLY = "A sample reply."
+
+
+def equip(rig, **policy):
+    """Before the server starts: a pinned passkey for each approver, and an API token."""
+    rig.devices = {person: Device() for person in rig.approvers}
+    rig.configure(policy)
+    rig.token = as_operator(rig, tokens.create, "agent", ["*"])
+
+
+def as_operator(rig, service, *args):
+    gateway = Gateway(rig.settings)
+    gateway.signer()
+    with closing(gateway.database):
+        return service(gateway, *args)
+
+
+def _api(rig, method, path, key="", **sent):
+    headers = {"Authorization": f"Bearer {rig.token}", **({"Idempotency-Key": key} if key else {})}
+    response = rig.http.request(method, f"{rig.url}/api/v1/engagements/{path}", headers=headers, **sent)
+    assert response.status_code == 200, response.text
+    return response.json()
+
+
+def arguments(rig, slug):
+    """From here on, the rig takes the engagement for one with this call and no gate."""
+    rig.gates[slug] = name_of(CALL_ID)
+    return {"for": f"Client-{slug}"}
+
+
+def permit(rig, slug, taker=""):
+    """With no `taker` it only asks."""
+    call = {"tool": "refund", "id": CALL_ID, "args": arguments(rig, slug), "requested_by": "Agent", "take": bool(taker)}
+    said = _api(rig, "POST", f"{slug}/permit", taker, json=call)["next"]
+    if taker and said == "proceed":
+        rig.takers[slug].add(taker)
+    return said
+
+
+def cancel(rig, slug):
+    if (status := _api(rig, "POST", f"{slug}/cancel", json={"id": CALL_ID})["status"]) == "withdrawn":
+        rig.cancelled.add(slug)
+    return status
+
+
+def reply(rig, slug, text=REPLY):
+    _api(rig, "POST", f"{slug}/reply", json={"gate": rig.gates[slug], "text": text})
+    rig.replies[slug] = text
+    return True
+
+
+class Follower:
+    """It hears of a call only through the journal, and never goes back."""
+
+    def __init__(self, rig, slug):
+        self._rig, self._slug, self._cursor, self._status = rig, slug, "", None
+
+    def heard(self):
+        page = _api(self._rig, "GET", f"{self._slug}/calls", params={"after": self._cursor})
+        self._cursor = page["cursor"]
+        for call in page["calls"]:
+            self._status = call["status"]
+        return self._status
+
+
+class Enrolment:
+    """A new device of Dana's, with a link of its own."""
+
+    def __init__(self, rig):
+        self._rig, self.device, self._sent = rig, Device(), None
+        self.link = "/passkey/" + as_operator(rig, passkeys.enrolment_url, "dana").rpartition("/")[2]
+
+    def page(self):
+        return self._rig.http.get(self._rig.url + self.link)
+
+    def propose(self):
+        """A repeat sends the same form, as a browser's reload does."""
+        if self._sent is None:
+            options = json.loads(html.unescape(re.search(r'data-options="([^"]*)"', self.page().text)[1]))
+            self._sent = {"key": encode(self.device.key.spki), "passkey": json.dumps(self.device.sign(options))}
+        response = self._rig.http.post(self._rig.url + self.link, data=self._sent)
+        assert response.status_code == 200 and self.device.key.fingerprint in response.text, "an enrolment was lost"
+        return True
+
+    def listed(self):
+        return [one.status for one in as_operator(self._rig, passkeys.listed) if one.key == self.device.key]

@@ -64,6 +64,8 @@ _STRAY_JOINERS = re.compile(r"(?<![^\x00-\x7f])[\u200c\u200d]+")
 def simplify(text: str) -> str:
     """Spell out the signs that would more than double the cost. Letters of every script stay as they are."""
     text = _EMOJI_PARTS.sub("", unicodedata.normalize("NFC", wording.lines(text)).translate(_LOOKALIKES))
+    if text.isascii():
+        return wording.lines(text)
     text = _FLAG.sub(lambda flag: f"({''.join(unicodedata.name(char)[-1] for char in flag[0])})", text)
     return wording.lines(_STRAY_JOINERS.sub("", "".join(map(_spelled, text))))
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ipaddress
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -18,6 +19,9 @@ from gateway.core.passkeys.keys import Passkey
 from gateway.core.request.model import Request
 from gateway.core.request.requester import means
 from gateway.documents.flags import Flag
+
+_REMEMBERED = 1024
+"""Each reading of a gate asks the same of the settings several times, and settings never change."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,11 +74,13 @@ class Person:
 
     def oversees(self, other: Person) -> bool:
         """Whether every engagement that `other` could ever have is this person's too."""
+        if "*" in self.engagements:
+            return True
 
         def holds(own: str, theirs: str) -> bool:
             # Only a `*` is sure to cover whatever a wildcard in its place stands for.
             comparable = not {*"*?["} & {*theirs} or not ({*"?["} & {*own} or "[" in theirs)
-            return own in ("*", theirs) or (comparable and fnmatchcase(theirs, own))
+            return own == theirs or (comparable and fnmatchcase(theirs, own))
 
         return all(any(holds(own.casefold(), one.casefold()) for own in self.engagements) for one in other.engagements)
 
@@ -182,7 +188,7 @@ class Settings:
         """A channel whose options all have defaults is in use with no section of its own."""
         return bool(self.channels) or any(person.addresses for person in self.people.values())
 
-    @property
+    @cached_property
     def operators(self) -> tuple[Person, ...]:
         """Who may run the board. If the settings name nobody, that is this account, which cannot approve."""
         named = tuple(person for person in self.people.values() if person.operator)
@@ -209,15 +215,19 @@ class Settings:
         person = self.person(person_id)
         return person.name if person else person_id
 
-    @property
-    def without_passkey(self) -> set[str]:
-        return {person.id for person in self.people.values() if all(key.retired for key in person.passkeys)}
+    @cached_property
+    def without_passkey(self) -> frozenset[str]:
+        return frozenset(person.id for person in self.people.values() if all(key.retired for key in person.passkeys))
 
     def rule_for(self, engagement: str, gate: str, *, tool: str | None = None) -> Rule | None:
         """`tool` is the request's, which is "" at a gate."""
         if tool is None and is_call(gate):
             raise ValueError("A call's policy goes by its tool.")
-        return next((rule for rule in self.rules if rule.matches(engagement, gate, tool or "")), None)
+        return self._first_rule(engagement, gate, tool or "")
+
+    @cached_property
+    def _first_rule(self) -> Callable[[str, str, str], Rule | None]:
+        return lru_cache(_REMEMBERED)(partial(_first_rule, self.rules))
 
     def rule_of(self, request: Request) -> Rule | None:
         return self.rule_for(request.engagement, request.gate, tool=request.tool)
@@ -263,7 +273,7 @@ class Settings:
         if rule := self.rule_for(engagement, gate, tool=tool):
             policy = rule.policy
         else:
-            operators = tuple(person.id for person in self.people.values() if person.operator)
+            operators = tuple(person.id for person in self.operators if person.id in self.people)
             # Someone who works alone has nobody else to ask.
             policy = Policy(stages=(Stage(operators),), allow_self_approval=len(operators) == 1)
         stages = tuple(
@@ -273,10 +283,22 @@ class Settings:
         escalate_to = tuple(name for name in policy.escalate_to if self.admits(name, engagement))
         return replace(policy, stages=stages, escalate_to=escalate_to).barring(self.requesters(requested_by))
 
-    def requesters(self, requested_by: str) -> list[str]:
+    def requesters(self, requested_by: str) -> tuple[str, ...]:
         """The ids of the people whom a halt's `requested_by` names, by id, name or address."""
-        return [
-            person.id
-            for person in (self.people.values() if requested_by else ())
-            if means(requested_by, (person.id, person.name, *(value.text for value in person.addresses.values())))
-        ]
+        return self._people_meant(requested_by) if requested_by else ()
+
+    @cached_property
+    def _people_meant(self) -> Callable[[str], tuple[str, ...]]:
+        return lru_cache(_REMEMBERED)(partial(_people_meant, self.people))
+
+
+def _first_rule(rules: Sequence[Rule], engagement: str, gate: str, tool: str) -> Rule | None:
+    return next((rule for rule in rules if rule.matches(engagement, gate, tool)), None)
+
+
+def _people_meant(people: Mapping[str, Person], requested_by: str) -> tuple[str, ...]:
+    return tuple(
+        person.id
+        for person in people.values()
+        if means(requested_by, (person.id, person.name, *(value.text for value in person.addresses.values())))
+    )

@@ -40,7 +40,8 @@ def listed(gateway: Gateway, person_id: str | None = None) -> list[Listed]:
     people = [_person(gateway.settings, person_id)] if person_id else gateway.settings.people.values()
     proposals = ProposedPasskeys(gateway.database).all()
     found: list[Listed] = []
-    for person in people:
+    proposers = {one.person for one in proposals}
+    for person in (person for person in people if person.passkeys or person.id in proposers):
         found += [Listed(person.id, key, "retired" if key.retired else "pinned") for key in person.passkeys]
         known = {key.fingerprint for key in person.passkeys}
         waiting = (one for one in proposals if one.person == person.id and one.key.fingerprint not in known)

@@ -15,7 +15,7 @@ from e2e.bench.rows import Bench, Size
 
 # `footprint` follows `scale`, so that memory is measured after use, and `restart` ends the gateway that both use.
 ROWS = ("answers", "streams", "check", "growth", "chains", "documents", "calls", "hook", "follow")
-ROWS += ("restless", "isolation")
+ROWS += ("quorum", "crowd", "restless", "isolation")
 ROWS += ("scale", "footprint", "restart")
 FULL = Size(engagements=10_000, streams=1000, rounds=200, batches=4, idle=60)
 QUICK = Size(engagements=1000, streams=100, rounds=50, batches=1, idle=5)

@@ -138,7 +138,7 @@ class Provider(Twilio):
 
     def __init__(self):
         super().__init__()
-        self._arrivals = queue.SimpleQueue()
+        self._arrivals, self._times = queue.SimpleQueue(), []
 
     def handle(self, request):
         arrived = now()
@@ -146,6 +146,7 @@ class Provider(Twilio):
             reply = super().handle(request)
             if self.kind(request) == "send":
                 self.finish(self.messages[-1])
+                self._times.append(arrived)
                 if " asks you " in self.messages[-1].body:
                     self._arrivals.put((arrived, self.messages[-1].link))
         return reply
@@ -153,6 +154,11 @@ class Provider(Twilio):
     def next_text(self):
         """When the next request arrived, and its link. Receipts are passed over."""
         return self._arrivals.get(timeout=PATIENCE)
+
+    def arrival_of(self, index):
+        """When the text with that place among `messages` arrived."""
+        until(lambda: len(self._times) > index, "the text")
+        return self._times[index]
 
     def all_followed_up(self):
         return len(self.calls("fetch")) >= len(self.messages)

@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from e2e.bench import agents, calls, chains, documents, isolation, restart, restless
+from e2e.bench import agents, calls, chains, crowd, documents, isolation, quorum, restart, restless
 from e2e.bench.clients import Browser, Streams, now
 from e2e.bench.figures import Figure, against, megabytes, milliseconds, within
 from e2e.bench.fleet import GATE, Fleet
@@ -176,6 +176,12 @@ class Bench(ExitStack):
         yield from chains.chained_gates(self.scratch, self.size, _run)
         yield from chains.large_manifest(self.scratch, self.size)
 
+    def quorum(self):
+        return quorum.measure(self.scratch, self.size, lambda *args: _numbers("cold_check", *args))
+
+    def crowd(self):
+        return crowd.measure(self.scratch, self.size)
+
     def scale(self):
         small, large = self.small, self.large
         times, at = self._cycles(small, large), f"At {self.size.engagements:,}:"
@@ -193,17 +199,17 @@ class Bench(ExitStack):
         for _ in range(max(1, self.size.batches // 2)):
             forms = self._ask([fleet], defaultdict(list))[fleet]
             with ExitStack() as stack:
-                crowds = [Streams(browser, self.size.streams) for browser in (fleet.operator, self.floor)]
-                for crowd in crowds:
-                    stack.callback(crowd.close)
+                audiences = [Streams(browser, self.size.streams) for browser in (fleet.operator, self.floor)]
+                for audience in audiences:
+                    stack.callback(audience.close)
                 for link, form in forms:
                     turns = ((ours, fleet.reviewer, link, form, 303), (bare, self.floor, "/change", {}, 204))
-                    for crowd, (samples, browser, *post) in zip(crowds, turns, strict=True):
-                        for each in crowds:
+                    for audience, (samples, browser, *post) in zip(audiences, turns, strict=True):
+                        for each in audiences:
                             each.drain()
                         started = now()
                         browser.post(*post)
-                        samples.append(crowd.last_heard() - started)
+                        samples.append(audience.last_heard() - started)
         yield against(f"Decision → last of {self.size.streams:,} streams", ours, "bare sse-starlette", bare, 2)
 
     def check(self):

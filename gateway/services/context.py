@@ -17,6 +17,7 @@ from gateway.core.record.signing import Signer
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
 from gateway.logs import log_event
+from gateway.services.calls.snapshot import CallSnapshot
 from gateway.services.reading import read
 from gateway.services.signing import StateGuard, key_in_use
 from gateway.services.snapshot import Snapshot
@@ -91,7 +92,13 @@ class Gateway:
         with self._unless_away():
             path = Folder(self.settings, slug).path
         with lock_folder(path, timeout=timeout):
-            yield self.snapshot(slug, gate, cached_hashes=cached_hashes)
+            snapshot = self.snapshot(slug, gate, cached_hashes=cached_hashes)
+            try:
+                yield snapshot
+            except HitlError as error:
+                if isinstance(snapshot, CallSnapshot):
+                    error.problem = snapshot.worded(error.problem)
+                raise
 
     @contextmanager
     def _unless_away(self) -> Iterator[None]:

@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, complain, load, print_json, say, source
+from gateway.core.calls.wording import CallWording
 from gateway.core.check.verdict import Next
 from gateway.core.errors import HitlError, Problem
 from gateway.core.passkeys.audit import SignedVote, audit
@@ -97,6 +98,9 @@ def verify(
         if as_json:
             _print_json(_Findings([]), error)
         raise
+    for proof in found.proofs:
+        wording = CallWording(record.last.request.call for record in proof.every_record.values())
+        proof.problems, proof.notices = [*map(wording.problem, proof.problems)], [*map(wording.problem, proof.notices)]
     if as_json:
         _print_json(found)
     else:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from gateway.cli.options import Config, FolderOption, GateId, Slug, load, say
+from gateway.core.calls.wording import CallWording
 from gateway.core.errors import HitlError, NotFound
 from gateway.core.gate.changing import outdated_round
 from gateway.core.gate.changing_answers import NO_APPROVAL
@@ -93,7 +94,8 @@ def _open_round(gateway: Gateway, slug: str, gate: str) -> tuple[Record, Round, 
         found = state()
     if found.record and (round_ := found.open_round or outdated_round(found)):
         return found.record, round_, not found.open_round
+    named = CallWording([found.request.call]).text(f"Gate `{gate}`")
     if problem := found.filed.problem or next(iter(found.blocked if found.halt else ()), None):
-        raise HitlError(f"Gate `{gate}` cannot be answered. {problem.message}", problem.cure)
+        raise HitlError(f"{named} cannot be answered. {problem.message}", problem.cure)
     settled = found.last and found.last.status is not RoundStatus.PENDING and outcome_words(found.last)
-    raise HitlError(f"Gate `{gate}` is not waiting for an answer.", settled or "See `hitl check` for where it stands.")
+    raise HitlError(f"{named} is not waiting for an answer.", settled or "See `hitl check` for where it stands.")

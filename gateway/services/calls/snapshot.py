@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from gateway.core.calls.asking import Asking, as_manifest
+from gateway.core.calls.wording import CallWording
 from gateway.core.errors import HitlError, NotFound, Problem
 from gateway.core.gate.state import Filed, GateState
 from gateway.core.gate.state_builder import Gates
@@ -59,6 +60,12 @@ class CallSnapshot(Snapshot):
     def _client(self) -> str:
         manifest = self._read_manifest()[1] if self.folder.manifest_names else None
         return manifest.client if manifest else ""
+
+    def worded(self, problem: Problem) -> Problem:
+        return CallWording([self.asking.call if self.asking else None]).problem(problem)
+
+    def placed(self, problem: Problem) -> Problem:
+        return super().placed(self.worded(problem))
 
     @property
     def is_there(self) -> bool:

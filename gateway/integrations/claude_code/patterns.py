@@ -36,7 +36,10 @@ def covers(pattern: str, tool: str, given: dict[str, object], folder: str) -> bo
     texts = [value for value in given.values() if isinstance(value, str)]
     for path in (value for key in _PATH_KEYS if isinstance(value := given.get(key), str)):
         for resolve in (os.path.abspath, os.path.realpath):
-            whole = resolve(os.path.join(folder, os.path.expanduser(path)))
+            try:
+                whole = resolve(os.path.join(folder, os.path.expanduser(path)))
+            except ValueError:  # It holds a NUL or half a surrogate pair, and the tool may cut it off there.
+                return True
             texts += [whole, inside := os.path.relpath(whole, resolve(folder)), f"./{inside}", f"/{inside}"]
     wanted = os.path.expanduser(wanted.replace("**/", "*"))
     return any(_fits(wanted, text) for text in texts)

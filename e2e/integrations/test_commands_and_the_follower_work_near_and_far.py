@@ -79,6 +79,10 @@ def following(project, folder, *args):
             yield process
         finally:
             process.terminate()
+            try:
+                process.wait(PATIENCE)
+            finally:
+                process.kill()
 
 
 @pytest.mark.parametrize("slug", ["near", "far"])

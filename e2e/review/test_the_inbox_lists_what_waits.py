@@ -12,7 +12,9 @@ MARKUP = "client: <b>Sample</b>\nphases: {design: {status: halted, gate: design-
 
 
 def inbox_link(served):
-    return until(lambda: re.search(r"\S+/inbox/\w+", served.output), "a digest")[0]
+    link = until(lambda: re.search(r"\S+/inbox/\w{22}", served.output), "a digest")[0]
+    until(lambda: "28 requests" in web.get(link).text, "every round to open")
+    return link
 
 
 def links_in(page):

@@ -19,7 +19,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from playwright.sync_api import expect
 
 from e2e.support.browser import PHONE
-from e2e.support.harness import until
+from e2e.support.harness import PATIENCE, until
 from tests.standins.twilio import Twilio
 
 NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
@@ -67,7 +67,7 @@ def test_links_forms_cookies_the_stream_and_signatures(served, open_page, tmp_pa
     public = f"https://127.0.0.1:{port}/approvals"
     write_certificate(tmp_path)
     tls = ssl.create_default_context(cafile=tmp_path / "gates.pem")
-    with Twilio() as twilio, httpx.Client(verify=tls, trust_env=False) as client:
+    with Twilio() as twilio, httpx.Client(verify=tls, trust_env=False, timeout=PATIENCE) as client:
         served.write_settings(f"""
             public_url: {public}
             people: {{dana: {{name: Dana Reyes, sms: "{DANA}"}}, sam: {{name: Sam Okoro, operator: true}}}}

@@ -8,11 +8,13 @@ from playwright.sync_api import sync_playwright
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
 DESKTOP = {"viewport": {"width": 1280, "height": 860}}
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# The whole browser draws its own address bar for each profile, which takes longer than most tests.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 
 def launch(playwright):
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    return playwright.chromium.launch(executable_path=found, args=_OFFLINE)
+    found = next(filter(None, map(shutil.which, _PROGRAMS)), None)
+    return playwright.chromium.launch(executable_path=found, args=[*_OFFLINE, "--disable-gpu"])
 
 
 def serious_violations(page):

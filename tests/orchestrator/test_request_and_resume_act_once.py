@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -44,9 +45,8 @@ def take(world, gate=GATE):
 
 
 def at_once(world, *commands):
-    program = [sys.executable, "-m", "gateway"]
-    running = [subprocess.Popen([*program, *words], cwd=world.root, stdout=subprocess.PIPE) for words in commands]
-    return [(process.communicate()[0], process.returncode) for process in running]
+    with ThreadPoolExecutor(len(commands)) as pool:
+        return [(done.stdout, done.returncode) for done in pool.map(lambda words: world.hitl(*words), commands)]
 
 
 @pytest.fixture(params=[(sample, way) for sample in HALTS for way in SAVED], ids="-".join)

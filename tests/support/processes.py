@@ -12,6 +12,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
@@ -26,6 +27,7 @@ def _read_at_start(env):
 
 
 _ENV = dict(os.environ)
+_asking = threading.Lock()
 
 
 @cache
@@ -53,7 +55,10 @@ class _Fork:
         )
         reading, writing = os.pipe()
         self._news = open(reading, "rb", buffering=0)  # noqa: SIM115
-        socket.send_fds(_fork_server(imported)[0], [request.encode()], [*(file.fileno() for file in files), writing])
+        with _asking:
+            socket.send_fds(
+                _fork_server(imported)[0], [request.encode()], [*(file.fileno() for file in files), writing]
+            )
         os.close(writing)
         self.pid = int(self._news.readline())
 

@@ -106,6 +106,15 @@ def test_the_page_takes_a_refusal_and_keeps_what_came_with_an_approval(busy):
     assert "You rejected this" in words(dana.get())
 
 
+def test_an_operator_reaches_the_page_from_the_board(busy):
+    busy.set(policy={"approvers": ["sam"]})
+    board = Board(busy)
+    busy.change(5)
+    for address in ("/", f"/e/acme/g/{GATE}"):
+        assert f"/g/{GATE}/review" in board.client.get(address).text
+    assert "Reject" in words(board.client.post(f"/e/acme/g/{GATE}/review", follow_redirects=True))
+
+
 def test_a_rejection_by_text_stands_until_the_request_rests(busy):
     code = busy.twilio.messages[0].code
     busy.change(5)

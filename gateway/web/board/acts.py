@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, Request, Response
 
 from gateway.core.errors import HitlError
+from gateway.core.gate.changing import outdated_round
 from gateway.core.gate.seats import seats
 from gateway.core.gate.state import GateState
 from gateway.core.record.events import Event, LinkRevoked, Reassigned, Reminded, act_of
@@ -111,7 +112,8 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
         gate, session = gate_id(gate), session_of(request)
         me = session.operator
         snapshot = gateway.snapshot(slug, gate)
-        round_ = snapshot.known_state(gate).open_round
+        state = snapshot.known_state(gate)
+        round_ = state.open_round or outdated_round(state)
         if round_ is None or me.id not in seats(round_, snapshot.settings, gateway.now()):
             typed = Typed(error="This gate is not waiting for your answer.")
             return gate_page(request, frame, slug, gate, typed=typed, status_code=403)

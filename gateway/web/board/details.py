@@ -9,6 +9,7 @@ from fastapi import APIRouter, Request, Response
 
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import NotFound
+from gateway.core.gate.changing import refusers
 from gateway.core.gate.seats import not_covered, seats
 from gateway.core.gate.state import GateState
 from gateway.core.gate.voting import outcome_words
@@ -110,6 +111,7 @@ def gate_page(
         problems=[*map(snapshot.placed, verdict.problems)] if verdict else snapshot.problems,
         notices=[*map(snapshot.placed, verdict.notices)] if verdict else [],
         seats=asked,
+        refusers=refusers(state, settings, gateway.now()) if snapshot.is_changing(state) else (),
         cut_off=[person for person in asked if round_ and is_cut_off(round_, person)],
         history=history[(page - 1) * _ROUNDS_A_PAGE : page * _ROUNDS_A_PAGE],
         page=page,

@@ -4,18 +4,22 @@ import io
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import cycle
 
-from e2e.bench import restless
+from e2e.bench import quorum, restless
 from e2e.bench.clients import Browser
 from e2e.bench.documents import markdown_files
 from e2e.bench.figures import against
 from e2e.bench.fleet import Fleet
 from e2e.bench.sample_documents import SPARSE_TABLES, prose
 from e2e.support.harness import until
+from tests.support.chain_kit import add_chain
 from tests.support.office_files import saved
 
-OTHERS, PACE, QUIET = 40, 0.1, 5
+OTHERS, PACE, QUIET = 40, 0.1, 4
+TOGETHER = 5
+"""People of the quorum who answer at the same moment."""
 _MANIFEST = "phases:\n  design: {{status: awaiting_approval, gate: design-signoff, artifacts: [{}]}}\n"
 
 
@@ -58,6 +62,37 @@ def _comparison(name, old, new):
         (fleet.root / "new" / name).rename(fleet.path(slug, name))
         fleet.wait_for(slug=slug, round_=2)
         _open(fleet, link)
+
+    return run
+
+
+def _chain(fleet, count):
+    add_chain(fleet.world, count, "chain", last="running")
+
+    def run(fleet, _):
+        fleet.halt("chain")
+        link = fleet.link(slug="chain", gate=f"gate-{count}")
+        fleet.reviewer.post(link, fleet.reviewer.fill(link))
+        until(lambda: f"record: hitl/gate-{count}.yaml" in fleet.path("chain").read_text(), "the manifest's entry")
+
+    return run
+
+
+def _quorum(fleet, count):
+    crowd = quorum.people(count)
+    quorum.configure(fleet, crowd, [{"match": {"engagement": "all"}, "approvers": [*crowd], "quorum": "all"}])
+    fleet.add_engagement("all")
+
+    def answer(person):
+        browser, link = Browser(fleet.port), fleet.provider.sent_to(person["sms"])[0].link
+        browser.post(link, browser.fill(link))
+
+    def run(fleet, _):
+        fleet.halt("all")
+        for person in crowd.values():
+            until(partial(fleet.provider.sent_to, person["sms"]), "the texts")
+        with ThreadPoolExecutor(TOGETHER) as together:
+            list(together.map(answer, [*crowd.values()][:TOGETHER]))
 
     return run
 
@@ -106,9 +141,12 @@ def _reports(paragraphs):
         yield saved(document)
 
 
-def _cases(full):
-    cells, pages = (200_000, 300) if full else (20_000, 30)
+def _cases(fleet, full):
+    """Each is set up before the gateway starts, and is then run with a name for any engagement that it adds."""
+    gates, people, cells, pages = (300, 200, 200_000, 300) if full else (30, 20, 20_000, 30)
     return {
+        f"the last of {gates} chained gates is decided": _chain(fleet, gates),
+        f"a quorum of {people} is asked": _quorum(fleet, people),
         "a 3 MB manifest is decided": _manifest(),
         "5 MB is appended to": _restless,
         "30 files of 40 KB are shown": _page(markdown_files(30, 40_960)(0)),
@@ -118,9 +156,13 @@ def _cases(full):
     }
 
 
+def _wait_for_rest(fleet):
+    until(lambda: fleet.usage.cpu_percent(0.3) < 8, "the gateway to come to rest")
+
+
 def measure(scratch, full):
-    cases = _cases(full)
     with Fleet(scratch / "isolation") as fleet, ThreadPoolExecutor(1) as heavy:
+        cases = _cases(fleet, full)
         for number in range(OTHERS + len(cases) * QUIET):
             fleet.add_engagement(f"other-{number}")
             fleet.halt(f"other-{number}")
@@ -129,7 +171,7 @@ def measure(scratch, full):
         elsewhere = Elsewhere(fleet, len(cases))
         quiet, slowest = [], {}
         for number, (what, run) in enumerate(cases.items()):
-            fleet.wait_for_calm()
+            _wait_for_rest(fleet)
             quiet += elsewhere.quiet()
             running, samples = heavy.submit(run, fleet, f"heavy-{number}"), []
             while not running.done():
@@ -137,7 +179,5 @@ def measure(scratch, full):
             running.result()
             # What follows a case, such as freeing its memory, belongs to it.
             slowest[what] = max([*samples, *(elsewhere.answer() for _ in range(3))])
-            fleet.remove(f"heavy-{number}")
-            time.sleep(0.3)
     for what, seconds in slowest.items():
         yield against(f"Slowest answer elsewhere while {what}", [seconds], "a quiet gateway's median", quiet, 50)

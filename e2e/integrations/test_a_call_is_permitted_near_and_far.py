@@ -63,6 +63,7 @@ def test_an_answer_that_is_lost_on_its_way_loses_no_approval(project, slug, monk
         return response
 
     monkeypatch.setattr(httpx, "request", lossy)
+    client = Client.remote(project.url, project.secret)
     assert [client.permit(slug, "refund", ARGS, id="1").next for _ in range(2)] == ["proceed", "already_taken"]
     assert lost == ["proceed"]
 

@@ -222,6 +222,7 @@ def test_a_resume_whose_answer_is_lost_still_proceeds(project, slug, monkeypatch
         return response
 
     monkeypatch.setattr(httpx, "request", lossy)
+    client = Client.remote(project.url, project.secret)
     assert [client.resume(slug, "g").next, *lost] == ["proceed", "proceed"]
     assert client.resume(slug, "g").next == "already_taken"
 

@@ -98,11 +98,13 @@ class Sender:
         if repeats_freely(route):
             return lambda current, now: effects.held(replace(current, state="intended"), "retrying", "", now, now)
         grace = effects.GRACE
-        since = effects.look_from(effect, self._outbox.ledger.of_gate(effect.engagement, effect.gate))
+        others = self._outbox.ledger.of_gate(effect.engagement, effect.gate)
+        since = effects.look_from(effect, others)
         try:
             with self._calling(effect, route):
                 found = route.channel.find(from_body(effect, route.address), since)
-            if found:
+            # A request that is sent again within seconds, as after a retraction, reads just like the first.
+            if found and not any(one.ref and one.ref == found.ref and one.id != effect.id for one in others):
                 return self._outbox.receipted(found)
         except SendError as error:
             log.warning("A %s message that is in doubt could not be looked up: %s", route.name, error)

@@ -9,8 +9,7 @@ from datetime import UTC, datetime
 from e2e.bench.clients import now
 from e2e.bench.figures import against
 from e2e.bench.fleet import GATE, Fleet
-from e2e.bench.quorum import configure, people, sign, wait_for_rest
-from e2e.support.harness import until
+from e2e.bench.quorum import configure, people, sign, wait_for_board, wait_for_rest
 from gateway.cli.options import source
 from gateway.core.record.events import Note, Question, Reply, Vote
 from gateway.services.access.links import issue, url_of
@@ -104,7 +103,7 @@ def _conversations(fleet, samples):
             fleet.provider.next_text()
         links[count] = fleet.provider.sent_to(people(1)["p0"]["sms"])[-1].link
         sign(fleet, slug, [*_talk(count)])
-    until(lambda: fleet.operator.get("/").count("9 of 10 approvals") >= len(links), "the board")
+        wait_for_board(fleet, slug, "9 of 10 approvals")
     wait_for_rest(fleet)
     for number in range(samples):
         for count, link in links.items():

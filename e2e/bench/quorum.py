@@ -10,10 +10,11 @@ from statistics import median
 from e2e.bench.clients import now
 from e2e.bench.figures import against
 from e2e.bench.fleet import GATE, Fleet
-from e2e.support.harness import until
+from e2e.support.harness import PATIENCE, until
 from gateway.core.gate.missing_events import about
 from gateway.core.record.events import Vote
 from gateway.services.context import Gateway
+from gateway.store.files import lock_folder
 from gateway.store.state.ledger import Ledger
 
 FEW, MANY, PACE = 20, 200, 0.2
@@ -49,8 +50,11 @@ def wait_for_rest(fleet):
     until(lambda: not Ledger(fleet.world.gateway.database).busy_channels(), "the last delivery report")
 
 
-def wait_for_board(fleet, words):
-    until(lambda: words in fleet.operator.get("/"), "the board")
+def wait_for_board(fleet, slug, words):
+    """And for the end of the reconcile that put them there."""
+    until(lambda: words in fleet.operator.get(f"/?q={slug}"), "the board")
+    with lock_folder(fleet.path(slug, ""), timeout=PATIENCE):
+        time.sleep(PACE)
 
 
 def _fleet(root, count, samples):
@@ -78,8 +82,7 @@ def _one_round(fleet, slug, times, cold_check):
         if person == last:
             said = {"channel": "sms", "decision": "approve", "at": datetime.now(UTC), "comment": "A sample comment."}
             sign(fleet, slug, [Vote(person=name, name=fleet.crowd[name]["name"], **said) for name in others])
-            wait_for_board(fleet, f"{len(others) + 1} of {len(fleet.crowd)} approvals")
-            time.sleep(PACE)
+            wait_for_board(fleet, slug, f"{len(others) + 1} of {len(fleet.crowd)} approvals")
         number = fleet.crowd[person]["sms"]
         link = fleet.provider.sent_to(number)[-1].link
         form = fleet.reviewer.fill(link)
@@ -110,7 +113,7 @@ def _elsewhere(fleet, slug):
 
 
 def measure(scratch, size, cold_check):
-    samples, at = 1 + size.batches, f"`quorum: all` of {MANY}:"
+    samples, at = min(1 + size.batches, 3), f"`quorum: all` of {MANY}:"
     with ExitStack() as stack:
         few, many = (stack.enter_context(_fleet(scratch / f"quorum-{n}", n, samples)) for n in (FEW, MANY))
         times = {fleet: defaultdict(list) for fleet in (few, many)}

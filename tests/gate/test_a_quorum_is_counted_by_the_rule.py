@@ -24,7 +24,7 @@ from gateway.core.record.events import (
     Start,
     Vote,
 )
-from gateway.core.record.rounds import rounds_of
+from gateway.core.record.rounds import as_it_stood, rounds_of
 from gateway.core.settings import Person, Settings
 from tests.support.world import World
 
@@ -191,6 +191,8 @@ def test_any_round_has_the_tally_the_seats_and_the_audience_that_the_plain_rules
         round_ = round_of(model, some_policy(rng), [some_event(rng) for _ in range(rng.randrange(9))])
         assert round_.stages == replace(round_).stages
         assert round_.tally.filled == plain_filled(round_.stages, [vote.seat for vote in round_.approvals])
+        for index, then in as_it_stood(round_, range(9)).items():
+            assert (then, then.tally) == (plain := rounds_of(round_.events[: index + 1])[0], replace(plain).tally)
         found = seats(round_, settings, NOW)
         assert [*found.items()] == [*plain_seats(round_, settings).items()]
         assert turns(round_) == plain_turns(round_)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, partial
 from typing import assert_never
 
 from gateway.core.audience.rounds import put_to
@@ -33,7 +33,7 @@ from gateway.core.record.events import (
     SignedEvent,
     Vote,
 )
-from gateway.core.record.rounds import Round, rounds_of
+from gateway.core.record.rounds import Round, as_it_stood
 from gateway.core.record.threads import threads
 from gateway.core.request.model import Context
 from gateway.core.settings import Settings
@@ -56,7 +56,7 @@ class Notice:
     """For someone who is away: it waits until they are back, and brings them a link if they have none."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Happening:
     """One event, with its round as it stood just before and just after."""
 
@@ -64,19 +64,21 @@ class Happening:
     """As it stands today."""
     index: int
     earlier: Sequence[Round]
+    history: Callable[[], Mapping[int, Round]]
+    """By index. Most events are told to nobody, so it is worked out when first needed."""
 
     @property
     def signed(self) -> SignedEvent:
         return self.whole.events[self.index]
 
-    @cached_property
+    @property
     def before(self) -> Round | None:
         """None for the first event of a round."""
-        return rounds_of(self.whole.events[: self.index])[0] if self.index else None
+        return self.history()[self.index - 1] if self.index else None
 
-    @cached_property
+    @property
     def after(self) -> Round:
-        return rounds_of(self.whole.events[: self.index + 1])[0]
+        return self.history()[self.index]
 
     @property
     def what(self) -> str:
@@ -104,9 +106,9 @@ def happenings(record: Record, is_new: Callable[[SignedEvent], bool]) -> Iterato
     """Oldest first."""
     rounds = record.present_rounds
     for place, round_ in enumerate(rounds):
-        for index, signed in enumerate(round_.events):
-            if is_new(signed):
-                yield Happening(round_, index, rounds[:place])
+        if new := [index for index, signed in enumerate(round_.events) if is_new(signed)]:
+            history = cache(partial(as_it_stood, round_, range(new[0] - 1, new[-1] + 1)))
+            yield from (Happening(round_, index, rounds[:place], history) for index in new)
 
 
 def notices(one: Happening, settings: Settings, reached: Reached) -> list[tuple[Notice, Context]] | None:
@@ -277,10 +279,11 @@ def _released(one: Happening, settings: Settings) -> list[str]:
     """Those whose answer was awaited before the event, and is not awaited after it."""
     if one.before is None:
         return []
-    before, after = (seats(round_, settings, one.signed.at) for round_ in (one.before, one.after))
     later = one.after.tally.outstanding if one.after.status is RoundStatus.PENDING else ()
-    staying = {*after, *later, *(vote.person for vote in one.after.votes)}
-    return [person for person in before if person not in staying]
+    staying = {*later, *(vote.person for vote in one.after.votes)}
+    others = [person for person in seats(one.before, settings, one.signed.at) if person not in staying]
+    after = seats(one.after, settings, one.signed.at) if others else {}
+    return [person for person in others if person not in after]
 
 
 def _cut(text: str, most: int) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -308,6 +308,17 @@ def replay(round_: Round) -> Iterator[tuple[SignedEvent, Round]]:
     for signed in round_.events:
         then._apply(signed)
         yield signed, then
+
+
+def as_it_stood(round_: Round, indexes: Container[int]) -> dict[int, Round]:
+    """After each of the events at these places, from one pass through them."""
+    found = {}
+    for index, (_, then) in enumerate(replay(round_)):
+        if index in indexes:
+            lists = {name: getattr(then, name).copy() for name in ("votes", "escalated", "reassigned", "events")}
+            found[index] = replace(then, **lists)
+            found[index].tally = then.tally
+    return found
 
 
 def _started(signed: SignedEvent) -> Round:

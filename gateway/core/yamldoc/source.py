@@ -107,7 +107,8 @@ def encoding_of(data: bytes) -> str:
         return "utf-16-le" if head[0] == 0xFF else "utf-16-be"
     # Without a BOM, wide encodings show in the zero bytes of ASCII characters, which every key's colon is.
     sample = data[:256]
-    if b"\0" in sample:
+    # In front matter or after it, a stray NUL byte is no sign of a wide encoding.
+    if b"\0" in sample and not sample.startswith(b"---"):
         for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
             text = sample.decode(encoding, "replace")
             wide = encoding.startswith("utf-16") or "\ufffd" not in text[:-1]

@@ -42,7 +42,7 @@ def chained_gates(scratch, size, run):
             add_chain(fleet.world, count, SLUG, last="running")
             fleet.serve()
             fleet.wait_for_scan()
-        for attempt in range(1, 4 + size.batches):
+        for attempt in range(1, 6):
             for fleet, count in fleets.items():
                 _one_round(fleet, count, attempt, times, run)
                 if attempt == 1:
@@ -82,25 +82,23 @@ def _wait_for_rest(fleet):
 def large_manifest(scratch, size):
     """A whole pass of the gateway, which finds an approval on record and writes its entry."""
     steps = "".join(map(_STEP.format, range(30_000 if size.batches > 1 else 6000)))
-    text, times = f"phases:\n{steps}{_LAST}", defaultdict(list)
+    text, times = f"phases:\n{steps}{_LAST}", {}
     world = World(scratch / "large-manifest")
     with closing(world.gateway.database):
         world.add(SLUG, text)
         reconcile(world.gateway, SLUG)
         world.gateway.poke = lambda _: None
         assert world.answer().recorded
-        for version in range(2):
-            for case in ("that was saved just before", "that was read before"):
-                world.write(SLUG, "manifest.yaml", f"# A sample engagement, version {version}.\n{text}")
-                started = now()
-                reconcile(world.gateway, SLUG)
-                times[case].append(now() - started)
-                assert "    status: approved\n" in world.path(SLUG).read_text()
-            gc.freeze()  # Or the loader would pay for collecting what the gateway keeps.
+        for case in ("that was saved just before", "that was read before"):
+            world.write(SLUG, "manifest.yaml", f"# A sample engagement.\n{text}")
             started = now()
-            yaml.load(text, yaml.CSafeLoader)
-            times["bare"].append(now() - started)
-            gc.unfreeze()
-    bare, what = times.pop("bare"), f"The entry's write into a {len(text) / 1e6:.1f} MB manifest"
-    for case, samples in times.items():
-        yield against(f"{what} {case}", samples, "one parse by PyYAML's C loader", bare, 3)
+            reconcile(world.gateway, SLUG)
+            times[case] = now() - started
+            assert "    status: approved\n" in world.path(SLUG).read_text()
+    gc.freeze()  # Or the loader would pay for collecting what the gateway keeps.
+    started = now()
+    yaml.load(text, yaml.CSafeLoader)
+    bare, what = now() - started, f"The entry's write into a {len(text) / 1e6:.1f} MB manifest"
+    gc.unfreeze()
+    for case, took in times.items():
+        yield against(f"{what} {case}", [took], "one parse by PyYAML's C loader", [bare], 3)

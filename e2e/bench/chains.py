@@ -79,9 +79,12 @@ def _wait_for_rest(fleet):
         time.sleep(0.2)
 
 
-def large_manifest(scratch, size):
-    """A whole pass of the gateway, which finds an approval on record and writes its entry."""
-    steps = "".join(map(_STEP.format, range(30_000 if size.batches > 1 else 6000)))
+def large_manifest(scratch):
+    """A whole pass of the gateway, which finds an approval on record and writes its entry.
+
+    It has one size only: the loader takes less time for each byte of a smaller file, so the ratio would be another.
+    """
+    steps = "".join(map(_STEP.format, range(30_000)))
     text, times = f"phases:\n{steps}{_LAST}", {}
     world = World(scratch / "large-manifest")
     with closing(world.gateway.database):

@@ -174,7 +174,7 @@ class Bench(ExitStack):
 
     def chains(self):
         yield from chains.chained_gates(self.scratch, self.size, _run)
-        yield from chains.large_manifest(self.scratch, self.size)
+        yield from chains.large_manifest(self.scratch)
 
     def quorum(self):
         return quorum.measure(self.scratch, self.size, lambda *args: _numbers("cold_check", *args))

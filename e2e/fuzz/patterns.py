@@ -15,6 +15,7 @@ def check(data):
     step_matches(text, pattern)
     is_excluded(text, "src", [pattern])
     assert all(readings(unmistakable(number)) == [number] for number in readings(text))
+    pattern = pattern.replace("\0", "")  # It comes from a command line.
     try:
         tool, _ = split(pattern)
     except ValueError as error:

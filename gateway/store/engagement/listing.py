@@ -103,6 +103,8 @@ class _Lister:
         return "/".join(steps) or "."
 
     def _glob(self, steps: Sequence[str]) -> list[str]:
+        if len(self.typed) > limits.TITLE_CHARS:
+            raise HitlError(f"A pattern of artifacts has over {limits.TITLE_CHARS:,} characters.", "Shorten it.")
         fixed = next(index for index, step in enumerate([*steps, "*"]) if is_glob(step))
         found = [listed := self._resolve(steps[:fixed])]
         for step in steps[fixed:]:

@@ -12,7 +12,7 @@ from gateway.store.state.signing_keys import prepare_state
 
 FILE_NAME = "secrets.env"
 _HEADING = "# Secrets that the settings read as ${NAME}. A variable of the same name in the environment wins."
-_ENTRY = re.compile(r"\s*(?:export\s+)?(\w+)\s*=\s*(?:'(.*)'|\"(.*)\"|(.*?))\s*")
+_ENTRY = re.compile(r"(?:export\s+)?(\w+)\s*=\s*(?:'(.*)'|\"(.*)\"|(.*))")
 
 
 def _lines(path: Path) -> list[str]:
@@ -32,7 +32,7 @@ def read_secrets(state_dir: Path) -> dict[str, str]:
     """A value is taken as it stands, apart from one pair of quotes around it."""
     path, found = state_dir / FILE_NAME, {}
     for number, line in enumerate(_lines(path), 1):
-        if entry := _ENTRY.fullmatch(line):
+        if entry := _ENTRY.fullmatch(line.strip()):
             found[entry[1]] = entry[2] or entry[3] or entry[4] or ""
         elif line.strip() and not line.lstrip().startswith("#"):
             raise HitlError("This line names no secret.", "Write NAME=value.", file=str(path), line=number)
@@ -49,6 +49,6 @@ def save_secrets(state_dir: Path, secrets: Mapping[str, str | None]) -> None:
     path = state_dir / FILE_NAME
     with lock_folder(state_dir):
         lines = _lines(path) or [_HEADING]
-        kept = [line for line in lines if not ((entry := _ENTRY.fullmatch(line)) and entry[1] in secrets)]
+        kept = [line for line in lines if not ((entry := _ENTRY.fullmatch(line.strip())) and entry[1] in secrets)]
         added = [f"{name}='{value}'" for name, value in secrets.items() if value is not None]
         write_atomic(path, "".join(f"{line}\n" for line in (*kept, *added)).encode(), mode=0o600)

@@ -10,7 +10,7 @@ _PLACE = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,7})")
 _QUOTED = r""""[^"]*"|'[^']*'"""
 _COLUMN, _ROW = r"\$?[A-Z]{1,3}", r"\$?[0-9]{1,7}"
 _REFERENCE = re.compile(
-    rf"{_QUOTED}|\[[^\]]*\]|(?<![\w.$])({_COLUMN}{_ROW}|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW})(?![\w.(!\[])"
+    rf"{_QUOTED}|\[[^\]]*\]?|(?<![\w.$])({_COLUMN}{_ROW}|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW})(?![\w.(!\[])"
 )
 _OPEN_FORMULA = re.compile(r""""[^"]*"|\[((?:'[^']*'|[^\]'])*)\]|;|COM\.MICROSOFT\.""")
 _OPEN_PLACE = re.compile(r"(?<![^:])\$?((?:'[^']*'|[^.:'])*)\.([^:]*)")

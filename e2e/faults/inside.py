@@ -109,8 +109,8 @@ def _count_steps():
         real = getattr(owner, name)
 
         def call(*args, **options):
-            # Removing what is not there changes nothing, so it is no step.
-            if name != "unlink" or "dir_fd" in options or os.path.lexists(args[0]):
+            # Removing what is not there, or making what is, changes nothing and so is no step.
+            if name not in ("unlink", "mkdir") or "dir_fd" in options or os.path.lexists(args[0]) == (name == "unlink"):
                 _step(name)
             result = real(*args, **options)
             if also_after:
@@ -154,10 +154,10 @@ def die_at(number):
 
 @fault
 def wait_for_steps(count):
-    """Returns after that many more, or when a second has passed with none."""
+    """Returns after that many more, or when three seconds have passed with none."""
     global _stepped
     _stepped = threading.Semaphore(0)
-    all(_stepped.acquire(timeout=1) for _ in range(count))
+    all(_stepped.acquire(timeout=3) for _ in range(count))
 
 
 @fault

@@ -201,7 +201,8 @@ class _Load:
             response = self._until(lambda: rig.answer(slug, person, decision, **how), "an answer")
             assert response.status_code == 303, f"{slug}: {response.status_code} for {decision}"
 
-        if rng.random() < 0.3:
+        # Only while the reply can come, or the gates would spend most starts waiting for one.
+        if rng.random() < 0.6 and self.api_up.is_set():
             send(first, "question")
             self._by_api(lambda: acts.reply(rig, slug, f"Sample reply {number}."), "a reply")
             self._until(lambda: rig.events(slug)[-1] == "reply", f"the reply at {slug} to be signed")

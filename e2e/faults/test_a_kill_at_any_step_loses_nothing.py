@@ -31,6 +31,7 @@ SAMPLES = {
 NAMED = {
     "opening_and_sending": ("send", "after send"),
     "deciding_a_call": ("pwrite",),
+    "retracting": ("send",),
     "hitl_passkey_pin": ("exchange",),
     "hitl_follow": ("run",),
     "hitl_forget": ("link",),

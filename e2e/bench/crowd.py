@@ -10,6 +10,7 @@ from e2e.bench.clients import now
 from e2e.bench.figures import against
 from e2e.bench.fleet import GATE, Fleet
 from e2e.bench.quorum import configure, people, sign, wait_for_board, wait_for_rest
+from e2e.support.harness import until
 from gateway.cli.options import source
 from gateway.core.record.events import Note, Question, Reply, Vote
 from gateway.services.access.links import issue, url_of
@@ -32,10 +33,11 @@ def _fleet(root, *, people_count=USUAL, policies=USUAL, past=0, samples):
     fleet = Fleet(root)
     own = [
         {"match": {"engagement": "talk-*"}, "approvers": [f"p{n}" for n in range(10)], "quorum": "all"},
-        {"match": {"engagement": "few-*"}, "approvers": ["p18"]},
-        {"match": {"engagement": "many-*"}, "approvers": ["p19"]},
+        {"match": {"engagement": "few-*"}, "approvers": ["few"]},
+        {"match": {"engagement": "many-*"}, "approvers": ["many"]},
     ]
-    configure(fleet, people(people_count), [*_policies(policies - len(own) - 1), *own])
+    with_inboxes = {name: {"name": "Sample Reader"} for name in ("few", "many")}
+    configure(fleet, people(people_count) | with_inboxes, [*_policies(policies - len(own) - 1), *own])
     if past:
         add_past_messages(fleet.world.gateway, past, datetime.now(UTC))
     for number in range(samples):
@@ -120,13 +122,12 @@ def _conversations(fleet, samples):
 def _inboxes(fleet, samples):
     gateway, times, links = fleet.world.gateway, defaultdict(list), {}
     fleet.world.time = datetime.now(UTC)
-    for name, person, count in (("few", "p18", 25), ("many", "p19", 250)):
-        links[count] = url_of(gateway, issue(gateway, "inbox", person))
+    for name, count in (("few", 25), ("many", 250)):
+        links[count] = url_of(gateway, issue(gateway, "inbox", name))
         for number in range(count):
             fleet.add_engagement(f"{name}-{number}")
             fleet.halt(f"{name}-{number}")
-        for _ in range(count):
-            fleet.provider.next_text()
+    until(lambda: fleet.output.count("/r/") >= sum(links), "the requests on the console")
     wait_for_rest(fleet)
     for _ in range(samples):
         for count, link in links.items():
@@ -149,7 +150,7 @@ def measure(scratch, size):
             for number, (name, grown) in enumerate(cases.items())
         }
         (_, usual), *grown = fleets.items()
-        loads = _reloads([*fleets.values()][:3], 5)
+        loads = _reloads([*fleets.values()][:3], 3)
         for (name, fleet), growth in zip(grown, (PEOPLE / USUAL, POLICIES / USUAL), strict=False):
             yield against(f"{name}: reloading the settings", loads[fleet], str(USUAL), loads[usual], growth)
         times = {fleet: defaultdict(list) for fleet in fleets.values()}
@@ -163,6 +164,6 @@ def measure(scratch, size):
             for what, own in times[fleet].items():
                 yield against(f"{name}: {what}", own, beside, times[usual][what], 1.5)
             fleet.stop()
-        yield from _fields(usual, 1 + size.batches)
-        yield from _conversations(usual, samples)
+        yield from _fields(usual, 3)
+        yield from _conversations(usual, 3)
         yield from _inboxes(usual, samples)

@@ -6,6 +6,7 @@ import signal
 from e2e.faults.rig import RECORD
 from e2e.faults.steps.trials import decided, dying_at, noted_as_over, noted_as_sent, reached, told, with_settings
 from e2e.support.harness import until
+from gateway.store.files import lock_folder
 
 
 def starting(rig, slug, step):
@@ -15,7 +16,8 @@ def starting(rig, slug, step):
     rig.launch(die_at=step)
     yield rig.answers
     decided(rig, slug)
-    rig.path(slug).parent.rename(rig.root / slug)
+    with lock_folder(folder := rig.path(slug).parent):
+        folder.rename(rig.root / slug)
 
 
 def opening_and_sending(rig, slug, step):

@@ -176,8 +176,8 @@ class Folder:
             return file.read(min(most, os.fstat(file.fileno()).st_size) + 1)
 
     def own_folder(self, *steps: str) -> Path:
-        """A folder under `hitl/` to write into."""
-        path = self.path
+        """A folder under `hitl/` to write into. Raises `OSError` if the engagement has gone, lest a write remake it."""
+        (path := self.path).stat()
         for step in (OWN, *steps):
             path = path / step
             if path.is_symlink():

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from gateway.core.calls.names import unit_of
@@ -49,7 +51,7 @@ class FirstScan:
             if not self._saved.show(saved):
                 unread.append(slug)
                 return False
-            watch(slug, saved.stamps)
+            watch(slug, replace(saved.stamps, paths=tuple(map(sys.intern, saved.stamps.paths))))
             self._count(slug)
             return True
 

@@ -46,7 +46,7 @@ class Watcher:
         self._first_scan = FirstScan(live_summaries, self._saved, self._schedule)
         self._events: FileEvents | None = None
         self._clocks, self._clocks_lock = (gateway.now(), time.monotonic()), threading.Lock()
-        self._stop, self._scan_now = threading.Event(), threading.Event()
+        self._stop, self._scan_now, self._scanned = threading.Event(), threading.Event(), threading.Event()
         jobs: dict[str, Callable[[], None]] = {
             # One worker never takes the backlog, so a live change does not wait behind a first scan.
             "reconcile-live": lambda: self._work(backlog=False),
@@ -65,6 +65,7 @@ class Watcher:
     def stop(self) -> None:
         self._stop.set()
         self._scan_now.set()
+        self._scanned.set()
         self._schedule.close()
         deadline = time.monotonic() + 0.5
         for thread in filter(threading.Thread.is_alive, self._threads):
@@ -151,6 +152,7 @@ class Watcher:
                     return
                 self._scan_now.wait(0.0005 if hurried else self._rest_after(spent))
                 spent = time.thread_time()
+            self._scanned.set()
             left = self._gateway.settings.scan_interval.total_seconds() - (time.monotonic() - started)
             hurried = self._scan_now.wait(max(left, self._rest_after(spent)))
             self._scan_now.clear()
@@ -225,6 +227,8 @@ class Watcher:
                 log.exception("Could not check the settings file, or save the board's summaries.")
 
     def _keep_listening(self) -> None:
+        # Setting a watch on every folder would hold up the board. The scan that follows finds what came meanwhile.
+        self._scanned.wait()
         pause, backoff, links_due = 0.0, 0.5, 0.0
         while not self._stop.wait(pause):
             settings, pause = self._gateway.settings, 1.0

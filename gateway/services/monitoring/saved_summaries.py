@@ -121,11 +121,9 @@ class SavedSummaries:
 
     def read(self, slug: str, basis: bytes) -> Saved | None:
         try:
-            saved = msgspec.msgpack.decode(self._files.get(slug, basis) or b"", type=Saved)
+            return msgspec.msgpack.decode(self._files.get(slug, basis) or b"", type=Saved)
         except msgspec.DecodeError:
             return None
-        stamps = replace(saved.stamps, paths=tuple(map(sys.intern, saved.stamps.paths)))
-        return Saved(compact(saved.own), stamps, saved.until, saved.with_calls)
 
     def show(self, saved: Saved) -> bool:
         """Put it on the board if it still holds, and say whether it does."""
@@ -134,7 +132,8 @@ class SavedSummaries:
             return False
         if saved.stamps.differ(f"{settings.engagements}/{shown.slug}") or not _has_every_call(shown, settings):
             return False
-        return self._live_summaries.recall(saved.own, shown)
+        own = compact(saved.own)
+        return self._live_summaries.recall(own, saved.with_calls or own)
 
     def keep_only(self, slugs: Collection[str]) -> None:
         self._files.keep_only(slugs)

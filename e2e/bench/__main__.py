@@ -10,8 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from e2e.bench.bench import Bench, Size
 from e2e.bench.figures import table
-from e2e.bench.rows import Bench, Size
 
 # `footprint` follows `scale`, so that memory is measured after use, and `restart` ends the gateway that both use.
 ROWS = ("answers", "streams", "check", "growth", "chains", "documents", "calls", "hook", "follow")

@@ -1,6 +1,6 @@
 """The work of one `hitl check` in a new process, without the start-up that would hide how it grows.
 
-python -m e2e.bench.cold_check PROJECT SLUG time|memory prints its seconds, or its peak of allocated bytes.
+python -m e2e.bench.programs.cold_check PROJECT SLUG time|memory prints its seconds, or its peak of allocated bytes.
 """
 
 import sys

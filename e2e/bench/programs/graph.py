@@ -1,6 +1,6 @@
 """The same pause and resume in LangGraph, with its SQLite checkpointer.
 
-python -m e2e.bench.graph DATABASE pause|resume THREAD... prints the seconds that each thread took.
+python -m e2e.bench.programs.graph DATABASE pause|resume THREAD... prints the seconds that each thread took.
 """
 
 import sys

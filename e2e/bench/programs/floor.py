@@ -1,6 +1,6 @@
 """The floors: a bare FastAPI form POST that replaces two files durably, and bare sse-starlette.
 
-python -m e2e.bench.floor FOLDER prints its port, and serves until it is ended.
+python -m e2e.bench.programs.floor FOLDER prints its port, and serves until it is ended.
 """
 
 import asyncio

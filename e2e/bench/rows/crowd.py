@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from e2e.bench.clients import now
 from e2e.bench.figures import against
 from e2e.bench.fleet import GATE, Fleet
-from e2e.bench.quorum import configure, people, sign, wait_for_board, wait_for_rest
+from e2e.bench.rows.quorum import configure, people, sign, wait_for_board, wait_for_rest
 from e2e.support.harness import until
 from gateway.cli.options import source
 from gateway.core.record.events import Note, Question, Reply, Vote

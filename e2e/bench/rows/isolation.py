@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import cycle
 
-from e2e.bench import quorum, restless
 from e2e.bench.clients import Browser
-from e2e.bench.documents import markdown_files
 from e2e.bench.figures import against
 from e2e.bench.fleet import Fleet
+from e2e.bench.rows import quorum, restless
+from e2e.bench.rows.documents import markdown_files
 from e2e.bench.sample_documents import SPARSE_TABLES, prose
 from e2e.support.harness import until
 from tests.support.chain_kit import add_chain

@@ -12,10 +12,10 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from e2e.bench import agents, calls, chains, crowd, documents, isolation, quorum, restart, restless
 from e2e.bench.clients import Browser, Streams, now
 from e2e.bench.figures import Figure, against, megabytes, milliseconds, within
 from e2e.bench.fleet import GATE, Fleet
+from e2e.bench.rows import agents, calls, chains, crowd, documents, isolation, quorum, restart, restless
 from e2e.support.harness import PATIENCE, until
 
 FEW = 10
@@ -45,7 +45,7 @@ def _run(*command, cwd=None):
 
 
 def _numbers(module, *args):
-    return [*map(float, _run(sys.executable, "-m", f"e2e.bench.{module}", *args)[1])]
+    return [*map(float, _run(sys.executable, "-m", f"e2e.bench.programs.{module}", *args)[1])]
 
 
 class Bench(ExitStack):
@@ -58,7 +58,7 @@ class Bench(ExitStack):
 
     @cached_property
     def floor(self):
-        command = [sys.executable, "-m", "e2e.bench.floor", self.scratch]
+        command = [sys.executable, "-m", "e2e.bench.programs.floor", self.scratch]
         process = self.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
         self.callback(process.kill)
         return Browser(int(process.stdout.readline()))
@@ -223,7 +223,7 @@ class Bench(ExitStack):
         for thread in range(count + 1):
             times["check"].append(_run(hitl, "check", fleet.fresh[0], cwd=fleet.root)[0])
             times["import"].append(_run(sys.executable, "-c", "import fastapi")[0])
-            times["graph"].append(_run(sys.executable, "-m", "e2e.bench.graph", database, "resume", thread)[0])
+            times["graph"].append(_run(sys.executable, "-m", "e2e.bench.programs.graph", database, "resume", thread)[0])
         check, fastapi, graph = (samples[1:] for samples in times.values())
         yield against("`hitl check`, whole process", check, "`import fastapi`", fastapi, 0.5)
         yield against("`hitl check`, whole process", check, "a new LangGraph process resuming", graph, 1)

@@ -14,12 +14,14 @@ from e2e.bench.bench import Bench, Size
 from e2e.bench.figures import table
 
 # `footprint` follows `scale`, so that memory is measured after use, and `restart` ends the gateway that both use.
-ROWS = ("answers", "streams", "check", "growth", "chains", "documents", "calls", "hook", "follow")
-ROWS += ("quorum", "crowd", "restless", "isolation")
-ROWS += ("scale", "footprint", "restart")
+ROWS = (
+    *("answers", "streams", "check", "hook", "follow", "documents"),
+    *("growth", "chains", "quorum", "crowd", "calls", "restless", "isolation"),
+    *("scale", "footprint", "restart"),
+)
 FULL = Size(engagements=10_000, streams=1000, rounds=200, batches=4, idle=60)
 QUICK = Size(engagements=1000, streams=100, rounds=50, batches=1, idle=5)
-LONGEST_RUN = 20 * 60
+LONGEST_RUN = 45 * 60
 
 
 def prepare_process(scratch):

@@ -1,4 +1,4 @@
-"""The measurements. Where two things are compared, their samples take turns, so that noise falls on both."""
+"""Every row. Where two things are compared, their samples take turns, so that noise falls on both."""
 
 import os
 import random
@@ -13,14 +13,12 @@ from pathlib import Path
 from statistics import median
 
 from e2e.bench.clients import Browser, Streams, now
-from e2e.bench.figures import Figure, against, megabytes, milliseconds, within
-from e2e.bench.fleet import GATE, Fleet
-from e2e.bench.rows import agents, calls, chains, crowd, documents, isolation, quorum, restart, restless
-from e2e.support.harness import PATIENCE, until
+from e2e.bench.figures import Figure, against, milliseconds, within
+from e2e.bench.fleet import GATE, PACE, Fleet
+from e2e.bench.programs import numbers, run
+from e2e.bench.rows import agents, calls, chains, crowd, documents, growth, isolation, quorum, restart, restless
 
 FEW = 10
-PACE = 0.06
-"""Seconds between paced samples, in which a server finishes what follows an answer."""
 _FORM = {"round": "1", "digest": "sha256:" + "0" * 64, "decision": "approve", "comment": "A sample comment."}
 
 
@@ -33,19 +31,6 @@ class Size:
     """Each is ten samples."""
     idle: int
     """Seconds."""
-
-
-def _run(*command, cwd=None):
-    """The seconds that a whole process took, and the numbers that it printed."""
-    started = now()
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, timeout=PATIENCE)
-    took = now() - started
-    assert done.returncode == 0, done.stdout + done.stderr
-    return took, done.stdout.split()
-
-
-def _numbers(module, *args):
-    return [*map(float, _run(sys.executable, "-m", f"e2e.bench.programs.{module}", *args)[1])]
 
 
 class Bench(ExitStack):
@@ -173,11 +158,11 @@ class Bench(ExitStack):
         return calls.measure(self.scratch, self.size)
 
     def chains(self):
-        yield from chains.chained_gates(self.scratch, self.size, _run)
+        yield from chains.chained_gates(self.scratch, self.size)
         yield from chains.large_manifest(self.scratch)
 
     def quorum(self):
-        return quorum.measure(self.scratch, self.size, lambda *args: _numbers("cold_check", *args))
+        return quorum.measure(self.scratch, self.size)
 
     def crowd(self):
         return crowd.measure(self.scratch, self.size)
@@ -217,13 +202,13 @@ class Bench(ExitStack):
         for link, form in self._ask([fleet], defaultdict(list))[fleet]:
             fleet.reviewer.post(link, form)
         database, threads = self.scratch / "graph.db", range(2 * count + 1)
-        paused = _numbers("graph", database, "pause", *threads)
-        resumed = _numbers("graph", database, "resume", *threads[count + 1 :])
+        paused = numbers("graph", database, "pause", *threads)
+        resumed = numbers("graph", database, "resume", *threads[count + 1 :])
         hitl, times = Path(sys.executable).with_name("hitl"), defaultdict(list)
         for thread in range(count + 1):
-            times["check"].append(_run(hitl, "check", fleet.fresh[0], cwd=fleet.root)[0])
-            times["import"].append(_run(sys.executable, "-c", "import fastapi")[0])
-            times["graph"].append(_run(sys.executable, "-m", "e2e.bench.programs.graph", database, "resume", thread)[0])
+            times["check"].append(run(hitl, "check", fleet.fresh[0], cwd=fleet.root)[0])
+            times["import"].append(run(sys.executable, "-c", "import fastapi")[0])
+            times["graph"].append(run(sys.executable, "-m", "e2e.bench.programs.graph", database, "resume", thread)[0])
         check, fastapi, graph = (samples[1:] for samples in times.values())
         yield against("`hitl check`, whole process", check, "`import fastapi`", fastapi, 0.5)
         yield against("`hitl check`, whole process", check, "a new LangGraph process resuming", graph, 1)
@@ -269,50 +254,8 @@ class Bench(ExitStack):
 
     def documents(self):
         samples = 3 + 2 * self.size.batches
-        yield from documents.conversions(self.scratch, samples, _run)
+        yield from documents.conversions(self.scratch, samples)
         yield from documents.pages(self.scratch, samples)
 
     def growth(self):
-        rounds = self.size.rounds
-        yield from self._grown(f"{rounds} rounds", f"at {rounds // 10}", 10, (rounds, {}), (rounds // 10, {}))
-        ten_times = {"files": 30, "size": 40_960}
-        yield from self._grown("30 artifacts of 40 KB", "3 of 4 KB", 100, (5, ten_times), (5, {}))
-
-    def _grown(self, name, beside, factor, *cases):
-        """Nine rounds around the given number. Each revises every artifact, and ends in a request for changes."""
-        times = defaultdict(list)
-        with ExitStack() as stack:
-            fleets = {stack.enter_context(self._with_history(max(0, n - 5), **files)): n for n, files in cases}
-            for fleet in fleets:
-                fleet.serve()
-                fleet.wait_for_scan()
-            for version in range(9):
-                for fleet in fleets:
-                    fleet.revise("acme", f"{version}b")
-                    saved = fleet.halt("acme")
-                    texted, link = fleet.provider.next_text()
-                    times[fleet, "saved → SMS, after the settle time"].append(texted - saved - 0.1)
-                    time.sleep(PACE)
-                    form = fleet.reviewer.fill(link, "request_changes")
-                    times[fleet, "review page"].append(fleet.reviewer.took)
-                    times[fleet, "decision POST"].append(fleet.reviewer.post(link, form))
-                    entry = f"round: {form['round']}\n    digest: {form['digest']}"
-                    until(lambda: entry in fleet.path("acme").read_text(), "the manifest's entry")  # noqa: B023
-                    times[fleet, "work of `hitl check`"] += _numbers("cold_check", fleet.root, "acme", "time")
-            big, usual = fleets
-            for what in dict.fromkeys(what for _, what in times):
-                yield against(f"{name}: {what}", times[big, what], beside, times[usual, what], factor)
-            peaks = [_numbers("cold_check", fleet.root, "acme", "memory") for fleet in fleets]
-            yield against(f"{name}: peak memory of that work", peaks[0], beside, peaks[1], factor, unit=megabytes)
-            resident = [[fleet.usage.memory_info().rss] for fleet in fleets]
-            yield against(f"{name}: server's memory", resident[0], beside, resident[1], factor, unit=megabytes)
-
-    def _with_history(self, rounds, **files):
-        fleet = Fleet(self.scratch / next(self._slugs), **files)
-        fleet.add_engagement("acme")
-        for version in range(rounds):
-            fleet.revise("acme", version)
-            fleet.halt("acme")
-            fleet.world.sync("acme")
-            fleet.world.answer(decision="request_changes", comment="Please shorten the second step (a sample).")
-        return fleet
+        return growth.measure(self.scratch, self.size.rounds)

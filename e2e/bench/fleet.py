@@ -19,6 +19,8 @@ from gateway.store.state import signing_keys
 from tests.support.world import World
 
 GATE = "design-signoff"
+PACE = 0.06
+"""Seconds between paced samples, in which a server finishes what follows an answer."""
 MANIFEST = """\
 # A sample engagement.
 client: Sample Client {slug}
@@ -160,6 +162,10 @@ class Fleet(Served):
     def wait_for_scan(self):
         while json.loads(self.reviewer.get("/healthz"))["scanning"]:
             time.sleep(0.25)
+
+    def wait_for_idle(self):
+        """People take longer to answer than the gateway takes over what follows an event."""
+        until(lambda: self.usage.cpu_percent(0.25) < 8, "the gateway to come to rest")
 
     def wait_for_calm(self):
         """Until the gateway has asked the provider about each of its texts, which it does 2 s after sending."""

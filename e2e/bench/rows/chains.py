@@ -2,7 +2,6 @@
 
 import gc
 import sys
-import time
 from collections import defaultdict
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -12,6 +11,7 @@ import yaml
 from e2e.bench.clients import now
 from e2e.bench.figures import against, megabytes
 from e2e.bench.fleet import Fleet
+from e2e.bench.programs import run
 from e2e.support.harness import until
 from gateway.services.reconcile import reconcile
 from tests.support.chain_kit import add_chain, bytes_on_record
@@ -33,7 +33,7 @@ hitl_approvals: {}
 """
 
 
-def chained_gates(scratch, size, run):
+def chained_gates(scratch, size):
     most = 300 if size.batches > 1 else 100
     times = defaultdict(list)
     with ExitStack() as stack:
@@ -44,7 +44,7 @@ def chained_gates(scratch, size, run):
             fleet.wait_for_scan()
         for attempt in range(1, 6):
             for fleet, count in fleets.items():
-                _one_round(fleet, count, attempt, times, run)
+                _one_round(fleet, count, attempt, times)
                 if attempt == 1:
                     times[fleet, "bytes"].append(bytes_on_record(fleet.world, SLUG))
     (long, short), name, beside = fleets, f"{most} chained gates", f"at {most // 10}"
@@ -53,7 +53,7 @@ def chained_gates(scratch, size, run):
     yield against(f"{name}: all of `hitl/`", times[long, "bytes"], beside, times[short, "bytes"], 12, unit=megabytes)
 
 
-def _one_round(fleet, count, attempt, times, run):
+def _one_round(fleet, count, attempt, times):
     """The last gate asks about new bytes, and is approved."""
     fleet.write(SLUG, f"work/{count}.md", f"# Step {count}\n\nSample result {attempt}.\n")
     text = fleet.path(SLUG).read_text().replace("status: running", "status: awaiting_approval")
@@ -61,22 +61,14 @@ def _one_round(fleet, count, attempt, times, run):
     fleet.path(SLUG).write_text(text.replace(f"attempt: {count}-{attempt - 1}\n", f"attempt: {count}-{attempt}\n"))
     texted, link = fleet.provider.next_text()
     times[fleet, "saved → SMS, after the settle time"].append(texted - saved - SETTLE)
-    _wait_for_rest(fleet)
+    fleet.wait_for_idle()
     form = fleet.reviewer.fill(link)
     times[fleet, "decision POST"].append(fleet.reviewer.post(link, form))
     entry = f"status: approved\n    round: {form['round']}\n    digest: {form['digest']}"
     until(lambda: entry in fleet.path(SLUG).read_text(), "the manifest's entry")
-    _wait_for_rest(fleet)
+    fleet.wait_for_idle()
     hitl = Path(sys.executable).with_name("hitl")
     times[fleet, "`hitl check`, whole process"].append(run(hitl, "check", SLUG, cwd=fleet.root)[0])
-
-
-def _wait_for_rest(fleet):
-    """People take longer to answer than the gateway takes over what follows an event."""
-    before = None
-    while before != (used := fleet.usage.cpu_times()[:2]):
-        before = used
-        time.sleep(0.2)
 
 
 def large_manifest(scratch):

@@ -77,10 +77,10 @@ def _fields(fleet, samples):
     times = {count: defaultdict(list) for count in (10, 100)}
     for number in range(samples):
         for count, own in times.items():
-            fields = [{"id": f"f{n}", "type": "number", "label": f"Sample figure {n}", "min": 0} for n in range(count)]
+            fields = [{"id": f"f{n}", "type": "number", "min": 0, "required": True} for n in range(count)]
             fleet.add_engagement(slug := f"form-{count}-{number}")
             fleet.edit(slug, "    title:", f"    fields: {json.dumps(fields)}\n    title:")
-            _one_answer(fleet, slug, own, **{f"field:f{n}": n for n in range(count)})
+            _one_answer(fleet, slug, own, **{f"field.f{n}": n for n in range(count)})
     for what in ("saved → SMS, after the settle time", "review page", "decision POST"):
         yield against(f"100 fields: {what}", times[100][what], "10 fields", times[10][what], 10)
 

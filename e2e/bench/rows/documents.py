@@ -7,6 +7,7 @@ from collections import defaultdict
 from e2e.bench.clients import now
 from e2e.bench.figures import against
 from e2e.bench.fleet import Fleet
+from e2e.bench.programs import run
 from e2e.bench.sample_documents import DOCUMENTS, SPARSE_TABLES, prose
 from gateway.documents import child
 from gateway.documents.registry import format_of
@@ -14,7 +15,7 @@ from gateway.documents.registry import format_of
 _MANIFEST = "phases:\n  design: {{status: awaiting_approval, gate: design-signoff, artifacts: [{}]}}\n"
 
 
-def conversions(scratch, samples, run):
+def conversions(scratch, samples):
     for name, (suffix, library, program, make) in DOCUMENTS.items():
         (path := scratch / f"sample{suffix}").write_bytes(content := make(0)[0])
         ours, theirs = [], []

@@ -156,10 +156,6 @@ def _cases(fleet, full):
     }
 
 
-def _wait_for_rest(fleet):
-    until(lambda: fleet.usage.cpu_percent(0.3) < 8, "the gateway to come to rest")
-
-
 def measure(scratch, full):
     with Fleet(scratch / "isolation") as fleet, ThreadPoolExecutor(1) as heavy:
         cases = _cases(fleet, full)
@@ -171,7 +167,7 @@ def measure(scratch, full):
         elsewhere = Elsewhere(fleet, len(cases))
         quiet, slowest = [], {}
         for number, (what, run) in enumerate(cases.items()):
-            _wait_for_rest(fleet)
+            fleet.wait_for_idle()
             quiet += elsewhere.quiet()
             running, samples = heavy.submit(run, fleet, f"heavy-{number}"), []
             while not running.done():

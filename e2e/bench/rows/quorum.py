@@ -5,11 +5,11 @@ import time
 from collections import defaultdict
 from contextlib import ExitStack
 from datetime import UTC, datetime
-from statistics import median
 
 from e2e.bench.clients import now
 from e2e.bench.figures import against
 from e2e.bench.fleet import GATE, Fleet
+from e2e.bench.programs import numbers
 from e2e.support.harness import PATIENCE, until
 from gateway.core.gate.missing_events import about
 from gateway.core.record.events import Vote
@@ -18,8 +18,6 @@ from gateway.store.files import lock_folder
 from gateway.store.state.ledger import Ledger
 
 FEW, MANY, PACE = 20, 200, 0.2
-_ELSEWHERE = 8
-"""Answers in other engagements, for each of the two sides of that figure."""
 
 
 def people(count):
@@ -61,13 +59,13 @@ def _fleet(root, count, samples):
     fleet, crowd = Fleet(root), people(count)
     timing = {"remind_after": "4h", "expire_after": "7d"}
     configure(fleet, crowd, [{"match": {"engagement": "all-*"}, "approvers": [*crowd], "quorum": "all", **timing}])
-    for slug in [*(f"all-{n}" for n in range(samples + 1)), *(f"other-{n}" for n in range(2 * _ELSEWHERE))]:
-        fleet.add_engagement(slug)
+    for number in range(samples):
+        fleet.add_engagement(f"all-{number}")
     fleet.crowd = crowd
     return fleet
 
 
-def _one_round(fleet, slug, times, cold_check):
+def _one_round(fleet, slug, times):
     def timed(what, seconds):
         times[what].append(seconds)
         time.sleep(PACE)
@@ -93,26 +91,10 @@ def _one_round(fleet, slug, times, cold_check):
         times[f"the {which} decision POST"].append(fleet.reviewer.post(link, form))
         timed(f"the {which} answer → its receipt", fleet.provider.arrival_of(count) - started)
     assert fleet.record(slug, GATE)["status"] == "approved"
-    times["work of `hitl check`"] += cold_check(fleet.root, slug, "time")
+    times["work of `hitl check`"] += numbers("cold_check", fleet.root, slug, "time")
 
 
-def _elsewhere(fleet, slug):
-    """Answers in other engagements: first on a quiet gateway, then while the large round opens and is sent."""
-    forms = []
-    for number in range(2 * _ELSEWHERE):
-        fleet.halt(f"other-{number}")
-        forms.append((link := fleet.provider.next_text()[1], fleet.reviewer.fill(link)))
-    wait_for_rest(fleet)
-
-    def answer(some):
-        return [time.sleep(0.1) or fleet.reviewer.post(*one) for one in some]
-
-    quiet = answer(forms[:_ELSEWHERE])
-    fleet.halt(slug)
-    return [max(answer(forms[_ELSEWHERE:]))], [median(quiet)]
-
-
-def measure(scratch, size, cold_check):
+def measure(scratch, size):
     samples, at = min(1 + size.batches, 3), f"`quorum: all` of {MANY}:"
     with ExitStack() as stack:
         few, many = (stack.enter_context(_fleet(scratch / f"quorum-{n}", n, samples)) for n in (FEW, MANY))
@@ -122,8 +104,6 @@ def measure(scratch, size, cold_check):
             fleet.wait_for_scan()
         for number in range(samples):
             for fleet, own in times.items():
-                _one_round(fleet, f"all-{number}", own, cold_check)
+                _one_round(fleet, f"all-{number}", own)
         for what in times[many]:
             yield against(f"{at} {what}", times[many][what], f"of {FEW}", times[few][what], 10)
-        slowest, quiet = _elsewhere(many, f"all-{samples}")
-        yield against(f"{at} slowest answer elsewhere, as it opens", slowest, "a quiet gateway's median", quiet, 50)

@@ -9,7 +9,8 @@ from pathlib import Path
 import atheris
 
 
-def main(name, seconds, folder):
+def main(path, seconds, folder):
+    name = path.replace("/", ".")
     # The fuzzer runs no exit handlers, so each run clears away the files of the last.
     scratch = Path(folder, f"{name}.scratch").absolute()
     shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,1 @@
+"""The targets that read what reviewers are shown."""

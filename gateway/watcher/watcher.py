@@ -106,7 +106,6 @@ class Watcher:
             settings = self._gateway.settings
             look = self._look(slug)
             self._saved.note(slug, look, settings)
-            self._first_scan.reconciled(slug)
         return look
 
     def _look(self, slug: str) -> Look:
@@ -125,6 +124,9 @@ class Watcher:
             look = Look(again_at=self._gateway.now() + RETRY)
         if look.restless is not None:
             self._restless[slug] = (look.restless, since)
+        # Files that are being written put nothing on the board until they rest, or have been waited for.
+        if look.restless is None or steady is not None:
+            self._first_scan.reconciled(slug)
         if look.changing:
             self._changing.add(slug)
         elif look.restless is None:

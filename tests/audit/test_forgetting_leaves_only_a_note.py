@@ -115,3 +115,13 @@ def test_where_the_policy_bars_commands_only_the_board_forgets(world, board):
     for _ in range(2):
         assert "zebra is forgotten" in Page(board.send(page.forms[-1], reason="The contract ended.")).words
     assert holders(world) == {"notes"} and len([*(world.root / ".hitl/notes").iterdir()]) == 1
+
+
+def test_the_name_from_before_a_rename_is_pointed_out(world):
+    world.sync(world.add("old"))
+    world.answer(slug="old")
+    world.path("old", "").rename(world.path("new", ""))
+    assert hitl(world.root, "adopt", "new", "--all", "--reason", "Renamed.").code == 0
+    shutil.rmtree(world.path("new", ""))
+    assert "It was called `old` before" in hitl(world.root, "forget", "new", "--reason", "Ended.", "--yes").out
+    assert "It was called" not in hitl(world.root, "forget", "old", "--reason", "Ended.", "--yes").out

@@ -1,12 +1,15 @@
 """It gets few rounds, can be refused but not approved, and is asked about when it comes to rest."""
 
 import itertools
+import re
 from datetime import timedelta
 
 import pytest
 
 from gateway.core.check.own_request import Own
 from gateway.core.manifest.halt_edits import Ask
+from gateway.presentation.check_text import brief
+from gateway.services.access.links import issue
 from gateway.services.orchestrator.check import check
 from gateway.services.orchestrator.explain import explain
 from gateway.services.orchestrator.orchestrate import request, resume, wait
@@ -104,6 +107,16 @@ def test_the_page_takes_a_refusal_and_keeps_what_came_with_an_approval(busy):
     assert dana.post("reject", Inputs(confirm.text).sent).status_code == 303
     assert (busy.round().status, busy.round().votes[0].shown_round) == ("rejected", 1)
     assert "You rejected this" in words(dana.get())
+
+
+def test_it_stays_in_the_inbox_and_needs_attention(busy):
+    board = Board(busy)
+    busy.change(5)
+    inbox = board.client.get(f"/inbox/{issue(busy.gateway, 'inbox', 'dana').token}")
+    assert "1 request" in words(inbox) and "Still changing" in words(inbox)
+    assert "Reject" in words(board.client.get(re.search(r'inbox-item" href="([^"]+)', inbox.text)[1]))
+    assert "Still changing" in words(board.client.get("/?view=attention"))
+    assert "nobody has been asked about this version yet" in brief(busy.check().data)
 
 
 def test_an_operator_reaches_the_page_from_the_board(busy):

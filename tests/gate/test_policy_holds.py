@@ -251,3 +251,19 @@ def test_a_faulty_field_blocks_the_gate_with_its_line(world, field):
     ask(world, "approvers: [dana]", more=f"\n    fields:\n      - {field}")
     assert world.status() == "blocked"
     assert "line 11" in world.check().data["problems"][0]
+
+
+@pytest.mark.parametrize("named_meanwhile", ["lee, kim", "dana, lee, kim"])
+@pytest.mark.parametrize(("name", "round_", "code"), [("Dana Whitfield", 2, 10), ("Dana Reyes", 1, 0)])
+def test_an_approval_does_not_pass_to_another_person_who_gets_the_id(world, named_meanwhile, name, round_, code):
+    def configure(people, approvers):
+        world.configure(f"{people}policies:\n  - {{approvers: [{approvers}], quorum: all}}\n")
+        world.sync()
+
+    world.add()
+    configure(PEOPLE, "dana, lee, kim")
+    world.answer("dana")
+    configure(PEOPLE.replace("  dana: {name: Dana Reyes}\n", ""), named_meanwhile)
+    configure(PEOPLE.replace("Dana Reyes", name), "dana, lee, kim")
+    assert world.answer("lee").recorded and world.answer("kim").recorded
+    assert (world.round().number, world.code()) == (round_, code)

@@ -219,3 +219,15 @@ def test_a_folder_that_cannot_be_written_only_makes_the_start_slow(office, caplo
     assert office.shown_at_once() == set()
     office.work()
     assert set(office.board()) == ALL and caplog.text.count("cannot be saved") == 1
+
+
+def test_the_board_is_incomplete_while_it_lacks_files_that_are_being_written(office):
+    office.add("d-restless")
+    office.restart()
+    office.gateway.settle = 3600
+    office.scan()
+    office.watcher._look("d-restless")
+    assert "d-restless" not in office.board() and office.live_summaries.progress
+    office.gateway.settle = 0
+    office.work()
+    assert "d-restless" in office.board() and office.live_summaries.progress is None

@@ -48,6 +48,8 @@ def forget(
         raise HitlError("Nothing was erased.")
     found, note = service.forget(gateway, slug, by=by, reason=reason, via="cli")
     say(f"Forgot `{slug}`. The signed note is {note}")
+    for name in found.former_names:
+        say(f"It was called `{name}` before, and the gateway still holds that. Run `hitl forget` on that name too.")
     for path in found.backups:
         say(f"This backup still holds it: {path}")
     for path in found.unseen_backups:

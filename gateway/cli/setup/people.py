@@ -140,6 +140,7 @@ def remove(
     lines = remove_person(source(config, folder), person, successor)
     say(f"Removed {person}. Their links no longer work.")
     if lines:
-        change = f"{successor} has their place" if successor else "They are gone"
-        say(f"{change} in what was line {listing(map(str, lines))} of the settings too.")
+        change = f"{successor} has their place there" if successor else "They were taken out there"
+        say(f"The settings also named them at line {listing(map(str, lines))}. {change}.")
         say("An approval stops counting once the policy has dropped the person who gave it.")
+        say("Where the other approvals of an open round would now be enough, everyone is asked again.")

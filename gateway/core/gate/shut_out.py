@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from gateway.core.gate.policy import Policy
+from gateway.core.record.events import PolicyChanged
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Rule, Settings
 from gateway.core.text import listing
@@ -17,6 +18,21 @@ def policy_of_open(round_: Round, settings: Settings, engagement: str) -> Policy
     policy = settings.policy_for(engagement, request.gate, request.requested_by, tool=request.tool, placed=placed)
     voters = dict.fromkeys(vote.person for vote in round_.votes)
     return replace(policy, removed=tuple(name for name in voters if not settings.admits(name, engagement)))
+
+
+def id_was_reused(round_: Round, settings: Settings) -> bool:
+    """Whether someone who approved was dropped from the round, and their id has since come to bear another name."""
+    policies = [event.policy for _, event in round_.events_of(PolicyChanged)]
+    renamed = (
+        vote.person
+        for vote in (round_.votes if policies else ())
+        if vote.person in settings.people and vote.name != settings.name_of(vote.person)
+    )
+    return any(
+        person in policy.removed or not any(person in stage.approvers for stage in policy.stages)
+        for person in renamed
+        for policy in policies
+    )
 
 
 def why_short(rule: Rule | None, round_: Round | None, settings: Settings, engagement: str) -> tuple[str, str] | None:

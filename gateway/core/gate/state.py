@@ -83,6 +83,8 @@ class GateState:
     passkeys: Verifier | None = None
     """Set where the settings require them, whatever the record says."""
     show_context: bool = False
+    id_reused: bool = False
+    """An approval in the last round would count for another person than the one who gave it."""
 
     @property
     def id(self) -> str:
@@ -152,9 +154,11 @@ class GateState:
 
     @cached_property
     def spoiled(self) -> bool:
-        """Whether passkeys could never approve the pending round, so that people must be asked afresh."""
-        if not (self.passkeys and (round_ := self.pending_round)):
+        """Whether the pending round holds what must never count, so that people must be asked afresh."""
+        if (round_ := self.pending_round) is None:
             return False
+        if self.id_reused or not self.passkeys:
+            return self.id_reused
         # The digest leaves out the files' sizes, and the page goes by them.
         return self.passkeys.spoils(round_) or {*round_.request.artifacts} != {*self.request.artifacts}
 

@@ -10,7 +10,7 @@ from gateway.core import limits
 from gateway.core.calls.names import is_call
 from gateway.core.errors import Problem
 from gateway.core.gate.policy import can_be_met
-from gateway.core.gate.shut_out import policy_of_open, why_short
+from gateway.core.gate.shut_out import id_was_reused, policy_of_open, why_short
 from gateway.core.gate.state import Filed, GateState
 from gateway.core.manifest import COUNCIL, ArtifactRef, Details, Gate, Manifest
 from gateway.core.manifest.left_out import nothing_to_show, with_halt_reason
@@ -134,7 +134,8 @@ class Gates:
             state = replace(state, halt="reopened")
         if live and live.digest == state.request.digest:
             # `requested_by` is no part of the digest, so a later edit of it must not change who may answer.
-            state = replace(state, policy=policy_of_open(live, self.settings, self.slug))
+            policy = policy_of_open(live, self.settings, self.slug)
+            state = replace(state, policy=policy, id_reused=id_was_reused(live, self.settings))
         unshown = nothing_to_show(gate, state.request, last.digest if last else None, self.files.expand)
         # What people have been shown already is not held back again.
         if not (last and last.digest == state.request.digest and (live or not gate.halts)):

@@ -25,13 +25,13 @@ class Command:
     def __init__(self, line: str) -> None:
         self._line, self._lock = line, threading.Lock()
         self._running: set[subprocess.Popen[bytes]] = set()
-        self._stopped = False
+        self.stopped = False
 
     def run(self, facts: Mapping[str, Any], lock: int) -> str | None:
         """How it failed, or None. The command inherits the descriptor `lock`."""
         variables = {name: str(facts.get(key) or "") for name, key in _VARIABLES.items()}
         with self._lock:
-            if self._stopped:
+            if self.stopped:
                 return "was not started"
             process = subprocess.Popen(
                 self._line,
@@ -51,7 +51,7 @@ class Command:
     def stop(self, how: signal.Signals) -> None:
         """Signals each run with all that it started, and starts no more."""
         with self._lock:
-            self._stopped = True
+            self.stopped = True
             for process in self._running:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, how)

@@ -98,7 +98,7 @@ class Followed:
             return
         failures = self.failed.get(news, (0, 0))[0] + 1
         self.failed[news] = failures, self.clock() + back_off(failures)
-        when = "at the next start" if self.once else f"in {back_off(failures):.0f} s"
+        when = "at the next start" if self.once or self.command.stopped else f"in {back_off(failures):.0f} s"
         self.report(f"{self.slug}: the command failed for {about}: it {failure}. It is tried again {when}.")
 
     def _facts(self, news: News, gate: Gate) -> dict[str, Any]:

@@ -20,9 +20,12 @@ from gateway.core.text import file_key, listing
 from gateway.services.context import Gateway
 from gateway.services.operate import Guard, record_act
 from gateway.services.snapshot import Snapshot
+from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement import objects
 from gateway.store.engagement.quarantine import read_own, record_files
 from gateway.store.files import make_dirs, write_atomic
+
+_read_before = BoundedCache[Record](2 * 2**20)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +71,7 @@ def adopt(
 ) -> Record:
     def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
         manifest = snapshot.readable()
-        offer = next((one for one in _carries(snapshot, copy) if one.gate == gate), None) or _claim(snapshot, state)
+        offer = next(_carries(snapshot, copy, gate), None) or _claim(snapshot, state)
         if refusal := _from(via, snapshot, offer).refusal:
             raise HitlError(f"Gate `{gate}` cannot be adopted. {refusal.message}", refusal.cure)
         if carry := offer.carry:
@@ -97,11 +100,12 @@ def _prepare(snapshot: Snapshot, carry: CarryOver) -> None:
         snapshot.records.take(carry.state.filed, carry.number)
 
 
-def _carries(snapshot: Snapshot, copy: bool) -> Iterator[Offer]:
+def _carries(snapshot: Snapshot, copy: bool, only: str | None = None) -> Iterator[Offer]:
     trusted = snapshot.records.trusted
     by_gate: dict[str, list[Record]] = {}
-    for record in _left_behind(snapshot):
-        by_gate.setdefault(record.gate, []).append(record)
+    for record in _left_behind(snapshot, only):
+        if only in (None, record.gate):
+            by_gate.setdefault(record.gate, []).append(record)
     for gate, records in by_gate.items():
         state = snapshot.state(gate)
         counted = []
@@ -121,12 +125,12 @@ def _carries(snapshot: Snapshot, copy: bool) -> Iterator[Offer]:
         yield Offer(gate, what, _why_not(snapshot, carry, copy), carry, _is_copy(snapshot, carry))
 
 
-def _left_behind(snapshot: Snapshot) -> Iterator[Record]:
+def _left_behind(snapshot: Snapshot, only: str | None) -> Iterator[Record]:
     """Records in the folder that hold together, and what the state folder remembers under their old names."""
     names = set()
     in_use = {f"{filed.name}.yaml": filed.record for filed in snapshot.filed.values()}
     for name, data in record_files(snapshot.folder):
-        record = in_use.get(name) or read_on_its_word(data)
+        record = in_use.get(name) or _on_its_word(data)
         if record and file_key(record.gate) == file_key(name.rpartition(".yaml")[0]):
             yield record
             if not _unknown_key(record, snapshot.records.trusted):
@@ -134,10 +138,19 @@ def _left_behind(snapshot: Snapshot) -> Iterator[Record]:
     for old in names - {snapshot.slug}:
         # Or a rename would be a way to roll a record back, or to drop it.
         for path in sorted((snapshot.records.memory.parent / old).glob("*.yaml")):
+            if only is not None and file_key(path.stem) != file_key(only):
+                continue
             with suppress(OSError, RecordError):
                 remembered = read_record(path.read_bytes(), snapshot.records.trusted, engagement=old)
                 if not (snapshot.settings.engagements / old).is_dir() or remembered.gate in snapshot.gates:
                     yield remembered
+
+
+def _on_its_word(data: bytes) -> Record | None:
+    """Adopting each gate of a long chain looks through the records of all the others."""
+    if (record := _read_before.get(data, None)) is None and (record := read_on_its_word(data)):
+        _read_before.add(data, None, record)
+    return record
 
 
 def _unknown_key(record: Record, trusted: frozenset[str]) -> str | None:

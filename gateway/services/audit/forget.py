@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -39,6 +39,8 @@ class Remains:
     """Those that hold it."""
     unseen_backups: list[Path]
     """Those that were made and are not to be found, and so may hold it."""
+    former_names: Sequence[str] = ()
+    """What it was called before a rename, where the gateway still holds something under that name."""
 
 
 def finished(settings: Settings) -> list[str]:
@@ -78,13 +80,20 @@ def remains(gateway: Gateway, slug: str, via: Via) -> Remains:
         raise unknown
     copies = erasure.record_copies(settings.state_dir, slug)
     records = {name: read_on_its_word(file.read_bytes()) for name, file in copies.items()}
-    found = replace(nothing_left(settings, slug), records=records, files=files, rows=rows)
+    former = _former_names(settings, slug, records.values())
+    found = replace(nothing_left(settings, slug), records=records, files=files, rows=rows, former_names=former)
     # Without the copies, an older record that is put back would not be seen to have been rolled back.
     for name, record in records.items():
         gate, tool = (record.gate, record.last.request.tool) if record else (copies[name].stem, "")
         if problem := board_only(settings, slug, [gate], via, tool):
             raise HitlError.of(problem)
     return found
+
+
+def _former_names(settings: Settings, slug: str, records: Iterable[Record | None]) -> list[str]:
+    adoptions = (round_.adoption for record in filter(None, records) for round_ in record.rounds)
+    names = {one.former.engagement for one in adoptions if one and one.former} - {slug}
+    return sorted(names.intersection(finished(settings))) if names else []
 
 
 def _backups(settings: Settings, slug: str) -> Iterator[tuple[Path, bool | None]]:

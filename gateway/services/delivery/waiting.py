@@ -7,6 +7,7 @@ from datetime import datetime
 
 from gateway.core.delivery.due import is_cut_off
 from gateway.core.errors import HitlError
+from gateway.core.gate.changing import outdated_round
 from gateway.core.gate.seats import Seat, seats
 from gateway.logs import log_event
 from gateway.services.access.links import review_link
@@ -22,7 +23,8 @@ class Waiting:
     client: str
     gate: GateBrief
     seat: Seat
-    since: datetime
+    since: datetime | None
+    """None while it is still changing."""
 
 
 def waiting_on(live_summaries: LiveSummaries, person: str) -> list[Waiting]:
@@ -37,11 +39,23 @@ def waiting_on(live_summaries: LiveSummaries, person: str) -> list[Waiting]:
     return sorted(found, key=lambda one: (one.since, one.slug))
 
 
-def link_to_open_round(gateway: Gateway, person: str, slug: str, gate: str) -> Link | None:
-    """None unless the person may answer and has not had their link revoked."""
+def changing_for(live_summaries: LiveSummaries, person: str) -> list[Waiting]:
+    """The requests that the person can only refuse, since they are still changing."""
+    found = [
+        Waiting(summary.slug, summary.client, gate, Seat(person), None)
+        for summary in live_summaries.all()
+        for gate in summary.gates
+        if person in gate.refusers
+    ]
+    return sorted(found, key=lambda one: one.slug)
+
+
+def link_to_open_round(gateway: Gateway, person: str, slug: str, gate: str, *, changing: bool = False) -> Link | None:
+    """None unless the person may answer and has not had their link revoked. With `changing`, refusing is enough."""
     try:
         with gateway.locked(slug, gate, timeout=1.0) as snapshot:
-            round_ = snapshot.state(gate).open_round
+            state = snapshot.state(gate)
+            round_ = state.open_round or (outdated_round(state) if changing else None)
             if round_ is None:
                 return None
             if person not in seats(round_, snapshot.settings, gateway.now()) or is_cut_off(round_, person):

@@ -83,7 +83,7 @@ def _lists_of(summary: Summary) -> Lists:
     slug, word = summary.slug, standing(summary)
     by_name = (fold(summary.client), slug)
     troubled = word in ("repair", "stopped") or summary.blockers or summary.active_halt is not None
-    troubled = troubled or any(gate.stranded or gate.warnings for gate in summary.gates)
+    troubled = troubled or any(gate.stranded or gate.warnings or gate.changing for gate in summary.gates)
     return Lists(
         waiting=[
             Item((gate.since.timestamp() if gate.since else inf, slug, gate.id), summary, gate)

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 
 from gateway.core.settings import Person
 from gateway.services.access.links import LinkRefused, holder
-from gateway.services.delivery.waiting import Waiting, link_to_open_round, waiting_on
+from gateway.services.delivery.waiting import Waiting, changing_for, link_to_open_round, waiting_on
 from gateway.store.state.links import Link
 from gateway.web.cookies import cookie, cookie_name
 from gateway.web.site import Site
@@ -64,14 +64,14 @@ def routes(site: Site, admitted: Callable[[str], Person]) -> APIRouter:
     @router.api_route("/inbox/{token}", methods=["GET", "HEAD"])
     def inbox(request: Request, token: str, page: int = 1) -> Response:
         link, person = holder(gateway, gateway.links.by_token(token), "inbox")
-        waiting = _answerable(site, person.id)
+        waiting = [*_answerable(site, person.id), *changing_for(site.live_summaries, person.id)]
         pages = max(1, -(-len(waiting) // PAGE_SIZE))
         # The last page goes as its requests are answered.
         page = min(max(page, 1), pages)
         shown = waiting[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
         # The summaries follow an answer by a moment, so each is checked against its record.
         items = [
-            (one, found) for one in shown if (found := link_to_open_round(gateway, person.id, one.slug, one.gate.id))
+            (one, found) for one in shown if (found := link_to_open_round(gateway, person.id, one.slug, one.gate.id, changing=True))
         ]
         response = site.pages.page(
             "inbox/page.html",

@@ -16,7 +16,6 @@ from gateway.logs import log_event
 from gateway.services.access.links import LinkRefused
 from gateway.web import board, brand, enrolment, health, hooks
 from gateway.web.guards import NO_SUCH_PAGE, Guards
-from gateway.web.isolation import Isolation
 from gateway.web.review import routes as review
 from gateway.web.site import Site
 from gateway.web.templating import static_router
@@ -33,9 +32,6 @@ def build_app(
         app.include_router(part.routes(site))
     app.include_router(static_router)
     app.add_middleware(Guards, site=site, api_prefix=API_PREFIX)
-    if lifespan:
-        # It tunes the whole process, so it is only for an application that is served.
-        app.add_middleware(Isolation)
     pages = site.pages
     pages.brand = lambda: site.gateway.settings.brand_of()
 

@@ -16,8 +16,7 @@ from gateway.documents.model import Document, Flow, Paragraph, Run, Sheet, Sheet
 from gateway.documents.worker import DOCUMENT
 from gateway.services.documents.decoding import AT_ONCE, document_in
 from gateway.web.artifacts import cards
-from gateway.web.isolation import Isolation
-from gateway.web.isolation.garbage import Collector
+from gateway.web.isolation import Collector, isolated
 from tests.support.review_site import Reviewer
 
 
@@ -48,18 +47,11 @@ def test_a_collection_searches_only_what_is_new_and_old_cycles_go_in_the_end(tha
         assert alive() is None
 
 
-def test_a_crowd_that_waits_leaves_threads_and_a_post_gets_short_turns(thawed):
-    crowd, usual = threading.Barrier(60), sys.getswitchinterval()
-    app = FastAPI()
-
-    @app.post("/")
-    def wait():
-        crowd.wait(60)
-        return sys.getswitchinterval()
-
-    with TestClient(Isolation(app)) as client, ThreadPoolExecutor(crowd.parties) as pool:
-        assert max(pool.map(lambda _: client.post("/").json(), range(crowd.parties))) < usual
-    assert sys.getswitchinterval() == pytest.approx(usual, abs=2e-6)
+def test_a_crowd_that_waits_leaves_threads(thawed):
+    crowd, app = threading.Barrier(60), FastAPI(lifespan=lambda _: isolated())
+    app.post("/")(lambda: crowd.wait(60))
+    with TestClient(app) as client, ThreadPoolExecutor(crowd.parties) as pool:
+        assert len({*pool.map(lambda _: client.post("/").json(), range(crowd.parties))}) == crowd.parties
 
 
 def test_people_who_open_a_page_together_share_its_comparison(world, monkeypatch):

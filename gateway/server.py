@@ -35,11 +35,13 @@ from gateway.store.state import secrets_file, signing_keys
 from gateway.store.state.server_lock import hold_server_lock, note_address
 from gateway.watcher import Watcher
 from gateway.web.app import build_app
+from gateway.web.isolation import isolated
 from gateway.web.on_demand import OnDemand
 from gateway.web.site import Site
 from gateway.web.templating import Pages
 
 _OPEN_FILES = 10_240
+_FIRST_PAGE = ("base.html", "parts/ui.html", *(f"board/{name}.html" for name in ("frame", "home", "lists", "parts")))
 log = logging.getLogger(__name__)
 
 
@@ -89,6 +91,8 @@ class Server:
             self.watcher = Watcher(gateway, self.live_summaries, each_tick=self._tick)
             self._resources = stack.pop_all()
         pages = Pages(now=now, base=lambda: gateway.settings.base_path, conversions=conversions)
+        # Beside the first scan, compiling these would take twice as long.
+        pages.load(*_FIRST_PAGE)
         self.site = Site(gateway, self.live_summaries, self.delivery_service, pages, self._parts)
 
     def _parts(self) -> dict[str, bool]:
@@ -104,10 +108,11 @@ class Server:
 
         @asynccontextmanager
         async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-            started()
-            self.delivery_service.start()
-            self.watcher.start()
-            yield
+            async with isolated():
+                started()
+                self.delivery_service.start()
+                self.watcher.start()
+                yield
             self._preparer.stop()
             await asyncio.gather(asyncio.to_thread(self.watcher.stop), asyncio.to_thread(self.delivery_service.stop))
 

@@ -74,7 +74,9 @@ def _gate(slug: str, gate: Mapping[str, Any]) -> Iterator[str]:
     if gate["waiting_on"]:
         details.append(f"waiting on {', '.join(gate['waiting_on'])}")
     if status == "pending" and not gate["asked"]:
-        details.append("nobody has been asked about this version yet" if gate["attempts"] else "nobody has been asked yet")
+        details.append(
+            "nobody has been asked about this version yet" if gate["attempts"] else "nobody has been asked yet"
+        )
     words = status.replace("_", " ")
     if adopter := gate.get("adopted_by"):
         words = f"adopted by {adopter}" if status == "approved" else f"{words}, adopted by {adopter}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import errno
 import threading
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -38,15 +38,25 @@ def _understand(data: bytes, name: str, layout: Layout) -> _Reading:
         return doc, None, error.problem
 
 
+_SMALL_BYTES = 2**15
 # A manifest is read several times around one answer. A parsed one takes about twenty times its size.
 _small, _large = BoundedCache[_Reading](2**18), BoundedCache[_Reading](0)
 _one_huge_at_a_time = threading.Lock()
 
 
 def _understood(data: bytes, name: str, layout: Layout) -> _Reading:
-    recent = _small if len(data) < 2**15 else _large
+    recent = _small if len(data) < _SMALL_BYTES else _large
     with _one_huge_at_a_time if len(data) > 2**22 else nullcontext():
         return recent.get(data, (name, layout)) or recent.add(data, (name, layout), _understand(data, name, layout))
+
+
+def read_ahead(settings: Settings, slug: str) -> None:
+    """Parse a small manifest while it settles. A reading that finds the same bytes is spared that."""
+    with suppress(OSError, HitlError):
+        folder = Folder(settings, slug)
+        for name in folder.manifest_names[:1]:
+            if 0 < len(data := folder.read(name, _SMALL_BYTES)) < _SMALL_BYTES:
+                _understood(data, name, settings.layout)
 
 
 class Snapshot:

@@ -54,6 +54,10 @@ class Schedule:
         with self._changed:
             return list(self._due)
 
+    def is_idle(self) -> bool:
+        with self._changed:
+            return not (self._busy or any(self._backlog))
+
     def held_up(self, seconds: float) -> int:
         """How many workers are busy, if each has been at one engagement for that long and others are waiting."""
         with self._changed:

@@ -15,6 +15,7 @@ from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.saved_summaries import SavedSummaries
 from gateway.services.monitoring.summary import trouble
 from gateway.services.reconcile import CHANGING_PACE, RETRY, Asked, Look, reconcile
+from gateway.services.snapshot import read_ahead
 from gateway.store.engagement.folder import Stamps
 from gateway.store.engagement.names import folder_names
 from gateway.watcher.file_events import FileEvents
@@ -272,6 +273,8 @@ class Watcher:
     def _touched(self, slug: str, path: str) -> None:
         if (call := call_at(path)) is None:
             self._schedule.soon(slug, CHANGING_PACE.total_seconds() if slug in self._changing else self._gateway.settle)
+            if path == self._gateway.settings.layout.new_file and self._schedule.is_idle():
+                read_ahead(self._gateway.settings, slug)
         elif call:
             # Its files are written whole and under the lock, so there is nothing to wait for.
             self._schedule.soon(unit_of(slug, call))

@@ -105,6 +105,10 @@ class Pages:
     def static(self, name: str) -> str:
         return self.url("static", *name.split("/"), v=_static_files()[name][1])
 
+    def load(self, *templates: str) -> None:
+        for template in templates:
+            self._environment.get_template(template)
+
     def render(self, template: str, /, **context: Any) -> str:
         return self._environment.get_template(template).render(context)
 

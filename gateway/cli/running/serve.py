@@ -54,7 +54,8 @@ def serve(
         return replace(settings, host=host, port=port, public_url=url or settings.public_url)
 
     logs.configure(as_json=log_json)
-    server = Server(source(config, folder, serving=True), adjust=adjust)
+    with loading():
+        server = Server(source(config, folder, serving=True), adjust=adjust)
     ProblemLog(server.live_summaries)
     server.run(lambda: _announce(server))
 

@@ -7,9 +7,11 @@ import fcntl
 import hashlib
 import os
 import stat
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 
 from gateway.core.errors import HitlError
@@ -19,6 +21,7 @@ TEMP_PREFIX = ".hitl-tmp-"
 _SWAP_PREFIX = TEMP_PREFIX + "swap-"
 _UNSUPPORTED = frozenset({errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EPERM})
 _PUT_BACK_TRIES = 8
+_TOGETHER = 8
 
 
 class Busy(HitlError):
@@ -34,11 +37,27 @@ def write_atomic(path: Path, data: bytes | Iterable[bytes], *, mode: int | None 
 
 
 def write_together(folder: Path, files: Iterable[tuple[str, Iterable[bytes]]]) -> None:
-    """Like `write_atomic` for each, with one sync of the folder for all."""
-    for name, data in files:
-        with _temp_beside(folder / name, data, like=_regular_file(folder / name)) as temp:
-            os.replace(temp, folder / name)
+    """Like `write_atomic` for each. The disk gets several at a time, and the folder is synced once for all."""
+    left = iter(files)
+    while batch := [*islice(left, _TOGETHER)]:
+        with ExitStack() as stack:
+            written = []
+            for name, data in batch:
+                path = folder / name
+                temp = stack.enter_context(_temp_beside(path, data, like=_regular_file(path), durable=False))
+                written.append((fd := stack.enter_context(_opened(temp)), temp, path))
+                _start_writing_back(fd)
+            for fd, temp, path in written:
+                _sync(fd)
+                os.replace(temp, path)
     _sync_folder(folder)
+
+
+def _start_writing_back(fd: int) -> None:
+    """On Linux this advice starts the write, so that the syncs which follow share one commit of the journal."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.posix_fadvise(fd, 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def create_exclusive(path: Path, data: bytes, *, mode: int | None = None) -> bool:

@@ -26,7 +26,7 @@ from gateway.watcher.schedule import Rank, Schedule
 TICK = 0.25
 RESTLESS_FOR = 2.0
 MOST_WORKERS = 8
-SCAN_SHARE, SCAN_SHARE_BESIDE_EVENTS = 0.015, 0.01
+SCAN_SHARE, SCAN_SHARE_BESIDE_EVENTS = 0.015, 0.005
 """The part of a core that scanning may use; a big folder is scanned less often."""
 AFTER_SLEEP = timedelta(seconds=60)
 """How long expiry waits for the network to bring in answers that were given in time."""

@@ -18,7 +18,7 @@ LATE = (
 LATE_IN_A_SERVER = (
     "gateway.cli.running.serve gateway.server notifiers.console anyio._backends._asyncio uvicorn.lifespan.on "
     "uvicorn.loops.auto uvicorn.protocols.http.auto uvicorn.protocols.websockets.auto concurrent.futures.thread "
-    "encodings.idna gateway.api"
+    "encodings.idna encodings.unicode_escape gateway.api"
 )
 
 if __name__ == "__main__":

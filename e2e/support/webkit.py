@@ -38,8 +38,17 @@ class WebKit:
         return self._post("/execute/sync", script=script, args=[])
 
     def press(self, name, within=""):
-        button = self._find(f"{within}//button[normalize-space()='{name}']")
-        self._post(f"/element/{button}/click")
+        button = self._find(path := f"{within}//button[normalize-space()='{name}']")
+        # The driver does not scroll to a button that is in the window, even if the bar of answers covers it.
+        scroll = "document.evaluate(arguments[0], document).iterateNext().scrollIntoView({block: 'center'})"
+
+        def clicked():
+            self._post("/execute/sync", script=scroll, args=[path])
+            response = self._client.post(f"/session{self._session}/element/{button}/click", json={})
+            assert response.is_success or "click intercepted" in response.text, response.text
+            return response.is_success
+
+        until(clicked, f"the button {name} to be clear")
 
     def type(self, name, text):
         field = self._find(f"//*[@name='{name}']")

@@ -15,7 +15,8 @@ class Ntfy(Program):
     def arguments(self, folder):
         # Empty settings, in place of any that this computer has.
         (config := folder / "empty.yml").touch()
-        return ["serve", "--config", config, "--listen-http", self.host]
+        # A test that waits for a message would soon use up the 60 requests that a visitor may make at once.
+        return ["serve", "--config", config, "--listen-http", self.host, "--visitor-request-limit-burst", "100000"]
 
     def address(self, topic):
         return f"ntfy://{self.host}/{topic}?mode=private"

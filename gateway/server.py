@@ -18,8 +18,8 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.logs import log_event
 from gateway.services.access.links import end_lost_access
 from gateway.services.context import SETTLE, Gateway, real_time

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from gateway.core.calls.names import is_call, key_of
+from gateway.core.request.key import is_call, key_of
 from gateway.services.reading import read
 from gateway.store.engagement.calls import journal, journal_length
 from gateway.store.files import lock_folder

@@ -19,7 +19,7 @@ import yaml
 from e2e.faults.promises import assert_promises
 from e2e.support.harness import PATIENCE, has_started, issued, until
 from gateway.cli.options import load
-from gateway.core.calls.names import is_call, key_of
+from gateway.core.request.key import is_call, key_of
 from gateway.services.calls.permits import report_of
 from gateway.services.orchestrator.check import check
 from gateway.services.reading import read

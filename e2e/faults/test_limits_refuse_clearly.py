@@ -11,12 +11,12 @@ from e2e.faults.stopping import send_raw
 from e2e.support.harness import until
 from gateway.api.authentication import BODY_BYTES
 from gateway.core import limits
-from gateway.core.yamldoc import MAX_BYTES
 from gateway.services.access import tokens
 from gateway.services.context import Gateway
 from gateway.services.orchestrator import uploads
 from gateway.store import settings_file
 from gateway.web.guards import FORM_BYTES, WRONG_TOKENS_PER_MINUTE
+from gateway.yamldoc import MAX_BYTES
 
 CAPS = {"RLIMIT_CPU": 120, **({"RLIMIT_DATA": 1024 * 2**20} if sys.platform == "linux" else {})}
 

@@ -3,7 +3,7 @@
 import io
 
 from e2e.fuzz._project import sample_world
-from gateway.core.conversation.attachments import plain_name
+from gateway.core.answers.attachments import plain_name
 from gateway.web.artifacts import file_response
 from tests.support.review_site import Reviewer
 

@@ -1,8 +1,8 @@
 """Any text is refused as arguments, or has one canonical form with the same values, which can be shown."""
 
-from gateway.core.calls.arguments import BadCall, canonical_arguments, read_exactly
 from gateway.core.calls.asking import Asking, read_asking
-from gateway.core.calls.call import Call
+from gateway.core.request.arguments import BadCall, canonical_arguments, read_exactly
+from gateway.core.request.call import Call
 from gateway.presentation.call_arguments import argument_lines, glimpse
 
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from e2e.fuzz._project import sample_world
 from e2e.fuzz._trees import edited
 from gateway.core.calls.asking import Asking
-from gateway.core.calls.call import Call
-from gateway.core.calls.names import key_of
-from gateway.core.errors import HitlError
+from gateway.core.request.call import Call
+from gateway.core.request.key import key_of
+from gateway.errors import HitlError
 from gateway.services.calls import permits
 from gateway.services.calls.changes import changes
 from gateway.services.orchestrator.replies import reply

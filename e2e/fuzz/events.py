@@ -6,16 +6,16 @@ from contextlib import suppress
 from e2e.fuzz._project import sample_world
 from e2e.fuzz._trees import edited
 from gateway.core.calls.asking import Asking
-from gateway.core.calls.call import Call
-from gateway.core.calls.names import key_of
-from gateway.core.errors import HitlError
 from gateway.core.record.chain import Record
 from gateway.core.record.event_json import read_event
+from gateway.core.request.call import Call
+from gateway.core.request.key import key_of
 from gateway.core.request.model import canonical, hash_of
-from gateway.core.yamldoc import emit
+from gateway.errors import HitlError
 from gateway.services.calls import permits
 from gateway.services.orchestrator.cancel import cancel
 from gateway.store.state.signing_keys import signer
+from gateway.yamldoc import emit
 from tests.support import passkey_kit
 from tests.support.proof_kit import GATE, RECORD, converse, postpone
 

@@ -1,6 +1,6 @@
 """Any Markdown file gives front matter or a named error, and an edit leaves what follows it alone."""
 
-from gateway.core.yamldoc import Map, Set, SpliceError, YamlError, parse_file, splice, to_data
+from gateway.yamldoc import Map, Set, SpliceError, YamlError, parse_file, splice, to_data
 
 
 def seeds():

@@ -1,9 +1,9 @@
 """Any bytes give a manifest or an error that says what to do."""
 
 from e2e.fuzz.reader import MANIFESTS
-from gateway.core.errors import HitlError
 from gateway.core.manifest import read_manifest
-from gateway.core.yamldoc import parse
+from gateway.errors import HitlError
+from gateway.yamldoc import parse
 
 EVERY_KEY = b"""\
 status: halted

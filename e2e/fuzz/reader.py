@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from gateway.core.yamldoc import YamlError, emit, parse, to_data
+from gateway.yamldoc import YamlError, emit, parse, to_data
 from tests.support.yaml_layouts import Writer
 
 MANIFESTS = Path(__file__).parents[2] / "tests" / "manifests"

@@ -2,11 +2,11 @@
 
 from e2e.fuzz._project import sample_world
 from e2e.fuzz._trees import edited
-from gateway.core.errors import HitlError
 from gateway.core.settings.reader import read_settings
-from gateway.core.yamldoc import emit, parse, to_data
+from gateway.errors import HitlError
 from gateway.store.logo import read_logo
 from gateway.store.state.secrets_file import FILE_NAME, read_secrets
+from gateway.yamldoc import emit, parse, to_data
 from tests.support.passkey_kit import DEVICES
 
 WORLD = sample_world()

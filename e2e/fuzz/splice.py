@@ -5,8 +5,8 @@ import re
 import zlib
 
 from e2e.fuzz.reader import seeds
-from gateway.core.yamldoc import SpliceError, YamlError, parse, splice, to_data
-from gateway.core.yamldoc.source import decode
+from gateway.yamldoc import SpliceError, YamlError, parse, splice, to_data
+from gateway.yamldoc.source import decode
 from tests.support.yaml_layouts import random_edits
 
 __all__ = ["check", "seeds"]

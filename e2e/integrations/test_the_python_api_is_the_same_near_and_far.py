@@ -15,7 +15,7 @@ import gateway
 from e2e.support.harness import until
 from e2e.support.integrations import Reviewed, contents, examples, run
 from gateway import Client, GatewayError
-from gateway.core.conversation.attachments import Upload
+from gateway.core.answers.attachments import Upload
 from gateway.core.record.events import Note
 from gateway.services.orchestrator import uploads
 

@@ -9,7 +9,7 @@ import resource, sys
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 if sys.platform == "linux":
     resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
-from gateway.core.yamldoc import YamlError, parse, to_data
+from gateway.yamldoc import YamlError, parse, to_data
 try:
     to_data(parse(sys.stdin.buffer.read()).root)
     print("read")

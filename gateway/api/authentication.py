@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gateway.api.errors import Refusal, answer, storage_failed
 from gateway.asgi import bearer, declares_more, limited
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services.access.tokens import Token, authenticate
 from gateway.services.context import Gateway
 from gateway.services.orchestrator import uploads

@@ -11,19 +11,19 @@ from gateway.api.authentication import Who
 from gateway.api.errors import Refusal, discreet, documented
 from gateway.api.parameters import ATTEMPT, DIGEST_OF, Key, Slug, admit, own_request
 from gateway.core import limits
-from gateway.core.calls.arguments import read_exactly
 from gateway.core.calls.asking import Asking
-from gateway.core.calls.call import Call, checked_id
-from gateway.core.calls.names import name_of
 from gateway.core.check.own_request import DIGEST
+from gateway.core.request.arguments import read_exactly
+from gateway.core.request.call import Call, checked_id
+from gateway.core.request.key import name_of
 from gateway.logs import log_event
 from gateway.services.calls import permits
 from gateway.services.calls.changes import changes
 from gateway.services.context import Gateway
 from gateway.services.orchestrator import cancel as cancelling
 from gateway.services.orchestrator.check import Report
-from gateway.services.orchestrator.results import Calls, Permit, Result, permit_of, read_calls, result_or_permit
 from gateway.services.orchestrator.submissions import Duration
+from gateway.services.results import Calls, Permit, Result, permit_of, read_calls, result_or_permit
 
 
 class Permitting(BaseModel):

@@ -15,7 +15,7 @@ from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.orchestrator import replies
 from gateway.services.orchestrator.check import Report
-from gateway.services.orchestrator.results import Permit, Result, result_or_permit
+from gateway.services.results import Permit, Result, result_or_permit
 
 _GATE = "A gate's id, or a call's."
 

@@ -13,16 +13,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from gateway.core.calls.arguments import BadCall
-from gateway.core.errors import HitlError, NotFound
+from gateway.core.request.arguments import BadCall
 from gateway.core.settings import Settings
-from gateway.core.text import clean
+from gateway.errors import HitlError, NotFound
 from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.orchestrator.orchestrate import Conflict
 from gateway.services.orchestrator.submissions import malformed
 from gateway.services.orchestrator.uploads import TooLarge
 from gateway.store.files import Busy
+from gateway.text import clean
 
 _MEANINGS = {
     400: "The body is not JSON.",

@@ -7,7 +7,7 @@ from fastapi import Header, Path
 from gateway.api.authentication import Caller
 from gateway.api.errors import Refusal
 from gateway.core.check.own_request import Own
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services.context import Gateway
 from gateway.services.orchestrator.submissions import KEY
 from gateway.store.engagement.names import is_slug, own_name

@@ -5,7 +5,7 @@ import asyncio
 from fastapi import Request
 
 from gateway.api.errors import Refusal
-from gateway.core.text import suggestion
+from gateway.text import suggestion
 
 
 async def refuse_unknown_parameters(request: Request) -> None:

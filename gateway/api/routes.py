@@ -15,16 +15,16 @@ from gateway.api.errors import Refusal, discreet, documented
 from gateway.api.parameters import ATTEMPT, DIGEST_OF, Key, Slug, admit, own_request
 from gateway.api.query_parameters import refuse_unknown_parameters
 from gateway.api.stream import events
-from gateway.core.calls.names import unit_of
 from gateway.core.check.own_request import DIGEST
-from gateway.core.errors import HitlError
+from gateway.core.request.key import unit_of
+from gateway.errors import HitlError
 from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.orchestrator import orchestrate
 from gateway.services.orchestrator.check import Report, check
-from gateway.services.orchestrator.results import Result, Status, read_engagement, result_of
 from gateway.services.orchestrator.submissions import Submission, submit, submit_once
+from gateway.services.results import Result, Status, read_engagement, result_of
 
 FIRST_SCAN = 10.0
 """Seconds that a roll-up waits for a gateway that has just started."""

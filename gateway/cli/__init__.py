@@ -27,7 +27,7 @@ def _run(args: list[str]) -> None:
     # Not at the top, since the hook has no time for them.
     from gateway.cli.console import complain, discard_output
     from gateway.cli.loading import loading
-    from gateway.core.errors import HitlError
+    from gateway.errors import HitlError
 
     try:
         if args[:1] == ["check"]:

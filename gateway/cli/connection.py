@@ -10,7 +10,7 @@ from pathlib import Path
 
 import gateway
 from gateway.cli.console import load_existing
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services.orchestrator.check import Report
 
 

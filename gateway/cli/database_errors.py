@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.store.state.database import FILE_NAME, is_damage
 
 _WHICH = f"The database, {FILE_NAME} in the state folder,"

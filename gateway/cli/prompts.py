@@ -6,7 +6,7 @@ import getpass
 import sys
 
 from gateway.cli.console import say
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 
 
 def is_interactive() -> bool:

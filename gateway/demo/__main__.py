@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.demo import refunds
 from gateway.demo.orchestrator import Orchestrator
 from gateway.demo.sample import Sample
+from gateway.errors import HitlError
 from gateway.integrations.errors import GatewayError
 from gateway.store.settings_file import SettingsSource
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from ipaddress import IPv4Address
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 
 # SIOCGIFFLAGS and SIOCGIFADDR, on Linux and on macOS and the BSDs.
 _GET_FLAGS, _GET_ADDRESS = (0x8913, 0x8915) if sys.platform == "linux" else (0xC0206911, 0xC0206921)

@@ -8,17 +8,18 @@ from typing import Any
 
 from gateway.core.check.own_request import Own
 from gateway.core.check.verdict import Next
-from gateway.core.errors import Json
+from gateway.core.edits.halts import Editor
 from gateway.core.manifest import COUNCIL, State
-from gateway.core.manifest.halt_edits import Ask, Editor
+from gateway.core.request.ask import Ask
 from gateway.core.settings import Settings
-from gateway.core.text import listing
-from gateway.core.yamldoc import Edit, Set
+from gateway.errors import Json
 from gateway.services.manifest_edits import save_edits, until_saved
 from gateway.services.orchestrator.check import check
 from gateway.services.orchestrator.orchestrate import request, resume
 from gateway.services.snapshot import Snapshot
 from gateway.store.files import make_dirs, write_atomic
+from gateway.text import listing
+from gateway.yamldoc import Edit, Set
 
 Report = Mapping[str, Any]
 """The JSON of `hitl check`, or one gate or phase of it."""

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from gateway.core.errors import HitlError
-from gateway.core.gate.voting import Answer
+from gateway.core.answers.voting import Answer
 from gateway.core.settings import Settings
 from gateway.demo.orchestrator import Orchestrator
 from gateway.demo.sample import SAMPLES, Sample
+from gateway.errors import HitlError
 from gateway.services.context import Gateway, real_time
 from gateway.services.decide import decide
 from gateway.services.reconcile import reconcile

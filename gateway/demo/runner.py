@@ -15,11 +15,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from gateway.core.check.verdict import Next
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.demo import refunds
 from gateway.demo.narrator import Narrator, Start
 from gateway.demo.project import FINISHED, LIVE, VISITOR, prepare
+from gateway.errors import HitlError
 from gateway.server import Server
 from gateway.services.access.links import review_link, signin_url, url_of
 from gateway.services.monitoring.summary import DecisionBrief, GateBrief

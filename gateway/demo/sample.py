@@ -16,11 +16,11 @@ import jinja2
 import yaml
 
 from gateway.core.manifest import COUNCIL
-from gateway.core.text import listing
 from gateway.demo.chart import timeline
 from gateway.demo.office import contract, workbook
 from gateway.demo.orchestrator import Report, Work
 from gateway.presentation.escaping import markdown_text
+from gateway.text import listing
 
 SAMPLES = Path(__file__).parent / "samples"
 _MAKERS: dict[str, Callable[[Any], bytes]] = {".png": timeline, ".docx": contract, ".xlsx": workbook}

@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 from pydantic import ValidationError
 
 from gateway.core.calls.asking import Asking
-from gateway.core.calls.call import Call, checked_id
 from gateway.core.check.own_request import Own
+from gateway.core.request.call import Call, checked_id
 from gateway.core.times import duration_text
 from gateway.integrations.errors import GatewayError, translated
 from gateway.integrations.local import Local
 from gateway.services.orchestrator import uploads
-from gateway.services.orchestrator.results import Calls, Engagement, Permit, Result
 from gateway.services.orchestrator.submissions import KEY, Submission, malformed
+from gateway.services.results import Calls, Engagement, Permit, Result
 
 if TYPE_CHECKING:
     from gateway.integrations.remote import Remote

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from gateway.core.errors import HitlError, NotFound
+from gateway.errors import HitlError, NotFound
 from gateway.store.files import Busy
 
 ErrorKind = Literal["not_found", "refused", "denied", "unavailable"]

@@ -6,10 +6,10 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from gateway.core.text import suggestion
 from gateway.integrations.errors import GatewayError, missing_extra
 from gateway.integrations.tool_calls.langchain_interrupts import GUARDED
 from gateway.integrations.tool_calls.pauses import NOT_ASKED, Ticket, ticket_for
+from gateway.text import suggestion
 
 try:
     from langchain.agents.middleware import HumanInTheLoopMiddleware, InterruptOnConfig, ToolCallRequest

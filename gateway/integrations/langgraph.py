@@ -15,13 +15,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from gateway.core.text import suggestion
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError, missing_extra, translated
 from gateway.integrations.tool_calls.langchain_interrupts import answer_to, calls_in
 from gateway.integrations.tool_calls.pauses import Approvals
-from gateway.services.orchestrator.results import Gate, Permit, Result
+from gateway.services.results import Gate, Permit, Result
 from gateway.store.files import Busy, lock_folder
+from gateway.text import suggestion
 
 try:
     from langgraph.types import Command, Interrupt, StateSnapshot

@@ -7,8 +7,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from gateway.core.calls.asking import Asking
-from gateway.core.calls.names import name_of
 from gateway.core.check.own_request import Own
+from gateway.core.request.key import name_of
 from gateway.core.settings import Settings
 from gateway.services.calls.changes import changes
 from gateway.services.calls.permits import permit
@@ -17,7 +17,8 @@ from gateway.services.monitoring.summary import summaries
 from gateway.services.orchestrator import orchestrate, replies
 from gateway.services.orchestrator.cancel import cancel
 from gateway.services.orchestrator.check import check
-from gateway.services.orchestrator.results import (
+from gateway.services.orchestrator.submissions import Submission, submit
+from gateway.services.results import (
     Calls,
     Engagement,
     Permit,
@@ -28,7 +29,6 @@ from gateway.services.orchestrator.results import (
     result_of,
     result_or_permit,
 )
-from gateway.services.orchestrator.submissions import Submission, submit
 from gateway.store.settings_file import SettingsSource
 
 

@@ -13,11 +13,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
-from gateway.core.calls.arguments import BadCall, read_exactly
-from gateway.core.text import suggestion
+from gateway.core.request.arguments import BadCall, read_exactly
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError
-from gateway.services.orchestrator.results import Permit, Question, Result, Status
+from gateway.services.results import Permit, Question, Result, Status
+from gateway.text import suggestion
 from gateway.version import VERSION
 
 _INSTRUCTIONS = """\

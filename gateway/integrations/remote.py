@@ -19,7 +19,8 @@ import httpx
 from gateway.core.calls.asking import Asking
 from gateway.core.check.own_request import Own
 from gateway.integrations.errors import ErrorKind, GatewayError
-from gateway.services.orchestrator.results import (
+from gateway.services.orchestrator.submissions import KEY, Submission
+from gateway.services.results import (
     Calls,
     Engagement,
     Permit,
@@ -29,7 +30,6 @@ from gateway.services.orchestrator.results import (
     read_result,
     read_status,
 )
-from gateway.services.orchestrator.submissions import KEY, Submission
 from gateway.store.engagement.names import is_slug
 
 T = TypeVar("T")

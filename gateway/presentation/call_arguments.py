@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from gateway.core.calls.arguments import Exact, read_exactly
-from gateway.core.calls.call import Call
-from gateway.core.text import keyword
+from gateway.core.request.arguments import Exact, read_exactly
+from gateway.core.request.call import Call
 from gateway.presentation.hidden_characters import spelled_out
+from gateway.text import keyword
 
 _CODE_WORDS = frozenset(
     ("argv", "cmd", "code", "command", "diff", "expression", "patch", "query", "script", "shell", "sql", "statement")

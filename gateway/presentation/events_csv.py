@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterable, Iterator
 
-from gateway.core.errors import Json
 from gateway.core.record.chain import Record
 from gateway.core.record.events import start_of
+from gateway.errors import Json
 from gateway.presentation.escaping import csv_text
 from gateway.presentation.timeline import timeline
 

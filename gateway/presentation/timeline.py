@@ -8,8 +8,8 @@ from datetime import datetime
 from typing import assert_never
 
 from gateway.core.audience.unasked import why_not_brought_in
-from gateway.core.gate.policy import Policy
-from gateway.core.gate.waits import turning_points
+from gateway.core.audience.waits import turning_points
+from gateway.core.policy import Policy
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     Adopted,
@@ -37,8 +37,8 @@ from gateway.core.record.events import (
 )
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import Artifact
-from gateway.core.text import listing
 from gateway.core.times import span
+from gateway.text import listing
 
 NameOf = Callable[[str], str]
 _DID = {"approve": "approved", "request_changes": "asked for changes", "reject": "rejected the request"}

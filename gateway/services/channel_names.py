@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 
 import notifiers
-from gateway.core.gate.policy import DIRECT_CHANNELS
+from gateway.core.policy import DIRECT_CHANNELS
 from gateway.core.settings.people import PERSON_KEYS
 
 WEBHOOK = "webhook"

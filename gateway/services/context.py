@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from gateway.core.errors import HitlError, NotFound
 from gateway.core.gate.inputs import StoredInputs
 from gateway.core.gate.missing_events import Watch, about
 from gateway.core.gate.state import Filed, GateState
@@ -16,6 +15,7 @@ from gateway.core.record.events import Draft, Ended, start_of
 from gateway.core.record.signing import Signer
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
+from gateway.errors import HitlError, NotFound
 from gateway.logs import log_event
 from gateway.services.calls.snapshot import CallSnapshot
 from gateway.services.reading import read

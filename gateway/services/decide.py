@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from gateway.core.conversation.judging import receipt
-from gateway.core.errors import HitlError
-from gateway.core.gate.changing_answers import judge_any
-from gateway.core.gate.voting import Answer, Outcome
+from gateway.core.answers.changing import judge_any
+from gateway.core.answers.conversation import receipt
+from gateway.core.answers.voting import Answer, Outcome
 from gateway.core.record.events import attachments_of
+from gateway.errors import HitlError
 from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.reconcile import advance, changed

@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
-from gateway.core.yamldoc import Edit, SpliceError, parse_file, splice
+from gateway.errors import HitlError
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.folder import Folder
 from gateway.store.files import Busy, create_exclusive, lock_folder, replace_if_unchanged
+from gateway.yamldoc import Edit, SpliceError, parse_file, splice
 
 T = TypeVar("T")
 _TRIES = 40

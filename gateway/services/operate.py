@@ -7,23 +7,23 @@ from dataclasses import replace
 
 from gateway.core import limits
 from gateway.core.audience.known_people import known_to
-from gateway.core.calls.final import why_call_is_final
-from gateway.core.errors import HitlError, NotFound
+from gateway.core.audience.seats import not_covered, seats
+from gateway.core.gate.final_calls import why_call_is_final
 from gateway.core.gate.hidden_content import hidden_from_clients
 from gateway.core.gate.missing_events import about, opening, start_for, starting
-from gateway.core.gate.seats import not_covered, seats
+from gateway.core.gate.outcome_words import outcome_words
 from gateway.core.gate.state import GateState
 from gateway.core.gate.terminal import terminal_refusal
-from gateway.core.gate.voting import outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Act, Dismissed, Draft, Ended, LinkRevoked, Reassigned, Reminded, RoundStatus, Via
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person, Settings
-from gateway.core.text import clean, listing, suggestion
+from gateway.errors import HitlError, NotFound
 from gateway.services.context import Gateway
 from gateway.services.reconcile import changed
 from gateway.services.snapshot import Snapshot
 from gateway.store.state.notices import mark_untold
+from gateway.text import clean, listing, suggestion
 
 Guard = Callable[[Snapshot, GateState], None]
 """Sees the gate under the lock, and raises if it is no longer what the operator was looking at."""

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from gateway.core.conversation.judging import reply_target
+from gateway.core.answers.conversation import reply_target
 from gateway.core.gate.missing_events import about, left_replies
 from gateway.core.record.events import Reply
 from gateway.core.settings import Person
-from gateway.core.text import clean
 from gateway.services.context import Gateway
 from gateway.services.operate import require_covers
 from gateway.services.reconcile import changed
+from gateway.text import clean
 
 
 def reply_as(gateway: Gateway, slug: str, gate: str, text: str, question: str | None, *, by: Person) -> None:

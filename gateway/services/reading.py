@@ -5,9 +5,9 @@ from __future__ import annotations
 from contextlib import suppress
 from datetime import datetime
 
-from gateway.core.calls.names import is_call, name_of
-from gateway.core.errors import NotFound
+from gateway.core.request.key import is_call, name_of
 from gateway.core.settings import Settings
+from gateway.errors import NotFound
 from gateway.services.calls.snapshot import CallSnapshot
 from gateway.services.snapshot import Snapshot
 

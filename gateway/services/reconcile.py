@@ -14,15 +14,14 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import TypeAlias
 
-from gateway.core.calls.names import scope_of, unit_of
 from gateway.core.delivery.holds import holds
-from gateway.core.errors import HitlError, NotFound, Problem
+from gateway.core.edits.approvals_entry import entry_edits
 from gateway.core.gate.changing import REST, has_no_round
 from gateway.core.gate.missing_events import MissingEvents, missing_events
 from gateway.core.gate.state import GateState, Halt
-from gateway.core.manifest.approvals_entry import entry_edits
 from gateway.core.record.events import Postponed
-from gateway.core.yamldoc import SpliceError
+from gateway.core.request.key import scope_of, unit_of
+from gateway.errors import HitlError, NotFound, Problem
 from gateway.services.calls.snapshot import CallSnapshot
 from gateway.services.context import Gateway
 from gateway.services.manifest_edits import save_edits
@@ -35,6 +34,7 @@ from gateway.store.files import Busy, sweep_temps
 from gateway.store.state import changing_marks
 from gateway.store.state.ledger import Ledger
 from gateway.store.state.object_copies import ObjectCopies
+from gateway.yamldoc import SpliceError
 
 RETRY = timedelta(seconds=5)
 CHANGING_PACE = timedelta(seconds=1)

@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from gateway.core.errors import HitlError, Json
 from gateway.core.settings import Settings, SettingsError
-from gateway.core.yamldoc import Append, Document, Edit, Map, Node, Seq, Set, parse, splice, to_data
-from gateway.core.yamldoc.edits import Steps
-from gateway.core.yamldoc.lookup import Keys, items_of
+from gateway.errors import HitlError, Json
 from gateway.store.files import Busy, replace_if_unchanged
 from gateway.store.settings_file import MAX_BYTES, SettingsSource
+from gateway.yamldoc import Append, Document, Edit, Map, Node, Seq, Set, parse, splice, to_data
+from gateway.yamldoc.edits import Steps
+from gateway.yamldoc.lookup import Keys, items_of
 
 Plan = Callable[[Node | None], Sequence[Edit]]
 """Makes the edits from the file as it stands. It runs again if someone else saves the file meanwhile."""

@@ -6,15 +6,20 @@ import errno
 import logging
 from collections.abc import Collection
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 
-from gateway.core.errors import HitlError, Json
+from gateway.core.record.ancestors import keys_named
 from gateway.core.record.signing import Signer
 from gateway.core.settings import Person, Settings
-from gateway.services.audit.trusted_keys import unknown_keys
-from gateway.store.engagement.folder import Away
+from gateway.errors import HitlError, Json
+from gateway.store.engagement.calls import call_record_files
+from gateway.store.engagement.folder import Away, Folder
+from gateway.store.engagement.names import folder_names
+from gateway.store.engagement.quarantine import record_files
 from gateway.store.state import signing_keys
 from gateway.store.state.operator_notes import write_note
+from gateway.store.state.signing_keys import trusted_keys
 
 log = logging.getLogger(__name__)
 
@@ -97,3 +102,16 @@ class StateGuard:
         except HitlError as error:
             return f"The gateway records nothing. {error.problem.message}"
         return None
+
+
+def unknown_keys(settings: Settings) -> dict[str, list[str]]:
+    """Each key that records name and nothing trusts, with those records' files."""
+    trusted = trusted_keys(settings)
+    found: dict[str, list[str]] = {}
+    for slug in folder_names(settings) if settings.engagements.is_dir() else ():
+        folder = Folder(settings, slug)
+        for name, data in chain(record_files(folder), call_record_files(folder)):
+            for key in keys_named(data):
+                if key not in trusted:
+                    found.setdefault(key, []).append(f"{slug}/hitl/{name}")
+    return found

@@ -9,23 +9,23 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 
-from gateway.core.calls.names import unit_of
 from gateway.core.check.judge import Judge
 from gateway.core.check.resume_plan import Plan, make_plan
 from gateway.core.check.verdict import Next, Verdict, VerdictStatus
-from gateway.core.errors import HitlError, NotFound, Problem
 from gateway.core.gate import changing
 from gateway.core.gate.state import Filed, GateState
 from gateway.core.gate.state_builder import Gates
 from gateway.core.manifest import COUNCIL, Layout, Manifest, read_manifest
+from gateway.core.request.key import file_key, unit_of
 from gateway.core.settings import Settings
-from gateway.core.text import file_key, humanize, listing, suggestion
-from gateway.core.yamldoc import MAX_BYTES, Document, parse_file
+from gateway.errors import HitlError, NotFound, Problem
 from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement.folder import CALLS, OWN, Folder, UnknownEngagement
 from gateway.store.engagement.records import Records
 from gateway.store.state import changing_marks
 from gateway.store.state.signing_keys import trusted_keys
+from gateway.text import humanize, listing, suggestion
+from gateway.yamldoc import MAX_BYTES, Document, parse_file
 
 _Reading = tuple[Document | None, Manifest | None, Problem | None]
 

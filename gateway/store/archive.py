@@ -14,7 +14,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, TypedDict
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.store.files import TEMP_PREFIX
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError, OSError)

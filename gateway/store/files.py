@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.store import atomic_swap
 
 TEMP_PREFIX = ".hitl-tmp-"

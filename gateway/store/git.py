@@ -6,7 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.store.files import TEMP_PREFIX, make_dirs
 
 

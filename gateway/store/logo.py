@@ -8,7 +8,7 @@ from base64 import b64encode
 from dataclasses import dataclass
 from pathlib import Path
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 
 MOST_BYTES = 500_000
 _STARTS = {

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.store.git import common_folder, work_tree_of
 from gateway.store.state.server_lock import last_served
 

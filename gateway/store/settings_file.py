@@ -10,14 +10,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Person, Settings, SettingsError, read_settings
 from gateway.core.settings.reader import with_less_access
-from gateway.core.yamldoc import Document, parse
+from gateway.errors import HitlError
 from gateway.store.project_location import FILE_NAME as FILE_NAME
 from gateway.store.project_location import projects_from, refuse_inside_engagement, refuse_other_worktree
 from gateway.store.state.departures import read_departures
 from gateway.store.state.secrets_file import read_secrets
+from gateway.yamldoc import Document, parse
 
 MAX_BYTES = 4 * 2**20
 

@@ -10,8 +10,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.store.engagement.identity import folder_identity
 from gateway.store.files import make_dirs, write_atomic
 from gateway.store.state.server_lock import last_served

@@ -10,10 +10,10 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from gateway.core.calls.names import unit_of
-from gateway.core.errors import HitlError
 from gateway.core.manifest.status_words import is_waiting
+from gateway.core.request.key import unit_of
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.saved_summaries import Saved, SavedSummaries
 from gateway.store.engagement.folder import Folder, Stamps

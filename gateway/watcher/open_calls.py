@@ -6,7 +6,7 @@ import os
 import time
 from contextlib import suppress
 
-from gateway.core.calls.names import KEY, PREFIX
+from gateway.core.request.key import KEY, PREFIX
 from gateway.store.engagement.calls import OPEN
 from gateway.store.engagement.folder import CALLS
 from gateway.store.engagement.hashes import mark_of

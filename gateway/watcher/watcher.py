@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 
-from gateway.core.calls.names import unit_of
+from gateway.core.request.key import unit_of
 from gateway.services.context import Gateway
 from gateway.services.monitoring.heartbeat import Heartbeat
 from gateway.services.monitoring.live_summaries import LiveSummaries

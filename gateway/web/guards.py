@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gateway.asgi import declares_more, limited
 from gateway.core import limits
-from gateway.core.conversation.attachments import LIMITS
+from gateway.core.answers.attachments import LIMITS
 from gateway.store.state.links import TOKEN_LENGTH
 from gateway.web.site import Site
 

@@ -7,7 +7,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
-from gateway.core.errors import NotFound
+from gateway.errors import NotFound
 from gateway.logs import log_event
 from gateway.services.monitoring import address_proof
 from gateway.web.site import Site

@@ -7,15 +7,15 @@ from datetime import datetime
 from functools import partial
 
 from gateway.core.audience.context import claim_without_notes
-from gateway.core.errors import Json
-from gateway.core.gate.policy import Policy
-from gateway.core.passkeys.audit import audit, signed_votes
-from gateway.core.passkeys.counting import Verifier
+from gateway.core.check.passkey_audit import audit, signed_votes
+from gateway.core.gate.passkey_counting import Verifier
+from gateway.core.policy import Policy
 from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus, Vote
 from gateway.core.record.proof import Proof
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
+from gateway.errors import Json
 from gateway.presentation.colors import readable
 from gateway.presentation.events_csv import signed_names
 from gateway.presentation.timeline import PLAIN, timeline

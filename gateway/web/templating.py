@@ -17,7 +17,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from gateway.core.settings.model import Brand
-from gateway.core.text import humanize, listing
 from gateway.core.times import stamp
 from gateway.documents.flags import in_words
 from gateway.documents.text import ASIDES
@@ -27,6 +26,7 @@ from gateway.presentation.hidden_characters import spelled_out, visible
 from gateway.services.documents.conversions import Conversions
 from gateway.services.documents.round_flags import round_flags
 from gateway.store.logo import logo_at
+from gateway.text import humanize, listing
 from gateway.web.compiled_templates import COMPILED
 from gateway.web.fragments import Fragment, Fragments
 

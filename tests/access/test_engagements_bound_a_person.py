@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Person
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.access.links import review_link
 from gateway.services.operator_replies import reply_as

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from gateway import Client
-from gateway.core.calls.names import name_of
-from gateway.core.errors import HitlError
 from gateway.core.gate.missing_events import opening
+from gateway.core.request.key import name_of
+from gateway.errors import HitlError
 from gateway.services import operate
 from tests.support.board_site import GATE as GATE_PAGE
 from tests.support.board_site import Board

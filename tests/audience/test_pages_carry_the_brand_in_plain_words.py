@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.presentation.colors import contrast, readable
 from gateway.services import operate
 from tests.audience.kit import CLIENT, NOTED, exported, prose, revise, start

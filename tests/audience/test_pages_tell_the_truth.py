@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from gateway.core.conversation.attachments import Upload
+from gateway.core.answers.attachments import Upload
 from tests.audience.kit import CLIENT, NOTED, STAGED, exported, prose, revise, start
 from tests.delivery.kit import DANA, LEE
 from tests.support.board_site import GATE, Board

@@ -12,9 +12,9 @@ import yaml
 from gateway.core.record.chain import append
 from gateway.core.record.events import Draft, Opened
 from gateway.core.record.signing import Signer
-from gateway.core.yamldoc import emit
 from gateway.services.audit.verify import verify
 from gateway.store.state import signing_keys
+from gateway.yamldoc import emit
 from tests.support.proof_kit import GATE, RECORD, approved, hitl, key_of, with_every_event
 
 KINDS = (

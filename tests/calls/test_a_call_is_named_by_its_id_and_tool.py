@@ -1,7 +1,7 @@
 import pytest
 
-from gateway.core.calls.names import name_of
-from gateway.core.errors import HitlError
+from gateway.core.request.key import name_of
+from gateway.errors import HitlError
 from gateway.services import operate
 from tests.support.proof_kit import hitl
 

@@ -7,8 +7,8 @@ from functools import partial
 import pytest
 
 from gateway import Client
-from gateway.core.calls.names import name_of
-from gateway.core.conversation.judging import QUESTION, RETRACT
+from gateway.core.answers.conversation import QUESTION, RETRACT
+from gateway.core.request.key import name_of
 from gateway.services import operate
 from tests.support.proof_kit import GATE, approved, hitl
 from tests.support.world import PEOPLE

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from gateway import GatewayError
-from gateway.core.calls.names import name_of
-from gateway.core.errors import HitlError
+from gateway.core.request.key import name_of
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.reconcile import reconcile
 from tests.calls.conftest import ARGS, Shop

@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from gateway import GatewayError
-from gateway.core.calls.arguments import canonical_arguments, read_exactly
-from gateway.core.calls.names import name_of
+from gateway.core.request.arguments import canonical_arguments, read_exactly
+from gateway.core.request.key import name_of
 
 
 @pytest.mark.parametrize(

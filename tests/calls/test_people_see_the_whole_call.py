@@ -4,8 +4,8 @@ import re
 import pytest
 
 from gateway import Client
-from gateway.core.calls.call import Call
-from gateway.core.calls.names import name_of
+from gateway.core.request.call import Call
+from gateway.core.request.key import name_of
 from gateway.presentation.call_arguments import argument_lines
 from gateway.services.access import links
 from notifiers import wording

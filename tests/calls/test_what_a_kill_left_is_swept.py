@@ -1,5 +1,5 @@
 from gateway.core.calls.asking import Asking
-from gateway.core.calls.call import Call
+from gateway.core.request.call import Call
 from gateway.services.calls.permits import permit
 from gateway.services.reconcile import reconcile
 from gateway.store.files import TEMP_PREFIX

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.orchestrator.orchestrate import resume
 from tests.support.world import PEOPLE, World

@@ -6,13 +6,12 @@ from dataclasses import replace
 import pytest
 
 from gateway import Client, GatewayError
-from gateway.core.check.verdict import echoed
-from gateway.core.gate.policy import Stage, Tally
-from gateway.core.gate.seats import seats
-from gateway.core.record.chain import append
+from gateway.core.audience.seats import seats
+from gateway.core.policy import Stage, Tally
+from gateway.core.record.chain import append, echoed
 from gateway.core.record.events import Act, Adopted, Draft, Ended, Opened, RoundStatus
-from gateway.core.yamldoc import emit
 from gateway.store.state.signing_keys import signer
+from gateway.yamldoc import emit
 from tests.support.forgery import resign
 from tests.support.proof_kit import GATE, RECORD, approved, hitl
 from tests.support.world import PEOPLE

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from gateway import Client, GatewayError
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.audit.adopt import adopt
 from tests.support.mishaps import back_up, cloned, restore_on_a_new_machine

@@ -6,7 +6,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.core.check.repair import meant_halt
+from gateway.core.edits.repair import meant_halt
 from gateway.services.orchestrator.orchestrate import resume
 from gateway.services.orchestrator.repair import repair
 from tests.support.world import FILES, MANIFESTS, World

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from gateway.core.manifest.halt_edits import Ask
+from gateway.core.request.ask import Ask
 from gateway.services.operate import dismiss
 from gateway.services.orchestrator.orchestrate import request, resume
 from tests.support.world import FILES

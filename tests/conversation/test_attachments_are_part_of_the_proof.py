@@ -5,7 +5,7 @@ import pytest
 
 from gateway import Client
 from gateway.core import limits
-from gateway.core.conversation.attachments import plain_name
+from gateway.core.answers.attachments import plain_name
 from tests.support.proof_kit import GATE, hitl
 from tests.support.review_site import Inputs, words
 

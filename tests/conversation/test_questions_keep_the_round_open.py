@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from gateway.core import limits
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services.orchestrator.replies import reply
 from tests.support.proof_kit import GATE, hitl
 

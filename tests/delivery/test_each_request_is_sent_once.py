@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.store.state.ledger import SCHEMA
 from notifiers.base import Receipt

@@ -1,8 +1,8 @@
 import pytest
 
-from gateway.core.errors import HitlError
 from gateway.demo.lan import interfaces, lan_address
 from gateway.demo.sample import Sample
+from gateway.errors import HitlError
 
 
 def design(comment):

@@ -1,14 +1,14 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.core.diff import compare
-from gateway.core.diff.align import Budget
-from gateway.core.diff.documents.pages import page_changes
-from gateway.core.diff.documents.passages import block_changes
-from gateway.core.diff.documents.sheets import sheet_changes
-from gateway.core.diff.documents.slides import slide_changes
-from gateway.core.diff.grids import compare_tables
-from gateway.core.diff.patch import read_patch
+from gateway.documents.compare import compare
+from gateway.documents.compare.align import Budget
+from gateway.documents.compare.documents.pages import page_changes
+from gateway.documents.compare.documents.passages import block_changes
+from gateway.documents.compare.documents.sheets import sheet_changes
+from gateway.documents.compare.documents.slides import slide_changes
+from gateway.documents.compare.grids import compare_tables
+from gateway.documents.compare.patch import read_patch
 from gateway.documents.model import Aside, Cell, Paragraph, Picture, Run, Sheet, SheetCell, Slide, Table
 from tests.support.document_text import read
 from tests.support.revised_documents import SENTENCES, flowing_pdf, scan

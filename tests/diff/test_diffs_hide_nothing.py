@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.core.diff import Fold, Row, compare
-from gateway.core.diff.align import Budget, align
+from gateway.documents.compare import Fold, Row, compare
+from gateway.documents.compare.align import Budget, align
 
 
 def marked(diff, kind):

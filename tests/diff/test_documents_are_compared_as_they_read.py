@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.core.diff import compare
-from gateway.core.diff.grids import compare_tables
+from gateway.documents.compare import compare
+from gateway.documents.compare.grids import compare_tables
 
 TABLE = "| Stage | Weeks |\n| --- | ---: |\n| Build | 6 |\n| Pilot | 3 |\n| **Total** | **9** |\n"
 _SIGNS = {"same": "{}", "added": "[+{}]", "removed": "[-{}]"}

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from gateway.core import policy
 from gateway.core.audience.rounds import is_draft, of_own_stage, was_put_to
-from gateway.core.gate import policy
-from gateway.core.gate.policy import Policy, Stage, can_be_met
-from gateway.core.gate.seats import Seat, seats, stand_in
-from gateway.core.gate.waits import turns
+from gateway.core.audience.seats import Seat, seats, stand_in
+from gateway.core.audience.waits import turns
+from gateway.core.policy import Policy, Stage, can_be_met
 from gateway.core.record.events import (
     Act,
     Escalated,

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from gateway.core.check.own_request import Own
-from gateway.core.manifest.halt_edits import Ask
+from gateway.core.request.ask import Ask
 from gateway.presentation.check_text import brief
 from gateway.services.access.links import issue
 from gateway.services.orchestrator.check import check

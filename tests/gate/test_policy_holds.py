@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from gateway.core.errors import HitlError
-from gateway.core.gate.seats import seats
+from gateway.core.audience.seats import seats
 from gateway.core.record.events import Note
+from gateway.errors import HitlError
 from gateway.services import operate
 from tests.support.world import PEOPLE
 

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from gateway.core.errors import HitlError
-from gateway.core.manifest.halt_edits import Ask
+from gateway.core.request.ask import Ask
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.orchestrator.orchestrate import request, resume
 

@@ -7,7 +7,7 @@ import pytest
 
 from e2e.support.harness import until
 from gateway.core import limits
-from gateway.core.calls.arguments import canonical_arguments
+from gateway.core.request.arguments import canonical_arguments
 from gateway.integrations.tool_calls.command_files import named_files, with_files
 
 SCRIPT = "#!/bin/sh\necho approved\n"

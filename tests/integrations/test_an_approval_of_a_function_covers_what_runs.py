@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from e2e.support.integrations import run
 from gateway import GatewayError, Pending, Refused, gated
-from gateway.core.calls.arguments import canonical_text
+from gateway.core.request.arguments import canonical_text
 from gateway.integrations.tool_calls.arguments import as_json
 from tests.support.world import PEOPLE
 

@@ -1,8 +1,8 @@
 import pytest
 
 from gateway import Client
-from gateway.core.errors import HitlError
-from gateway.core.manifest.halt_edits import Ask
+from gateway.core.request.ask import Ask
+from gateway.errors import HitlError
 from gateway.presentation.check_text import brief
 from gateway.services.orchestrator.orchestrate import request, resume
 from tests.support.world import SETTINGS

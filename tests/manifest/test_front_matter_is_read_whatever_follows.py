@@ -1,7 +1,7 @@
 import pytest
 
-from gateway.core.errors import HitlError
-from gateway.core.yamldoc import parse_file, to_data
+from gateway.errors import HitlError
+from gateway.yamldoc import parse_file, to_data
 
 
 def test_nul_bytes_after_the_front_matter_do_not_change_its_encoding():

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services.audit.adopt import adopt
 from gateway.services.operate import dismiss
 from gateway.services.orchestrator.orchestrate import resume

@@ -2,7 +2,7 @@ import codecs
 
 import pytest
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services.orchestrator.orchestrate import resume
 from tests.support.world import MANIFESTS, SETTINGS
 

@@ -1,9 +1,9 @@
 import pytest
 
-from gateway.core.errors import HitlError
-from gateway.core.manifest.halt_edits import Ask
-from gateway.core.yamldoc import Set, parse_file, splice
+from gateway.core.request.ask import Ask
+from gateway.errors import HitlError
 from gateway.services.orchestrator.orchestrate import request, resume
+from gateway.yamldoc import Set, parse_file, splice
 from tests.support.world import SETTINGS
 
 FLAG_LAYOUTS = [

@@ -7,7 +7,7 @@ from gateway.cli.options import load
 from gateway.core.manifest import read_manifest
 from gateway.core.settings import reader
 from gateway.core.settings.people import PERSON_KEYS, POLICY_KEYS
-from gateway.core.yamldoc import parse
+from gateway.yamldoc import parse
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]

@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 
 from gateway import Client
-from gateway.core.calls.names import name_of
 from gateway.core.record.events import Note
+from gateway.core.request.key import name_of
 from gateway.services import operate
 from tests.delivery.kit import DANA, GATE, LEE, SAM
 from tests.support.proof_kit import hitl

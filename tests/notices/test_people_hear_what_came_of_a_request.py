@@ -1,6 +1,6 @@
 import pytest
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services import operate
 from tests.delivery.kit import DANA, LEE, SAM, SMALL
 from tests.standins.server import code_in, link_in

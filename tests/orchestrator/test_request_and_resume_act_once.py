@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gateway.core.errors import HitlError
-from gateway.core.manifest.halt_edits import Ask
+from gateway.core.request.ask import Ask
+from gateway.errors import HitlError
 from gateway.services.orchestrator.orchestrate import request, resume, wait
 from gateway.store.files import write_atomic
 from tests.support.world import MANIFESTS, SETTINGS, Project

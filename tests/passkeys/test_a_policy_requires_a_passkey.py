@@ -9,7 +9,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.audit.adopt import adopt
 from gateway.services.doctor.passkeys import check_passkeys

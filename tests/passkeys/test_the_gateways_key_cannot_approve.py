@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from gateway.core.calls.call import Call
 from gateway.core.record.chain import Record
 from gateway.core.record.event_json import read_event
+from gateway.core.request.call import Call
 from gateway.core.request.model import Request
 from gateway.services.orchestrator.orchestrate import resume
 from tests.support.forgery import resign

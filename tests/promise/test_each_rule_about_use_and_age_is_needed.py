@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from gateway import Client, GatewayError
-from gateway.core.calls.names import name_of
-from gateway.core.errors import HitlError
+from gateway.core.request.key import name_of
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.audit.adopt import adopt
 from gateway.services.orchestrator.orchestrate import resume

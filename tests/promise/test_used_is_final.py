@@ -6,8 +6,8 @@ import pytest
 
 from gateway import Client, GatewayError
 from gateway.cli.options import load
-from gateway.core.calls.names import name_of
-from gateway.core.errors import HitlError
+from gateway.core.request.key import name_of
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.reconcile import reconcile
 from gateway.services.watching import start_watching

@@ -1,8 +1,8 @@
 """An append reuses what was derived from earlier rounds, and must give what reading the whole record gives."""
 
 from gateway.core.record.chain import read_record
-from gateway.core.yamldoc import emit
 from gateway.store.state.signing_keys import trusted_keys
+from gateway.yamldoc import emit
 
 
 def test_it_equals_the_record_read_afresh(world):

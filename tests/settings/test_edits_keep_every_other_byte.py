@@ -1,9 +1,9 @@
 import pytest
 
 from gateway.cli.options import source
-from gateway.core.errors import HitlError
-from gateway.core.yamldoc import Set
+from gateway.errors import HitlError
 from gateway.services.settings_edits import additions, edit_settings, spelled
+from gateway.yamldoc import Set
 
 TEXT = b"# Ours\r\nPeople:\r\n    sam: {name: Sam,   operator: yes}   # sample\r\ngroups: {leads: sam}\r\n"
 

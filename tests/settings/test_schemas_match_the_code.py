@@ -9,18 +9,18 @@ from jsonschema import Draft202012Validator
 import gateway
 import notifiers
 from gateway import Client
-from gateway.core.errors import HitlError
-from gateway.core.gate.policy import DIRECT_CHANNELS
 from gateway.core.manifest.layout import PHASE_KEYS, TOP_KEYS
+from gateway.core.policy import DIRECT_CHANNELS
 from gateway.core.record.events import Note
 from gateway.core.record.rounds import Round
 from gateway.core.request import field_reader, fields
 from gateway.core.settings import people, reader
-from gateway.core.yamldoc import parse, to_data
 from gateway.demo.project import prepare
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.orchestrator.orchestrate import resume
 from gateway.services.settings_schema import settings_schema
+from gateway.yamldoc import parse, to_data
 from tests.support.proof_kit import converse, postpone
 from tests.support.world import MANIFESTS, PEOPLE, WITH_CLI
 

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 
 from gateway.cli.options import load
-from gateway.core.calls.names import name_of
-from gateway.core.errors import HitlError
+from gateway.core.request.key import name_of
+from gateway.errors import HitlError
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.setup.pairing import pair
 from gateway.store.state import pairings

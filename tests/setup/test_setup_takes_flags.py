@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from gateway.cli.options import load
-from gateway.core.calls.names import name_of
+from gateway.core.request.key import name_of
 from gateway.services.access.links import review_link
 from gateway.services.setup import state_folder
 from gateway.store.state.server_lock import hold_server_lock, note_address

@@ -3,8 +3,8 @@
 import shutil
 
 from gateway.core.request.model import canonical, hash_of
-from gateway.core.yamldoc import emit
 from gateway.store.state.signing_keys import signer
+from gateway.yamldoc import emit
 
 
 def resign(world, change, *, slug="acme", gate="design-signoff", **header):

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from unittest import mock
 
 from gateway.cli import main
-from gateway.core.conversation.attachments import Upload
+from gateway.core.answers.attachments import Upload
 from gateway.core.gate.missing_events import about
 from gateway.core.record.events import Note, Postponed
 from gateway.services import operate

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from gateway.cli.options import source
-from gateway.core.gate.voting import Answer
+from gateway.core.answers.voting import Answer
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
 from gateway.services.orchestrator.check import check

@@ -2,7 +2,7 @@
 
 import copy
 
-from gateway.core.yamldoc import Append, Remove, Set
+from gateway.yamldoc import Append, Remove, Set
 
 BEGIN, END = "\ue000", "\ue001"
 SCALARS = [

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from gateway import Client
-from gateway.core.calls.names import name_of
+from gateway.core.request.key import name_of
 from gateway.services.audit.forget import forget
 from gateway.services.monitoring import saved_summaries
 from gateway.store.files import TEMP_PREFIX

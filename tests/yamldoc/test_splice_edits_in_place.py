@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from gateway.core.yamldoc import Append, Remove, Set, SpliceError, parse, splice
+from gateway.yamldoc import Append, Remove, Set, SpliceError, parse, splice
 
 MANIFESTS = Path(__file__).parents[1] / "manifests"
 NEW = Set(("h", "g", "s"), "ok")

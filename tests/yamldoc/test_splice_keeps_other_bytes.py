@@ -4,7 +4,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.core.yamldoc import parse, splice, to_data
+from gateway.yamldoc import parse, splice, to_data
 from tests.support.yaml_layouts import BEGIN, END, Writer, random_edits, saved
 
 seeded = settings(derandomize=True, deadline=None, max_examples=400, database=None)

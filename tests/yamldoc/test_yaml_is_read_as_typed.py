@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.core.yamldoc import YamlError, emit, parse, to_data
+from gateway.yamldoc import YamlError, emit, parse, to_data
 
 MANIFESTS = Path(__file__).parents[1] / "manifests"
 SAMPLE = "# 顧客\nclient: Zoë 😀\nphases:\n  design:\n    summary: |-\n      one\n      two\n    status: done\n"

@@ -10,11 +10,11 @@ from e2e.bench.figures import Figure, against
 from e2e.bench.fleet import Fleet
 from gateway import Client
 from gateway.core.calls.asking import Asking
-from gateway.core.calls.call import Call
-from gateway.core.calls.names import key_of
 from gateway.core.delivery.effects import Effect
 from gateway.core.record.chain import append
 from gateway.core.record.events import Draft, Opened
+from gateway.core.request.call import Call
+from gateway.core.request.key import key_of
 from gateway.services.access.links import review_link
 from gateway.store.state.ledger import Ledger
 

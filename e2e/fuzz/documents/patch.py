@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from gateway.core.diff.lines import lines_of
-from gateway.core.diff.patch import read_patch
+from gateway.documents.compare.lines import lines_of
+from gateway.documents.compare.patch import read_patch
 
 SIGNS = {"same": " ", "added": "+", "removed": "-", "aside": ""}
 

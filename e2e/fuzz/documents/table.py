@@ -1,6 +1,6 @@
 """Any two files read as tables or as nothing, and tables that differ are marked."""
 
-from gateway.core.diff.grids import compare_tables
+from gateway.documents.compare.grids import compare_tables
 from gateway.documents.encoding import decode
 from gateway.web.artifacts.tables import read_table
 

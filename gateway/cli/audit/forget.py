@@ -10,7 +10,7 @@ import typer
 
 from gateway.cli.options import Config, FolderOption, Operator, Slug, load_existing, say
 from gateway.cli.prompts import confirm, is_interactive
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.presentation.wording import plural
 from gateway.services.audit import bundle
 from gateway.services.audit import forget as service

@@ -7,14 +7,14 @@ from typing import Annotated
 import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, Operator, load, print_json, say
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
-from gateway.core.text import clean
+from gateway.errors import HitlError
 from gateway.services.audit import trusted_keys as service
 from gateway.services.context import real_time
 from gateway.services.operate import operator
-from gateway.services.signing import replace_lost_key
+from gateway.services.signing import replace_lost_key, unknown_keys
 from gateway.store.state import signing_keys as store
+from gateway.text import clean
 
 keys = typer.Typer(no_args_is_help=True, help="Show, rotate and trust signing keys.")
 
@@ -29,7 +29,7 @@ def _in_use(settings: Settings) -> str | None:
 def show(as_json: AsJson = False, config: Config = None, folder: FolderOption = None) -> None:
     """List the public keys: the one in use, the others that are trusted, and unknown ones that records name."""
     settings = load(config, folder)
-    current, unknown = _in_use(settings), service.unknown_keys(settings)
+    current, unknown = _in_use(settings), unknown_keys(settings)
     trusted = [*dict.fromkeys((*reversed(store.own_keys(settings.state_dir)), *settings.trusted_keys))]
     unlisted = [key for key in trusted if key not in settings.trusted_keys]
     if as_json:

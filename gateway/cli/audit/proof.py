@@ -14,12 +14,12 @@ import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, complain, load, print_json, say, source
 from gateway.core.calls.wording import CallWording
+from gateway.core.check.passkey_audit import SignedVote, audit
 from gateway.core.check.verdict import Next
-from gateway.core.errors import HitlError, Problem
-from gateway.core.passkeys.audit import SignedVote, audit
 from gateway.core.record.proof import Proof
 from gateway.core.record.signing import is_public_key
 from gateway.core.settings import Settings
+from gateway.errors import HitlError, Problem
 from gateway.presentation.wording import plural
 from gateway.services.audit import bundle
 from gateway.services.audit import verify as service

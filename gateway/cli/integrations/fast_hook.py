@@ -51,7 +51,7 @@ def _answer(args: list[str]) -> tuple[str, str] | None:
     from pathlib import Path
 
     from gateway.cli.connection import connect
-    from gateway.core.calls.arguments import read_exactly
+    from gateway.core.request.arguments import read_exactly
     from gateway.integrations.claude_code.gated_call import answer
     from gateway.store.user_state import user_state
 

@@ -17,7 +17,7 @@ from gateway.cli.commands import build
 from gateway.cli.connection import connect, one_place
 from gateway.cli.integrations.mcp import GET_EXTRA
 from gateway.cli.options import AsJson, Config, FolderOption, Url, load, load_existing, print_json, say
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.integrations.claude_code import patterns
 from gateway.store.engagement.names import engagement_around, is_slug
 

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from gateway.cli.connection import connect
 from gateway.cli.loading import loading
 from gateway.cli.options import Config, FolderOption, Url
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from notifiers import how_to_get
 
 GET_EXTRA = f"It needs the `mcp` extra. {how_to_get('mcp')}"

@@ -15,9 +15,9 @@ from gateway.cli.orchestrator.check import Attempt, Digest, own_request
 from gateway.cli.orchestrator.orchestrate import ExpireAfter, Refs, RequestedBy, duration_of, refs_of
 from gateway.core import limits
 from gateway.core.calls.asking import Asking
-from gateway.core.calls.call import Call, checked_id
-from gateway.core.calls.names import name_of
-from gateway.core.errors import HitlError
+from gateway.core.request.call import Call, checked_id
+from gateway.core.request.key import name_of
+from gateway.errors import HitlError
 from gateway.presentation.check_text import brief, brief_call
 from gateway.services.calls import permits
 from gateway.services.orchestrator import cancel as cancelling

@@ -12,7 +12,7 @@ from gateway.cli.connection import report_from
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, Url
 from gateway.cli.orchestrator.fast_check import finish, run_check
 from gateway.core.check.own_request import Own
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 
 OneGate = Annotated[str | None, typer.Option("--gate", metavar="ID", help="Judge this gate alone.")]
 Attempt = Annotated[str | None, typer.Option(metavar="ID", help="Hear only of the request with this attempt.")]

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, load, print_json, say
-from gateway.core.text import listing
 from gateway.services.orchestrator import explain as service
+from gateway.text import listing
 
 
 def explain(

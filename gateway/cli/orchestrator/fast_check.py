@@ -11,7 +11,7 @@ from typing import NoReturn
 
 from gateway.cli.console import discard_output, load, print_json, say
 from gateway.core.check.own_request import Own
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.presentation.check_text import brief
 from gateway.services.orchestrator import check as service
 

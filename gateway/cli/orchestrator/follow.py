@@ -17,8 +17,8 @@ import typer
 
 from gateway.cli.connection import connect, explained, one_place, token
 from gateway.cli.options import Config, FolderOption, Url, complain, load_existing
-from gateway.core.errors import HitlError
 from gateway.core.times import stamp
+from gateway.errors import HitlError
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError
 from gateway.integrations.follow.command import Command

@@ -13,13 +13,13 @@ from gateway.cli.connection import report_from
 from gateway.cli.options import AsJson, Config, FolderOption, GateId, Slug, Url, complain, load, print_json, say
 from gateway.cli.orchestrator.check import Attempt, Digest, OneGate, own_request
 from gateway.cli.orchestrator.fast_check import finish
-from gateway.core.errors import HitlError, Json
-from gateway.core.manifest.halt_edits import Ask
+from gateway.core.request.ask import Ask
 from gateway.core.times import duration_text, parse_duration
-from gateway.core.yamldoc import parse, to_data
+from gateway.errors import HitlError, Json
 from gateway.services.orchestrator import orchestrate as service
 from gateway.services.orchestrator.check import Report
 from gateway.services.orchestrator.git_diff import make_patch, patch_path
+from gateway.yamldoc import parse, to_data
 
 Refs = Annotated[list[str] | None, typer.Option("--ref", metavar="NAME=VALUE", help="An id of yours to carry along.")]
 RequestedBy = Annotated[str | None, typer.Option(metavar="PERSON", help="Who asks; they cannot approve.")]

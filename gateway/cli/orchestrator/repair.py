@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, load, print_json, say
-from gateway.core.errors import Problem
+from gateway.errors import Problem
 from gateway.services.orchestrator import repair as service
 
 

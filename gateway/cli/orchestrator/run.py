@@ -18,8 +18,8 @@ from gateway.cli.options import AsJson, Config, FolderOption, Slug, Url
 from gateway.cli.orchestrator.calls import show
 from gateway.cli.orchestrator.orchestrate import ExpireAfter, Refs, RequestedBy, Timeout, duration_of, limit_of, refs_of
 from gateway.core.calls.commands import TOOL
-from gateway.core.calls.outcome import MISMATCH
-from gateway.core.errors import HitlError
+from gateway.core.check.call_outcome import MISMATCH
+from gateway.errors import HitlError
 from gateway.integrations.tool_calls.command_files import named_files, with_files
 from gateway.integrations.tool_calls.earlier_calls import permit_if_recorded
 from gateway.integrations.tool_calls.waiting import Waiting

@@ -15,10 +15,10 @@ from rich.cells import cell_len
 from gateway.cli.connection import connect, explained
 from gateway.cli.options import AsJson, Config, FolderOption, Url, load, print_json, say
 from gateway.core.check.verdict import VerdictStatus
-from gateway.core.text import clean
 from gateway.core.times import span
 from gateway.presentation.escaping import csv_text, markdown_text
 from gateway.services.monitoring.summary import summaries
+from gateway.text import clean
 
 _Summary = Mapping[str, Any]
 """An engagement in the JSON of the roll-up."""

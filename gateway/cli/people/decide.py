@@ -8,24 +8,25 @@ from typing import Annotated
 import typer
 
 from gateway.cli.options import Config, FolderOption, GateId, Slug, load, say
+from gateway.core.answers.changing import NO_APPROVAL
+from gateway.core.answers.voting import why_not
+from gateway.core.audience.seats import seats
 from gateway.core.calls.wording import CallWording
-from gateway.core.errors import HitlError, NotFound
 from gateway.core.gate.changing import outdated_round
-from gateway.core.gate.changing_answers import NO_APPROVAL
-from gateway.core.gate.seats import seats
+from gateway.core.gate.outcome_words import outcome_words
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import outcome_words, why_not
 from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person, Settings
-from gateway.core.text import listing, suggestion
+from gateway.errors import HitlError, NotFound
 from gateway.services import decide as service
 from gateway.services.context import Gateway
 from gateway.services.operate import require_allowed, require_covers
 from gateway.services.reading import gate_or_call
 from gateway.services.reconcile import changed
 from gateway.store.state.notices import mark_untold
+from gateway.text import listing, suggestion
 
 
 def decide(

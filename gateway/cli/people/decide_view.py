@@ -9,13 +9,12 @@ from functools import partial
 
 from gateway.core.audience.context import context_for
 from gateway.core.audience.rounds import readable_votes, was_put_to
-from gateway.core.diff import Diff, Fold, Row, compare
-from gateway.core.gate.voting import outcome_words
+from gateway.core.gate.outcome_words import outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import Artifact
 from gateway.core.settings import Person
-from gateway.core.text import humanize
+from gateway.documents.compare import Diff, Fold, Row, compare
 from gateway.documents.encoding import decode
 from gateway.presentation.call_arguments import argument_lines
 from gateway.presentation.hidden_characters import spelled_out
@@ -23,6 +22,7 @@ from gateway.presentation.wording import exact, plural, size
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import object_path, open_stored
+from gateway.text import humanize
 from gateway.web.artifacts import File, Presenter
 from gateway.web.artifacts.formats import media_type
 

@@ -21,9 +21,9 @@ from gateway.cli.options import (
     print_json,
     say,
 )
-from gateway.core.errors import HitlError
 from gateway.core.record.chain import Record
 from gateway.core.settings import Person
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.context import Gateway
 from gateway.services.reading import gate_or_call

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from gateway.cli.options import Config, StateDir, say, source
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services.context import real_time
 from gateway.services.setup.first_settings import write_first_settings
 from gateway.services.setup.people import one_line

@@ -17,8 +17,8 @@ from gateway.core.settings import Person, Settings
 from gateway.core.settings.model import CONSOLE
 from gateway.core.settings.reader import parse_listen, parse_url
 from gateway.services.access.links import signin_url
-from gateway.services.access.sending import send_signin
 from gateway.services.context import Gateway
+from gateway.services.delivery.sending_links import send_signin
 from gateway.services.operate import operator
 from gateway.store.state.server_lock import running_at
 

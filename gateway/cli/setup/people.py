@@ -9,13 +9,13 @@ from typing import Annotated
 import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, print_json, say, source
-from gateway.core.errors import HitlError
 from gateway.core.settings import Person, Settings
 from gateway.core.settings.authority import shown_address
-from gateway.core.text import listing
 from gateway.core.times import parse_duration, span
+from gateway.errors import HitlError
 from gateway.services.setup import pairing
 from gateway.services.setup.people import Entry, remove_person, save_person, strictest
+from gateway.text import listing
 
 people = typer.Typer(no_args_is_help=True, help="Add, list and remove the people in the settings.")
 Id = Annotated[str, typer.Argument(metavar="ID", help="A short name for the settings, such as dana.")]

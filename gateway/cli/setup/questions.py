@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from gateway.cli import prompts
 from gateway.cli.options import say
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from gateway.cli.options import AsJson, Config, print_json, say, source
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services.setup.secrets import keep_exported_secrets, plain_variables
 from gateway.services.setup.service import Manager, Service, Systemd, service_for
 from gateway.store.state.server_lock import running_at

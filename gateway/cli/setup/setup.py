@@ -21,8 +21,8 @@ from gateway.cli.setup.people import pairs_of
 from gateway.cli.setup.questions import Questions
 from gateway.cli.setup.service import install as install_service
 from gateway.cli.setup.steps import Steps, channel_named, report, url_typed
-from gateway.core.errors import HitlError
 from gateway.core.settings.model import CONSOLE
+from gateway.errors import HitlError
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.doctor.address import check_address
 from gateway.services.doctor.channels import send_tests

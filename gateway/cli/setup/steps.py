@@ -12,13 +12,11 @@ from gateway.cli import prompts
 from gateway.cli.options import say
 from gateway.cli.setup.people import paired
 from gateway.cli.setup.questions import Questions
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.core.settings.authority import shown_address
 from gateway.core.settings.model import CONSOLE
 from gateway.core.settings.reader import parse_url
-from gateway.core.text import keyword, listing, suggestion
-from gateway.core.yamldoc import Remove, Set
+from gateway.errors import HitlError
 from gateway.services.audit.trusted_keys import trust
 from gateway.services.channel_names import ChannelNames
 from gateway.services.context import real_time
@@ -33,6 +31,8 @@ from gateway.store.git import work_tree_of
 from gateway.store.settings_file import SettingsSource, login_name
 from gateway.store.state import signing_keys
 from gateway.store.state.server_lock import running_at
+from gateway.text import keyword, listing, suggestion
+from gateway.yamldoc import Remove, Set
 from notifiers.pairing import Pairs
 
 NO_URL = "none"

@@ -11,9 +11,9 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 
 from gateway.cli.options import say
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.core.settings.model import CONSOLE
+from gateway.errors import HitlError
 from gateway.integrations.client import Client
 from gateway.services.access.links import review_link, url_of
 from gateway.services.context import Gateway

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from gateway.core import limits
-from gateway.core.errors import Json
 from gateway.core.manifest import Gate, Layout, Manifest, State
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import Context, PipelinePhase, veiled
 from gateway.core.settings import Settings
-from gateway.core.text import keyword
+from gateway.errors import Json
+from gateway.text import keyword
 
 
 def with_notes(context: Context, gate: Gate, manifest: Manifest) -> Context:

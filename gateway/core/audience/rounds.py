@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
-from gateway.core.gate.policy import Tally
-from gateway.core.gate.waits import turning_points
+from gateway.core.audience.waits import turning_points
+from gateway.core.policy import Tally
 from gateway.core.record.events import PolicyChanged, Vote
 from gateway.core.record.rounds import Round, replay
 from gateway.core.settings import Settings

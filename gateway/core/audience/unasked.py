@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
-from gateway.core.gate.escalation import brought_in
-from gateway.core.gate.policy import Policy, Tally, can_be_met
-from gateway.core.gate.seats import seats, stand_in
+from gateway.core.audience.escalation import brought_in
+from gateway.core.audience.seats import seats, stand_in
+from gateway.core.policy import Policy, Tally, can_be_met
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 

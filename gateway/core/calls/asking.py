@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gateway.core import limits
-from gateway.core.calls.arguments import BadCall
-from gateway.core.calls.call import Call
 from gateway.core.manifest import Details, Gate, Layout, Manifest, Place, State
+from gateway.core.request.arguments import BadCall
+from gateway.core.request.call import Call
 from gateway.core.request.model import Request
-from gateway.core.text import clean
 from gateway.core.times import parse_duration
+from gateway.text import clean
 
 FORMAT = "hitl-call/1"
 MAX_BYTES = 4 * 2**20

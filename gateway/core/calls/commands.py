@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from gateway.core.calls.arguments import canonical_text, read_exactly
-from gateway.core.calls.call import Call
+from gateway.core.request.arguments import canonical_text, read_exactly
+from gateway.core.request.call import Call
 
 TOOL = "shell"
 FILES = "files"

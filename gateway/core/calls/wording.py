@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from gateway.core.calls.call import Call
-from gateway.core.calls.names import KEY, PREFIX
-from gateway.core.errors import Problem
+from gateway.core.request.call import Call
+from gateway.core.request.key import KEY, PREFIX
+from gateway.errors import Problem
 
 _AS_A_GATE = re.compile(f"([Gg])ate `({re.escape(PREFIX)}{KEY.pattern})`")
 

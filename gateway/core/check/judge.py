@@ -7,22 +7,23 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
-from gateway.core.calls.final import has_run, known_rounds, outcome_without_record
 from gateway.core.check.moved_inputs import MovedInputs, as_listed_for, hash_now
 from gateway.core.check.unread import unasked
-from gateway.core.check.verdict import Next, Verdict, VerdictStatus, echoed
-from gateway.core.errors import Problem
+from gateway.core.check.verdict import Next, Verdict, VerdictStatus
+from gateway.core.gate.final_calls import has_run, known_rounds, outcome_without_record
 from gateway.core.gate.inputs import StoredInputs
 from gateway.core.gate.max_age import lapses_at
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import COUNCIL, Manifest, State
 from gateway.core.manifest.left_out import left_out
+from gateway.core.record.chain import echoed
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.request.artifacts import Files
 from gateway.core.request.litter import recorded_litter
 from gateway.core.request.model import Artifact
-from gateway.core.text import listing
+from gateway.errors import Problem
+from gateway.text import listing
 
 _ASK_AGAIN = "Ask again with `hitl request`."
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from gateway.core.check.verdict import Verdict, VerdictStatus
-from gateway.core.errors import HitlError, Problem
 from gateway.core.gate.state import GateState
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import Request
+from gateway.errors import HitlError, Problem
 
 if TYPE_CHECKING:
-    from gateway.core.manifest.halt_edits import Ask
+    from gateway.core.request.ask import Ask
 
 DIGEST = r"^(sha256:)?[0-9a-fA-F]{64}$"
 

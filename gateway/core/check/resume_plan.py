@@ -10,13 +10,13 @@ from typing import Literal
 
 from gateway.core.check.unread import unread_halts
 from gateway.core.check.verdict import Next, Verdict, VerdictStatus
-from gateway.core.errors import Problem
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import Manifest, Phase, State
 from gateway.core.record.events import RoundStatus
 from gateway.core.request.artifacts import Files
 from gateway.core.request.model import Artifact, veiled
-from gateway.core.text import listing
+from gateway.errors import Problem
+from gateway.text import listing
 
 PhaseState = Literal["reusable", "stale", "blocked", "running", "waiting", "queued", "failed", "indeterminate"]
 

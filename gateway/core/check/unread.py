@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from gateway.core.errors import Problem
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import Manifest, State
 from gateway.core.manifest.model import StrayHalt
 from gateway.core.record.events import RoundStatus
-from gateway.core.text import keyword
+from gateway.errors import Problem
+from gateway.text import keyword
 
 _MOST = 20
 

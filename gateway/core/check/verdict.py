@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import assert_never
 
-from gateway.core.errors import Problem
-from gateway.core.record.chain import Record
-from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
+from gateway.errors import Problem
 
 
 class Next(IntEnum):
@@ -96,15 +94,3 @@ class Verdict:
     @property
     def next(self) -> Next:
         return Next.PROCEED if self.excused else self.status.next
-
-
-def echoed(record: Record) -> Round | None:
-    """The approval that the last round merely asked for again, as after a stale copy of the manifest."""
-    for round_ in reversed(record.present_rounds):
-        if round_.digest != record.last.digest:
-            break
-        if round_.status is RoundStatus.APPROVED:
-            return round_
-        if round_.status not in (RoundStatus.PENDING, RoundStatus.WITHDRAWN) or round_.reopened or round_.adopted:
-            break
-    return None

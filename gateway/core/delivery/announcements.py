@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, assert_never
 
-from gateway.core.errors import Json
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     Adopted,
@@ -32,6 +31,7 @@ from gateway.core.record.events import (
 )
 from gateway.core.record.rounds import Round, rounds_of
 from gateway.core.times import stamp
+from gateway.errors import Json
 
 SCHEMA = "hitl-webhook/1"
 Occasion = Literal["opened", "decided", "ended", "question", "reply", "retracted"]

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from gateway.core.audience.seats import Seat, seats
 from gateway.core.delivery.effects import Effect, EffectKind
 from gateway.core.delivery.pacing import HOUR, back_at
-from gateway.core.gate.seats import Seat, seats
+from gateway.core.gate.outcome_words import outcome_words
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Escalated, LinkRevoked, PolicyChanged, Reminded, RoundStatus
 from gateway.core.record.rounds import Round

@@ -9,9 +9,9 @@ from functools import cache, partial
 from typing import assert_never
 
 from gateway.core.audience.rounds import put_to
-from gateway.core.gate.seats import seats
+from gateway.core.audience.seats import seats
+from gateway.core.gate.outcome_words import DID, outcome_words
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import DID, outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     DECISIONS,
@@ -39,7 +39,7 @@ from gateway.core.record.rounds import Round, as_it_stood
 from gateway.core.record.threads import threads
 from gateway.core.request.model import Context
 from gateway.core.settings import Settings
-from gateway.core.text import listing
+from gateway.text import listing
 
 Reached = Callable[[Round], Collection[str]]
 """The people to whom a request went out about this round, or about a version that it replaced."""

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from gateway.core.errors import Problem
-from gateway.core.gate.seats import seats
+from gateway.core.audience.seats import seats
 from gateway.core.gate.state import GateState
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
+from gateway.errors import Problem
 
 REST = timedelta(seconds=7)
 """How long such a request must stay the same to get its round."""

@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from gateway.core.errors import Problem
-from gateway.core.gate.policy import Policy
-from gateway.core.gate.seats import stand_in
+from gateway.core.audience.seats import stand_in
+from gateway.core.policy import Policy
 from gateway.core.request.artifacts import Files, NotYetChecked
 from gateway.core.request.model import Artifact
 from gateway.core.settings import Settings
-from gateway.core.text import listing
 from gateway.documents.flags import FLAGS, Flag, in_order, in_words
+from gateway.errors import Problem
+from gateway.text import listing
 
 KEPT_FROM_CLIENTS: tuple[Flag, ...] = (
     "tracked_changes",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from gateway.core.gate.policy import Policy
+from gateway.core.policy import Policy
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 

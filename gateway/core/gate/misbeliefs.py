@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from gateway.core.errors import Problem
 from gateway.core.gate.hidden_content import unchecked_notice
 from gateway.core.gate.state import GateState
 from gateway.core.settings import Settings
-from gateway.core.text import listing
 from gateway.core.times import parse_duration
+from gateway.errors import Problem
+from gateway.text import listing
 
 
 def notices_for(state: GateState, settings: Settings) -> Iterator[Problem]:

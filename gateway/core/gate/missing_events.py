@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from gateway.core.audience.context import for_the_record, with_notes
+from gateway.core.audience.escalation import brought_in
 from gateway.core.gate.changing import paused_until
-from gateway.core.gate.escalation import brought_in
 from gateway.core.gate.inputs import inputs_of
 from gateway.core.gate.max_age import lapses_at
 from gateway.core.gate.state import GateState
@@ -34,7 +34,7 @@ from gateway.core.record.input_lists import split
 from gateway.core.record.rounds import Round
 from gateway.core.request.artifacts import Files
 from gateway.core.request.model import Context
-from gateway.core.text import humanize
+from gateway.text import humanize
 
 GONE_FOR = timedelta(seconds=1)
 """Half-written files parse, so a halt has to be gone on two reads this far apart."""

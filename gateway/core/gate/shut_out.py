@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import datetime
 
-from gateway.core.gate.policy import Policy
+from gateway.core.policy import Policy
 from gateway.core.record.events import PolicyChanged, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import Request
 from gateway.core.settings import Rule, Settings
-from gateway.core.text import listing
+from gateway.text import listing
 
 
 def policy_of_open(round_: Round, settings: Settings, engagement: str) -> Policy:

@@ -8,16 +8,16 @@ from datetime import timedelta
 from functools import cached_property
 from typing import Literal
 
-from gateway.core.errors import Problem
-from gateway.core.gate.policy import Policy
+from gateway.core.gate.passkey_counting import Verifier
 from gateway.core.manifest import COUNCIL, Gate
-from gateway.core.passkeys.counting import Verifier
+from gateway.core.policy import Policy
 from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.record.threads import LeftReply, Thread, threads
 from gateway.core.request.model import Request
-from gateway.core.text import humanize
+from gateway.errors import Problem
+from gateway.text import humanize
 
 Halt = Literal["direct", "run", "run_alone", "reopened"]
 """`run` is a top-level halt that holds a round open; `run_alone` is one that has no round yet."""

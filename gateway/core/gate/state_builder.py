@@ -7,8 +7,6 @@ from dataclasses import replace
 from datetime import datetime
 
 from gateway.core import limits
-from gateway.core.calls.names import is_call
-from gateway.core.errors import Problem
 from gateway.core.gate.hidden_content import (
     Findings,
     asks_a_client,
@@ -17,22 +15,24 @@ from gateway.core.gate.hidden_content import (
 )
 from gateway.core.gate.max_age import for_call
 from gateway.core.gate.misbeliefs import notices_for
-from gateway.core.gate.policy import can_be_met
+from gateway.core.gate.passkey_counting import Verifier
 from gateway.core.gate.shut_out import id_was_reused, policy_of_open, why_short, why_too_few_operators
 from gateway.core.gate.state import Filed, GateState
-from gateway.core.manifest import COUNCIL, ArtifactRef, Details, Gate, Manifest
+from gateway.core.manifest import COUNCIL, Details, Gate, Manifest
 from gateway.core.manifest.left_out import nothing_to_show, with_halt_reason
-from gateway.core.passkeys.counting import Verifier
+from gateway.core.policy import can_be_met
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
-from gateway.core.request.artifacts import Files, gather, secrets_among
+from gateway.core.request.artifacts import ArtifactRef, Files, gather, secrets_among
+from gateway.core.request.key import file_id, file_key, is_call
 from gateway.core.request.litter import recorded_litter
 from gateway.core.request.model import Artifact, Request
 from gateway.core.request.secrets import call_holds_secret, holds_secret
 from gateway.core.settings import Settings
 from gateway.core.settings.model import is_always_internal
-from gateway.core.text import file_id, file_key, listing
 from gateway.core.times import parse_duration
+from gateway.errors import Problem
+from gateway.text import listing
 
 
 class Gates:

@@ -6,9 +6,9 @@ people who were asked, only where the policy lists `cli` under `decide_via`. The
 
 from __future__ import annotations
 
-from gateway.core.errors import Problem
 from gateway.core.record.events import Via
 from gateway.core.settings import Settings
+from gateway.errors import Problem
 
 # The agent reads this, so it does not say which setting would lift the refusal.
 NOT_FROM_A_TERMINAL = Problem("This cannot be done from a terminal.", "Ask an operator.")

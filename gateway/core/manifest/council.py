@@ -10,8 +10,8 @@ from gateway.core.manifest.details import read_details
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import KeyPath, Place
 from gateway.core.manifest.status_words import State
-from gateway.core.yamldoc import Map, Node
-from gateway.core.yamldoc.lookup import Keys, flag_of, is_set, items_of, prose_of
+from gateway.yamldoc import Map, Node
+from gateway.yamldoc.lookup import Keys, flag_of, is_set, items_of, prose_of
 
 
 def council_place(halt: Node, council: Node | None, path: KeyPath, layout: Layout) -> Place:

@@ -7,17 +7,18 @@ from dataclasses import replace
 from functools import lru_cache
 
 from gateway.core import limits
-from gateway.core.errors import HitlError, Problem
 from gateway.core.manifest.layout import Layout
-from gateway.core.manifest.model import NO_DETAILS, ArtifactRef, Details
+from gateway.core.manifest.model import NO_DETAILS, Details
 from gateway.core.manifest.unread import Value
 from gateway.core.manifest.unread_files import unread_files
+from gateway.core.request.artifacts import ArtifactRef
 from gateway.core.request.field_reader import read_fields
 from gateway.core.request.fields import Field
-from gateway.core.text import keyword, nearest, suggestion
-from gateway.core.yamldoc import Map, Node, Scalar, Seq
-from gateway.core.yamldoc.lookup import Keys, is_set, items_of, prose_of, text_of
 from gateway.documents.flags import FLAGS, in_order
+from gateway.errors import HitlError, Problem
+from gateway.text import keyword, nearest, suggestion
+from gateway.yamldoc import Map, Node, Scalar, Seq
+from gateway.yamldoc.lookup import Keys, is_set, items_of, prose_of, text_of
 
 _VITAL = ("artifacts", "fields", "requested_by")
 _HARMLESS = ("requested_at", "requested_on", "requested_to")

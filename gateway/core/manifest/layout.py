@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from gateway.core.errors import Json
 from gateway.core.manifest.status_words import State
-from gateway.core.text import keyword
-from gateway.core.yamldoc import Node, Scalar, to_data
-from gateway.core.yamldoc.lookup import NO, YES, find
+from gateway.errors import Json
+from gateway.text import keyword
+from gateway.yamldoc import Node, Scalar, to_data
+from gateway.yamldoc.lookup import NO, YES, find
 
 TOP_KEYS = ("client", "current_phase", "phases", "status", "blockers", "artifacts", "hitl_gates")
 PHASE_KEYS: Mapping[str, tuple[str, ...]] = {

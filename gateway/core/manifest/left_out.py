@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from gateway.core.errors import Problem
-from gateway.core.manifest.model import ArtifactRef, Details, Gate, UnreadFile
+from gateway.core.manifest.model import Details, Gate, UnreadFile
+from gateway.core.request.artifacts import ArtifactRef
 from gateway.core.request.model import Request
-from gateway.core.text import listing
+from gateway.errors import Problem
+from gateway.text import listing
 
 Expand = Callable[[ArtifactRef], Sequence[str] | Problem]
 

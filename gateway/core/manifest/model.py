@@ -6,26 +6,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from gateway.core.calls.call import Call
-from gateway.core.errors import Json, Problem
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.status_words import State
+from gateway.core.request.artifacts import ArtifactRef
+from gateway.core.request.call import Call
 from gateway.core.request.fields import Field
-from gateway.core.text import keyword
 from gateway.documents.flags import Flag
+from gateway.errors import Json, Problem
+from gateway.text import keyword
 
 COUNCIL = "meta-council"
 KeyPath = tuple[str | int, ...]
 Section = Literal["phases", "hitl_gates", "hitl_approvals", "meta_council", "status"]
-
-
-@dataclass(frozen=True, slots=True)
-class ArtifactRef:
-    path: str
-    line: int | None = None
-    sha256: str = ""
-    """The hash that the manifest claims, if any."""
-    exclude: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from gateway.core.errors import Problem
 from gateway.core.manifest.model import Phase
 from gateway.core.manifest.status_words import State
+from gateway.errors import Problem
 
 _STARTED = (State.WAITING, State.RUNNING, State.COMPLETE, State.FAILED)
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from gateway.core.errors import Problem
 from gateway.core.manifest import unread_halts
 from gateway.core.manifest.details import read_details
 from gateway.core.manifest.layout import PHASE_KEYS, Layout
@@ -10,8 +9,9 @@ from gateway.core.manifest.model import KeyPath, Place, Section
 from gateway.core.manifest.status_words import State
 from gateway.core.manifest.statuses import read_status
 from gateway.core.manifest.unread import unread_values
-from gateway.core.yamldoc import Node
-from gateway.core.yamldoc.lookup import Keys, text_of
+from gateway.errors import Problem
+from gateway.yamldoc import Node
+from gateway.yamldoc.lookup import Keys, text_of
 
 _READ = {
     *(key for role, keys in PHASE_KEYS.items() if role not in ("status", "artifacts") for key in keys),

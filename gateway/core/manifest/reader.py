@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from gateway.core import limits
-from gateway.core.errors import HitlError, Json, Problem
 from gateway.core.manifest import unread_halts
 from gateway.core.manifest.council import blockers, council_place
 from gateway.core.manifest.details import artifact_refs, merge_details
@@ -17,9 +16,10 @@ from gateway.core.manifest.places import read_place
 from gateway.core.manifest.status_words import State
 from gateway.core.manifest.unread import unread_values
 from gateway.core.manifest.unread_files import top_level_files
-from gateway.core.text import humanize, keyword, suggestion
-from gateway.core.yamldoc import Document, Map, Node, Scalar, Seq, to_data
-from gateway.core.yamldoc.lookup import (
+from gateway.errors import HitlError, Json, Problem
+from gateway.text import humanize, keyword, suggestion
+from gateway.yamldoc import Document, Map, Node, Scalar, Seq, to_data
+from gateway.yamldoc.lookup import (
     Keys,
     RepeatedKey,
     find,
@@ -31,7 +31,7 @@ from gateway.core.yamldoc.lookup import (
     respelt,
     text_of,
 )
-from gateway.core.yamldoc.reader import Repeat, more_repeats
+from gateway.yamldoc.reader import Repeat, more_repeats
 
 _ENTRY_ID = ("gate", "gate_id", "id")
 _USUAL = Layout()

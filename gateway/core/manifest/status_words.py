@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Mapping
 from enum import StrEnum
 
-from gateway.core.text import keyword
+from gateway.text import keyword
 
 
 class State(StrEnum):

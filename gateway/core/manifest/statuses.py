@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from gateway.core.errors import Json, Problem
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import KeyPath
 from gateway.core.manifest.status_words import State, classify
-from gateway.core.yamldoc import Map, Node, Seq
-from gateway.core.yamldoc.lookup import find, flag_of, present, text_of
+from gateway.errors import Json, Problem
+from gateway.yamldoc import Map, Node, Seq
+from gateway.yamldoc.lookup import find, flag_of, present, text_of
 
 USUAL_WORDS = {
     State.WAITING: "awaiting_approval",

@@ -9,9 +9,9 @@ from functools import lru_cache
 
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import KeyPath
-from gateway.core.text import keyword
-from gateway.core.yamldoc import Map, Node, Scalar, Seq
-from gateway.core.yamldoc.lookup import text_of
+from gateway.text import keyword
+from gateway.yamldoc import Map, Node, Scalar, Seq
+from gateway.yamldoc.lookup import text_of
 
 _PROSE = re.compile(
     r"(?:^|_)(?:title|summary|reason|description|desc|note|comment|message|msg|text|label|tag|instruction|prompt"

@@ -9,8 +9,8 @@ from itertools import islice
 
 from gateway.core.manifest.model import UnreadFile
 from gateway.core.manifest.unread import Value, key_word
-from gateway.core.text import keyword
-from gateway.core.yamldoc.lookup import text_of
+from gateway.text import keyword
+from gateway.yamldoc.lookup import text_of
 
 _FOR_FILES = re.compile(
     r"(?:^|_)(?:output|deliverable|file|filename|document|doc|attachment|artefact|artifact|asset|path|report|evidence"

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from gateway.core.errors import Problem
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.model import StrayHalt
 from gateway.core.manifest.status_words import State, classify, is_waiting
 from gateway.core.manifest.unread import Value, key_word
-from gateway.core.yamldoc.lookup import flag_of, is_set, text_of
+from gateway.errors import Problem
+from gateway.yamldoc.lookup import flag_of, is_set, text_of
 
 _STATUS = re.compile(r"(?:^|_)(?:status|state|stage|phase|step)$")
 _NAME = re.compile(r"(?:^|_)(?:id|name|details?)$")

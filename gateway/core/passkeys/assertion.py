@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from gateway.core.errors import Json
 from gateway.core.passkeys.keys import Passkey, decode, encode
 from gateway.core.request.model import canonical
 from gateway.core.times import stamp
+from gateway.errors import Json
 
 _PRESENT, _VERIFIED = 0x01, 0x04
 _KEYS = ("id", "signed_at", "nonce", "authenticator_data", "client_data", "signature")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from contextlib import suppress
 
-from gateway.core.errors import HitlError, Problem
 from gateway.core.record.chain import MAX_BYTES, MAX_NODES, Record, RecordError, read_record
 from gateway.core.record.signing import is_public_key
-from gateway.core.text import file_id
-from gateway.core.yamldoc import Map, Scalar, Seq, parse
+from gateway.core.request.key import file_id
+from gateway.errors import HitlError, Problem
+from gateway.yamldoc import Map, Scalar, Seq, parse
 
 
 def former_name(gate: str, head: str) -> str:

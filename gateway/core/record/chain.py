@@ -9,15 +9,15 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from gateway.core.calls.names import is_call
-from gateway.core.errors import HitlError, Json
 from gateway.core.record.event_json import UnknownEvent, event_json, format_of, read_event
-from gateway.core.record.events import Draft, SignedEvent
+from gateway.core.record.events import Draft, RoundStatus, SignedEvent
 from gateway.core.record.rounds import Round, rounds_of
 from gateway.core.record.signing import Signer, signature_holds
+from gateway.core.request.key import is_call
 from gateway.core.request.model import canonical, hash_of
 from gateway.core.times import stamp
-from gateway.core.yamldoc import Map, Seq, emit, parse, to_data
+from gateway.errors import HitlError, Json
+from gateway.yamldoc import Map, Seq, emit, parse, to_data
 
 FORMATS = ("hitl-record/1", "hitl-record/2")
 """A record says the first that has all its events, so that no release opens one that it would misread."""
@@ -288,3 +288,15 @@ def _verify(
     if event.get("prev", "") != prev:
         raise RecordError("does not follow the event before it", _RESTORE)
     return hash_of(canonical(event))
+
+
+def echoed(record: Record) -> Round | None:
+    """The approval that the last round merely asked for again, as after a stale copy of the manifest."""
+    for round_ in reversed(record.present_rounds):
+        if round_.digest != record.last.digest:
+            break
+        if round_.status is RoundStatus.APPROVED:
+            return round_
+        if round_.status not in (RoundStatus.PENDING, RoundStatus.WITHDRAWN) or round_.reopened or round_.adopted:
+            break
+    return None

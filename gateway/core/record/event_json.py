@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, TypeVar, assert_never, cast, get_args
 
-from gateway.core.errors import Json
-from gateway.core.gate.policy import Policy
 from gateway.core.passkeys.assertion import Assertion
+from gateway.core.policy import Policy
 from gateway.core.record.events import (
     Act,
     Adopted,
@@ -42,6 +41,7 @@ from gateway.core.record.events import (
 from gateway.core.record.input_lists import earlier_from_json, earlier_json
 from gateway.core.request.model import Artifact, Context, Request
 from gateway.core.times import stamp
+from gateway.errors import Json
 
 T = TypeVar("T")
 _Data = Mapping[str, Any]

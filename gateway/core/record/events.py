@@ -8,11 +8,11 @@ from datetime import datetime
 from enum import StrEnum
 from typing import ClassVar, Literal, TypeAlias, assert_never
 
-from gateway.core.errors import Json
-from gateway.core.gate.policy import Policy
 from gateway.core.passkeys.assertion import Assertion
+from gateway.core.policy import Policy
 from gateway.core.record.input_lists import Inputs
 from gateway.core.request.model import Artifact, Context, Request
+from gateway.errors import Json
 
 Decision = Literal["approve", "request_changes", "reject"]
 Via = Literal["board", "cli"]

@@ -12,8 +12,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from gateway.core.errors import Json
 from gateway.core.request.model import Artifact
+from gateway.errors import Json
 
 Inputs: TypeAlias = Mapping[str, Mapping[str, str]]
 """By the gate of each phase that work was built on, the hash of each of its files."""

@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from gateway.core.errors import Problem
 from gateway.core.record.ancestors import ancestors
 from gateway.core.record.chain import Record
 from gateway.core.record.events import attachments_of
 from gateway.core.record.input_lists import read_list
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import Artifact
+from gateway.errors import Problem
 
 _CURE = "Restore it from version control or a backup."
 

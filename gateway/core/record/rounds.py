@@ -8,8 +8,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, TypeVar, assert_never
 
-from gateway.core.errors import Json
-from gateway.core.gate.policy import Policy, Stage, Tally
+from gateway.core.policy import Policy, Stage, Tally
 from gateway.core.record.events import (
     DECISIONS,
     Act,
@@ -39,6 +38,7 @@ from gateway.core.record.input_lists import Inputs
 from gateway.core.request.fields import plain_values
 from gateway.core.request.model import Artifact, Context, Request
 from gateway.core.times import parse_duration
+from gateway.errors import Json
 
 E = TypeVar("E", bound=Event)
 

@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from gateway.core.errors import Json
 from gateway.core.record.events import Question, Reply
 from gateway.core.record.rounds import Round
 from gateway.core.times import stamp
+from gateway.errors import Json
 
 
 @dataclass(frozen=True, slots=True)

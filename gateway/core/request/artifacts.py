@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from gateway.core import limits
-from gateway.core.errors import Problem
-from gateway.core.manifest import ArtifactRef
 from gateway.core.request.model import Artifact
 from gateway.core.request.secrets import PATCH_SUFFIXES, SNIFFED_BYTES, has_secret_name, holds_secret, secret_in_patch
 from gateway.documents.flags import Flag
+from gateway.errors import Problem
 
 
 class NotYetChecked(Problem):
@@ -102,3 +101,12 @@ def _is_secret(artifact: Artifact, files: Files) -> bool:
     if has_secret_name(artifact.path):
         return True
     return artifact.size <= SNIFFED_BYTES and holds_secret(files.start_of(artifact.path, SNIFFED_BYTES))
+
+
+@dataclass(frozen=True, slots=True)
+class ArtifactRef:
+    path: str
+    line: int | None = None
+    sha256: str = ""
+    """The hash that the manifest claims, if any."""
+    exclude: tuple[str, ...] = ()

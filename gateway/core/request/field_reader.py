@@ -7,12 +7,12 @@ from dataclasses import replace
 from decimal import Decimal
 
 from gateway.core import limits
-from gateway.core.errors import HitlError
 from gateway.core.request.fields import Field, FieldType, is_date, matcher
 from gateway.core.request.numbers import unmistakable
-from gateway.core.text import clean, humanize, keyword, listing
-from gateway.core.yamldoc import Map, Node, Scalar
-from gateway.core.yamldoc.lookup import Keys, flag_of, items_of, text_of
+from gateway.errors import HitlError
+from gateway.text import clean, humanize, keyword, listing
+from gateway.yamldoc import Map, Node, Scalar
+from gateway.yamldoc.lookup import Keys, flag_of, items_of, text_of
 
 _SPELLINGS: dict[FieldType, str] = {
     "choice": "choice select enum",

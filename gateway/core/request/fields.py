@@ -11,11 +11,11 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from gateway.core import limits
-from gateway.core.errors import Json
 from gateway.core.request.numbers import plain, readings, unmistakable
 from gateway.core.request.pattern_examples import guess_example
-from gateway.core.text import clean, listing
-from gateway.core.yamldoc.lookup import NO, YES
+from gateway.errors import Json
+from gateway.text import clean, listing
+from gateway.yamldoc.lookup import NO, YES
 
 FieldType = Literal["choice", "choices", "text", "number", "yes_no", "date"]
 # A double holds 15 digits exactly, so the orchestrator reads the very number that was signed.

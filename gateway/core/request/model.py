@@ -10,9 +10,9 @@ from typing import Any
 
 import rfc8785
 
-from gateway.core.calls.call import Call
-from gateway.core.errors import Json
+from gateway.core.request.call import Call
 from gateway.core.request.fields import Field
+from gateway.errors import Json
 
 
 def canonical(data: Mapping[str, Any]) -> bytes:

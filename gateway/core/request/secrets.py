@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gateway.core.calls.call import Call
+from gateway.core.request.call import Call
 
 SNIFFED_BYTES = 32 * 2**10
 """Keys are small, so only a file of up to this size is looked into."""

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from gateway.core.gate.policy import Policy, Stage
+from gateway.core.policy import Policy, Stage
 from gateway.core.settings.model import CONSOLE, Person, Rule, Settings
-from gateway.core.text import listing
 from gateway.core.times import span
+from gateway.text import listing
 
 _PART_CHARS = 230
 """With its opening words, a part fits a text message uncut."""

@@ -11,14 +11,14 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from gateway.core.calls.names import is_call
-from gateway.core.errors import Problem
-from gateway.core.gate.policy import Policy, Stage
 from gateway.core.manifest import COUNCIL, Layout
 from gateway.core.passkeys.keys import Passkey
+from gateway.core.policy import Policy, Stage
+from gateway.core.request.key import is_call
 from gateway.core.request.model import Request
 from gateway.core.request.requester import means
 from gateway.documents.flags import Flag
+from gateway.errors import Problem
 
 CONSOLE = "console"
 """The channel that prints where `hitl serve` runs."""

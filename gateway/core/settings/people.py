@@ -7,16 +7,16 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta, tzinfo
 
-from gateway.core.errors import Problem
-from gateway.core.gate.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
+from gateway.core.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
 from gateway.core.settings.brand import read_brand
 from gateway.core.settings.model import CONSOLE, Person, Rule, Value
 from gateway.core.settings.passkeys import read_passkeys, read_requirement, refuse_delegates
 from gateway.core.settings.strict_map import Either, SettingsError, StrictMap
-from gateway.core.text import keyword, listing, suggestion
-from gateway.core.yamldoc import Map
-from gateway.core.yamldoc.lookup import NO
 from gateway.documents.flags import FLAGS, Flag
+from gateway.errors import Problem
+from gateway.text import keyword, listing, suggestion
+from gateway.yamldoc import Map
+from gateway.yamldoc.lookup import NO
 
 PERSON_KEYS = ("name", "operator", "timezone", "quiet_hours", "away_until", "delegate", "passkeys", "engagements")
 STAGE_KEYS = ("name", "approvers", "quorum", "escalate")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from gateway.core.errors import Json
-from gateway.core.yamldoc import Append, Document, Seq, Set, SpliceError, parse, splice, to_data
-from gateway.core.yamldoc.emitter import flow
-from gateway.core.yamldoc.lookup import Keys, items_of
-from gateway.core.yamldoc.source import decode
+from gateway.errors import Json
+from gateway.yamldoc import Append, Document, Seq, Set, SpliceError, parse, splice, to_data
+from gateway.yamldoc.emitter import flow
+from gateway.yamldoc.lookup import Keys, items_of
+from gateway.yamldoc.source import decode
 
 
 def with_policy(doc: Document, index: int, policy: Json) -> bytes:

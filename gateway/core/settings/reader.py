@@ -14,8 +14,8 @@ from gateway.core.settings.brand import read_brand
 from gateway.core.settings.model import ChannelSection, Endpoint, Person, Settings
 from gateway.core.settings.people import POLICY_KEYS, Names, read_groups, read_people, read_rule, require_reachable
 from gateway.core.settings.strict_map import Environment, SettingsError, StrictMap
-from gateway.core.text import keyword
-from gateway.core.yamldoc import Document
+from gateway.text import keyword
+from gateway.yamldoc import Document
 
 VERSION = 1
 KEYS = (

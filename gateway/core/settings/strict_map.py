@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
-from gateway.core.errors import HitlError
 from gateway.core.settings.model import Value
-from gateway.core.text import keyword, suggestion
 from gateway.core.times import parse_duration
-from gateway.core.yamldoc import Map, Node, Scalar
-from gateway.core.yamldoc.lookup import NO, YES, Keys, items_of, present
+from gateway.errors import HitlError
+from gateway.text import keyword, suggestion
+from gateway.yamldoc import Map, Node, Scalar
+from gateway.yamldoc.lookup import NO, YES, Keys, items_of, present
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from string import Template
 
-from gateway.core.yamldoc.emitter import flow
+from gateway.yamldoc.emitter import flow
 
 # `@` marks what is filled in, since `$` belongs to the settings themselves.
 _TEXT = """\

@@ -8,15 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from gateway.core.calls.arguments import canonical_text
 from gateway.core.calls.commands import FILES
+from gateway.core.request.arguments import canonical_text
 from gateway.integrations.claude_code.patterns import SHELLS
 from gateway.integrations.claude_code.shell_words import words_of
 from gateway.integrations.client import Client
 from gateway.integrations.tool_calls.command_files import named_files
 from gateway.integrations.tool_calls.earlier_calls import permit_if_recorded
 from gateway.integrations.tool_calls.pauses import refusal
-from gateway.services.orchestrator.results import Permit
+from gateway.services.results import Permit
 from gateway.store.files import lock_folder, make_dirs, write_atomic
 
 _RETRY = (

@@ -13,7 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.integrations.claude_code import LOCAL_SETTINGS, MCP, SETTINGS, SKILL
 from gateway.integrations.claude_code.patterns import tools_of
 from gateway.store.files import make_dirs, write_atomic

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable
 from queue import Empty, SimpleQueue
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.integrations.errors import GatewayError
 from gateway.integrations.follow.command import Command
 from gateway.integrations.follow.engagement import Followed, back_off

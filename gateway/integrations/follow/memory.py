@@ -13,9 +13,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.integrations.follow.news import News
-from gateway.services.orchestrator.results import Permit, read_permit
+from gateway.services.results import Permit, read_permit
 from gateway.store.files import make_dirs
 
 _TABLES = """

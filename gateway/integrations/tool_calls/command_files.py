@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gateway.core import limits
-from gateway.core.calls.arguments import canonical_text
 from gateway.core.calls.commands import FILES, TEXT_OF
+from gateway.core.request.arguments import canonical_text
 from gateway.core.request.secrets import has_secret_name, holds_secret
 
 _NOTE_BYTES = 60

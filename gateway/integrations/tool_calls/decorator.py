@@ -12,14 +12,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, ParamSpec, TypeVar, cast
 
-from gateway.core.calls.arguments import BadCall, canonical_arguments
+from gateway.core.request.arguments import BadCall, canonical_arguments
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError, translated
 from gateway.integrations.tool_calls.arguments import as_json, as_untyped_json, full_name
 from gateway.integrations.tool_calls.closures import mark_of_captured
 from gateway.integrations.tool_calls.earlier_calls import permit_if_recorded
 from gateway.integrations.tool_calls.waiting import Waiting
-from gateway.services.orchestrator.results import Permit
+from gateway.services.results import Permit
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from gateway.core.calls.arguments import BadCall, canonical_arguments
+from gateway.core.request.arguments import BadCall, canonical_arguments
 from gateway.integrations.client import Client
-from gateway.services.orchestrator.results import Permit
+from gateway.services.results import Permit
 
 NOT_ASKED = "This call did not run, because the approval gateway has not approved it."
 _REASONS = {

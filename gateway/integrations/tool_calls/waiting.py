@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from gateway.integrations.errors import GatewayError
-from gateway.services.orchestrator.results import Permit
+from gateway.services.results import Permit
 
 LONGEST_PAUSE = 2.0
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from datetime import timedelta
 from itertools import takewhile
 
-from gateway.core.errors import HitlError
 from gateway.core.record.events import Dismissed
 from gateway.core.record.rounds import Round, rounds_of
 from gateway.core.settings import Person, Settings
+from gateway.errors import HitlError
 from gateway.services.context import Gateway
 from gateway.store.state.links import Link, LinkKind
 

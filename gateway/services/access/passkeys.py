@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
-from gateway.core.errors import HitlError, Json, NotFound
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.passkeys.keys import Passkey, algorithm_of, decode, encode, origin_of, why_no_passkeys
 from gateway.core.settings import Person, Settings
-from gateway.core.text import suggestion
-from gateway.core.yamldoc import Edit, Node, Remove, Seq, Set
-from gateway.core.yamldoc.lookup import Keys, items_of
+from gateway.errors import HitlError, Json, NotFound
 from gateway.logs import log_event
 from gateway.services.access.links import LinkRefused, holder
-from gateway.services.access.sending import send_link
 from gateway.services.context import Gateway
+from gateway.services.delivery.sending_links import send_link
 from gateway.services.settings_edits import additions, edit_settings, node_at, spelled
 from gateway.store.settings_file import SettingsSource
 from gateway.store.state import links
 from gateway.store.state.links import Link
 from gateway.store.state.proposed_passkeys import Proposal, ProposedPasskeys
+from gateway.text import suggestion
+from gateway.yamldoc import Edit, Node, Remove, Seq, Set
+from gateway.yamldoc.lookup import Keys, items_of
 
 ENROLMENT = "hitl-enrolment/1"
 LINK_LIFETIME = timedelta(hours=24)

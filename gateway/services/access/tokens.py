@@ -7,7 +7,7 @@ import re
 import secrets
 from collections.abc import Sequence
 
-from gateway.core.errors import HitlError, NotFound
+from gateway.errors import HitlError, NotFound
 from gateway.services.context import Gateway
 from gateway.store.state import tokens as store
 from gateway.store.state.tokens import Token

@@ -7,16 +7,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from gateway.core.answers.adoption import CarryOver, claim_drafts, newest, why_not_claim
 from gateway.core.check.verdict import VerdictStatus
-from gateway.core.errors import HitlError, Problem
-from gateway.core.gate.adoption import CarryOver, claim_drafts, newest, why_not_claim
 from gateway.core.gate.state import GateState
 from gateway.core.gate.terminal import terminal_refusal
 from gateway.core.record.ancestors import ancestors, former_name, read_on_its_word
 from gateway.core.record.chain import Record, RecordError, read_record
 from gateway.core.record.events import Act, Draft, RoundStatus, Via
+from gateway.core.request.key import file_key
 from gateway.core.settings import Person
-from gateway.core.text import file_key, listing
+from gateway.errors import HitlError, Problem
 from gateway.services.context import Gateway
 from gateway.services.operate import Guard, record_act
 from gateway.services.snapshot import Snapshot
@@ -24,6 +24,7 @@ from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement import objects
 from gateway.store.engagement.quarantine import read_own, record_files
 from gateway.store.files import make_dirs, write_atomic
+from gateway.text import listing
 
 _read_before = BoundedCache[Record](2 * 2**20)
 

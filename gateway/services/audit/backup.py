@@ -12,9 +12,9 @@ from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
+from gateway.errors import HitlError
 from gateway.store.archive import Writer, writing
 from gateway.store.engagement.folder import OBJECTS, OWN
 from gateway.store.engagement.names import folder_names

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from gateway.core.errors import HitlError, Problem
 from gateway.core.record.chain import RecordError, read_record
 from gateway.core.record.proof import Proof, RecordSource
 from gateway.core.record.signing import signature_holds
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
+from gateway.errors import HitlError, Problem
 from gateway.presentation.events_csv import events_csv
 from gateway.services.audit.verify import verify
 from gateway.store.archive import BadArchive, Entry, Reader, reading, writing

@@ -12,7 +12,7 @@ from gateway.core.record.events import Question, Vote
 from gateway.core.record.proof import Proof
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
-from gateway.core.text import listing
+from gateway.text import listing
 
 
 def disclosures(proof: Proof, settings: Settings) -> Iterator[str]:

@@ -8,13 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gateway.core import limits
-from gateway.core.errors import HitlError, Json, NotFound
 from gateway.core.gate.terminal import terminal_refusal
 from gateway.core.record.ancestors import read_on_its_word
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Via
 from gateway.core.settings import Person, Settings
-from gateway.core.text import clean, suggestion
+from gateway.errors import HitlError, Json, NotFound
 from gateway.logs import log_event
 from gateway.services.audit import backup
 from gateway.services.context import Gateway
@@ -26,6 +25,7 @@ from gateway.store.state import erasure
 from gateway.store.state.backup_list import known_backups
 from gateway.store.state.operator_notes import read_notes, write_note
 from gateway.store.state.signing_keys import trusted_keys
+from gateway.text import clean, suggestion
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

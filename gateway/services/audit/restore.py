@@ -10,12 +10,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.core.record.ancestors import keys_named, read_on_its_word
 from gateway.core.record.chain import NewerRecord, Record, RecordError, read_record
 from gateway.core.record.events import LinkRevoked
 from gateway.core.settings import Settings
-from gateway.core.yamldoc import Edit, Node, Set, parse, splice
+from gateway.errors import HitlError
 from gateway.services.audit.after_restore import Unfinished
 from gateway.services.audit.backup import ENGAGEMENTS, FORMAT, INDEX, SETTINGS, STATE
 from gateway.services.audit.forget import forgotten
@@ -32,6 +31,7 @@ from gateway.store.state.backup_list import note_backup
 from gateway.store.state.ledger import Ledger
 from gateway.store.state.links import Links
 from gateway.store.state.server_lock import hold_server_lock
+from gateway.yamldoc import Edit, Node, Set, parse, splice
 
 _INDEX_BYTES = 512 * 2**20
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from gateway.core.check.verdict import Verdict, VerdictStatus
-from gateway.core.errors import NotFound
 from gateway.core.record.proof import Proof
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
+from gateway.errors import NotFound
 from gateway.services.snapshot import Snapshot
 
 _REMARKS = {

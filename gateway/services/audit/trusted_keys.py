@@ -3,19 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import chain
 
-from gateway.core.errors import HitlError
-from gateway.core.record.ancestors import keys_named
 from gateway.core.record.signing import is_public_key
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.services.settings_edits import additions, edit_settings
-from gateway.store.engagement.calls import call_record_files
-from gateway.store.engagement.folder import Folder
-from gateway.store.engagement.names import folder_names
-from gateway.store.engagement.quarantine import record_files
 from gateway.store.settings_file import SettingsSource
-from gateway.store.state.signing_keys import trusted_keys
 
 
 def trust(settings: Settings, keys: Iterable[str]) -> list[str]:
@@ -28,16 +21,3 @@ def trust(settings: Settings, keys: Iterable[str]) -> list[str]:
     if new:
         edit_settings(SettingsSource(config=settings.file), lambda root: additions(root, ("trusted_keys",), new))
     return new
-
-
-def unknown_keys(settings: Settings) -> dict[str, list[str]]:
-    """Each key that records name and nothing trusts, with those records' files."""
-    trusted = trusted_keys(settings)
-    found: dict[str, list[str]] = {}
-    for slug in folder_names(settings) if settings.engagements.is_dir() else ():
-        folder = Folder(settings, slug)
-        for name, data in chain(record_files(folder), call_record_files(folder)):
-            for key in keys_named(data):
-                if key not in trusted:
-                    found.setdefault(key, []).append(f"{slug}/hitl/{name}")
-    return found

@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from gateway.core.errors import NotFound, Problem
 from gateway.core.record.ancestors import read_on_its_word
 from gateway.core.record.proof import Proof, RecordSource
 from gateway.core.settings import Settings
+from gateway.errors import NotFound, Problem
 from gateway.store.engagement.calls import CallRecords, every_call
 from gateway.store.engagement.folder import OWN, Folder, UnknownEngagement
 from gateway.store.engagement.names import folder_names

@@ -6,14 +6,14 @@ import os
 from typing import Any
 
 from gateway.core.calls.asking import Asking
-from gateway.core.calls.call import checked_id
 from gateway.core.calls.commands import is_same_command
-from gateway.core.calls.names import name_of
-from gateway.core.calls.outcome import MISMATCH, exit_code
+from gateway.core.check.call_outcome import MISMATCH, exit_code
 from gateway.core.check.verdict import Next, Verdict, VerdictStatus, word_for
-from gateway.core.errors import HitlError
+from gateway.core.request.call import checked_id
+from gateway.core.request.key import name_of
 from gateway.core.request.secrets import call_holds_secret
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.services.calls.snapshot import CallSnapshot
 from gateway.services.orchestrator.check import Report, described, gate_json
 from gateway.store.engagement.calls import JOURNAL

@@ -6,13 +6,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from gateway.core.calls.asking import Asking, as_manifest
-from gateway.core.calls.final import has_run
 from gateway.core.calls.wording import CallWording
-from gateway.core.errors import HitlError, NotFound, Problem
+from gateway.core.gate.final_calls import has_run
 from gateway.core.gate.state import Filed, GateState
 from gateway.core.gate.state_builder import Gates
+from gateway.core.request.key import file_id, file_key
 from gateway.core.settings import Settings
-from gateway.core.text import file_id, file_key
+from gateway.errors import HitlError, NotFound, Problem
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.calls import CallRecords
 from gateway.store.engagement.folder import CALLS, OWN, Folder

@@ -11,13 +11,13 @@ from urllib.parse import urlsplit
 
 import notifiers
 from gateway.core.delivery.effects import NOBODY
-from gateway.core.gate.policy import DIRECT_CHANNELS
+from gateway.core.policy import DIRECT_CHANNELS
 from gateway.core.settings import ChannelSection, Endpoint, Person, Settings, SettingsError, Value
 from gateway.core.settings.authority import shown_address
 from gateway.core.settings.model import CONSOLE
-from gateway.core.text import listing, suggestion
 from gateway.services.channel_names import WEBHOOK, ChannelNames
 from gateway.store.state.known_settings import Address
+from gateway.text import listing, suggestion
 from notifiers.base import BadOption, Channel, GatewayAddress
 from notifiers.tracebacks import log_unexpected
 

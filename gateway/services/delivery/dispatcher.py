@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from gateway.core.errors import HitlError
 from gateway.core.settings.model import CONSOLE
+from gateway.errors import HitlError
 from gateway.services.channel_names import WEBHOOK
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.planner import Planner

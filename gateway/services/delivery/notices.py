@@ -12,12 +12,12 @@ from urllib.parse import quote
 from gateway.core.delivery.due import replaced_before
 from gateway.core.delivery.effects import Effect
 from gateway.core.delivery.notices import Happening, Notice, happenings, notices, on_return
-from gateway.core.errors import NotFound
 from gateway.core.record.chain import Record
 from gateway.core.record.events import SignedEvent
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import Context
 from gateway.core.settings import Settings
+from gateway.errors import NotFound
 from gateway.services.access.links import review_link, url_of
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.snapshot import Snapshot

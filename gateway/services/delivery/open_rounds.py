@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from gateway.core.audience.seats import Seat
 from gateway.core.delivery.due import asked
-from gateway.core.gate.seats import Seat
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.services.context import Gateway

@@ -7,9 +7,9 @@ from collections import OrderedDict
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
-from gateway.core.calls.names import is_call, unit_of
 from gateway.core.delivery import effects
 from gateway.core.delivery.effects import NOBODY, Effect
+from gateway.core.request.key import is_call, unit_of
 from gateway.core.settings.model import CONSOLE
 from gateway.logs import log_event
 from gateway.services.context import Gateway

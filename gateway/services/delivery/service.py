@@ -11,8 +11,8 @@ from datetime import datetime, timedelta
 
 from gateway.core.delivery import effects
 from gateway.core.delivery.effects import NOBODY, Effect
-from gateway.core.errors import HitlError, NotFound
 from gateway.core.settings import Settings
+from gateway.errors import HitlError, NotFound
 from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.delivery.channel_calls import calling

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
-from gateway.core.errors import HitlError
+from gateway.core.audience.seats import Seat, seats
 from gateway.core.gate.changing import outdated_round
-from gateway.core.gate.seats import Seat, seats
+from gateway.errors import HitlError
 from gateway.logs import log_event
 from gateway.services.access.links import review_link
 from gateway.services.context import Gateway

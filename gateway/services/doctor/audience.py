@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from gateway.core.audience.unasked import unasked_under
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.services.doctor.finding import Finding
 from gateway.store.logo import read_logo
 

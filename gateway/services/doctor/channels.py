@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from gateway.core.settings.model import CONSOLE
-from gateway.core.text import suggestion
 from gateway.services.delivery.channel_calls import calling
 from gateway.services.delivery.configured_channels import ConfiguredChannels, Route
 from gateway.services.delivery.direct import new_id
 from gateway.services.delivery.messages import introduction
 from gateway.services.doctor.finding import Finding
+from gateway.text import suggestion
 from notifiers.base import Message, Receipt, SendError, Unknown
 
 _TEST = "This is a test from the approval gateway. Requests for your approval will arrive here. No answer is needed."

@@ -9,8 +9,7 @@ from datetime import datetime
 from functools import partial
 from itertools import chain
 
-from gateway.core.errors import HitlError
-from gateway.core.text import listing
+from gateway.errors import HitlError
 from gateway.services.channel_names import ignored_offers
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.doctor.address import check_address
@@ -23,6 +22,7 @@ from gateway.services.doctor.people import check_approvers, ways_to, who_is_aske
 from gateway.services.doctor.places import check_places
 from gateway.store.settings_file import SettingsSource
 from gateway.store.state.server_lock import running_at
+from gateway.text import listing
 
 
 def examine(

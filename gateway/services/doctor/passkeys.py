@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from gateway.core.gate.policy import can_be_met
 from gateway.core.passkeys.keys import origin_of, why_no_passkeys
+from gateway.core.policy import can_be_met
 from gateway.core.settings import Settings
-from gateway.core.text import listing
 from gateway.services.access.passkeys import ADDRESS_CURE
 from gateway.services.doctor.finding import Finding
+from gateway.text import listing
 
 _PASSING_NAMES = (".trycloudflare.com", ".loca.lt", ".lhr.life")
 """Tunnels that get another name each time that they start."""

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from datetime import datetime
 
+from gateway.core.audience.seats import not_covered, seats
 from gateway.core.audience.unasked import unasked_in
 from gateway.core.delivery.pacing import quiet_until
-from gateway.core.errors import NotFound
-from gateway.core.gate.policy import can_be_met
-from gateway.core.gate.seats import not_covered, seats
+from gateway.core.policy import can_be_met
 from gateway.core.settings import Settings
 from gateway.core.settings.authority import policy_in_words
 from gateway.core.settings.model import CONSOLE
-from gateway.core.text import listing
+from gateway.errors import NotFound
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.doctor.finding import Finding
 from gateway.services.reading import gate_or_call, read
+from gateway.text import listing
 
 
 def check_approvers(settings: Settings) -> Iterator[Finding]:

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.services.doctor.finding import Finding
 from gateway.services.signing import refuse_unknown_signers
 from gateway.store.engagement.names import folder_names

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
-from gateway.core.errors import HitlError
 from gateway.core.request.model import Artifact
 from gateway.documents.encoding import decode
 from gateway.documents.fences import fenced_diagrams
 from gateway.documents.registry import DIAGRAM, MARKDOWN_SUFFIXES, drawn_format_of, format_of
+from gateway.errors import HitlError
 from gateway.services.documents.conversions import Conversions, Source
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.folder import Folder

@@ -19,8 +19,8 @@ from datetime import datetime
 import msgspec
 
 from gateway.core.delivery.pacing import back_at
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.services.context import Gateway
 from gateway.services.monitoring.compact import compact
 from gateway.services.monitoring.live_summaries import LiveSummaries

@@ -8,24 +8,24 @@ from datetime import datetime
 from heapq import nlargest
 from typing import Any
 
+from gateway.core.audience.lapses import Lapse, lapses
+from gateway.core.audience.seats import Seat, not_covered, seats
 from gateway.core.audience.unasked import unasked_in
+from gateway.core.audience.waits import Wait, turns, waits
 from gateway.core.check.verdict import VerdictStatus
-from gateway.core.errors import NotFound
 from gateway.core.gate.changing import refusers
-from gateway.core.gate.lapses import Lapse, lapses
-from gateway.core.gate.seats import Seat, not_covered, seats
 from gateway.core.gate.state import GateState
-from gateway.core.gate.waits import Wait, turns, waits
 from gateway.core.record.events import Act, RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
-from gateway.core.text import humanize
 from gateway.core.times import stamp
+from gateway.errors import NotFound
 from gateway.presentation.call_arguments import glimpse
 from gateway.services.calls.changes import read_calls
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.calls import cursor_at, journal_length, latest_calls, open_calls
 from gateway.store.engagement.names import folder_names
+from gateway.text import humanize
 
 RECENT = 5
 LATEST_LINES = 4 * RECENT

@@ -5,11 +5,10 @@ from __future__ import annotations
 from gateway.core import limits
 from gateway.core.check.own_request import ANY, Own, overtaken
 from gateway.core.check.verdict import ALREADY_TAKEN, Next, Verdict, word_for
-from gateway.core.errors import HitlError
 from gateway.core.gate.state import Cancellation, GateState
 from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Settings
-from gateway.core.text import clean
+from gateway.errors import HitlError
 from gateway.services.calls import permits
 from gateway.services.calls.snapshot import CallSnapshot
 from gateway.services.orchestrator import check
@@ -17,6 +16,7 @@ from gateway.services.orchestrator.check import Report
 from gateway.services.reading import read
 from gateway.store.engagement.folder import Folder
 from gateway.store.files import lock_folder
+from gateway.text import clean
 
 
 def cancel(settings: Settings, slug: str, gate: str, *, reason: str = "", own: Own = ANY) -> Report:

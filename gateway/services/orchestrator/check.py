@@ -5,10 +5,9 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from gateway.core.calls.final import outcome_without_record
 from gateway.core.check.own_request import ANY, Overtaken, Own, overtaken
 from gateway.core.check.verdict import Next, Verdict, VerdictStatus
-from gateway.core.errors import HitlError, Problem
+from gateway.core.gate.final_calls import outcome_without_record
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import Phase
 from gateway.core.record.events import Question, RoundStatus, Vote
@@ -16,6 +15,7 @@ from gateway.core.record.rounds import Round
 from gateway.core.record.threads import threads
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
+from gateway.errors import HitlError, Problem
 from gateway.services.snapshot import Snapshot
 from gateway.store.engagement.objects import object_path
 

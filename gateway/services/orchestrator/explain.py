@@ -5,15 +5,15 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any
 
-from gateway.core.errors import Problem
+from gateway.core.audience.seats import not_covered, seats
 from gateway.core.gate.changing import AT_REST
-from gateway.core.gate.seats import not_covered, seats
+from gateway.core.gate.outcome_words import outcome_words
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import outcome_words
 from gateway.core.manifest import Phase, Place, State
 from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Settings
 from gateway.core.times import span
+from gateway.errors import Problem
 from gateway.services.snapshot import Snapshot
 
 _MEANINGS = {State.QUEUED: "not started", State.SUSPECT: "unknown, and perhaps a halt"}

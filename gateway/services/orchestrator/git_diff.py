@@ -7,9 +7,9 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from gateway.core.errors import HitlError
+from gateway.core.request.key import file_id
 from gateway.core.request.secrets import without_secrets
-from gateway.core.text import file_id
+from gateway.errors import HitlError
 from gateway.services.orchestrator.uploads import MAX_BYTES
 
 _RANGE = re.compile(r"(.+?)(\.\.\.?)(.*)")

@@ -11,16 +11,16 @@ from datetime import timedelta
 
 from gateway.core.check.own_request import ANY, Own, asked_before, attempt_in_place_of_another, overtaken
 from gateway.core.check.verdict import ALREADY_TAKEN, Next, VerdictStatus, word_for
-from gateway.core.errors import HitlError, Problem
+from gateway.core.edits.halts import Editor, mistyped_phase
 from gateway.core.gate.state import GateState
 from gateway.core.manifest import read_manifest
-from gateway.core.manifest.halt_edits import Ask, Editor, mistyped_phase
 from gateway.core.record.events import RoundStatus
+from gateway.core.request.ask import Ask
+from gateway.core.request.key import file_key
 from gateway.core.request.model import Artifact, Request
 from gateway.core.settings import Settings
-from gateway.core.text import file_key
-from gateway.core.yamldoc import Edit, Map, parse_file, splice
 from gateway.documents.flags import in_order, in_words
+from gateway.errors import HitlError, Problem
 from gateway.services.manifest_edits import save_edits, until_saved
 from gateway.services.orchestrator import uploads
 from gateway.services.orchestrator.check import Report, report_of
@@ -29,6 +29,7 @@ from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.names import is_slug
 from gateway.store.files import make_dirs
 from gateway.store.watched import require_watched
+from gateway.yamldoc import Edit, Map, parse_file, splice
 
 FLAGS_WITHIN = 10.0
 """Seconds after which a request looks into no more documents."""

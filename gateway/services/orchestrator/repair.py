@@ -6,15 +6,15 @@ import difflib
 from dataclasses import asdict
 from typing import Any
 
-from gateway.core.check.repair import Fix, Repairer
 from gateway.core.check.verdict import Next
-from gateway.core.errors import Problem
+from gateway.core.edits.repair import Fix, Repairer
 from gateway.core.manifest import Manifest, read_manifest
 from gateway.core.settings import Settings
-from gateway.core.yamldoc import Document, SpliceError, parse_file, splice
+from gateway.errors import Problem
 from gateway.services.manifest_edits import save_edits, until_saved
 from gateway.services.orchestrator.check import Report
 from gateway.services.snapshot import Snapshot
+from gateway.yamldoc import Document, SpliceError, parse_file, splice
 
 _PASSES = 4
 

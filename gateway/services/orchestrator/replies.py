@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from gateway.core.conversation.judging import reply_target
-from gateway.core.errors import NotFound
+from gateway.core.answers.conversation import reply_target
 from gateway.core.record.events import attachments_of
 from gateway.core.record.threads import LeftReply
 from gateway.core.settings import Settings
-from gateway.core.text import clean
+from gateway.errors import NotFound
 from gateway.services.calls import permits
 from gateway.services.calls.snapshot import CallSnapshot
 from gateway.services.orchestrator.check import Report, report_of
@@ -16,6 +15,7 @@ from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import open_stored
 from gateway.store.engagement.replies import leave
 from gateway.store.files import lock_folder
+from gateway.text import clean
 
 
 def reply(settings: Settings, slug: str, gate: str, text: str, question: str | None = None) -> Report:

@@ -13,17 +13,17 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
 
 from gateway.core import limits
 from gateway.core.check.own_request import Own
-from gateway.core.errors import HitlError
-from gateway.core.manifest.halt_edits import Ask
+from gateway.core.request.ask import Ask
 from gateway.core.settings import Settings
-from gateway.core.text import clean
 from gateway.core.times import duration_text
 from gateway.documents.flags import Flag
+from gateway.errors import HitlError
 from gateway.services.context import Gateway
 from gateway.services.orchestrator import orchestrate, uploads
 from gateway.services.orchestrator.check import Report, check
 from gateway.store.state import idempotency_keys
 from gateway.store.state.idempotency_keys import Asked
+from gateway.text import clean
 
 KEY = r"^[!-~]{1,255}$"
 """What a caller may name a call by. It has to fit in a header."""

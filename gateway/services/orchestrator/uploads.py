@@ -12,9 +12,9 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.core.request.model import Artifact
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.store.engagement.folder import OWN, Folder
 from gateway.store.files import TEMP_PREFIX, where_supported, write_atomic
 

@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import notifiers
-from gateway.core.errors import HitlError
 from gateway.core.settings import ChannelSection, Settings, Value
-from gateway.core.yamldoc import Set
+from gateway.errors import HitlError
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.doctor.channels import check_channel
 from gateway.services.doctor.finding import Finding
 from gateway.services.settings_edits import edit_settings, spelled
 from gateway.services.setup.secrets import saving, variable_for
 from gateway.store.settings_file import SettingsSource
+from gateway.yamldoc import Set
 from notifiers.base import Option
 
 _USUAL = {"sms": ("auth_token",), "email": ("username", "password")}

@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.core.settings.template import settings_text
+from gateway.errors import HitlError
 from gateway.services.setup.state_folder import default_state_dir
 from gateway.services.signing import key_in_use
 from gateway.store.files import create_exclusive, make_dirs

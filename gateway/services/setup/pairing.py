@@ -9,9 +9,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
 from gateway.core.times import span
+from gateway.errors import HitlError
 from gateway.services.context import Gateway
 from gateway.services.delivery.channel_calls import calling
 from gateway.services.delivery.inbound.replies import InboundReplies

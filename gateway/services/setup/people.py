@@ -7,12 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 
-from gateway.core.errors import HitlError, Json, NotFound
 from gateway.core.settings import Person, Settings, SettingsError
-from gateway.core.text import clean, keyword, suggestion
-from gateway.core.yamldoc import Document, Edit, Map, Node, Remove, Seq, Set, parse, splice
-from gateway.core.yamldoc.edits import Steps
-from gateway.core.yamldoc.lookup import items_of, text_of
+from gateway.errors import HitlError, Json, NotFound
 from gateway.services.context import real_time
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.settings_edits import edit_settings, node_at, rewrite_settings, spelled
@@ -23,6 +19,10 @@ from gateway.store.state.database import Database
 from gateway.store.state.departures import note_departure
 from gateway.store.state.links import Links
 from gateway.store.state.secrets_file import read_secrets, save_secrets
+from gateway.text import clean, keyword, suggestion
+from gateway.yamldoc import Document, Edit, Map, Node, Remove, Seq, Set, parse, splice
+from gateway.yamldoc.edits import Steps
+from gateway.yamldoc.lookup import items_of, text_of
 from notifiers.phone_numbers import e164
 
 _LISTS_OF_PEOPLE = ("approvers", "to", "notify")

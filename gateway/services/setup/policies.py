@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from gateway.core.errors import Json
 from gateway.core.manifest import COUNCIL
 from gateway.core.settings import Settings
 from gateway.core.settings.model import Rule
 from gateway.core.settings.policy_edits import with_policy
-from gateway.core.text import keyword
-from gateway.core.yamldoc import Document, Seq, parse, splice, to_data
-from gateway.core.yamldoc.edits import Steps
-from gateway.core.yamldoc.lookup import Keys, items_of
+from gateway.errors import Json
 from gateway.services.settings_edits import additions, node_at, spelled
+from gateway.text import keyword
+from gateway.yamldoc import Document, Seq, parse, splice, to_data
+from gateway.yamldoc.edits import Steps
+from gateway.yamldoc.lookup import Keys, items_of
 
 _ANY = "\0"
 """A name that only a pattern for everything matches."""

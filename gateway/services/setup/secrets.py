@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings, read_settings
-from gateway.core.yamldoc import Document, Map, Node, Scalar, parse
+from gateway.errors import HitlError
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.store.settings_file import MAX_BYTES, SettingsSource
 from gateway.store.state.secrets_file import read_secrets, save_secrets
+from gateway.yamldoc import Document, Map, Node, Scalar, parse
 
 
 def variable_for(*words: str) -> str:

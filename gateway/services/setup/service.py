@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services.setup.state_folder import project_name, user_folder
 from gateway.store.files import create_exclusive, make_dirs, write_atomic
 

@@ -11,15 +11,15 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
-from gateway.core.yamldoc import Set
+from gateway.errors import HitlError
 from gateway.services.settings_edits import edit_settings, spelled
 from gateway.store.files import TEMP_PREFIX, make_dirs, write_atomic
 from gateway.store.settings_file import SettingsSource
 from gateway.store.state import database
 from gateway.store.state.server_lock import hold_server_lock
 from gateway.store.state.signing_keys import FOLDER_MODE
+from gateway.yamldoc import Set
 
 _UNFINISHED = "moving-from"
 """In the new folder until the settings name it, so that a move which was cut short can start again."""

@@ -10,11 +10,11 @@ from itertools import count
 from pathlib import Path
 
 from gateway.core.calls.asking import MAX_BYTES, Asking, read_asking
-from gateway.core.calls.final import is_settled
-from gateway.core.calls.names import KEY, KEY_CHARS, PREFIX, key_of
+from gateway.core.gate.final_calls import is_settled
 from gateway.core.gate.state import Filed
 from gateway.core.record import chain
 from gateway.core.record.chain import Record, RecordError, read_record
+from gateway.core.request.key import KEY, KEY_CHARS, PREFIX, key_of
 from gateway.store.engagement.folder import CALLS, Folder
 from gateway.store.engagement.records import MARK_COPY, Records
 from gateway.store.files import append_durably, create_exclusive, make_dirs, write_atomic

@@ -6,10 +6,10 @@ import hashlib
 from collections.abc import Callable
 from posixpath import splitext
 
-from gateway.core.errors import Problem
 from gateway.core.request.artifacts import NotYetChecked
 from gateway.core.request.model import Artifact
 from gateway.documents.flags import Flag
+from gateway.errors import Problem
 
 _MOST_ENTRIES = 5000
 _UNREAD = (".doc", ".dot", ".rtf", ".odt", ".ppt", ".pps", ".odp", ".xlsb")

@@ -16,18 +16,18 @@ from pathlib import Path
 from typing import BinaryIO
 
 from gateway.core import limits
-from gateway.core.errors import HitlError, NotFound, Problem
-from gateway.core.manifest import ArtifactRef
+from gateway.core.request.artifacts import ArtifactRef
 from gateway.core.request.model import Artifact
 from gateway.core.settings import Settings
-from gateway.core.text import suggestion
 from gateway.documents.flags import Flag
+from gateway.errors import HitlError, NotFound, Problem
 from gateway.store.engagement.document_flags import flags_of
 from gateway.store.engagement.hashes import CACHED_FROM_BYTES, hash_file, mark_of
 from gateway.store.engagement.listing import Listing, Tree, list_files
 from gateway.store.engagement.names import folder_names, is_slug, own_name
 from gateway.store.files import TEMP_PREFIX, create_exclusive, make_dirs
 from gateway.store.git import work_tree_of
+from gateway.text import suggestion
 
 OWN = "hitl"
 CALLS = f"{OWN}/calls"

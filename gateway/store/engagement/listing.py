@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from gateway.core import limits
-from gateway.core.errors import HitlError
-from gateway.core.manifest import ArtifactRef
+from gateway.core.request.artifacts import ArtifactRef
 from gateway.core.request.litter import GIT, has_litter_name, is_litter
 from gateway.core.request.patterns import is_excluded, is_glob, step_matches
-from gateway.core.text import clean
+from gateway.errors import HitlError
+from gateway.text import clean
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import BinaryIO
 
-from gateway.core.errors import HitlError
 from gateway.core.request.model import Artifact
+from gateway.errors import HitlError
 from gateway.store.engagement.folder import OBJECTS, Folder
 from gateway.store.engagement.hashes import hash_file
 from gateway.store.files import make_dirs, write_together

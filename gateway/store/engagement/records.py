@@ -12,11 +12,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from gateway.core import limits
-from gateway.core.calls.names import is_call
-from gateway.core.errors import HitlError, Problem
 from gateway.core.gate.state import Cancellation, Filed
 from gateway.core.record.chain import MAX_BYTES, NewerRecord, Record, RecordError, read_record
-from gateway.core.text import clean, file_id, file_key
+from gateway.core.request.key import file_id, file_key, is_call
+from gateway.errors import HitlError, Problem
 from gateway.store.bounded_cache import BoundedCache
 from gateway.store.engagement.folder import OWN, Folder
 from gateway.store.engagement.identity import folder_identity
@@ -24,6 +23,7 @@ from gateway.store.engagement.quarantine import foreign_files
 from gateway.store.engagement.replies import left_replies
 from gateway.store.files import create_exclusive, make_dirs, write_atomic
 from gateway.store.state.signing_keys import FILE_MODE, FOLDER_MODE
+from gateway.text import clean
 
 _TAKEN = re.compile(r"(.+)\.([0-9]{1,9})")
 MARK_COPY = ".taken"

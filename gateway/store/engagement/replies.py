@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from gateway.core import limits
-from gateway.core.errors import HitlError
 from gateway.core.record.chain import Record
 from gateway.core.record.threads import LeftReply, threads
-from gateway.core.text import clean
+from gateway.errors import HitlError
 from gateway.store.engagement.folder import OWN, Folder
 from gateway.store.files import make_dirs, write_atomic
+from gateway.text import clean
 
 FOLDER = "replies"
 _NAME = re.compile(r"([0-9a-f]{24})\.([1-9][0-9]?)\.txt")

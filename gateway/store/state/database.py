@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.store.state.signing_keys import prepare_state
 
 FILE_NAME = "gateway.db"

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.store.files import make_dirs
 from gateway.store.state import converted, idempotency_keys, object_copies, summaries, tokens, unsent
 from gateway.store.state.database import FILE_NAME, Database

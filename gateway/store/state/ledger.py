@@ -9,8 +9,8 @@ from dataclasses import fields
 from datetime import UTC, datetime
 from itertools import chain
 
-from gateway.core.calls.names import ranges_of
 from gateway.core.delivery.effects import NOBODY, Effect
+from gateway.core.request.key import ranges_of
 from gateway.core.times import stamp
 from gateway.store.state.database import Database, Schema
 

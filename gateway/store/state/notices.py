@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from gateway.core.calls.names import ranges_of
+from gateway.core.request.key import ranges_of
 from gateway.core.times import stamp
 from gateway.store.files import create_exclusive
 from gateway.store.state.database import Database, Schema

@@ -11,9 +11,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from gateway.core.errors import Json
 from gateway.core.record.signing import Signer, signature_holds
 from gateway.core.times import stamp
+from gateway.errors import Json
 from gateway.store.files import create_exclusive, lock_folder, make_dirs, sweep_temps
 from gateway.store.state.signing_keys import FILE_MODE, FOLDER_MODE
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.store.files import lock_folder, write_atomic
 from gateway.store.state.signing_keys import prepare_state
 

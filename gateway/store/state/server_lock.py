@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.store.state.signing_keys import prepare_state
 
 FILE_NAME = "server.lock"

@@ -7,9 +7,9 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-from gateway.core.errors import HitlError
 from gateway.core.record.signing import Signer
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 from gateway.store.files import create_exclusive, lock_folder, make_dirs, write_atomic
 
 FORMAT = "hitl-state/1"

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal, TypeVar
 
-from gateway.core.diff import Diff
-from gateway.core.diff.align import Budget
-from gateway.core.diff.documents.pages import PageChanges, page_changes
-from gateway.core.diff.documents.passages import Item, block_changes, weight
-from gateway.core.diff.documents.sheets import SheetChanges, sheet_changes
-from gateway.core.diff.documents.slides import SlideChanges, slide_changes
-from gateway.core.diff.grids import MOST_CELLS, GridChanges, compare_tables
-from gateway.core.diff.window import Window, window
-from gateway.core.errors import HitlError
+from gateway.documents.compare import Diff
+from gateway.documents.compare.align import Budget
+from gateway.documents.compare.documents.pages import PageChanges, page_changes
+from gateway.documents.compare.documents.passages import Item, block_changes, weight
+from gateway.documents.compare.documents.sheets import SheetChanges, sheet_changes
+from gateway.documents.compare.documents.slides import SlideChanges, slide_changes
+from gateway.documents.compare.grids import MOST_CELLS, GridChanges, compare_tables
+from gateway.documents.compare.window import Window, window
 from gateway.documents.errors import Unreadable
 from gateway.documents.fences import fenced_diagrams
 from gateway.documents.flags import Flag, in_words
 from gateway.documents.model import Document, Flow, Page, Part, Sheet, Slide
 from gateway.documents.registry import format_of
+from gateway.errors import HitlError
 from gateway.web.artifacts.converter import Drawing, Preparing
 from gateway.web.artifacts.file import File, Place
 from gateway.web.artifacts.formats import LARGEST_TEXT, media_type, text_format

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 from urllib.parse import urlencode
 
-from gateway.core.errors import HitlError
 from gateway.documents.registry import DRAWING, format_of
+from gateway.errors import HitlError
 from gateway.web.artifacts.formats import text_format
 
 Tab: TypeAlias = Literal["", "source", "changes", "lines"]

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from gateway.core.diff.documents.sheets import header_row
-from gateway.core.diff.window import Window, window
+from gateway.documents.compare.documents.sheets import header_row
+from gateway.documents.compare.window import Window, window
 from gateway.documents.model import Block, Document, Flow, Page, Part, Run, Sheet, SheetCell, Slide, Table
 from gateway.documents.text import block_lines, column_name, page_runs
 from gateway.web.artifacts.file import Place

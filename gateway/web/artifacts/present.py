@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from gateway.core.diff import Diff, Style, Tree, compare, read_tree
-from gateway.core.diff.patch import PatchedFile, read_patch
-from gateway.core.diff.window import Window, window
-from gateway.core.errors import HitlError
 from gateway.documents import limits
+from gateway.documents.compare import Diff, Style, Tree, compare, read_tree
+from gateway.documents.compare.patch import PatchedFile, read_patch
+from gateway.documents.compare.window import Window, window
 from gateway.documents.encoding import Text, decode
 from gateway.documents.errors import Unreadable
 from gateway.documents.flags import Flag
 from gateway.documents.model import Document
 from gateway.documents.registry import format_of
+from gateway.errors import HitlError
 from gateway.presentation.hidden_characters import has_hidden
 from gateway.web.artifacts.converter import Converter, Drawing, Preparing
 from gateway.web.artifacts.file import File, Place

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import product
 
-from gateway.core.diff.pairing import Features, words_of
-from gateway.core.errors import HitlError
+from gateway.documents.compare.pairing import Features, words_of
 from gateway.documents.errors import Unreadable
 from gateway.documents.registry import format_of
 from gateway.documents.text import plain
+from gateway.errors import HitlError
 from gateway.web.artifacts.converter import Preparing
 from gateway.web.artifacts.file import File
 from gateway.web.artifacts.present import Presenter, text_of

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from gateway.core.diff.window import Window, window
+from gateway.documents.compare.window import Window, window
 
 _NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?\d[\d.,' ]*[%$€£)]?")
 _DECLARED = re.compile(r"sep=([,;|\t])\r?\n")

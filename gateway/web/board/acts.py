@@ -8,19 +8,19 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response
 
-from gateway.core.errors import HitlError
+from gateway.core.audience.seats import seats
 from gateway.core.gate.changing import outdated_round
-from gateway.core.gate.seats import seats
 from gateway.core.gate.state import GateState
 from gateway.core.record.events import Ended, Event, LinkRevoked, Postponed, Reassigned, Reminded, act_of
 from gateway.core.settings import Person
-from gateway.core.text import clean
+from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.access.links import review_link
 from gateway.services.audit.adopt import adopt
 from gateway.services.context import Gateway
 from gateway.services.snapshot import Snapshot
 from gateway.store.files import Busy
+from gateway.text import clean
 from gateway.web.board.details import Typed, gate_page, offer_for, seen_mark
 from gateway.web.board.frame import GATE, Frame, gate_id, gate_segments
 from gateway.web.board.sessions import session_of

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services.audit.adopt import adopt_each
 from gateway.services.audit.forget import checked_reason
 from gateway.web.board.details import adoptable, offers_mark

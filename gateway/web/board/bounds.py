@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from fastapi import HTTPException, Request
 
-from gateway.core.errors import NotFound
+from gateway.errors import NotFound
 from gateway.web.board.sessions import session_of
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., object])

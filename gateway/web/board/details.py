@@ -9,15 +9,15 @@ from itertools import groupby
 from fastapi import APIRouter, Request, Response
 
 from gateway.core.audience.known_people import known_to, whose
-from gateway.core.calls.final import why_call_is_final
-from gateway.core.errors import NotFound
+from gateway.core.audience.seats import not_covered, seats
+from gateway.core.audience.waits import turns
 from gateway.core.gate.changing import refusers
-from gateway.core.gate.seats import not_covered, seats
+from gateway.core.gate.final_calls import why_call_is_final
+from gateway.core.gate.outcome_words import outcome_words
 from gateway.core.gate.state import GateState
-from gateway.core.gate.voting import outcome_words
-from gateway.core.gate.waits import turns
 from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Person
+from gateway.errors import NotFound
 from gateway.presentation.timeline import timeline
 from gateway.services.audit.adopt import Offer, offers
 from gateway.services.monitoring.summary import is_untaken, summarize, warnings_of

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Request, Response
 
-from gateway.core.errors import HitlError, NotFound
+from gateway.errors import HitlError, NotFound
 from gateway.services.audit import bundle, forget
 from gateway.web.board.bounds import narrows_itself
 from gateway.web.board.frame import READ, Frame

@@ -12,8 +12,8 @@ from typing import Any
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
 
-from gateway.core.errors import NotFound
 from gateway.core.settings import Person
+from gateway.errors import NotFound
 from gateway.services.access.passkeys import Listed, listed
 from gateway.services.audit import forget
 from gateway.web.board.access import access_url

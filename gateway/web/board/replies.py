@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.services.operator_replies import reply_as
 from gateway.store.files import Busy
 from gateway.web.board.details import Typed, gate_page

@@ -8,8 +8,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
-from gateway.core.errors import HitlError
 from gateway.core.settings import Person
+from gateway.errors import HitlError
 from gateway.web.board.bounds import narrows_itself
 from gateway.web.board.frame import Frame, gate_segments
 from gateway.web.board.home import failures_among

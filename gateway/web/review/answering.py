@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from fastapi import BackgroundTasks, Request, Response
 
-from gateway.core.conversation.judging import QUESTION, RETRACT
-from gateway.core.gate.changing_answers import judge_any
-from gateway.core.gate.voting import Answer, Outcome
+from gateway.core.answers.changing import judge_any
+from gateway.core.answers.conversation import QUESTION, RETRACT
+from gateway.core.answers.voting import Answer, Outcome
 from gateway.core.settings import Person
-from gateway.core.text import listing
 from gateway.services.access.links import LinkRefused
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
 from gateway.services.snapshot import Snapshot
 from gateway.store.state.links import Link
+from gateway.text import listing
 from gateway.web.review.form import CONFIRM_APPROVE, CONFIRM_REJECT, GO_BACK, READ_ON, TypedForm
 from gateway.web.review.page import STATUS, confirmation_page, review_page
 from gateway.web.review.starting_form import holds_more_than_a_question

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from fastapi import APIRouter, HTTPException, Request, Response
 
-from gateway.core.gate.seats import seats
+from gateway.core.audience.seats import seats
 from gateway.core.record.events import Question, Vote
 from gateway.core.record.threads import LeftReply, Thread, threads
 from gateway.core.request.model import Artifact

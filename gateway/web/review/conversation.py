@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from gateway.core import limits
-from gateway.core.conversation.attachments import LIMITS
-from gateway.core.conversation.judging import whom_to_contact, why_final
+from gateway.core.answers.attachments import LIMITS
+from gateway.core.answers.conversation import whom_to_contact, why_final
 from gateway.core.record.events import Question, Retracted, Vote
 from gateway.core.record.threads import Thread
 from gateway.web.review.attachments import SentBack, sent_back, visible_threads

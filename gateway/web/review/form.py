@@ -11,14 +11,14 @@ from itertools import zip_longest
 from fastapi import Request
 
 from gateway.core import limits
-from gateway.core.conversation.attachments import Upload, plain_name
+from gateway.core.answers.attachments import Upload, plain_name
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import Note
 from gateway.core.record.rounds import Round
 from gateway.core.request.fields import Field
 from gateway.core.request.model import Artifact
 from gateway.core.request.numbers import readings, unmistakable
-from gateway.core.text import humanize
+from gateway.text import humanize
 from gateway.web.guards import FORM_BYTES
 
 CONFIRM_APPROVE, CONFIRM_REJECT, GO_BACK, READ_ON = "confirm_approve", "confirm_reject", "go_back", "read"

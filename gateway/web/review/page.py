@@ -7,9 +7,10 @@ from datetime import datetime
 
 from fastapi import Request, Response
 
+from gateway.core.answers.voting import Outcome, OutcomeKind, approved_for, why_not
+from gateway.core.audience.seats import seats
 from gateway.core.gate.changing import outdated_round
-from gateway.core.gate.seats import seats
-from gateway.core.gate.voting import Outcome, OutcomeKind, approved_for, outcome_words, why_not
+from gateway.core.gate.outcome_words import outcome_words
 from gateway.core.record.events import RoundStatus
 from gateway.web.review.conversation import Conversation, DraftFacts
 from gateway.web.review.form import TypedForm

@@ -8,9 +8,9 @@ from typing import Literal
 
 from markupsafe import Markup
 
-from gateway.core.diff import Diff, compare
 from gateway.core.manifest import COUNCIL
 from gateway.core.record.rounds import Round
+from gateway.documents.compare import Diff, compare
 from gateway.web.artifacts import File, Presenter, render_markdown
 from gateway.web.artifacts.cards import Cards
 from gateway.web.fragments import Fragment

@@ -13,8 +13,8 @@ from starlette.concurrency import run_in_threadpool
 
 from gateway.core.audience.context import context_for
 from gateway.core.audience.rounds import readable_votes, was_put_to
-from gateway.core.gate.seats import Seat, seats
-from gateway.core.gate.voting import outcome_words
+from gateway.core.audience.seats import Seat, seats
+from gateway.core.gate.outcome_words import outcome_words
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Vote
 from gateway.core.record.rounds import Round

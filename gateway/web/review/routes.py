@@ -9,13 +9,13 @@ from fastapi import APIRouter, BackgroundTasks, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 
-from gateway.core.conversation.judging import RETRACT
-from gateway.core.errors import Json
-from gateway.core.gate.voting import vote_for
+from gateway.core.answers.conversation import RETRACT
+from gateway.core.answers.voting import vote_for
 from gateway.core.record.events import Retracted, Vote
-from gateway.core.text import clean
+from gateway.errors import Json
 from gateway.services.access.links import LinkRefused
 from gateway.services.context import Gateway
+from gateway.text import clean
 from gateway.web.brand import of_link
 from gateway.web.guards import FORM_BYTES
 from gateway.web.review import inbox

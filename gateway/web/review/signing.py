@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from gateway.core.errors import Json
+from gateway.core.gate.passkey_counting import ANSWER, RETRACT, Verifier, retraction_statement, statement
 from gateway.core.passkeys.assertion import challenge_of
-from gateway.core.passkeys.counting import ANSWER, RETRACT, Verifier, retraction_statement, statement
 from gateway.core.passkeys.keys import Passkey, encode, origin_of
 from gateway.core.record.events import Retracted, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import canonical, hash_of
 from gateway.core.settings import Person, Settings
 from gateway.core.times import stamp
+from gateway.errors import Json
 from gateway.web.review.round_files import Shown
 
 

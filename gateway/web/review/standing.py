@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
-from gateway.core.conversation.judging import why_final
-from gateway.core.gate.voting import approved_for, why_not
+from gateway.core.answers.conversation import why_final
+from gateway.core.answers.voting import approved_for, why_not
 from gateway.core.times import stamp
 from gateway.web.review.conversation import mark_of
 from gateway.web.review.onward import Onward

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from gateway.core.errors import Json
 from gateway.core.record.events import Ended, RoundStatus, Vote
+from gateway.errors import Json
 from gateway.presentation.uncounted import was_taken_back
 from gateway.web.review.form import TypedForm
 from gateway.web.review.round_files import Shown

@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 
 import msgspec
 
-from gateway.core.conversation.attachments import Upload, attachment_faults
+from gateway.core.answers.attachments import Upload, attachment_faults
 from gateway.core.record.events import Question, Vote
 from gateway.core.request.model import Artifact
 from gateway.services.context import Gateway

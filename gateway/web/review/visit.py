@@ -5,15 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from gateway.core.answers.lost_turn import why_turn_ended
 from gateway.core.audience.rounds import was_put_to
-from gateway.core.conversation.lost_turn import why_turn_ended
-from gateway.core.errors import NotFound
-from gateway.core.gate.seats import seats
+from gateway.core.audience.seats import seats
 from gateway.core.gate.state import Cancellation, GateState
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Cancelled, PolicyChanged, RoundStatus
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person
+from gateway.errors import NotFound
 from gateway.services.access.links import LinkRefused, check_unexpired, holder
 from gateway.services.context import Gateway
 from gateway.services.snapshot import Snapshot

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from gateway.core.errors import HitlError
+from gateway.errors import HitlError
 from gateway.presentation.hidden_characters import visible
 from gateway.web.artifacts import File, Presenter, file_response, render_markdown
 from gateway.web.templating import Pages

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from gateway.core.diff import compare
+from gateway.documents.compare import compare
 from gateway.documents.encoding import decode
 from gateway.web.artifacts import Place, Presenter, render_markdown
 from gateway.web.artifacts.tables import read_table

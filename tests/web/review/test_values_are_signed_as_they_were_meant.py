@@ -2,7 +2,7 @@ import pytest
 
 from gateway.core.request import field_reader
 from gateway.core.request.fields import check_values
-from gateway.core.yamldoc import parse
+from gateway.yamldoc import parse
 from tests.support.proof_kit import hitl
 from tests.support.review_site import Reviewer, words
 

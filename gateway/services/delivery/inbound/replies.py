@@ -8,12 +8,12 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from itertools import product
 
+from gateway.core.answers.voting import Answer, Outcome
 from gateway.core.delivery.due import GONE
 from gateway.core.delivery.pacing import HOUR
 from gateway.core.delivery.replies import HINT, Reply, form_hint, is_hint, parse_reply
-from gateway.core.errors import NotFound
-from gateway.core.gate.voting import Answer, Outcome
 from gateway.core.times import span
+from gateway.errors import NotFound
 from gateway.logs import log_event
 from gateway.services.access.links import LinkRefused, holder, url_of
 from gateway.services.decide import decide

@@ -1,0 +1,179 @@
+"""What a reviewer can do beside deciding: ask a question, and take an answer back. And who may reply."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import datetime
+
+from gateway.core import limits
+from gateway.core.answers.attachments import attached, attachment_faults
+from gateway.core.answers.voting import (
+    Answer,
+    Outcome,
+    closed_to,
+    comment_faults,
+    invalid,
+    judge_answer,
+    receipt_words,
+    round_meant,
+    why_not,
+    why_too_slow,
+)
+from gateway.core.audience.seats import seats
+from gateway.core.gate import passkey_counting
+from gateway.core.gate.final_calls import why_call_is_final
+from gateway.core.gate.missing_events import about
+from gateway.core.gate.outcome_words import DID, outcome_words
+from gateway.core.gate.state import GateState
+from gateway.core.record.events import Draft, Event, Question, Retracted, RoundStatus, Vote
+from gateway.core.record.rounds import Round
+from gateway.core.record.threads import Thread, next_question_id
+from gateway.core.request.model import Request
+from gateway.core.settings import Settings
+from gateway.errors import HitlError, NotFound
+from gateway.text import clean, listing
+
+QUESTION, RETRACT = "question", "retract"
+
+
+def judge(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
+    """The event to record for whatever a reviewer sent, or why there is none."""
+    if answer.decision not in (QUESTION, RETRACT):
+        return judge_answer(answer, state, settings, now)
+    if isinstance(round_ := round_meant(answer, state, settings), Outcome):
+        return round_
+    return (_question if answer.decision == QUESTION else _retraction)(answer, round_, state, settings, now)
+
+
+def receipt(round_: Round, event: Event, settings: Settings) -> str:
+    """What to tell the person whose event is in the record."""
+    what = f'"{round_.context.heading}" for {round_.context.client}'
+    if isinstance(event, Vote):
+        return receipt_words(round_, event, settings)
+    if isinstance(event, Question):
+        return f"Recorded: your question about {what}. You will be told of the reply. Nothing is decided."
+    return f"Recorded: you took back your answer to {what}. {outcome_words(round_)}"
+
+
+def _question(answer: Answer, round_: Round, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
+    if refusal := closed_to(answer, round_, state, now):
+        return replace(refusal, words=refusal.words.replace("This answer", "This question"))
+    if reason := why_not(round_, answer.person, answer.channel, settings, now):
+        return Outcome("forbidden", reason, round_)
+    text = clean(answer.comment)
+    errors = comment_faults(text) if text else {"comment": "Write your question."}
+    if errors := errors | attachment_faults(answer.uploads):
+        return invalid(round_, errors)
+    files = attached(answer.uploads)
+    own = [thread for thread in state.threads if thread.question.person == answer.person]
+    for thread in own:
+        same = (thread.question.text, thread.question.attachments) == (text, files)
+        # Reloading the page, to look for the reply, may post the form again.
+        if same and (thread.answer is None or thread is own[-1]):
+            return Outcome("repeat", receipt(round_, thread.question, settings), round_)
+    if sum(thread.round is round_ for thread in own) >= limits.QUESTIONS:
+        words = f"You have asked {limits.QUESTIONS} questions about this version, which is the most that it takes."
+        return invalid(round_, {"comment": f"{words} Request changes instead."})
+    place = seats(round_, settings, now).get(answer.person) or round_.vote_of(answer.person)
+    behalf = place.on_behalf_of if place else ""
+    tally = round_.tally
+    filled = (index for index, names in enumerate(tally.filled) if (behalf or answer.person) in names)
+    question = Question(
+        id=next_question_id(state.record.rounds if state.record else ()),
+        person=answer.person,
+        name=settings.name_of(answer.person),
+        channel=answer.channel,
+        stage=next(filled, tally.stage or 0),
+        text=text,
+        on_behalf_of=behalf,
+        attachments=files,
+    )
+    return about(round_, question)
+
+
+def why_final(round_: Round, state: GateState, now: datetime) -> str | None:
+    """Why no answer to this round can be taken back."""
+    if round_.status is not RoundStatus.PENDING and round_.status not in DID:
+        return outcome_words(round_)
+    if round_ is not state.last:
+        return "There has been a newer round of this request since."
+    if state.withdrawing:
+        return "This request was withdrawn."
+    if round_ is not state.live or not state.halt:
+        return "The work has already moved on from this request."
+    if why := why_call_is_final(state):
+        return why
+    if round_ is not state.current:
+        return "This request has changed since."
+    if round_.status is RoundStatus.PENDING and round_.deadline and now >= round_.deadline:
+        return "This request expired with no decision."
+    return None
+
+
+def whom_to_contact(settings: Settings, person: str, request: Request) -> str:
+    if contact := settings.brand_of(request).contact:
+        return contact
+    others = [one.name for one in settings.operators_of(request.engagement) if one.id != person]
+    return listing(others[:3], "or") or "the person who sent you this request"
+
+
+def _retraction(answer: Answer, round_: Round, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
+    if round_.vote_of(answer.person) is None:
+        if earlier := [event for _, event in round_.events_of(Retracted) if event.person == answer.person]:
+            return Outcome("repeat", receipt(round_, earlier[-1], settings), round_)
+        return Outcome("decided", "You have given no answer here, so there is none to take back.", round_)
+    reason = why_final(round_, state, now)
+    if sum(event.person == answer.person for _, event in round_.events_of(Retracted)) >= limits.RETRACTIONS:
+        reason = reason or f"You have taken back {limits.RETRACTIONS} answers to this version."
+    if reason:
+        contact = whom_to_contact(settings, answer.person, round_.request)
+        return Outcome("ended", f"Your answer can no longer be taken back. {reason} Please contact {contact}.", round_)
+    # Whoever takes back a refusal frees the way to an approval, so the policy's channels bind this too.
+    if not state.policy.allows(answer.channel):
+        return Outcome("forbidden", "This request does not take answers this way.", round_)
+    comment = clean(answer.comment)
+    if errors := comment_faults(comment):
+        return invalid(round_, errors)
+    name = settings.name_of(answer.person)
+    event = Retracted(person=answer.person, name=name, channel=answer.channel, comment=comment)
+    if state.passkeys and (said := passkey_counting.retraction_statement(round_, event)):
+        if answer.passkey is None:
+            return Outcome("forbidden", "Nothing was recorded. Taking this answer back takes your passkey.", round_)
+        signer = state.passkeys.signer(answer.person, answer.passkey, passkey_counting.RETRACT, said)
+        if fault := f"This {signer}." if isinstance(signer, str) else why_too_slow(answer.passkey, now):
+            return Outcome("forbidden", f"Nothing was recorded. {fault}", round_)
+        event = replace(event, passkey=answer.passkey)
+    return about(round_, event)
+
+
+def reply_target(state: GateState, text: str, question: str | None) -> Thread | None:
+    """The thread that `text`, once cleaned, replies to. None if that is its answer already. Raises `HitlError`."""
+    if not 0 < len(text) <= limits.COMMENT_CHARS:
+        raise HitlError("A reply needs some text.", f"Write 1 to {limits.COMMENT_CHARS:,} characters.")
+    if problem := state.filed.problem:
+        raise HitlError.of(problem)
+    threads = state.threads
+    if question is None:
+        unanswered = [thread for thread in threads if thread.answer is None]
+        if len(unanswered) > 1:
+            ids = listing((thread.id for thread in unanswered), "or")
+            raise HitlError(f"Gate `{state.id}` has {len(unanswered)} open questions.", f"Name the question: {ids}.")
+        if not unanswered and any(thread.answer == text for thread in threads):
+            return None
+        if not unanswered:
+            cure = "To correct a reply, name its question." if threads else "See `hitl check` for where it stands."
+            raise HitlError(f"Gate `{state.id}` has no open question.", cure)
+        thread = unanswered[0]
+    elif named := [thread for thread in threads if thread.id == question.strip().lower()]:
+        thread = named[0]
+    else:
+        cure = f"It has {listing(thread.id for thread in threads)}." if threads else "Nobody has asked one."
+        raise NotFound(f"Gate `{state.id}` has no question `{question[:40]}`.", cure)
+    if thread.answer == text:
+        return None
+    if state.withdrawing or not (state.live and state.live.status is RoundStatus.PENDING):
+        cure = "If you ask again, answer the question in the summary."
+        raise HitlError(f"Gate `{state.id}` is not waiting for a decision any more.", cure)
+    if len(thread.answers) >= limits.REPLIES:
+        raise HitlError(f"Question {thread.id} has {limits.REPLIES} replies.", "Say the rest in the summary.")
+    return thread

@@ -1,0 +1,271 @@
+"""Who may answer a round, and what an answer does. Every channel's answer is judged here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from gateway.core import limits
+from gateway.core.answers.attachments import Upload, attached, attachment_faults
+from gateway.core.audience.seats import seats
+from gateway.core.gate.missing_events import about
+from gateway.core.gate.outcome_words import DID, outcome_words
+from gateway.core.gate.passkey_counting import Verifier
+from gateway.core.gate.state import GateState
+from gateway.core.gate.terminal import NOT_FROM_A_TERMINAL
+from gateway.core.passkeys.assertion import Assertion
+from gateway.core.record.events import DECISIONS, Draft, Note, Retracted, RoundStatus, Vote
+from gateway.core.record.rounds import Round
+from gateway.core.request.fields import check_values
+from gateway.core.settings import Settings
+from gateway.errors import Json
+from gateway.text import clean, listing
+
+OutcomeKind = Literal["accepted", "repeat", "decided", "changed", "ended", "forbidden", "invalid", "unavailable"]
+NEEDS_PASSKEY = "Approving this takes your passkey, on the review page."
+_TIME_TO_SIGN = timedelta(minutes=10)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    engagement: str
+    gate: str
+    round: int
+    digest: str
+    """Of the request that the person was shown."""
+    person: str
+    channel: str
+    decision: str
+    comment: str = ""
+    values: Mapping[str, Sequence[str]] | None = None
+    """As typed, by field id. None from a channel that cannot show a form."""
+    notes: Sequence[Note] = ()
+    uploads: Sequence[Upload] = ()
+    given_at: datetime | None = None
+    """When the provider took the answer, if that was before it got here."""
+    passkey: Assertion | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    kind: OutcomeKind
+    words: str
+    """For the person who answered."""
+    round: Round | None = None
+    errors: Mapping[str, str] = field(default_factory=dict)
+    """For `invalid`: by `decision`, `comment`, `notes`, `attachments` or `field:<id>`."""
+    cause: str = ""
+    """For `unavailable`: what failed, and its cure. It names the server's files, so no page or message shows it."""
+
+    @property
+    def recorded(self) -> bool:
+        return self.kind in ("accepted", "repeat")
+
+
+def receipt_words(round_: Round, vote: Vote, settings: Settings) -> str:
+    """What to tell the person whose vote is in the record."""
+    what = f'Recorded: you {DID[DECISIONS[vote.decision]]} "{round_.context.heading}" for {round_.context.client}'
+    what += f", on behalf of {settings.name_of(vote.on_behalf_of)}." if vote.on_behalf_of else "."
+    if round_.status == DECISIONS[vote.decision]:
+        asker = "orchestrator" if settings.is_operator(vote.person) else "workflow"
+        return f"{what} The {asker} will take this up on its next run."
+    return f"{what} {outcome_words(round_)}"
+
+
+def why_not(round_: Round, person: str, channel: str, settings: Settings, now: datetime) -> str | None:
+    """Why this person cannot answer this pending round here. Whoever has approved, or was approved for, may object."""
+    stage = round_.tally.stage or 0
+    if not settings.admits(person, round_.request.engagement):
+        return "You are not one of the reviewers here."
+    if person in round_.policy.barred:
+        return "You made this request, so someone else has to decide it."
+    vote = round_.vote_of(person)
+    if (vote.seat if vote else person) not in round_.tally.counted and person not in seats(round_, settings, now):
+        if any(person in later.approvers for later in round_.stages[stage + 1 :]):
+            return "It is not your turn yet: an earlier stage has to approve first."
+        return "This request is not yours to decide."
+    if round_.policy.allows(channel):
+        return None
+    if channel == "cli":
+        return str(NOT_FROM_A_TERMINAL)
+    ways = {"web": "on the review page", "cli": "with `hitl decide`"}
+    allowed = listing((ways.get(way, f"by {way}") for way in round_.policy.decide_via), "or")
+    return f"This request can only be decided {allowed}."
+
+
+def approved_for(round_: Round, person: str) -> Vote | None:
+    """The delegate's approval that fills this person's place."""
+    return next((vote for vote in round_.approvals if vote.on_behalf_of == person), None)
+
+
+def judge_answer(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
+    """The vote to record, or why there is none."""
+    vote = vote_for(answer, state, settings, now)
+    if isinstance(vote, Outcome):
+        return vote
+    assert state.open_round
+    if state.passkeys and (vote.decision == "approve" or answer.passkey):
+        vote = replace(vote, passkey=answer.passkey)
+        if words := _why_unsigned(state.passkeys, state.open_round, vote, now):
+            return Outcome("forbidden", f"Nothing was recorded. {words}", state.open_round)
+    return about(state.open_round, vote)
+
+
+def _why_unsigned(verifier: Verifier, round_: Round, vote: Vote, now: datetime) -> str | None:
+    if vote.passkey is None:
+        return NEEDS_PASSKEY
+    if isinstance(fault := verifier.signer_of(round_, vote), str):
+        return f"This answer {fault}."
+    if any(one.passkey and one.passkey.nonce == vote.passkey.nonce for _, one in round_.events_of(Vote)):
+        return "That signature belongs to an answer that you took back. Please sign again."
+    return why_too_slow(vote.passkey, now)
+
+
+def why_too_slow(passkey: Assertion, now: datetime) -> str | None:
+    return "Signing took too long. Please try again." if abs(now - passkey.signed_at) > _TIME_TO_SIGN else None
+
+
+def round_meant(answer: Answer, state: GateState, settings: Settings) -> Round | Outcome:
+    round_ = state.record.round(answer.round) if state.record else None
+    if not settings.admits(answer.person, answer.engagement):
+        return Outcome("forbidden", "You are not one of the reviewers here.")
+    if round_ is None or round_.digest != answer.digest:
+        return Outcome("changed", "This is not the request that is on record. Nothing was recorded.", round_)
+    return round_
+
+
+def vote_for(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Vote | Outcome:
+    """The vote in the open round as a passkey would sign it, or why there is none."""
+    if isinstance(round_ := round_meant(answer, state, settings), Outcome):
+        return round_
+    if (decision := next((one for one in DECISIONS if one == answer.decision), None)) is None:
+        return invalid(round_, {"decision": "Choose approve, request changes or reject."})
+    if refusal := _too_late(answer, round_, state, settings, now):
+        return refusal
+    if reason := why_not(round_, answer.person, answer.channel, settings, now):
+        return Outcome("forbidden", reason, round_)
+    if decision == "approve" and (delegate := approved_for(round_, answer.person)):
+        words = f"{delegate.name} has approved this for you. You can still request changes or reject."
+        return Outcome("forbidden", words, round_)
+    if state.passkeys and decision == "approve" and answer.channel != "web":
+        return Outcome("forbidden", f"Nothing was recorded. {NEEDS_PASSKEY}", round_)
+
+    comment, notes = clean(answer.comment), _notes(answer)
+    errors = _faults(answer, comment, notes, round_)
+    values: Mapping[str, Json] = _proposed(answer, round_) if answer.decision == "request_changes" else {}
+    if answer.decision == "approve" and round_.request.fields:
+        if answer.values is None:
+            words = "Approving this takes some values, so it has to be done on the review page."
+            return invalid(round_, {"decision": words})
+        values, field_errors = check_values(round_.request.fields, answer.values)
+        if round_.approvals:
+            if answer.values and values != round_.signed_values:
+                words = f"{round_.approvals[0].name} has approved other values. Agree to those, or ask for changes."
+                return Outcome("changed", words, round_)
+            values, field_errors = round_.signed_values, {}
+        errors |= {f"field:{name}": error for name, error in field_errors.items()}
+    if errors:
+        return invalid(round_, errors)
+
+    earlier = round_.vote_of(answer.person)
+    seat = seats(round_, settings, now).get(answer.person)
+    return Vote(
+        person=answer.person,
+        name=settings.name_of(answer.person),
+        channel=answer.channel,
+        decision=decision,
+        at=now,
+        comment=comment,
+        on_behalf_of=seat.on_behalf_of if seat else earlier.on_behalf_of if earlier else "",
+        values=values,
+        notes=tuple(notes),
+        given_at=answer.given_at,
+        attachments=attached(answer.uploads),
+    )
+
+
+def _notes(answer: Answer) -> list[Note]:
+    notes = (replace(note, comment=clean(note.comment), quote=clean(note.quote)) for note in answer.notes)
+    return [note for note in notes if note.comment or note.quote]
+
+
+def _proposed(answer: Answer, round_: Round) -> dict[str, Json]:
+    """The form as it was left. Nothing acts on it, so a value that does not fit is kept as its text."""
+    typed = answer.values or {}
+    values, errors = check_values([one for one in round_.request.fields if one.id in typed], typed)
+    values |= {name: clean(" ".join(typed[name]))[: limits.COMMENT_CHARS] or None for name in errors}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _too_late(answer: Answer, round_: Round, state: GateState, settings: Settings, now: datetime) -> Outcome | None:
+    vote = round_.vote_of(answer.person)
+    stands = round_.status not in (RoundStatus.WITHDRAWN, RoundStatus.DISMISSED, RoundStatus.EXPIRED)
+    if vote and vote.decision == answer.decision and stands and _same_values(answer, round_, vote):
+        if _says_more(answer, round_, vote):
+            words = (
+                f"You have already {DID[DECISIONS[vote.decision]]} this request, and what you added was not recorded."
+            )
+            return Outcome("decided", f"{words} To say more, take that answer back on the review page.", round_)
+        earlier = f"You gave that answer in round {round_.number}. It does not count for the round that followed."
+        return Outcome("repeat", receipt_words(round_, vote, settings) if round_ is state.last else earlier, round_)
+    taken_back = (
+        one.at for one in round_.events if isinstance(one.event, Retracted) and one.event.person == answer.person
+    )
+    if answer.given_at and any(answer.given_at < moment for moment in taken_back):
+        return Outcome("changed", "You sent this before you took your answer back, so it was not recorded.", round_)
+    return closed_to(answer, round_, state, now)
+
+
+def closed_to(answer: Answer, round_: Round, state: GateState, now: datetime) -> Outcome | None:
+    """None while the round is open."""
+    if round_.status is not RoundStatus.PENDING:
+        kind: OutcomeKind = "changed" if round_.replaced else "decided" if round_.status in DID else "ended"
+        return Outcome(kind, f"{outcome_words(round_)} This answer was not recorded.", round_)
+    if state.open_round is not round_:
+        if not state.halt or state.taken or state.withdrawing:
+            return Outcome("ended", "This request was withdrawn. This answer was not recorded.", round_)
+        if state.request.digest == round_.digest:
+            return Outcome("changed", "This request is on hold. This answer was not recorded.", round_)
+        return Outcome("changed", "This request changed after you were asked. This answer was not recorded.", round_)
+    if round_.deadline and min(answer.given_at or now, now) >= round_.deadline:
+        return Outcome("ended", "This request expired with no decision. This answer was not recorded.", round_)
+    return None
+
+
+def _says_more(answer: Answer, round_: Round, vote: Vote) -> bool:
+    """Whether a repeat of `vote` holds anything that it lacks, which calling it a success would drop."""
+    proposed = _proposed(answer, round_) if vote.decision == "request_changes" else {}
+    same_files = set(attached(answer.uploads)) <= set(vote.attachments)
+    same_words = clean(answer.comment) in ("", vote.comment) and set(_notes(answer)) <= set(vote.notes)
+    return not (same_files and same_words and proposed in ({}, vote.values))
+
+
+def _same_values(answer: Answer, round_: Round, vote: Vote) -> bool:
+    if vote.decision != "approve" or not answer.values:
+        return True
+    return check_values(round_.request.fields, answer.values)[0] == vote.values
+
+
+def comment_faults(comment: str) -> dict[str, str]:
+    if len(comment) <= limits.COMMENT_CHARS:
+        return {}
+    return {"comment": f"Shorten the comment to {limits.COMMENT_CHARS:,} characters; it has {len(comment):,}."}
+
+
+def _faults(answer: Answer, comment: str, notes: Sequence[Note], round_: Round) -> dict[str, str]:
+    errors = comment_faults(comment) | attachment_faults(answer.uploads)
+    if answer.decision == "request_changes" and not comment and not any(note.comment for note in notes):
+        errors["comment"] = "Say what should change."
+    if len(notes) > limits.NOTES_PER_ANSWER:
+        errors["notes"] = f"Attach at most {limits.NOTES_PER_ANSWER} comments to files."
+    elif any(len(note.comment) + len(note.quote) > limits.COMMENT_CHARS for note in notes):
+        errors["notes"] = f"Keep each comment on a file, with its quote, to {limits.COMMENT_CHARS:,} characters."
+    elif not {note.artifact for note in notes} <= round_.request.hashes.keys():
+        errors["notes"] = "A comment is attached to a file that is not part of this request."
+    return errors
+
+
+def invalid(round_: Round, errors: Mapping[str, str]) -> Outcome:
+    return Outcome("invalid", f"Nothing was recorded. {next(iter(errors.values()))}", round_, errors)

@@ -1,1 +1,0 @@
-"""What passes between a reviewer and the work beside a decision."""

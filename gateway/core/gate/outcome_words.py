@@ -1,0 +1,42 @@
+"""What became of a round, in words."""
+
+from __future__ import annotations
+
+from gateway.core.record.events import RoundStatus
+from gateway.core.record.rounds import Round
+from gateway.text import listing
+
+DID = {
+    RoundStatus.APPROVED: "approved",
+    RoundStatus.CHANGES_REQUESTED: "asked for changes to",
+    RoundStatus.REJECTED: "rejected",
+}
+
+
+def outcome_words(round_: Round) -> str:
+    """What became of a round, in a sentence."""
+    if round_.dismissed:
+        return f"{round_.dismissed.name} dismissed this request; it needs no answer."
+    if round_.cancelled:
+        return "This request was cancelled by whoever made it, and will not be acted on."
+    if round_.adopted:
+        return f"{round_.adopted.name} adopted an earlier decision on this request."
+    if round_.status in DID:
+        votes = filter(None, map(round_.vote_of, round_.decided_by))
+        return f"{listing(vote.name for vote in votes)} {DID[round_.status]} this request."
+    if round_.status is RoundStatus.EXPIRED and round_.callers_deadline and round_.deadline == round_.callers_deadline:
+        return "This request expired with no decision, at the deadline that came with it."
+    if round_.status is RoundStatus.EXPIRED:
+        return "This request expired with no decision."
+    if round_.replaced and round_.policy_replaced:
+        return "The approval policy changed, so this request is asked again."
+    if round_.replaced and round_.asked_again:
+        return "This request had to be asked again, with nothing changed."
+    if round_.replaced:
+        return "This request changed, and a newer version replaced it."
+    if round_.status is RoundStatus.WITHDRAWN:
+        return "This request was withdrawn."
+    tally = round_.tally
+    if tally.needed == 1:
+        return "This request is waiting for an answer."
+    return f"This request has {len(tally.counted)} of the {tally.needed} approvals that it needs."

@@ -1,0 +1,51 @@
+"""What an approval of a call is bound to."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gateway.core import limits
+from gateway.core.request.arguments import BadCall, canonical_arguments
+from gateway.core.request.key import name_of
+from gateway.errors import Json
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    id: str
+    tool: str
+    args: str
+    """Canonical JSON."""
+
+    @classmethod
+    def of(cls, call_id: object, tool: object, args: object) -> Call:
+        """From a caller's values. Raises `BadCall`."""
+        return cls(checked_id(call_id), _line(tool, "tool's name", limits.CALL_TOOL_CHARS), canonical_arguments(args))
+
+    @property
+    def name(self) -> str:
+        return name_of(self.id)
+
+    @property
+    def heading(self) -> str:
+        return f"Run {self.tool}"
+
+    def to_json(self) -> dict[str, Json]:
+        return {"id": self.id, "tool": self.tool, "args": self.args}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Call:
+        return cls(data["id"], data["tool"], data["args"])
+
+
+def checked_id(call_id: object) -> str:
+    return _line(call_id, "call's id", limits.CALL_ID_CHARS)
+
+
+def _line(text: object, what: str, most: int) -> str:
+    # Outer space would let a tool slip past the policy that names it.
+    if not (isinstance(text, str) and 0 < len(text) <= most and text.isprintable() and text == text.strip()):
+        raise BadCall(f"That cannot be a {what}.", f"Use 1 to {most} printable characters, without outer spaces.")
+    return text

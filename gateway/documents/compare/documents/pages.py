@@ -1,0 +1,187 @@
+"""The changes in a document of fixed pages. Its words are compared as one text, since a new sentence moves the rest."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from gateway.documents.compare.align import Budget, align
+from gateway.documents.compare.documents.passages import Item, block_changes
+from gateway.documents.compare.grids import kind_of
+from gateway.documents.compare.model import ChangeKind, Span
+from gateway.documents.compare.pairing import Side, paired
+from gateway.documents.model import Aside, Block, Box, Page, Word
+
+_CONTEXT = 8
+_MARGIN = 0.12
+
+
+class _Placed(NamedTuple):
+    page: int
+    word: Word
+
+
+@dataclass(slots=True)
+class PageChanges:
+    change: ChangeKind
+    old: int | None
+    new: int | None
+    notes: list[str] = field(default_factory=list)
+    excerpts: list[tuple[Span, ...]] = field(default_factory=list)
+    items: tuple[Item, ...] = ()
+    added: list[Box] = field(default_factory=list)
+    earlier: dict[int, list[Box]] = field(default_factory=dict)
+    """The old pages to show beside it, with the places of the words that they lost."""
+
+
+def page_changes(old: Sequence[Page], new: Sequence[Page]) -> list[PageChanges]:
+    """Only of the pages that changed."""
+    budget = Budget(5_000_000)
+    sections = [_section(i, j, old, new, budget) for i, j in paired(_side(old), _side(new), budget, in_place=True)]
+    of_new = {section.new: section for section in sections}
+    of_old = {section.old: section for section in sections}
+    for before, after in zip(_streams(old), _streams(new), strict=True):
+        marked: dict[int, list[tuple[range, range]]] = defaultdict(list)
+        for was, now in _edits(before, after, budget):
+            for page, place in _by_page(after, now):
+                of_new[page].added += _boxes(after[place.start : place.stop])
+            home = of_new[after[now.start].page] if now else None
+            for page, place in _by_page(before, was):
+                section = home if home and of_old[page].new is not None else of_old[page]
+                section.earlier.setdefault(page, []).extend(_boxes(before[place.start : place.stop]))
+                marked[id(section)].append((place, range(now.start, now.start)))
+            for page, place in _by_page(after, now):
+                marked[id(of_new[page])].append((range(0), place))
+        for section in sections:
+            section.excerpts += _excerpts(marked[id(section)], before, after)
+    return [one for one in sections if one.excerpts or one.notes or one.items or one.change != "changed"]
+
+
+def _side(pages: Sequence[Page]) -> Side:
+    keys = [(page.artwork, tuple(word.text for word in page.words)) for page in pages]
+    return Side(keys, lambda index: frozenset(keys[index][1]) or frozenset((keys[index][0],)))
+
+
+def _section(i: int | None, j: int | None, old: Sequence[Page], new: Sequence[Page], budget: Budget) -> PageChanges:
+    was, now = None if i is None else old[i], None if j is None else new[j]
+    section = PageChanges(kind_of((i, j), True), i, j)
+    before, after = was.blocks if was else (), now.blocks if now else ()
+    section.items = block_changes([*map(_unplaced, before)], [*map(_unplaced, after)], budget)
+    section.added, lost = _places(after, without=before), _places(before, without=after)
+    if was and now and was.artwork != now.artwork:
+        scan = was.scanned or now.scanned
+        section.notes.append(
+            "This scan changed. Compare the two by eye." if scan else "Its pictures or drawings differ."
+        )
+    if i is not None and (lost or section.notes or now is None):
+        section.earlier[i] = lost
+    return section
+
+
+def _places(blocks: Sequence[Block], *, without: Sequence[Block]) -> list[Box]:
+    kept = set(map(_unplaced, without))
+    return [one.box for one in blocks if isinstance(one, Aside) and one.box and _unplaced(one) not in kept]
+
+
+def _unplaced(block: Block) -> Block:
+    return replace(block, box=None) if isinstance(block, Aside) else block
+
+
+def _streams(pages: Sequence[Page]) -> tuple[list[_Placed], list[_Placed]]:
+    """The body, and apart from it the running headers and footers, which stay put while the body flows past them."""
+    paragraphs: list[list[_Placed]] = []
+    for number, page in enumerate(pages):
+        paragraphs.append([])
+        for word in page.words:
+            paragraphs[-1].append(_Placed(number, word))
+            if word.after == "\n\n":
+                paragraphs.append([])
+    outer = {
+        index: re.sub(r"\d+", "0", " ".join(one.word.text for one in words))
+        for index, words in enumerate(paragraphs)
+        if words and not any(_MARGIN < (word.box[1] + word.box[3]) / 2 < 1 - _MARGIN for _, word in words)
+    }
+    repeats = Counter(text for text, _ in {(text, paragraphs[index][0].page) for index, text in outer.items()})
+    body: list[_Placed] = []
+    running: list[_Placed] = []
+    for index, words in enumerate(paragraphs):
+        (running if index in outer and 2 * repeats[outer[index]] > len(pages) else body).extend(words)
+    return body, running
+
+
+def _edits(old: Sequence[_Placed], new: Sequence[_Placed], budget: Budget) -> Iterator[tuple[range, range]]:
+    """Phrases are aligned first: single words repeat too often to anchor a long text."""
+    before, after = ([(one.word.text, one.word.hidden) for one in words] for words in (old, new))
+    cuts = [_phrase_starts([text for text, _ in words]) for words in (before, after)]
+    phrases = [
+        [tuple(words[a:b]) for a, b in pairwise(starts)] for words, starts in zip((before, after), cuts, strict=True)
+    ]
+    for same, was, now in align(phrases[0], phrases[1], budget):
+        i, j = cuts[0][was.start], cuts[1][now.start]
+        for one in [] if same else align(before[i : cuts[0][was.stop]], after[j : cuts[1][now.stop]], budget):
+            if not one.same:
+                yield range(i + one.old.start, i + one.old.stop), range(j + one.new.start, j + one.new.stop)
+
+
+def _phrase_starts(words: Sequence[str]) -> list[int]:
+    """And the end. The words alone decide them, so both versions are cut in the same places."""
+    ends = (n for n, word in enumerate(words, 1) if word.endswith(".") or not zlib.crc32(word.encode()) % 16)
+    return sorted({0, *ends, len(words)})
+
+
+def _by_page(words: Sequence[_Placed], place: range) -> Iterator[tuple[int, range]]:
+    start = place.start
+    for index in place:
+        if index + 1 == place.stop or words[index + 1].page != words[index].page:
+            yield words[index].page, range(start, index + 1)
+            start = index + 1
+
+
+def _boxes(words: Sequence[_Placed]) -> Iterator[Box]:
+    """One for each line."""
+    line: list[Box] = []
+    for index, (_, word) in enumerate(words, 1):
+        line.append(word.box)
+        if "\n" in word.after or index == len(words):
+            left, top, right, bottom = zip(*line, strict=True)
+            yield min(left), min(top), max(right), max(bottom)
+            line = []
+
+
+def _excerpts(
+    edits: Sequence[tuple[range, range]], old: Sequence[_Placed], new: Sequence[_Placed]
+) -> Iterator[tuple[Span, ...]]:
+    """Each edit with a few words around it. Those that are close share an excerpt."""
+
+    def span(kind: ChangeKind, words: Sequence[_Placed]) -> list[Span]:
+        text = "".join(
+            (f"[hidden: {word.text}]" if word.hidden else word.text) + (word.after and " ") for _, word in words
+        )
+        if kind == "same" or not text:
+            return [Span(kind, text)] if text else []
+        return [Span(kind, text.rstrip()), Span("same", " ")]
+
+    def ending(at: int) -> list[Span]:
+        return [*span("same", new[at : at + _CONTEXT]), *[Span("same", "…")] * (at + _CONTEXT < len(new))]
+
+    spans: list[Span] = []
+    at = 0
+    for was, now in edits:
+        if spans and now.start - at > 2 * _CONTEXT:
+            yield (*spans, *ending(at))
+            spans = []
+        if not spans:
+            at = max(0, now.start - _CONTEXT)
+            spans = [Span("same", "… ")] * (at > 0)
+        spans += span("same", new[at : now.start])
+        spans += span("removed", old[was.start : was.stop]) + span("added", new[now.start : now.stop])
+        at = now.stop
+    if spans:
+        yield (*spans, *ending(at))

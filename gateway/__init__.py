@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from gateway.integrations.client import Client
     from gateway.integrations.errors import GatewayError
     from gateway.integrations.tool_calls.decorator import Pending, Refused, gated
-    from gateway.services.results import (
+    from gateway.presentation.results import (
         Artifact,
         ArtifactComment,
         Attachment,
@@ -54,7 +54,7 @@ else:
 
         homes = {"Client": "integrations.client", "GatewayError": "integrations.errors"}
         homes |= dict.fromkeys(("Pending", "Refused", "gated"), "integrations.tool_calls.decorator")
-        return getattr(import_module(f"gateway.{homes.get(name, 'services.results')}"), name)
+        return getattr(import_module(f"gateway.{homes.get(name, 'presentation.results')}"), name)
 
     def __dir__():
         return __all__

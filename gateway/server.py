@@ -16,13 +16,14 @@ from datetime import datetime
 from pathlib import Path
 
 import uvicorn
+from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI
 
 from gateway.core.settings import Settings
 from gateway.errors import HitlError
 from gateway.logs import log_event
 from gateway.services.access.links import end_lost_access
-from gateway.services.context import SETTLE, Gateway, real_time
+from gateway.services.context import Gateway, real_time
 from gateway.services.delivery import DeliveryService
 from gateway.services.documents.conversions import Conversions
 from gateway.services.documents.preparing import Preparer
@@ -36,12 +37,13 @@ from gateway.store.state import secrets_file, signing_keys
 from gateway.store.state.server_lock import hold_server_lock, note_address
 from gateway.watcher import Watcher
 from gateway.web.app import build_app
-from gateway.web.isolation import isolated
 from gateway.web.on_demand import OnDemand
 from gateway.web.site import Site
 from gateway.web.templating import Pages
 
 _OPEN_FILES = 10_240
+_THREADS = 300
+"""A large quorum that waits for one engagement's lock, or for one page, must leave threads for the others."""
 _FIRST_PAGE = ("base.html", "parts/ui.html", *(f"board/{name}.html" for name in ("frame", "home", "lists", "parts")))
 log = logging.getLogger(__name__)
 
@@ -110,11 +112,11 @@ class Server:
 
         @asynccontextmanager
         async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-            async with isolated():
-                started()
-                self.delivery_service.start()
-                self.watcher.start()
-                yield
+            allow_many_threads()
+            started()
+            self.delivery_service.start()
+            self.watcher.start()
+            yield
             self._preparer.stop()
             await asyncio.gather(asyncio.to_thread(self.watcher.stop), asyncio.to_thread(self.delivery_service.stop))
 
@@ -152,7 +154,8 @@ class Server:
 
     def _reload(self) -> None:
         marks = self._mark(), _mark_of(self._as_read.state_dir / secrets_file.FILE_NAME)
-        settling = any(mark and abs(time.time() - mark[-1] / 1e9) < SETTLE for mark in marks)
+        quiet = self.gateway.sightings.delays.quiet.total_seconds()
+        settling = any(mark and abs(time.time() - mark[-1] / 1e9) < quiet for mark in marks)
         if marks == (self._settings_mark, self._secrets_mark) or settling:
             return
         self._settings_mark, self._secrets_mark = marks
@@ -209,6 +212,11 @@ def _mark_of(file: Path | None) -> tuple[int, ...]:
 def _is_news(record: logging.LogRecord) -> bool:
     """A request that a stop cuts off needs no traceback."""
     return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
+
+
+def allow_many_threads() -> None:
+    """Call this in the event loop that serves the pages."""
+    current_default_thread_limiter().total_tokens = _THREADS
 
 
 def _tune_process() -> None:

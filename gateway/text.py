@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -51,3 +51,8 @@ def suggestion(word: str, known: Iterable[str], what: str) -> str:
         return f"Did you mean `{close}`?"
     more = ", ..." if len(names) > 20 else ""
     return f"Known {what}: {', '.join(names[:20])}{more}." if names else f"There are no {what}."
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    """List the first few names and count the rest, as in "a, b, c and 4 more"."""
+    return listing([*names[:most], f"{len(names) - most} more"] if len(names) > most + 1 else names)

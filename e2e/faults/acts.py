@@ -7,9 +7,9 @@ from contextlib import closing
 
 from e2e.support.harness import issued
 from gateway.core.passkeys.keys import encode
-from gateway.core.request.key import name_of
 from gateway.services.access import passkeys, tokens
 from gateway.services.context import Gateway
+from tests.support.calls import name_of
 from tests.support.passkey_kit import Device
 
 CALL_ID = "refund-1"

@@ -2,10 +2,11 @@
 
 import hashlib
 
-from gateway.core.request.key import is_call, key_of
-from gateway.services.reading import read
+from gateway.presentation.results import to_json
+from gateway.services.reading.sources import read
 from gateway.store.engagement.calls import journal, journal_length
 from gateway.store.files import lock_folder
+from tests.support.calls import is_call, key_of
 
 _NO_VOTES = {"question": "question", "retracted": "retract"}
 
@@ -21,9 +22,9 @@ def assert_promises(rig, slug):
         snapshot = read(rig.settings, slug, gate)
         assert snapshot.manifest and not snapshot.unreadable, f"unreadable: {snapshot.unreadable}"
         state = snapshot.state(gate)
-        filed = state.filed
-        assert filed.problem is None or "deleted" in filed.problem.message, f"unreadable: {filed.problem}"
-        record = filed.record or filed.remembered
+        on_disk = state.on_disk
+        assert on_disk.problem is None or "deleted" in on_disk.problem.message, f"unreadable: {on_disk.problem}"
+        record = on_disk.record or on_disk.remembered
         events = [signed.data for signed in record.events] if record else []
         _assert_answers(rig, slug, events, acknowledged)
         _assert_stored(rig, slug, events)
@@ -36,7 +37,7 @@ def assert_promises(rig, slug):
             assert was_approved or rig.entry(slug) != "approved", f"{slug} has an entry that nobody gave"
         said = [one["text"] for one in events if one["event"] == "reply"]
         assert len(said) == len(set(said)), f"{slug} has a reply twice"
-        assert reply in (None, *said, *(one.text for one in filed.replies)), f"{slug} lost an acknowledged reply"
+        assert reply in (None, *said, *(one.text for one in on_disk.replies)), f"{slug} lost an acknowledged reply"
 
 
 def _assert_answers(rig, slug, events, acknowledged):
@@ -71,5 +72,5 @@ def _assert_call(rig, snapshot, events, takers, cancelled):
     slug, folder = snapshot.slug, snapshot.folder
     assert len(takers) + cancelled <= 1, f"{slug} was taken twice, or both taken and cancelled"
     assert not takers or (snapshot.taken and _approved(rig, slug, events)), f"{slug} lost the mark that it was taken"
-    assert not cancelled or rig.check(slug).data["status"] == "withdrawn", f"{slug} lost its cancellation"
+    assert not cancelled or to_json(rig.check(slug))["status"] == "withdrawn", f"{slug} lost its cancellation"
     assert set(journal(folder, 0, journal_length(folder))) <= {snapshot.scope}, f"{slug} has a damaged journal"

@@ -16,7 +16,7 @@ import httpx
 from e2e.faults import acts
 from e2e.faults.rig import PHONES, RECORD, rig_in
 from e2e.support.harness import until
-from gateway.core.request.key import is_call
+from tests.support.calls import is_call
 
 KINDS = ("gate", "gate", "signed", "call", "call", "call")
 API_EVERY = 4

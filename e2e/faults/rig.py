@@ -19,13 +19,14 @@ import yaml
 from e2e.faults.promises import assert_promises
 from e2e.support.harness import PATIENCE, has_started, issued, until
 from gateway.cli.options import load
-from gateway.core.request.key import is_call, key_of
-from gateway.services.calls.permits import report_of
+from gateway.core.request.key import key_named
 from gateway.services.orchestrator.check import check
-from gateway.services.reading import read
+from gateway.services.orchestrator.permits import permit_of
+from gateway.services.reading.sources import read
 from gateway.store.files import TEMP_PREFIX, lock_folder
 from tests.standins.server import Reply
 from tests.standins.twilio import Twilio
+from tests.support.calls import is_call, key_of
 from tests.support.review_site import Inputs
 from tests.support.world import FILES, MANIFESTS, Project
 
@@ -253,7 +254,9 @@ class Rig(Project):
     def check(self, slug="acme"):
         """For a call, what `permit` would say. It takes nothing."""
         gate = self.gates[slug]
-        return report_of(read(self.settings, slug, gate)) if is_call(gate) else check(self.settings, slug, gate)
+        return (
+            permit_of(read(self.settings, slug, key_named(gate))) if is_call(gate) else check(self.settings, slug, gate)
+        )
 
     def events(self, slug="acme"):
         return [event["event"] for event in self.load(slug, self.record_path(slug))["history"]]

@@ -7,9 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 from e2e.faults.rig import MANIFEST, rig_in
 from e2e.support.harness import until
-from gateway.services.context import SETTLE
+from gateway.core.gate.settling import Delays
 
 WRITERS = 8
+
+SETTLE = Delays().quiet.total_seconds()
 
 
 def write_beside_the_gateway(folder, style, saves):

@@ -3,7 +3,8 @@
 from gateway.core.calls.asking import Asking, read_asking
 from gateway.core.request.arguments import BadCall, canonical_arguments, read_exactly
 from gateway.core.request.call import Call
-from gateway.presentation.call_arguments import argument_lines, glimpse
+from gateway.core.request.shown_arguments import glimpse
+from gateway.presentation.call_arguments import argument_lines
 
 
 def seeds():

@@ -7,11 +7,12 @@ from e2e.fuzz._project import sample_world
 from e2e.fuzz._trees import edited
 from gateway.core.calls.asking import Asking
 from gateway.core.request.call import Call
-from gateway.core.request.key import key_of
 from gateway.errors import HitlError
-from gateway.services.calls import permits
-from gateway.services.calls.changes import changes
+from gateway.presentation.results import to_json
+from gateway.services.orchestrator import permits
+from gateway.services.orchestrator.call_changes import changes
 from gateway.services.orchestrator.replies import reply
+from tests.support.calls import key_of, standing
 
 WORLD = sample_world()
 SETTINGS = WORLD.gateway.settings
@@ -47,6 +48,6 @@ def check(data):
         changes(SETTINGS, "shop", content.decode(errors="replace"))
         return
     with suppress(HitlError):
-        report = permits.standing(SETTINGS, "shop", "asked" if kind else "new")
+        report = standing(SETTINGS, "shop", "asked" if kind else "new")
         assert report.exit_code
-        json.dumps(report.data, ensure_ascii=False).encode()
+        json.dumps(to_json(report), ensure_ascii=False).encode()

@@ -9,14 +9,14 @@ from gateway.core.calls.asking import Asking
 from gateway.core.record.chain import Record
 from gateway.core.record.event_json import read_event
 from gateway.core.request.call import Call
-from gateway.core.request.key import key_of
 from gateway.core.request.model import canonical, hash_of
 from gateway.errors import HitlError
-from gateway.services.calls import permits
+from gateway.services.orchestrator import permits
 from gateway.services.orchestrator.cancel import cancel
 from gateway.store.state.signing_keys import signer
 from gateway.yamldoc import emit
 from tests.support import passkey_kit
+from tests.support.calls import key_of, standing
 from tests.support.proof_kit import GATE, RECORD, converse, postpone
 
 CALL = Call.of("one", "refund", {"order": 1})
@@ -76,4 +76,4 @@ def check(data):
     history = [event for event in edited(record["history"], data[1:]) if isinstance(event, dict)]
     world.write("acme", path, _signed(record, history, signer(world.root / ".hitl")))
     with suppress(HitlError):
-        world.check() if path == RECORD else permits.standing(world.gateway.settings, "acme", CALL.id)
+        world.check() if path == RECORD else standing(world.gateway.settings, "acme", CALL.id)

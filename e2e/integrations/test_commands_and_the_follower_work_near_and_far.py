@@ -8,7 +8,7 @@ import pytest
 
 from e2e.support.harness import PATIENCE, until
 from e2e.support.integrations import Reviewed, environment
-from gateway.core.request.key import name_of
+from tests.support.calls import name_of
 from tests.support.proof_kit import hitl
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from gateway.cli.options import load
 from gateway.demo.orchestrator import Orchestrator, Work
-from gateway.services.orchestrator.orchestrate import wait
+from gateway.services.orchestrator.wait import wait
 
 SLUG = "acme"
 COUNTS = {"discovery": 12, "design": 20, "build": 30, "review": 8, "release": 1}

@@ -15,15 +15,13 @@ from gateway.core.calls.asking import Asking
 from gateway.core.check.own_request import DIGEST
 from gateway.core.request.arguments import read_exactly
 from gateway.core.request.call import Call, checked_id
-from gateway.core.request.key import name_of
 from gateway.logs import log_event
-from gateway.services.calls import permits
-from gateway.services.calls.changes import changes
+from gateway.presentation.results import Calls, Permit, Result, request_in
 from gateway.services.context import Gateway
 from gateway.services.orchestrator import cancel as cancelling
-from gateway.services.orchestrator.check import Report
+from gateway.services.orchestrator import permits
+from gateway.services.orchestrator.call_changes import changes
 from gateway.services.orchestrator.submissions import Duration
-from gateway.services.results import Calls, Permit, Result, permit_of, read_calls, result_or_permit
 
 
 class Permitting(BaseModel):
@@ -65,9 +63,6 @@ async def _sent(request: Request) -> _Sent:
 def call_routes(gateway: Gateway, follow: Callable[[str, str], None]) -> APIRouter:
     router = APIRouter()
 
-    def present(report: Report) -> Report:
-        return Report(report.exit_code, discreet(gateway.settings, report.data))
-
     @router.post("/engagements/{slug}/permit", responses=documented(400, 403, 404, 409, 413, 422))
     def permit(who: Who, slug: Slug, body: Permitting, sent: Annotated[_Sent, Depends(_sent)], key: Key = "") -> Permit:
         """Ask whether a tool may be called. Make the call only on `proceed` with `taken` true."""
@@ -79,13 +74,12 @@ def call_routes(gateway: Gateway, follow: Callable[[str, str], None]) -> APIRout
         call = Call.of(body.id, body.tool, exact.get("args", {}) if isinstance(exact, dict) else None)
         asking = Asking(call, body.expire_after or "", body.requested_by or "", body.refs or {})
         taker = f"{who.token.name}:{key}" if key else ""
-        report = permits.permit(gateway.settings, slug, asking, take=body.take, taker=taker, ask=body.ask)
-        result = permit_of(present(report))
+        result = permits.permit(gateway.settings, slug, asking, take=body.take, taker=taker, ask=body.ask)
         if result.changed or result:
             did = "requested" if result.changed else "resumed"
             log_event(did, engagement=slug, gate=result.gate, tool=call.tool, token=who.token.name, refs=result.refs)
             follow(slug, result.gate)
-        return result
+        return discreet(gateway.settings, result)
 
     @router.post("/engagements/{slug}/cancel", responses=documented(400, 403, 404, 409, 413, 422))
     def cancel(who: Who, slug: Slug, body: Cancelling) -> Result | Permit:
@@ -93,18 +87,18 @@ def call_routes(gateway: Gateway, follow: Callable[[str, str], None]) -> APIRout
         slug = admit(gateway, who, slug)
         if (body.gate is None) == (body.id is None):
             raise Refusal(422, "This needs either a `gate` or a call's `id`.", "Give one of them.")
-        name = body.gate or name_of(checked_id(body.id))
-        own = own_request(name, body.attempt, body.digest)
-        report = cancelling.cancel(gateway.settings, slug, name, reason=body.reason or "", own=own)
-        if report.data["changed"]:
-            log_event("cancel requested", engagement=slug, gate=name, token=who.token.name)
-            follow(slug, name)
-        return result_or_permit(present(report))
+        own = own_request(body.gate or checked_id(body.id), body.attempt, body.digest)
+        result = cancelling.cancel(
+            gateway.settings, slug, body.gate, call_id=body.id, reason=body.reason or "", own=own
+        )
+        if result.changed:
+            log_event("cancel requested", engagement=slug, gate=request_in(result).gate, token=who.token.name)
+            follow(slug, request_in(result).gate)
+        return discreet(gateway.settings, result)
 
     @router.get("/engagements/{slug}/calls", responses=documented(403, 404, 422))
     def calls(who: Who, slug: Slug, after: Annotated[str, Query(description="The last `cursor`.")] = "") -> Calls:
         """The calls whose records have grown since a cursor, as they stand now. It changes nothing."""
-        page = changes(gateway.settings, admit(gateway, who, slug), after)
-        return read_calls({**page, "calls": [discreet(gateway.settings, one) for one in page["calls"]]})
+        return discreet(gateway.settings, changes(gateway.settings, admit(gateway, who, slug), after))
 
     return router

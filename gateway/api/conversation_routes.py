@@ -12,10 +12,9 @@ from gateway.api.errors import discreet, documented
 from gateway.api.parameters import Slug, admit
 from gateway.core import limits
 from gateway.logs import log_event
+from gateway.presentation.results import Permit, Result, request_in
 from gateway.services.context import Gateway
 from gateway.services.orchestrator import replies
-from gateway.services.orchestrator.check import Report
-from gateway.services.results import Permit, Result, result_or_permit
 
 _GATE = "A gate's id, or a call's."
 
@@ -42,13 +41,11 @@ def conversation_routes(gateway: Gateway, follow: Callable[[str, str], None]) ->
     def reply(who: Who, slug: Slug, body: Replying) -> Result | Permit:
         """Reply to a reviewer's question. It decides nothing, and a repeat changes nothing."""
         slug = admit(gateway, who, slug)
-        report = replies.reply(gateway.settings, slug, body.gate, body.text, body.question)
-        result = result_or_permit(Report(report.exit_code, discreet(gateway.settings, report.data)))
+        result = replies.reply(gateway.settings, slug, body.gate, body.text, body.question)
         if result.changed:
-            gate = result.gate if isinstance(result, Permit) else body.gate
-            log_event("replied", engagement=slug, gate=gate, token=who.token.name)
-            follow(slug, gate)
-        return result
+            log_event("replied", engagement=slug, gate=request_in(result).gate, token=who.token.name)
+            follow(slug, request_in(result).gate)
+        return discreet(gateway.settings, result)
 
     @router.get("/engagements/{slug}/attachments/{sha256}", responses=documented(403, 404, 409, 422))
     def attachment(

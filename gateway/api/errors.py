@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, is_dataclass, replace
+from typing import Any, TypeVar, cast
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -18,7 +18,7 @@ from gateway.core.settings import Settings
 from gateway.errors import HitlError, NotFound
 from gateway.logs import log_event
 from gateway.services.context import Gateway
-from gateway.services.orchestrator.orchestrate import Conflict
+from gateway.services.orchestrator.request import Conflict
 from gateway.services.orchestrator.submissions import malformed
 from gateway.services.orchestrator.uploads import TooLarge
 from gateway.store.files import Busy
@@ -36,8 +36,9 @@ _MEANINGS = {
     503: "The gateway is busy or cannot reach its files. Send the same request again.",
 }
 _SEE_SPEC = "See openapi.json for the routes and their keys."
-_PROSE = ("problems", "notices", "repairs", "phases")
-"""The keys under which the gateway's own sentences are found."""
+T = TypeVar("T")
+_PROSE = ("problems", "notices", "repairs", "message", "cure", "file", "phases", "reason", "calls")
+"""The parts of a result in which the gateway's own sentences are found."""
 
 
 @dataclass(frozen=True)
@@ -68,20 +69,23 @@ def storage_failed(error: Exception) -> JSONResponse:
     return answer(503, "The gateway cannot reach its files.", "Send the same request again; its log has the cause.")
 
 
-def _without_paths(settings: Settings, value: Any) -> Any:
-    if isinstance(value, str):
-        for path in filter(None, (settings.file, settings.state_dir, settings.engagements)):
-            value = value.replace(os.fspath(path), path.name)
-    elif isinstance(value, list):
-        return [_without_paths(settings, item) for item in value]
-    elif isinstance(value, dict):
-        return {key: _without_paths(settings, item) for key, item in value.items()}
-    return value
+def _without_paths(settings: Settings, text: str) -> str:
+    for path in filter(None, (settings.file, settings.state_dir, settings.engagements)):
+        text = text.replace(os.fspath(path), path.name)
+    return text
 
 
-def discreet(settings: Settings, data: Mapping[str, Any]) -> dict[str, Any]:
-    """A report or a summary, with files named from the project down."""
-    return {key: _without_paths(settings, value) if key in _PROSE else value for key, value in data.items()}
+def discreet(settings: Settings, result: T) -> T:
+    """Return a result in which the server's files are named from the project down."""
+    found: Any = result
+    if isinstance(found, str):
+        found = _without_paths(settings, found)
+    elif isinstance(found, tuple):
+        found = tuple(discreet(settings, item) for item in found)
+    elif is_dataclass(found) and not isinstance(found, type):
+        parts = {name: part for name, part in vars(found).items() if name in _PROSE}
+        found = replace(found, **{name: discreet(settings, part) for name, part in parts.items()})
+    return cast(T, found)
 
 
 def handle_errors(api: FastAPI, gateway: Gateway) -> None:
@@ -95,7 +99,7 @@ def handle_errors(api: FastAPI, gateway: Gateway) -> None:
         usual = 422 if request.scope["path"].endswith("/request") else 409
         status = next((kinds[kind] for kind in type(error).__mro__ if kind in kinds), usual)
         message = f"{problem.place}: {problem.message}" if problem.place else problem.message
-        return answer(status, *_without_paths(gateway.settings, [message, problem.cure]))
+        return answer(status, *discreet(gateway.settings, (message, problem.cure)))
 
     @api.exception_handler(HTTPException)
     async def http_error(_: Request, error: HTTPException) -> JSONResponse:

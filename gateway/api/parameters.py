@@ -7,9 +7,9 @@ from fastapi import Header, Path
 from gateway.api.authentication import Caller
 from gateway.api.errors import Refusal
 from gateway.core.check.own_request import Own
+from gateway.core.limits import CALLER_KEY
 from gateway.errors import HitlError
 from gateway.services.context import Gateway
-from gateway.services.orchestrator.submissions import KEY
 from gateway.store.engagement.names import is_slug, own_name
 
 ATTEMPT = "That of your request, to hear of it and of no other."
@@ -17,7 +17,10 @@ DIGEST_OF = "The gate's `digest` from the result of your request, for the same e
 
 Slug = Annotated[str, Path(description="The engagement's folder name.", examples=["acme"])]
 Key = Annotated[
-    str, Header(alias="Idempotency-Key", pattern=KEY, description="Your name for this call. Send it with each retry.")
+    str,
+    Header(
+        alias="Idempotency-Key", pattern=CALLER_KEY, description="Your name for this call. Send it with each retry."
+    ),
 ]
 
 

@@ -16,15 +16,15 @@ from gateway.api.parameters import ATTEMPT, DIGEST_OF, Key, Slug, admit, own_req
 from gateway.api.query_parameters import refuse_unknown_parameters
 from gateway.api.stream import events
 from gateway.core.check.own_request import DIGEST
-from gateway.core.request.key import unit_of
+from gateway.core.request.key import Scope
 from gateway.errors import HitlError
 from gateway.logs import log_event
+from gateway.presentation.results import Result, Status
 from gateway.services.context import Gateway
 from gateway.services.monitoring.live_summaries import LiveSummaries
-from gateway.services.orchestrator import orchestrate
-from gateway.services.orchestrator.check import Report, check
+from gateway.services.orchestrator.check import check
+from gateway.services.orchestrator.resume import resume as take_decision
 from gateway.services.orchestrator.submissions import Submission, submit, submit_once
-from gateway.services.results import Result, Status, read_engagement, result_of
 
 FIRST_SCAN = 10.0
 """Seconds that a roll-up waits for a gateway that has just started."""
@@ -45,15 +45,11 @@ class Taking(BaseModel):
 def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
     router = APIRouter(dependencies=[Depends(refuse_unknown_parameters)])
 
-    def present(report: Report) -> Result:
-        return result_of(Report(report.exit_code, discreet(gateway.settings, report.data)))
-
     def follow(slug: str, gate: str = "") -> None:
         """The caller's next look at the roll-up shows its own write, whenever the watcher gets there."""
         with suppress(HitlError, OSError), gateway.locked(slug, gate, timeout=1.0) as snapshot:
-            live_summaries.hear(slug, snapshot)
-        if gateway.poke:
-            gateway.poke(unit_of(slug, gate))
+            live_summaries.on_reconciled(slug, snapshot)
+        gateway.schedule(Scope.holding(slug, gate))
 
     async def scanned() -> None:
         try:
@@ -68,14 +64,13 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
         """Write the files and halt at a gate. It creates the engagement if need be. A repeat changes nothing."""
         slug = admit(gateway, who, slug)
         if key:
-            report = submit_once(gateway, slug, body, token=who.token.name, key=key)
+            result = submit_once(gateway, slug, body, token=who.token.name, key=key)
         else:
-            report = submit(gateway.settings, slug, body)
-        result = present(report)
+            result = submit(gateway.settings, slug, body)
         if result.changed:
             log_event("requested", engagement=slug, gate=body.gate, token=who.token.name, refs=body.refs)
             follow(slug)
-        return result
+        return discreet(gateway.settings, result)
 
     @router.get("/engagements/{slug}/check", name="check", responses=documented(403, 404, 409, 422))
     def check_(
@@ -87,7 +82,9 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
     ) -> Result:
         """Say what to do next, from the records and the files as they are now. It changes nothing."""
         slug = admit(gateway, who, slug)
-        return present(check(gateway.settings, slug, gate or None, own_request(gate, attempt, digest)))
+        return discreet(
+            gateway.settings, check(gateway.settings, slug, gate or None, own_request(gate, attempt, digest))
+        )
 
     @router.post("/engagements/{slug}/resume", responses=documented(400, 403, 404, 409, 413, 422))
     def resume(who: Who, slug: Slug, body: Taking, key: Key = "") -> Result:
@@ -95,7 +92,7 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
         slug = admit(gateway, who, slug)
         own = own_request(body.gate, body.attempt, body.digest)
         taker = f"{who.token.name}:{key}" if key else ""
-        result = present(orchestrate.resume(gateway.settings, slug, body.gate, own=own, taker=taker))
+        result = discreet(gateway.settings, take_decision(gateway.settings, slug, body.gate, own=own, taker=taker))
         if result.gate.taken:
             about = {"engagement": slug, "gate": body.gate, "round": result.gate.round}
             log_event("resumed", warning=False, **about, next=result.next, token=who.token.name, refs=result.gate.refs)
@@ -107,7 +104,7 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
 
     def roll_up(who: Who) -> Status:
         own = sorted((one for one in live_summaries.all() if who.token.covers(one.slug)), key=lambda one: one.slug)
-        return Status(tuple(read_engagement(discreet(gateway.settings, one.to_json())) for one in own))
+        return Status(tuple(discreet(gateway.settings, one.in_roll_up()) for one in own))
 
     @router.get("/status", responses=documented(422))
     async def status(who: Who) -> Status:

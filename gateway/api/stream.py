@@ -12,6 +12,7 @@ from starlette.concurrency import run_in_threadpool
 
 from gateway.api.authentication import Caller
 from gateway.api.errors import discreet
+from gateway.presentation.results import to_json
 from gateway.services.access.tokens import authenticate
 from gateway.services.context import Gateway
 from gateway.services.monitoring.live_summaries import LiveSummaries
@@ -36,7 +37,7 @@ async def events(
             # The token is looked at before each, since a reader may stall for long in the middle of a batch.
             slug = slugs.pop(0)
             if summary := live_summaries.get(slug):
-                data = json.dumps(discreet(gateway.settings, summary.to_json()))
+                data = json.dumps(to_json(discreet(gateway.settings, summary.in_roll_up())))
                 if sent.get(slug) != hash(data):
                     sent[slug] = hash(data)
                     yield ServerSentEvent(data, event="engagement")

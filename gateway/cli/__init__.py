@@ -26,17 +26,14 @@ def main() -> None:
 def _run(args: list[str]) -> None:
     # Not at the top, since the hook has no time for them.
     from gateway.cli.console import complain, discard_output
-    from gateway.cli.loading import loading
     from gateway.errors import HitlError
 
     try:
         if args[:1] == ["check"]:
-            with loading():
-                from gateway.cli.orchestrator.fast_check import run_if_plain
+            from gateway.cli.orchestrator.fast_check import run_if_plain
 
             run_if_plain(args[1:])
-        with loading():
-            from gateway.cli.commands import run
+        from gateway.cli.commands import run
 
         run(args)
     except KeyboardInterrupt:

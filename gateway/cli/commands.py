@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
-from gateway.cli.loading import loading
 from gateway.version import VERSION
 
 _COMMANDS = {
@@ -103,8 +102,7 @@ def build(wanted: str) -> typer.Typer:
 
 
 def run(args: list[str]) -> None:
-    with loading():
-        group = typer.main.get_group(build(args[0] if args else ""))
+    group = typer.main.get_group(build(args[0] if args else ""))
     _untype_flags(group)
     try:
         group(args, prog_name="hitl")

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import gateway
-from gateway.cli.console import load_existing
+from gateway.cli.console import load_existing, source
+from gateway.cli.orchestrator.showing import R, shown
 from gateway.errors import HitlError
-from gateway.services.orchestrator.check import Report
+from gateway.integrations.local import Local
+
+T = TypeVar("T")
 
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """The Python API's errors, as those of a command."""
+    """Turn the Python API's errors into those of a command. One from this machine keeps its file and line."""
     try:
         yield
     except gateway.GatewayError as error:
-        raise HitlError(error.message, error.cure) from None
+        cause = error.__context__
+        raise (cause if isinstance(cause, HitlError) else HitlError(error.message, error.cure)) from None
 
 
 def one_place(url: str | None, config: Path | None, folder: Path | None) -> None:
@@ -39,24 +44,28 @@ def token() -> str:
 
 
 def connect(url: str | None, config: Path | None, folder: Path | None, *, existing: bool = False) -> gateway.Client:
-    """With `existing`, a folder that is no project is refused."""
+    """Return the client through which a command works. With `existing`, a folder that is no project is refused."""
     one_place(url, config, folder)
-    if existing and not url:
+    if url:
+        with explained():
+            return gateway.Client.remote(url, token())
+    if existing:
         load_existing(config, folder)
-    with explained():
-        return gateway.Client.remote(url, token()) if url else gateway.Client.local(folder, config=config)
+    return gateway.Client(Local(source(config, folder)))
 
 
-def report_from(
-    url: str | None,
-    config: Path | None,
-    folder: Path | None,
-    call: Callable[[gateway.Client], gateway.Result | gateway.Permit],
-    *,
-    also: Collection[str] = (),
-) -> Report:
-    """A call of the Python API as a command reports it. `also` names the keys that it has beyond those of `check`."""
-    with explained():
-        result = call(connect(url, config, folder))
-    left_out = () if isinstance(result, gateway.Permit) else {"exit_code", "changed", "flags"} - {*also}
-    return Report(result.exit_code, {key: value for key, value in asdict(result).items() if key not in left_out})
+@dataclass(frozen=True)
+class Place:
+    """Where a command's gateway is: at a `url`, or in this machine's files."""
+
+    url: str | None
+    config: Path | None
+    folder: Path | None
+
+    def call(self, work: Callable[[gateway.Client], T]) -> T:
+        with explained():
+            return work(connect(self.url, self.config, self.folder))
+
+    def show(self, slug: str, work: Callable[[gateway.Client], R], as_json: bool, words: Callable[[R], str] = str) -> R:
+        """Do the work, print its result, and return it."""
+        return shown(slug, lambda: self.call(work), as_json, words)

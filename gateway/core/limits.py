@@ -32,3 +32,5 @@ CALL_TEXT_BYTES = 8 * CALL_ARGUMENT_BYTES
 """As a caller may spell them, with spaces and escapes."""
 CALL_DEPTH = 32
 CALL_DIGITS = 1000
+CALLER_KEY = r"^[!-~]{1,255}$"
+"""What a caller may name its run or its request by. It has to fit in a header."""

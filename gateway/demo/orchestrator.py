@@ -13,10 +13,12 @@ from gateway.core.manifest import COUNCIL, State
 from gateway.core.request.ask import Ask
 from gateway.core.settings import Settings
 from gateway.errors import Json
+from gateway.presentation.results import to_json
 from gateway.services.manifest_edits import save_edits, until_saved
 from gateway.services.orchestrator.check import check
-from gateway.services.orchestrator.orchestrate import request, resume
-from gateway.services.snapshot import Snapshot
+from gateway.services.orchestrator.request import request
+from gateway.services.orchestrator.resume import resume
+from gateway.services.reading.engagement import EngagementSnapshot
 from gateway.store.files import make_dirs, write_atomic
 from gateway.text import listing
 from gateway.yamldoc import Edit, Set
@@ -50,21 +52,21 @@ class Orchestrator:
         """Go as far as is safe. Returns the exit code of the last check."""
         tried: set[str] = set()
         while True:
-            report = check(self.settings, self.slug)
-            due = (gate for gate in report.data["gates"] if gate["status"] in ("approved", "changes_requested"))
+            report = to_json(check(self.settings, self.slug))
+            due = (gate for gate in report["gates"] if gate["status"] in ("approved", "changes_requested"))
             steps: dict[str, tuple[Callable[[Report, Report], None], Report]] = {
                 **{f"take {gate['gate']}": (self._take, gate) for gate in due if not gate["taken"]},
-                **{f"claim {phase['id']}": (self._claim, phase) for phase in _orphans(report.data)},
-                **{f"do {phase['id']}": (self._do, phase) for phase in _runnable(report.data)},
+                **{f"claim {phase['id']}": (self._claim, phase) for phase in _orphans(report)},
+                **{f"do {phase['id']}": (self._do, phase) for phase in _runnable(report)},
             }
             # Nothing is tried twice in a run, so a step that changes nothing cannot loop.
             name = next((name for name in steps if name not in tried), None)
-            if name is None or report.exit_code == Next.STOP:
-                self._conclude(report.data, worked=bool(tried))
-                return report.exit_code
+            if name is None or report["exit_code"] == Next.STOP:
+                self._conclude(report, worked=bool(tried))
+                return int(report["exit_code"])
             tried.add(name)
             step, subject = steps[name]
-            step(subject, report.data)
+            step(subject, report)
 
     def _take(self, gate: Report, _: Report) -> None:
         # Naming the digest ties the result to the request that was just read.
@@ -102,8 +104,8 @@ class Orchestrator:
             self._edit(phase["id"], State.COMPLETE, unblock)
 
     def _edit(self, phase: str, state: State, more: Sequence[Edit] = ()) -> None:
-        def attempt(snapshot: Snapshot) -> bool | None:
-            manifest = snapshot.readable()
+        def attempt(snapshot: EngagementSnapshot) -> bool | None:
+            manifest = snapshot.require_readable()
             assert snapshot.doc
             edits = Editor(snapshot.doc, manifest, self.settings.layout).move(manifest.phases[phase].place, state)
             return save_edits(snapshot, [*edits, Set(("current_phase",), phase), *more]) or None

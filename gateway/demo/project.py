@@ -8,6 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from gateway.core.answers.voting import Answer
+from gateway.core.gate.settling import Delays
 from gateway.core.settings import Settings
 from gateway.demo.orchestrator import Orchestrator
 from gateway.demo.sample import SAMPLES, Sample
@@ -67,7 +68,7 @@ def prepare(root: Path) -> Path:
 
 def _live_through_history(settings: Settings) -> None:
     moment = today = real_time()
-    gateway = Gateway(settings, now=lambda: moment, settle=0)
+    gateway = Gateway(settings, now=lambda: moment, delays=Delays(quiet=timedelta(), pause=timedelta()))
 
     def run(slug: str) -> None:
         Orchestrator(settings, slug, Sample(slug).work).run()

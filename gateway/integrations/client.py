@@ -10,17 +10,16 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
-from pydantic import ValidationError
-
 from gateway.core.calls.asking import Asking
 from gateway.core.check.own_request import Own
+from gateway.core.limits import CALLER_KEY
 from gateway.core.request.call import Call, checked_id
 from gateway.core.times import duration_text
 from gateway.integrations.errors import GatewayError, translated
 from gateway.integrations.local import Local
+from gateway.presentation.results import Calls, Engagement, Permit, Result
 from gateway.services.orchestrator import uploads
-from gateway.services.orchestrator.submissions import KEY, Submission, malformed
-from gateway.services.results import Calls, Engagement, Permit, Result
+from gateway.store.settings_file import SettingsSource
 
 if TYPE_CHECKING:
     from gateway.integrations.remote import Remote
@@ -44,7 +43,8 @@ class Client:
     def local(cls, folder: _Path | None = None, *, config: _Path | None = None) -> Client:
         """On this machine's files. The arguments are the commands' `--dir` and `--config`."""
         with translated():
-            return cls(Local(Path(folder) if folder else None, Path(config) if config else None))
+            place = Path(folder).expanduser().absolute() if folder else None
+            return cls(Local(SettingsSource(config=Path(config) if config else None, folder=place)))
 
     @classmethod
     def remote(cls, url: str, token: str, *, timeout: float = 60.0) -> Client:
@@ -76,6 +76,9 @@ class Client:
         `files` are written into the engagement and reviewed: each is text, bytes, or a `Path` to read.
         `artifacts` are there already. With an `attempt`, a repeat changes nothing however late it comes.
         """
+        # Not at the top, since pydantic would slow down the start of every other command.
+        from gateway.services.orchestrator.submissions import submission_of
+
         if isinstance(artifacts, list | tuple):
             artifacts = [os.fspath(one) if isinstance(one, os.PathLike) else one for one in artifacts]
         wording = {"phase": phase, "title": title, "summary": summary, "artifacts": artifacts, "fields": fields}
@@ -88,10 +91,7 @@ class Client:
             "attempt": attempt,
         }
         with translated():
-            try:
-                submission = Submission.model_validate({"gate": gate, **wording, **about, "files": _pack(files or {})})
-            except ValidationError as error:
-                raise GatewayError(malformed(error.errors()), "Correct that argument.") from None
+            submission = submission_of({"gate": gate, **wording, **about, "files": _pack(files or {})})
             return self._calls.request(engagement, submission)
 
     def check(
@@ -139,7 +139,7 @@ class Client:
         self,
         engagement: str,
         tool: str,
-        args: Mapping[str, Any] | str,
+        args: Mapping[str, Any] | str | bytes,
         *,
         id: str,
         take: bool = True,
@@ -227,7 +227,7 @@ class Client:
 
 
 def _check_key(key: str | None) -> None:
-    if key is not None and not re.fullmatch(KEY, key):
+    if key is not None and not re.fullmatch(CALLER_KEY, key):
         raise GatewayError("That cannot be a key.", "Use 1 to 255 ASCII characters without spaces.")
 
 

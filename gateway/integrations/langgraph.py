@@ -19,7 +19,7 @@ from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError, missing_extra, translated
 from gateway.integrations.tool_calls.langchain_interrupts import answer_to, calls_in
 from gateway.integrations.tool_calls.pauses import Approvals
-from gateway.services.results import Gate, Permit, Result
+from gateway.presentation.results import Gate, Permit, Result
 from gateway.store.files import Busy, lock_folder
 from gateway.text import suggestion
 

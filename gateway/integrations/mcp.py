@@ -16,7 +16,7 @@ from pydantic import Field
 from gateway.core.request.arguments import BadCall, read_exactly
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError
-from gateway.services.results import Permit, Question, Result, Status
+from gateway.presentation.results import Permit, Question, Result, Status, request_in
 from gateway.text import suggestion
 from gateway.version import VERSION
 
@@ -173,8 +173,7 @@ def build_server(client: Client) -> MCPServer[Any]:
         """Reply to a reviewer's question. It decides nothing: afterwards, go on waiting."""
         with _explained():
             result = client.reply(engagement, gate, text, question=question)
-        questions = result.gate.questions if isinstance(result, Result) else result.questions
-        return Replied(next=result.next, changed=result.changed, questions=questions)
+        return Replied(next=result.next, changed=result.changed, questions=request_in(result).questions)
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False))
     def permit(

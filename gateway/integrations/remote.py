@@ -15,21 +15,15 @@ from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 import httpx
+import msgspec
+from httpx_sse import EventSource
 
 from gateway.core.calls.asking import Asking
 from gateway.core.check.own_request import Own
+from gateway.core.limits import CALLER_KEY
 from gateway.integrations.errors import ErrorKind, GatewayError
-from gateway.services.orchestrator.submissions import KEY, Submission
-from gateway.services.results import (
-    Calls,
-    Engagement,
-    Permit,
-    Result,
-    read_calls,
-    read_permit,
-    read_result,
-    read_status,
-)
+from gateway.presentation.results import Calls, Engagement, Permit, Result, Status
+from gateway.services.orchestrator.submissions import Submission
 from gateway.store.engagement.names import is_slug
 
 T = TypeVar("T")
@@ -49,7 +43,7 @@ class Remote:
             parsed = httpx.URL()
         if parsed.scheme not in ("http", "https") or not parsed.host or parsed.userinfo or parsed.query:
             raise GatewayError("That is not a gateway's address.", _CHECK_URL)
-        if not re.fullmatch(KEY, token.strip()):
+        if not re.fullmatch(CALLER_KEY, token.strip()):
             raise GatewayError("That is not a token.", "Make one with `hitl token create`.", "denied")
         self.url, self._token, self._timeout = str(parsed).rstrip("/"), token.strip(), timeout
         # Loading the certificates is the slow part of a connection, and it holds nothing that needs closing.
@@ -58,14 +52,14 @@ class Remote:
 
     def request(self, slug: str, submission: Submission) -> Result:
         body = submission.model_dump(exclude_none=True)
-        return self._call(read_result, _path(slug, "request", "refused"), body=body)
+        return self._call(_reader(Result), _path(slug, "request", "refused"), body=body)
 
     def check(self, slug: str, gate: str | None, own: Own) -> Result:
         query = f"?{urlencode(_naming(gate, own), quote_via=quote, errors='replace')}" if gate else ""
-        return self._call(read_result, _path(slug, "check") + query)
+        return self._call(_reader(Result), _path(slug, "check") + query)
 
     def resume(self, slug: str, gate: str, own: Own, key: str | None) -> Result:
-        return self._call(read_result, _path(slug, "resume"), body=_naming(gate, own), key=key)
+        return self._call(_reader(Result), _path(slug, "resume"), body=_naming(gate, own), key=key)
 
     def wait(self, slug: str, gate: str | None, own: Own, timeout: float | None) -> Result:
         deadline, pause = time.monotonic() + (float("inf") if timeout is None else timeout), 0.1
@@ -83,18 +77,20 @@ class Remote:
 
     def permit(self, slug: str, asking: Asking, key: str | None, *, take: bool, ask: bool) -> Permit:
         beside = {"expire_after": asking.expire_after, "requested_by": asking.requested_by, "refs": dict(asking.refs)}
-        body = {**asking.call.to_json(), "take": take, **{name: value for name, value in beside.items() if value}}
-        if not ask:
-            # A gateway of release 0.2.0 refuses this key, so it is sent only where it matters.
-            body["ask"] = False
-        return self._call(read_permit, _path(slug, "permit", "refused"), body=body, key=key)
+        body = {
+            **asking.call.to_json(),
+            "take": take,
+            "ask": ask,
+            **{name: value for name, value in beside.items() if value},
+        }
+        return self._call(_reader(Permit), _path(slug, "permit", "refused"), body=body, key=key)
 
     def cancel(self, slug: str, gate: str | None, call_id: str | None, own: Own, reason: str) -> Result | Permit:
         body = {"gate": gate, "id": call_id, "reason": reason, **asdict(own)}
         return self._call(_read_either, _path(slug, "cancel"), body=body)
 
     def calls(self, slug: str, after: str) -> Calls:
-        return self._call(read_calls, f"{_path(slug, 'calls')}?{urlencode({'after': after}, errors='replace')}")
+        return self._call(_reader(Calls), f"{_path(slug, 'calls')}?{urlencode({'after': after}, errors='replace')}")
 
     def reply(self, slug: str, gate: str, text: str, question: str | None) -> Result | Permit:
         return self._call(_read_either, _path(slug, "reply"), body={"gate": gate, "text": text, "question": question})
@@ -104,12 +100,12 @@ class Remote:
         return self._call(lambda data: base64.b64decode(data["base64"]), path)
 
     def status(self) -> tuple[Engagement, ...]:
-        return self._call(read_status, "status").engagements
+        return self._call(_reader(Status), "status").engagements
 
     def changes(self, slug: str | None) -> Iterator[str]:
         """The slug of each engagement, and again whenever one changes, until the gateway ends the stream."""
         url, query = f"{self.url}/api/v1/events", {"engagement": slug} if slug else {}
-        headers, event = {"Authorization": f"Bearer {self._token}"}, ""
+        headers = {"Authorization": f"Bearer {self._token}"}
         try:
             with httpx.stream(
                 "GET", url, params=query, headers=headers, timeout=self._timeout, verify=self._tls
@@ -117,13 +113,10 @@ class Remote:
                 if not got.headers.get("Content-Type", "").startswith("text/event-stream"):
                     got.read()
                     raise self._refusal(got)
-                for line in got.iter_lines():
-                    field, _, value = line.partition(": ")
-                    if field == "event":
-                        event = value
-                    elif field == "data" and event == "engagement":
+                for event in EventSource(got).iter_sse():
+                    if event.event == "engagement":
                         # The stream uses the folder's own name, which may not be the one that was asked for.
-                        yield slug or json.loads(value)["slug"]
+                        yield slug or event.json()["slug"]
         except httpx.HTTPError as error:
             raise self._silence(error) from None
 
@@ -167,8 +160,13 @@ class Remote:
             return GatewayError(f"{self.url} answered {status}, but not as a gateway does.", _CHECK_URL, kind)
 
 
+def _reader(kind: type[T]) -> Callable[[Any], T]:
+    """Return what makes a result of its JSON. It ignores unknown keys, so an old client reads a newer gateway."""
+    return partial(msgspec.convert, type=kind)
+
+
 def _read_either(data: Any) -> Result | Permit:
-    return read_result(data) if "gates" in data else read_permit(data)
+    return _reader(Result)(data) if "gates" in data else _reader(Permit)(data)
 
 
 def _naming(gate: str, own: Own) -> dict[str, str]:

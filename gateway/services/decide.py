@@ -12,9 +12,11 @@ from gateway.core.answers.voting import Answer, Outcome
 from gateway.core.record.events import attachments_of
 from gateway.errors import HitlError
 from gateway.logs import log_event
+from gateway.services.advance import advance, note_files
 from gateway.services.context import Gateway
-from gateway.services.reconcile import advance, changed
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
+from gateway.services.reconcile import changed
+from gateway.services.recording import commit, read_again, restored
 from gateway.store.engagement import objects
 from gateway.store.engagement.records import Unconfirmed
 
@@ -47,16 +49,15 @@ def decide(
 
 def _up_to_date(gateway: Gateway, snapshot: Snapshot, gate: str) -> Snapshot:
     """Do now what the watcher would do in a moment, so that the answer meets the files as they are."""
-    snapshot = gateway.restored(snapshot)
+    snapshot = restored(gateway, snapshot, gate)
     state = snapshot.state(gate)
-    if not state.current and (rest := gateway.settle - snapshot.quiet_for()) > 0:
-        time.sleep(rest)
-        snapshot = gateway.again(snapshot)
+    if not state.current and not gateway.sightings.is_at_rest(snapshot.quiet_for(state)):
+        time.sleep(gateway.sightings.delays.quiet.total_seconds())
+        snapshot = read_again(gateway, snapshot, gate)
         state = snapshot.state(gate)
-        if not state.current and snapshot.quiet_for() < gateway.settle:
-            return snapshot
     # An answer that was given in time beats the timeout, so expiry is left to `judge_answer` and to reconcile.
-    return gateway.again(snapshot) if advance(gateway, snapshot, state, may_expire=False).drafts else snapshot
+    missing = advance(gateway, snapshot, state, note_files(gateway, snapshot, state), may_expire=False)
+    return read_again(gateway, snapshot, gate) if missing.drafts else snapshot
 
 
 def _decide(gateway: Gateway, snapshot: Snapshot, answer: Answer) -> Outcome:
@@ -66,5 +67,5 @@ def _decide(gateway: Gateway, snapshot: Snapshot, answer: Answer) -> Outcome:
         return verdict
     if attachments_of(verdict.event):
         objects.put(snapshot.folder, *(upload.data for upload in answer.uploads))
-    round_ = gateway.commit(snapshot, state, [verdict]).last
+    round_ = commit(gateway, snapshot, state, [verdict]).last
     return Outcome("accepted", receipt(round_, verdict.event, snapshot.settings), round_)

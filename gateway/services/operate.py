@@ -8,24 +8,25 @@ from dataclasses import replace
 from gateway.core import limits
 from gateway.core.audience.known_people import known_to
 from gateway.core.audience.seats import not_covered, seats
-from gateway.core.gate.final_calls import why_call_is_final
+from gateway.core.gate.halts import GateState
 from gateway.core.gate.hidden_content import hidden_from_clients
-from gateway.core.gate.missing_events import about, opening, start_for, starting
+from gateway.core.gate.missing_events import about, opening, starting
 from gateway.core.gate.outcome_words import outcome_words
-from gateway.core.gate.state import GateState
+from gateway.core.gate.state import RequestState
 from gateway.core.gate.terminal import terminal_refusal
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Act, Dismissed, Draft, Ended, LinkRevoked, Reassigned, Reminded, RoundStatus, Via
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person, Settings
 from gateway.errors import HitlError, NotFound
-from gateway.services.context import Gateway
+from gateway.services.context import Gateway, InCommand
+from gateway.services.reading.snapshot import Snapshot
 from gateway.services.reconcile import changed
-from gateway.services.snapshot import Snapshot
+from gateway.services.recording import commit, restored
 from gateway.store.state.notices import mark_untold
 from gateway.text import clean, listing, suggestion
 
-Guard = Callable[[Snapshot, GateState], None]
+Guard = Callable[[Snapshot, RequestState], None]
 """Sees the gate under the lock, and raises if it is no longer what the operator was looking at."""
 
 
@@ -51,11 +52,11 @@ def record_act(
     gate: str,
     by: Person,
     reason: str,
-    drafts: Callable[[Snapshot, GateState, Act], Sequence[Draft]],
+    drafts: Callable[[Snapshot, RequestState, Act], Sequence[Draft]],
     guard: Guard | None = None,
     *,
     via: Via,
-    overrules: Callable[[GateState], bool] = lambda state: True,
+    overrules: Callable[[RequestState], bool] = lambda state: True,
 ) -> Record:
     """Write what `drafts` makes of the gate as it stands under the lock. With no drafts, nothing changes.
 
@@ -66,30 +67,30 @@ def record_act(
     if not 0 < len(reason) <= limits.COMMENT_CHARS:
         raise HitlError("This needs a reason.", f"Give one of at most {limits.COMMENT_CHARS:,} characters.")
     with gateway.locked(slug, gate) as snapshot:
-        snapshot = gateway.restored(snapshot)
+        snapshot = restored(gateway, snapshot, gate)
         state = snapshot.known_state(gate)
         if guard:
             guard(snapshot, state)
         if overrules(state):
             require_allowed(snapshot, state, via)
         events = drafts(snapshot, state, Act(by.id, by.name, reason, gateway.now(), by_command=via == "cli"))
-        if events and gateway.poke is None:
+        if events and isinstance(gateway.mode, InCommand):
             gateway.signer()  # First, since its error says the cure when the state folder is lost or out of reach.
             mark_untold(gateway.settings.state_dir, gateway.now())
-        record = gateway.commit(snapshot, state, events) if events or not state.record else state.record
+        record = commit(gateway, snapshot, state, events) if events or not state.record else state.record
     changed(gateway, slug, gate)
     return record
 
 
-def require_allowed(snapshot: Snapshot, state: GateState, via: Via) -> None:
+def require_allowed(snapshot: Snapshot, state: RequestState, via: Via) -> None:
     """Raises `HitlError` if a command would act in a person's name where the policy does not allow that."""
     if refusal := terminal_refusal(snapshot.settings, snapshot.slug, state.id, state.request.tool, via):
         raise HitlError.of(refusal)
 
 
-def _pending_round(state: GateState) -> Round:
+def _pending_round(state: RequestState) -> Round:
     if state.pending_round is None:
-        raise HitlError(f"Gate `{state.id}` is not waiting for an answer.", "See `hitl check` for where it stands.")
+        raise HitlError(f"{state.subject} is not waiting for an answer.", state.request.key.WHERE_IT_STANDS)
     return state.pending_round
 
 
@@ -102,7 +103,7 @@ def _require_admitted(settings: Settings, person: str, slug: str, by: Person, kn
     raise NotFound(f"`{person}` is none of the people of `{slug}`.", suggestion(person, known, "people"))
 
 
-def link_holders(state: GateState, by: Person, settings: Settings) -> list[str]:
+def link_holders(state: RequestState, by: Person, settings: Settings) -> list[str]:
     """Returns the people whose link this operator can revoke: any whom they know, or who had a part in the gate."""
     slug = state.request.engagement
     asked = {name for round_ in state.rounds for stage in round_.stages for name in stage.approvers}
@@ -111,42 +112,39 @@ def link_holders(state: GateState, by: Person, settings: Settings) -> list[str]:
     return [name for name in settings.people_of(slug) if name in asked or name in known]
 
 
-def _refuse_hidden_content(snapshot: Snapshot, state: GateState, round_: Round, person: str) -> None:
+def _refuse_hidden_content(snapshot: Snapshot, state: RequestState, round_: Round, person: str) -> None:
     """A request that was only for operators has not been checked for what a client must not see."""
     settings, rule = snapshot.settings, snapshot.settings.rule_of(round_.request)
     if settings.is_operator(person) or (rule and rule.block_flags is not None):
         return
-    if settings.operator_ids.issuperset(round_.policy.people):
+    if isinstance(state, GateState) and settings.operator_ids.issuperset(round_.policy.people):
         hidden = hidden_from_clients(round_.request.artifacts, state.gate.details.reveal, snapshot.folder)
         if problem := next(iter(hidden.problems), None):
             raise HitlError.of(problem)
 
 
-def _refuse_under_passkeys(state: GateState, act: str) -> None:
+def _refuse_under_passkeys(state: RequestState, act: str) -> None:
     if state.passkeys:
         cure = "Only its policy in the settings can change who must approve it, or whether anyone must."
-        raise HitlError(f"Gate `{state.id}` requires passkeys, so a {act} would grant nothing.", cure)
+        raise HitlError(f"{state.subject} requires passkeys, so a {act} would grant nothing.", cure)
 
 
-def _refuse_final_call(state: GateState, done: str) -> None:
-    if why := why_call_is_final(state):
-        raise HitlError(f"Gate `{state.id}` cannot be {done}. {why}", "Its caller can ask under a new id.")
+def _refuse_final_call(state: RequestState, done: str) -> None:
+    if why := state.why_final:
+        raise HitlError(f"{state.subject} cannot be {done}. {why}", "Its caller can ask under a new id.")
 
 
 def dismiss(
     gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, via: Via, guard: Guard | None = None
 ) -> Record:
-    def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
+    def drafts(snapshot: Snapshot, state: RequestState, act: Act) -> list[Draft]:
         _refuse_final_call(state, "dismissed")
         _refuse_under_passkeys(state, "dismissal")
-        manifest = snapshot.readable()
+        snapshot.require_readable()
         last = state.in_view
         if last and last.dismissed:
             return []
-        if last:
-            draft = about(last, Dismissed(act))
-        else:
-            draft = starting(state, Dismissed(act, start_for(state, manifest, snapshot.folder)))
+        draft = about(last, Dismissed(act)) if last else starting(state, Dismissed(act, state.start()))
         # Unless a halt stands in the manifest, the round ends here, so that it cannot swallow the next one.
         over = state.halt in (None, "reopened") and not (last and last.ended)
         return [draft, replace(draft, event=Ended("halt_gone"))] if over else [draft]
@@ -154,7 +152,7 @@ def dismiss(
     return record_act(gateway, slug, gate, by, reason, drafts, guard, via=via)
 
 
-def undone_by_dismissing(state: GateState) -> str:
+def undone_by_dismissing(state: RequestState) -> str:
     """The decision that dismissing the gate would set aside, in words to read first. Empty if there is none."""
     round_ = state.in_view
     if round_ is None:
@@ -171,16 +169,16 @@ def reopen(
 ) -> Record:
     """Ask again about the files as they are now, halted or not. Earlier rounds stay as they were."""
 
-    def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
+    def drafts(snapshot: Snapshot, state: RequestState, act: Act) -> list[Draft]:
         _refuse_final_call(state, "reopened")
-        manifest = snapshot.readable()
+        snapshot.require_readable()
         if state.last is None:
-            raise HitlError(f"Gate `{gate}` has no decision to reopen.", "Ask at it with `hitl request`.")
+            raise HitlError(f"{state.subject} has no decision to reopen.", state.request.key.WHERE_IT_STANDS)
         if state.pending_round:
-            raise HitlError(f"Gate `{gate}` is open already.", "Wait for its answer, or dismiss it.")
+            raise HitlError(f"{state.subject} is open already.", "Wait for its answer, or dismiss it.")
         if problem := next(iter(state.blocked), None):
-            raise HitlError(f"Gate `{gate}` cannot be asked. {problem.message}", problem.cure)
-        return [opening(replace(state, policy=state.fresh_policy), manifest, snapshot.folder, reopened=act)]
+            raise HitlError(f"{state.subject} cannot be asked. {problem.message}", problem.cure)
+        return [opening(replace(state, policy=state.fresh_policy), reopened=act)]
 
     return record_act(gateway, slug, gate, by, reason, drafts, guard, via=via, overrules=lambda state: False)
 
@@ -199,7 +197,7 @@ def reassign(
 ) -> Record:
     """Give one approver's place in the open round to someone else. `old` may be left out if only one is asked."""
 
-    def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
+    def drafts(snapshot: Snapshot, state: RequestState, act: Act) -> list[Draft]:
         _refuse_under_passkeys(state, "reassignment")
         round_, people = _pending_round(state), snapshot.settings.people
         waiting = round_.tally.outstanding
@@ -231,15 +229,15 @@ def remind(
 ) -> Record:
     """Have a running gateway message one person again, or everyone who can answer now."""
 
-    def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
+    def drafts(snapshot: Snapshot, state: RequestState, act: Act) -> list[Draft]:
         round_ = _pending_round(state)
         asked = not_covered(seats(round_, snapshot.settings, act.at).values())
         to = [person] if person else asked
         if not to or not set(asked) >= set(to):
-            raise HitlError(f"Gate `{gate}` is not waiting for them.", f"It waits for {listing(asked) or 'nobody'}.")
+            raise HitlError(f"{state.subject} is not waiting for them.", f"It waits for {listing(asked) or 'nobody'}.")
         return [about(round_, Reminded(act, tuple(to)))]
 
-    def undoes_a_revocation(state: GateState) -> bool:
+    def undoes_a_revocation(state: RequestState) -> bool:
         if (round_ := state.pending_round) is None:
             return False
         meant = [person] if person else not_covered(seats(round_, gateway.settings, gateway.now()).values())
@@ -261,10 +259,10 @@ def revoke(
 ) -> Record:
     """End a person's links and reply codes for a gate. They get no new one, in any round, until they are reminded."""
 
-    def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
+    def drafts(snapshot: Snapshot, state: RequestState, act: Act) -> list[Draft]:
         _require_admitted(snapshot.settings, person, slug, by, link_holders(state, by, snapshot.settings))
         if state.last is None:
-            raise HitlError(f"Nobody has a link for gate `{gate}`.", "It has not been asked.")
+            raise HitlError(f"Nobody has a link for {state.label}.", "It has not been asked.")
         gateway.links.revoke_for_gate(person, slug, gate)
         return [about(state.last, LinkRevoked(act, person))]
 

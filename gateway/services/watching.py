@@ -6,6 +6,7 @@ import logging
 
 from gateway.core.gate.asking_again import asked_again, can_be_taken
 from gateway.services.context import Gateway
+from gateway.services.recording import commit
 from gateway.store.engagement.calls import every_call
 from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.names import folder_names
@@ -21,8 +22,8 @@ def start_watching(gateway: Gateway, *, lost_key: bool) -> None:
     settings = gateway.settings
     if lost_key and not is_marked(settings):
         for slug in folder_names(settings):
-            for name in every_call(Folder(settings, slug), settings.state_dir):
-                _ask_again(gateway, slug, name)
+            for key in every_call(Folder(settings, slug), settings.state_dir):
+                _ask_again(gateway, slug, key.name)
     try:
         mark_watched(settings)
     except OSError as error:
@@ -32,5 +33,5 @@ def start_watching(gateway: Gateway, *, lost_key: bool) -> None:
 def _ask_again(gateway: Gateway, slug: str, name: str) -> None:
     with gateway.locked(slug, name) as snapshot:
         state = snapshot.state(name)
-        if state.last and can_be_taken(state.last) and not (state.taken or state.filed.cancelled):
-            gateway.commit(snapshot, state, [asked_again(state.last, snapshot.settings, _REASON, gateway.now())])
+        if state.last and can_be_taken(state.last) and not (state.taken or state.on_disk.cancelled):
+            commit(gateway, snapshot, state, [asked_again(state.last, snapshot.settings, _REASON, gateway.now())])

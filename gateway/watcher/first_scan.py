@@ -2,26 +2,18 @@
 
 from __future__ import annotations
 
-import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
 
-from gateway.core.manifest.status_words import is_waiting
-from gateway.core.request.key import unit_of
+from gateway.core.request.key import Scope
 from gateway.core.settings import Settings
-from gateway.errors import HitlError
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.saved_summaries import Saved, SavedSummaries
-from gateway.store.engagement.folder import Folder, Stamps
+from gateway.store.engagement.folder import Stamps
 from gateway.watcher.open_calls import OpenCalls
 from gateway.watcher.schedule import Rank, Schedule
-
-_GLANCE_BYTES = 2**15
-_VALUE = re.compile(r""": *["']?([\w -]+)""")
 
 
 class FirstScan:
@@ -40,8 +32,8 @@ class FirstScan:
             self._live_summaries.progress = (0, len(names)) if names else None
         self._live_summaries.touch()
         self._saved.keep_only(names)
-        basis, halted = self._saved.basis(settings), _halt_test(settings)
-        calls: list[str] = []
+        basis = self._saved.basis(settings)
+        calls: list[Scope] = []
         unread: list[str] = []
         waiting: list[str] = []
         resting: list[Saved] = []
@@ -57,7 +49,7 @@ class FirstScan:
 
         for slug in names:
             opened = open_calls.changed(f"{settings.engagements}/{slug}")
-            calls += (unit_of(slug, name) for name in opened)
+            calls += (Scope(slug, key) for key in opened)
             if opened or (saved := self._saved.read(slug, basis)) is None:
                 unread.append(slug)
             elif not saved.waits:
@@ -68,16 +60,11 @@ class FirstScan:
         while resting:
             show(resting.pop())
             yield
-        first: list[str] = []
-        others: list[str] = []
-        for slug in unread:
-            (first if halted(slug) else others).append(slug)
-            yield
-        self._schedule.sometime([*calls, *first], Rank.FIRST)
+        self._schedule.sometime(calls, Rank.FIRST)
         # The board lacks the one group, and timers and messages wait for the other. The shorter delays the other less.
-        for group in sorted((waiting, others), key=len):
-            self._schedule.sometime(group)
-        self._schedule.sometime((slug for slug in names if slug in self._live_summaries.unchecked), Rank.LAST)
+        for group in sorted((waiting, unread), key=len):
+            self._schedule.sometime(map(Scope, group))
+        self._schedule.sometime((Scope(slug) for slug in names if slug in self._live_summaries.unchecked), Rank.LAST)
 
     def reconciled(self, slug: str) -> None:
         self._live_summaries.unchecked.discard(slug)
@@ -92,17 +79,3 @@ class FirstScan:
             self._live_summaries.progress = (progress[1] - left, progress[1]) if left else None
         if not left:
             self._live_summaries.touch()
-
-
-def _halt_test(settings: Settings) -> Callable[[str], bool]:
-    """Whether an engagement's manifest has a word for a halt. It parses nothing, and only sets an order."""
-    is_halt = lru_cache(maxsize=1024)(partial(is_waiting, extra=settings.layout.words))
-
-    def halted(slug: str) -> bool:
-        with suppress(OSError, HitlError):
-            folder = Folder(settings, slug)
-            for name in folder.manifest_names[:1]:
-                return any(map(is_halt, _VALUE.findall(folder.read(name, _GLANCE_BYTES).decode(errors="replace"))))
-        return False
-
-    return halted

@@ -1,4 +1,4 @@
-"""Which engagement to look at next."""
+"""Which engagement or call to reconcile next."""
 
 from __future__ import annotations
 
@@ -6,8 +6,11 @@ import heapq
 import threading
 import time
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from enum import IntEnum
 from itertools import chain
+
+from gateway.core.request.key import Scope
 
 
 class Rank(IntEnum):
@@ -20,43 +23,45 @@ class Rank(IntEnum):
     """Nothing suggests that there is anything to do."""
 
 
+@dataclass(frozen=True, slots=True, order=True)
+class _Due:
+    when: float
+    scope: Scope = field(compare=False)
+
+
 class Schedule:
-    """Each engagement is due at most once, and with one worker at a time. What is due goes before the backlog."""
+    """Each scope is due at most once, and with one worker at a time. What is due goes before the backlog."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._due: dict[str, float] = {}
-        self._heap: list[tuple[float, str]] = []
-        self._backlog: list[dict[str, None]] = [{} for _ in Rank]
-        self._busy: dict[str, float] = {}
+        self._due: dict[Scope, float] = {}
+        self._heap: list[_Due] = []
+        self._backlog: list[dict[Scope, None]] = [{} for _ in Rank]
+        self._busy: dict[Scope, float] = {}
         """Since when."""
         self._closed = False
 
-    def soon(self, slug: str, delay: float = 0) -> None:
+    def soon(self, scope: Scope, delay: float = 0) -> None:
         when = time.monotonic() + delay
         with self._changed:
-            if when < self._due.get(slug, float("inf")):
-                self._due[slug] = when
-                self._push(slug)
+            if when < self._due.get(scope, float("inf")):
+                self._due[scope] = when
+                self._push(scope)
 
-    def _push(self, slug: str) -> None:
+    def _push(self, scope: Scope) -> None:
         if len(self._heap) > 2 * len(self._due) + 1000:
-            self._heap = sorted((when, name) for name, when in self._due.items())
-        heapq.heappush(self._heap, (self._due[slug], slug))
+            self._heap = sorted(_Due(when, due) for due, when in self._due.items())
+        heapq.heappush(self._heap, _Due(self._due[scope], scope))
         self._changed.notify_all()
 
-    def sometime(self, slugs: Iterable[str], rank: Rank = Rank.USUAL) -> None:
+    def sometime(self, scopes: Iterable[Scope], rank: Rank = Rank.USUAL) -> None:
         with self._changed:
-            self._backlog[rank] |= dict.fromkeys(slugs)
+            self._backlog[rank] |= dict.fromkeys(scopes)
             self._changed.notify_all()
 
-    def timed(self) -> list[str]:
+    def timed(self) -> list[Scope]:
         with self._changed:
             return list(self._due)
-
-    def is_idle(self) -> bool:
-        with self._changed:
-            return not (self._busy or any(self._backlog))
 
     def held_up(self, seconds: float) -> int:
         """How many workers are busy, if each has been at one engagement for that long and others are waiting."""
@@ -64,37 +69,37 @@ class Schedule:
             now = time.monotonic()
             if now - max(self._busy.values(), default=now) < seconds:
                 return 0
-            waiting = chain(*self._backlog, (slug for slug, when in self._due.items() if when <= now))
-            return len(self._busy) if any(slug not in self._busy for slug in waiting) else 0
+            waiting = chain(*self._backlog, (scope for scope, when in self._due.items() if when <= now))
+            return len(self._busy) if any(scope not in self._busy for scope in waiting) else 0
 
-    def take(self, *, backlog: bool, wait: bool = True) -> str | None:
+    def take(self, *, backlog: bool, wait: bool = True) -> Scope | None:
         """The next piece of work, which `done` ends. None once closed."""
         with self._changed:
             while not self._closed:
-                if slug := self._next(backlog):
-                    self._due.pop(slug, None)
+                if scope := self._next(backlog):
+                    self._due.pop(scope, None)
                     for ranked in self._backlog:
-                        ranked.pop(slug, None)
-                    self._busy[slug] = time.monotonic()
-                    return slug
+                        ranked.pop(scope, None)
+                    self._busy[scope] = time.monotonic()
+                    return scope
                 if not wait:
                     break
-                self._changed.wait(min(self._heap[0][0] - time.monotonic(), 3600) if self._heap else None)
+                self._changed.wait(min(self._heap[0].when - time.monotonic(), 3600) if self._heap else None)
         return None
 
-    def _next(self, backlog: bool) -> str | None:
-        while self._heap and self._heap[0][0] <= time.monotonic():
-            when, slug = heapq.heappop(self._heap)
-            if self._due.get(slug) == when and slug not in self._busy:
-                return slug
-        return next((slug for slug in chain(*self._backlog) if slug not in self._busy), None) if backlog else None
+    def _next(self, backlog: bool) -> Scope | None:
+        while self._heap and self._heap[0].when <= time.monotonic():
+            due = heapq.heappop(self._heap)
+            if self._due.get(due.scope) == due.when and due.scope not in self._busy:
+                return due.scope
+        return next((scope for scope in chain(*self._backlog) if scope not in self._busy), None) if backlog else None
 
-    def done(self, slug: str) -> None:
+    def done(self, scope: Scope) -> None:
         with self._changed:
-            del self._busy[slug]
-            if slug in self._due:
-                self._push(slug)
-            elif any(slug in ranked for ranked in self._backlog):
+            del self._busy[scope]
+            if scope in self._due:
+                self._push(scope)
+            elif any(scope in ranked for ranked in self._backlog):
                 self._changed.notify_all()
 
     def close(self) -> None:

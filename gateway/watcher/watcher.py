@@ -8,23 +8,21 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 
-from gateway.core.request.key import unit_of
-from gateway.services.context import Gateway
+from gateway.core.request.key import CallKey, Scope
+from gateway.services.context import Gateway, Serving
 from gateway.services.monitoring.heartbeat import Heartbeat
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.saved_summaries import SavedSummaries
 from gateway.services.monitoring.summary import trouble
-from gateway.services.reconcile import CHANGING_PACE, RETRY, Asked, Look, reconcile
-from gateway.services.snapshot import read_ahead
+from gateway.services.reconcile import RETRY, Revisit, reconcile
 from gateway.store.engagement.folder import Stamps
 from gateway.store.engagement.names import folder_names
 from gateway.watcher.file_events import FileEvents
 from gateway.watcher.first_scan import FirstScan
-from gateway.watcher.open_calls import OpenCalls, call_at
+from gateway.watcher.open_calls import OpenCalls, scope_at
 from gateway.watcher.schedule import Rank, Schedule
 
 TICK = 0.25
-RESTLESS_FOR = 2.0
 MOST_WORKERS = 8
 SCAN_SHARE, SCAN_SHARE_BESIDE_EVENTS = 0.015, 0.005
 """The part of a core that scanning may use; a big folder is scanned less often."""
@@ -40,8 +38,6 @@ class Watcher:
         self._gateway, self._live_summaries, self._each_tick = gateway, live_summaries, each_tick
         self._schedule, self._heartbeat = Schedule(), Heartbeat()
         self._stamps: dict[str, Stamps | None] = {}
-        self._restless: dict[str, tuple[Asked, float]] = {}
-        self._changing: set[str] = set()
         self._open_calls = OpenCalls()
         self._saved = SavedSummaries(gateway, live_summaries)
         self._first_scan = FirstScan(live_summaries, self._saved, self._schedule)
@@ -57,7 +53,7 @@ class Watcher:
             "file-events": self._keep_listening,
         }
         self._threads = [threading.Thread(target=job, name=name, daemon=True) for name, job in jobs.items()]
-        gateway.poke, gateway.notice_jump = self._schedule.soon, self._notice_jump
+        gateway.mode = Serving(schedule=self._schedule.soon, notice_sleep=self._notice_jump)
 
     def start(self) -> None:
         for thread in self._threads:
@@ -80,69 +76,54 @@ class Watcher:
     def look_at_all(self) -> None:
         """After a change that no file shows, such as new settings. Open gates go first."""
         summaries = self._live_summaries.all()
-        units = (unit_of(one.slug, gate.id) for one in summaries for gate in one.open_gates)
-        self._schedule.sometime(units, Rank.FIRST)
-        self._schedule.sometime(list(self._stamps), Rank.LAST)
+        waiting = (Scope.holding(summary.slug, gate.id) for summary in summaries for gate in summary.open_gates)
+        self._schedule.sometime(waiting, Rank.FIRST)
+        self._schedule.sometime(map(Scope, list(self._stamps)), Rank.LAST)
 
     def _work(self, *, backlog: bool, wait: bool = True) -> None:
-        while slug := self._schedule.take(backlog=backlog, wait=wait):
+        while scope := self._schedule.take(backlog=backlog, wait=wait):
             try:
                 with self._heartbeat.beat():
-                    look = self._look_at_unit(slug)
-                if look.again_at:
-                    self._schedule.soon(slug, (look.again_at - self._gateway.now()).total_seconds())
+                    revisit = (
+                        self._reconcile_call(scope.slug, scope.call) if scope.call else self._reconcile(scope.slug)
+                    )
+                if revisit.again_at:
+                    self._schedule.soon(scope, (revisit.again_at - self._gateway.now()).total_seconds())
             finally:
-                self._schedule.done(slug)
+                self._schedule.done(scope)
             # Relief that stayed for a whole backlog would only take turns at the interpreter, and slow it down.
             if not wait and not self._schedule.held_up(TICK):
                 return
 
-    def _look_at_unit(self, unit: str) -> Look:
-        slug, _, call = unit.partition("/")
-        if call:
-            look = self._look_at_call(slug, call)
-            self._saved.note_call(slug)
-        else:
-            settings = self._gateway.settings
-            look = self._look(slug)
-            self._saved.note(slug, look, settings)
-        return look
-
-    def _look(self, slug: str) -> Look:
-        asked, since = self._restless.pop(slug, (None, time.monotonic()))
-        steady = asked if time.monotonic() - since >= RESTLESS_FOR else None
+    def _reconcile(self, slug: str) -> Revisit:
+        settings = self._gateway.settings
         first = not self._stamps.get(slug) or slug in self._live_summaries.unchecked
         try:
-            look = reconcile(self._gateway, slug, sweep=first, steady=steady)
+            revisit = reconcile(self._gateway, slug, sweep=first)
         except Exception as error:
             # One bad engagement must not stop the others.
-            cause = error.strerror if isinstance(error, OSError) else f"{type(error).__name__} in the gateway"
-            summary = trouble(slug, f"The folder `{slug}` could not be read: {cause}. It is tried again.")
+            summary = trouble(slug, f"The folder `{slug}` could not be read: {_cause(error)}. It is tried again.")
             if self._live_summaries.get(slug) != summary:
-                log.error("Could not reconcile %s: %s", slug, cause, exc_info=not isinstance(error, OSError))
+                log.error("Could not reconcile %s: %s", slug, _cause(error), exc_info=not isinstance(error, OSError))
             self._live_summaries.put(slug, summary)
-            look = Look(again_at=self._gateway.now() + RETRY)
-        if look.restless is not None:
-            self._restless[slug] = (look.restless, since)
-        # Files that are being written put nothing on the board until they rest, or have been waited for.
-        if look.restless is None or steady is not None:
+            revisit = Revisit(again_at=self._gateway.now() + RETRY)
+        if not revisit.put_off:
             self._first_scan.reconciled(slug)
-        if look.changing:
-            self._changing.add(slug)
-        elif look.restless is None:
-            self._changing.discard(slug)
-        if look.stamps or (self._gateway.settings.engagements / slug).is_dir():
-            self._stamps[slug] = look.stamps
-        return look
+        if revisit.stamps or (settings.engagements / slug).is_dir():
+            self._stamps[slug] = revisit.stamps
+        self._saved.note(slug, revisit, settings)
+        return revisit
 
-    def _look_at_call(self, slug: str, name: str) -> Look:
+    def _reconcile_call(self, slug: str, key: CallKey) -> Revisit:
         try:
-            return reconcile(self._gateway, slug, name)
+            revisit = reconcile(self._gateway, slug, key.name)
         except Exception as error:
-            cause = error.strerror if isinstance(error, OSError) else f"{type(error).__name__} in the gateway"
-            if self._live_summaries.call_trouble(slug, name, f"A call could not be read: {cause}. It is tried again."):
-                log.error("Could not read %s of %s: %s", name, slug, cause, exc_info=not isinstance(error, OSError))
-            return Look(again_at=self._gateway.now() + RETRY)
+            cause = _cause(error)
+            if self._live_summaries.call_trouble(slug, key, f"A call could not be read: {cause}. It is tried again."):
+                log.error("Could not read %s of %s: %s", key.name, slug, cause, exc_info=not isinstance(error, OSError))
+            revisit = Revisit(again_at=self._gateway.now() + RETRY)
+        self._saved.note_call(slug)
+        return revisit
 
     def _keep_scanning(self) -> None:
         hurried = True
@@ -187,21 +168,21 @@ class Watcher:
         new = [name for name in names if name not in self._stamps]
         for slug in new:
             self._find_calls(slug)
-        self._schedule.sometime(new)
+        self._schedule.sometime(map(Scope, new))
         present = set(names)
         for count, slug in enumerate(list(self._stamps), 1):
             stamps = self._stamps[slug] if slug in present else self._stamps.pop(slug)
             if stamps is None:
-                self._schedule.sometime([slug])
+                self._schedule.sometime([Scope(slug)])
             elif slug not in present or stamps.differ(f"{root}/{slug}"):
-                self._schedule.sometime([slug], Rank.FIRST)
+                self._schedule.sometime([Scope(slug)], Rank.FIRST)
             self._find_calls(slug)
             if count % 64 == 0:
                 yield True
 
     def _find_calls(self, slug: str) -> None:
-        if names := self._open_calls.changed(f"{self._gateway.settings.engagements}/{slug}"):
-            self._schedule.sometime((unit_of(slug, name) for name in names), Rank.FIRST)
+        if keys := self._open_calls.changed(f"{self._gateway.settings.engagements}/{slug}"):
+            self._schedule.sometime((Scope(slug, key) for key in keys), Rank.FIRST)
 
     def _notice_jump(self) -> None:
         """Also before anything expires, or a round would do so just after waking, with no wait for late answers."""
@@ -270,10 +251,12 @@ class Watcher:
         return 0
 
     def _touched(self, slug: str, path: str) -> None:
-        if (call := call_at(path)) is None:
-            self._schedule.soon(slug, CHANGING_PACE.total_seconds() if slug in self._changing else self._gateway.settle)
-            if path == self._gateway.settings.layout.new_file and self._schedule.is_idle():
-                read_ahead(self._gateway.settings, slug)
-        elif call:
-            # Its files are written whole and under the lock, so there is nothing to wait for.
-            self._schedule.soon(unit_of(slug, call))
+        if (scope := scope_at(slug, path)) is None:
+            return
+        # A call's files are written whole and under the lock, so there is nothing to wait for.
+        wait = timedelta() if scope.call else self._gateway.sightings.wait_after_a_write(scope)
+        self._schedule.soon(scope, wait.total_seconds())
+
+
+def _cause(error: Exception) -> str | None:
+    return error.strerror if isinstance(error, OSError) else f"{type(error).__name__} in the gateway"

@@ -16,18 +16,18 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from gateway.core.request.key import CallKey, key_named
+from gateway.core.request.shown_arguments import arguments_of
 from gateway.core.settings.model import Brand
 from gateway.core.times import stamp
 from gateway.documents.flags import in_words
 from gateway.documents.text import ASIDES
 from gateway.presentation import wording
-from gateway.presentation.call_arguments import arguments_of
 from gateway.presentation.hidden_characters import spelled_out, visible
 from gateway.services.documents.conversions import Conversions
 from gateway.services.documents.round_flags import round_flags
 from gateway.store.logo import logo_at
 from gateway.text import humanize, listing
-from gateway.web.compiled_templates import COMPILED
 from gateway.web.fragments import Fragment, Fragments
 
 PAGE_HEADERS = {
@@ -77,7 +77,6 @@ class Pages:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
-            bytecode_cache=COMPILED,
         )
         self._environment.globals.update(
             url=self.url, static=self.static, now=now, ASIDES=ASIDES, file_flags=partial(round_flags, conversions)
@@ -91,6 +90,7 @@ class Pages:
             flags=in_words,
             initials=wording.initials,
             iso=stamp,
+            key_in_words=lambda name: "Tool call" if isinstance(key_named(name), CallKey) else name,
             label=humanize,
             listed=listing,
             plural=wording.plural,

@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 from gateway.cli.options import source
+from gateway.presentation.results import to_json
 from gateway.server import Server
 from gateway.services.access.links import issue, review_link
 from gateway.services.delivery.configured_channels import ConfiguredChannels
@@ -18,7 +19,7 @@ from gateway.store.state import database
 from gateway.store.state.server_lock import running_at
 from gateway.web.app import build_app
 from tests.support.board_site import GATE, Board, Page
-from tests.support.world import PEOPLE, SETTINGS
+from tests.support.world import AT_ONCE, PEOPLE, SETTINGS
 
 ID = "design-signoff"
 DANA = "  dana: {name: Dana Reyes}\n"
@@ -46,7 +47,7 @@ def test_a_gate_that_needs_her_is_blocked_and_her_place_can_be_given_away(world,
     assert (world.status(), world.status("later"), world.round("later")) == ("blocked", "blocked", None)
     assert board.stranger().get(f"/r/{link.token}").status_code == 403
     assert world.answer("dana").kind == "forbidden"
-    assert "`people` has no `dana`" in str(world.check().data)
+    assert "`people` has no `dana`" in str(to_json(world.check()))
     assert "who is not in people" in board.page().words
     board.act("reassign", person="dana", to="kim")
     world.sync()
@@ -125,8 +126,8 @@ class Running:
 @pytest.fixture
 def running(world, monkeypatch):
     monkeypatch.setattr(database, "LOCK_WAIT", 0.01)
-    monkeypatch.setattr("gateway.server.SETTLE", 0)
     made = Running(world)
+    made.server.gateway.sightings.delays = AT_ONCE
     with made.server._resources:
         yield made
 

@@ -10,6 +10,7 @@ from fastapi.routing import iter_route_contexts
 
 from gateway.core.settings import Person
 from gateway.errors import HitlError
+from gateway.presentation.results import to_json
 from gateway.services import operate
 from gateway.services.access.links import review_link
 from gateway.services.operator_replies import reply_as
@@ -165,7 +166,7 @@ def test_nobody_is_asked_outside_their_engagements(world, more, asked):
         assert {world.answer(who, slug="zebra").kind for who in ("dana", "kim")} == {"forbidden"}
         assert not re.search(r"\b(dana|kim)\b", world.path("zebra", f"hitl/{ID}.yaml").read_text())
     else:
-        assert world.status("zebra") == "blocked" and "among their `engagements`" in str(world.check("zebra").data)
+        assert world.status("zebra") == "blocked" and "among their `engagements`" in str(to_json(world.check("zebra")))
 
 
 def test_a_tool_call_goes_by_the_same_bounds(world):

@@ -41,7 +41,7 @@ def test_the_firms_notes_reach_operators_alone(world):
     world.answer()
     said, files = exported(world)
     assert notes_in("".join(files.values())) == [] and "Warning" not in said
-    assert "hitl-record/1" in world.record().values()
+    assert "hitl-record/2" in world.record().values()
 
 
 def test_what_a_record_holds_is_shown_only_while_the_policy_says_so(world):

@@ -6,11 +6,13 @@ import pytest
 
 from gateway import Client
 from gateway.core.gate.missing_events import opening
-from gateway.core.request.key import name_of
 from gateway.errors import HitlError
+from gateway.presentation.results import to_json
 from gateway.services import operate
+from gateway.services.recording import commit
 from tests.support.board_site import GATE as GATE_PAGE
 from tests.support.board_site import Board
+from tests.support.calls import name_of
 from tests.support.proof_kit import GATE, hitl
 from tests.support.world import PEOPLE
 
@@ -101,7 +103,7 @@ def test_a_round_from_before_the_rule_keeps_its_policy(world):
     with world.gateway.locked("acme", name := name_of("r-1")) as snapshot:
         policy = snapshot.settings.policy_for("acme", name, tool="refund", internal=False)
         state = replace(snapshot.state(name), policy=policy)
-        world.gateway.commit(snapshot, state, [opening(state, snapshot.manifest, snapshot.folder)])
+        commit(world.gateway, snapshot, state, [opening(state)])
     world.sync("acme", name)
     assert [event.event.NAME for event in world.answer("dana", gate=name).round.events] == ["opened", "vote"]
     assert Client.local(world.root).permit("acme", "refund", {"order": 42}, id="r-1")
@@ -218,7 +220,7 @@ def test_a_file_that_cannot_be_checked_passes_with_a_notice(world, name):
     world.write("acme", name, b"\xd0\xcf sample")
     hitl(world.root, "request", "acme", GATE, "--artifact", name)
     world.sync()
-    assert world.code() == 10 and any(f"{name} cannot be checked" in text for text in world.check().data["notices"])
+    assert world.code() == 10 and any(f"{name} cannot be checked" in text for text in to_json(world.check())["notices"])
 
 
 @pytest.mark.parametrize(
@@ -321,7 +323,7 @@ def test_a_token_in_a_folder_or_in_the_wording_blocks(world):
     hitl(world.root, "request", "acme", "files", "--artifact", "src")
     hitl(world.root, "request", "acme", "words", "--summary", f"Use {TOKEN}.")
     world.later()
-    assert [gate["status"] for gate in world.check().data["gates"]] == ["blocked"] * 2
+    assert [gate["status"] for gate in to_json(world.check())["gates"]] == ["blocked"] * 2
 
 
 def test_a_status_that_might_be_a_halt_holds_the_round(world):

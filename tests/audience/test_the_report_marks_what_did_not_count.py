@@ -1,7 +1,7 @@
 import pytest
 
 from gateway.services import operate
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.resume import resume
 from tests.audience.kit import CLIENT, exported, prose, revise, start
 from tests.support import passkey_kit
 from tests.support.world import PEOPLE

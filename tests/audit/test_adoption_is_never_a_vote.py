@@ -5,7 +5,7 @@ import pytest
 
 from gateway.core.record.events import Note
 from gateway.services import operate
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.resume import resume
 from gateway.store.state import signing_keys
 from tests.support.proof_kit import CLAIMED, GATE, RECORD, approved, hitl, key_of
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from gateway import Client
-from gateway.core.request.key import name_of
+from tests.support.calls import name_of
 from tests.support.world import SETTINGS, World
 
 ARGS = {"order": 42, "amount": 19.99}

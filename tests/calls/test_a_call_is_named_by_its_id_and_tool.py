@@ -1,8 +1,8 @@
 import pytest
 
-from gateway.core.request.key import name_of
 from gateway.errors import HitlError
 from gateway.services import operate
+from tests.support.calls import name_of
 from tests.support.proof_kit import hitl
 
 NAMED = "all `r-1` of `refund`"

@@ -8,8 +8,8 @@ import pytest
 
 from gateway import Client
 from gateway.core.answers.conversation import QUESTION, RETRACT
-from gateway.core.request.key import name_of
 from gateway.services import operate
+from tests.support.calls import name_of
 from tests.support.proof_kit import GATE, approved, hitl
 from tests.support.world import PEOPLE
 
@@ -163,9 +163,9 @@ def test_calls_never_change_what_check_says(shop):
         done = hitl(shop.root, "check", slug, "--json")
         return done.code, done.text
 
-    missing = check("shop")
     shop.ask()
-    assert check("shop") == missing
+    code, said = check("shop")
+    assert code == 1 and "has tool calls, and no gates" in said and "hitl permit" in said
     approved(shop)
     before, client = (check("acme"), shop.path("acme").read_bytes()), Client.local(shop.root)
     name = client.permit("acme", "deploy", {}, id=GATE).gate

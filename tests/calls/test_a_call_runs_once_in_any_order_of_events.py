@@ -16,11 +16,11 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from gateway import GatewayError
-from gateway.core.request.key import name_of
 from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.reconcile import reconcile
 from tests.calls.conftest import ARGS, Shop
+from tests.support.calls import name_of
 from tests.support.mishaps import back_up, cloned, restore_on_a_new_machine
 from tests.support.world import PEOPLE
 

@@ -6,7 +6,7 @@ import pytest
 
 from gateway import GatewayError
 from gateway.core.request.arguments import canonical_arguments, read_exactly
-from gateway.core.request.key import name_of
+from tests.support.calls import name_of
 
 
 @pytest.mark.parametrize(

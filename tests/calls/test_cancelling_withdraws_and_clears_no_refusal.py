@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from gateway import Client, GatewayError
+from gateway.presentation.results import to_json
 from tests.support.proof_kit import GATE, approved, hitl
 
 
@@ -87,7 +88,7 @@ def test_a_gate_expires_at_its_callers_deadline(world):
     world.sync()
     assert (world.round().deadline, world.record()["schema"]) == (world.time + timedelta(minutes=15), "hitl-record/2")
     world.edit("acme", "15m", "2d")
-    assert "stays as its round opened" in world.check().data["notices"][0]
+    assert "stays as its round opened" in to_json(world.check())["notices"][0]
     world.later(minutes=15)
     assert (world.code(), world.status()) == (12, "expired")
     world.add("other", "hitl_gates: {go: {status: halted, expire_after: soon}}")

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from gateway.core.request.key import name_of
 from gateway.services.access.links import review_link
+from tests.support.calls import name_of
 from tests.support.passkey_kit import DEVICES, settings, signed_form
 from tests.support.review_site import Reviewer
 

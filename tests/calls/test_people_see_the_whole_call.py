@@ -5,7 +5,6 @@ import pytest
 
 from gateway import Client
 from gateway.core.request.call import Call
-from gateway.core.request.key import name_of
 from gateway.presentation.call_arguments import argument_lines
 from gateway.services.access import links
 from notifiers import wording
@@ -17,6 +16,7 @@ from tests.standins.receiver import Receiver
 from tests.standins.telegram import Telegram
 from tests.standins.twilio import Twilio
 from tests.support.board_site import Board
+from tests.support.calls import name_of
 from tests.support.review_site import Inputs, words
 
 ARGS = {"account": 2**64 + 1, "command": "rm -rf  build", "note": "<b>x</b>\u202e", "sql": "DROP\r\nTABLE", "zip": "01"}

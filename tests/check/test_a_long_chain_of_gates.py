@@ -11,6 +11,8 @@ from gateway.core.manifest import State
 from gateway.core.record import input_lists
 from gateway.core.request.artifacts import gather
 from gateway.core.request.litter import is_left_out
+from gateway.presentation.results import to_json
+from gateway.services.context import Serving
 from gateway.store.engagement.records import Records
 from tests.support.chain_kit import add_chain, approve_at_once, bytes_on_record, manifest
 from tests.support.proof_kit import hitl, key_of
@@ -41,10 +43,10 @@ def lists(world, slug="acme"):
     return found
 
 
-def test_only_a_long_chain_needs_the_second_format(world):
+def test_only_a_long_chain_keeps_its_inputs_in_lists(world):
     add_chain(world, 18)
     short, long = (world.record(gate=gate) for gate in ("gate-17", "gate-18"))
-    assert (short["schema"], len(short["history"][0]["inputs"])) == ("hitl-record/1", 16)
+    assert (short["schema"], len(short["history"][0]["inputs"])) == ("hitl-record/2", 16)
     assert "earlier_inputs" not in short["history"][0]
     assert (long["schema"], [*long["history"][0]["inputs"]]) == ("hitl-record/2", ["gate-17"])
     assert "gate-1" not in world.path("acme", "hitl/gate-18.yaml").read_text().replace("gate-17", "").replace(
@@ -52,7 +54,7 @@ def test_only_a_long_chain_needs_the_second_format(world):
     )
     world.answer(gate="gate-18")
     world.write("acme", "work/1.md", "Changed.")
-    assert "it was approved on work/1.md, which changed since" in world.check(gate="gate-18").data["problems"][0]
+    assert "it was approved on work/1.md, which changed since" in to_json(world.check(gate="gate-18"))["problems"][0]
 
 
 @pytest.mark.parametrize("shared", [(), ("notes.md",)], ids=["own files", "one file that every phase rewrites"])
@@ -72,7 +74,7 @@ def test_the_records_grow_in_step_with_the_chain(world, short_lists, shared):
 def test_an_answer_reads_no_other_record(world, monkeypatch):
     add_chain(world, 12)
     round_, read, real = world.round(gate="gate-12"), set(), Records._read
-    world.gateway.poke = lambda _: None
+    world.gateway.mode = Serving(schedule=lambda scope: None)
     monkeypatch.setattr(Records, "_read", lambda self, data, name: read.add(name) or real(self, data, name))
     assert world.answer(gate="gate-12", round_=round_).kind == "accepted"
     assert read == {"gate-12"}
@@ -97,10 +99,10 @@ def test_a_lost_list_hides_no_change(chain, way_out):
     chain.sync()
     report = chain.check(gate=LAST)
     assert report.exit_code == 13
-    assert "a stored list of what it was approved on is missing" in report.data["problems"][0]
+    assert "a stored list of what it was approved on is missing" in to_json(report)["problems"][0]
     if way_out == "restore":
         path.write_bytes(data)
-        assert "work/1.md, which changed" in chain.check(gate=LAST).data["problems"][0]
+        assert "work/1.md, which changed" in to_json(chain.check(gate=LAST))["problems"][0]
     else:
         hitl(chain.root, "request", "acme", LAST)
         chain.sync()
@@ -125,7 +127,7 @@ def test_the_lists_go_with_a_bundle_a_backup_and_a_rename(chain, tmp_path_factor
     done = hitl(chain.root, "adopt", "renamed", "--all", "--reason", "Renamed.")
     assert (done.code, chain.code("renamed")) == (0, 0), done
     chain.write("renamed", "work/1.md", "Changed.")
-    assert "work/1.md, which changed" in chain.check("renamed", LAST).data["problems"][0]
+    assert "work/1.md, which changed" in to_json(chain.check("renamed", LAST))["problems"][0]
 
 
 def full_inputs(gate, manifest, files):
@@ -152,7 +154,7 @@ def by_the_full_rule(snapshot, state, inputs, alone):
 
     moved = set()
     for gate, then in inputs.items():
-        other = snapshot.gates.get(gate)
+        other = snapshot.states.get(gate)
         moved |= then.keys() ^ other.request.hashes.keys() if other and other.last else set()
         moved |= {path for path, sha256 in then.items() if sha256 and now(path) != sha256}
     then, own = state.last.request.hashes, state.request.hashes
@@ -160,7 +162,7 @@ def by_the_full_rule(snapshot, state, inputs, alone):
     place = max(order.index(phase.id) for phase in state.gate.phases)
     covered = {
         artifact.path
-        for other in snapshot.gates.values()
+        for other in snapshot.states.values()
         if other.last and any(order.index(phase.id) > place for phase in other.gate.phases)
         for artifact in other.last.request.artifacts
         if not alone or now(artifact.path) == artifact.sha256
@@ -223,9 +225,9 @@ def test_staleness_is_found_as_by_a_full_copy_in_each_record(world, short_lists,
         snapshot = world.gateway.snapshot("acme")
         for gate, alone in ((gate, alone) for gate in full for alone in (False, True)):
             verdict = snapshot.verdict(gate) if alone else snapshot.verdicts[gate]
-            kind, path = by_the_full_rule(snapshot, snapshot.gates[gate], full[gate], alone)
+            kind, path = by_the_full_rule(snapshot, snapshot.states[gate], full[gate], alone)
             found = "excused" if verdict.excused else "inputs" if verdict.inputs_only else "own"
             assert ("stands" if verdict.status is VerdictStatus.APPROVED else found) == kind, (turn, gate, alone)
             assert path in "".join(problem.message for problem in verdict.problems)
-            seen |= {kind} if snapshot.gates[gate].last.earlier_inputs else set()
+            seen |= {kind} if snapshot.states[gate].last.earlier_inputs else set()
     assert {"stands", "inputs"} <= seen

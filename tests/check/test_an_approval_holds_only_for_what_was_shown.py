@@ -7,6 +7,7 @@ import pytest
 
 from gateway.core import limits
 from gateway.core.request import litter
+from gateway.presentation.results import to_json
 from gateway.services.audit.adopt import adopt
 from gateway.store.engagement import hashes
 from tests.support.proof_kit import hitl
@@ -53,7 +54,7 @@ def test_a_halt_that_ends_with_other_wording_is_stale_until_asked_again(paid, ne
         paid.later()
         assert paid.record(gate="pay")["schema"] == "hitl-record/2"
     assert (codes(paid), paid.code(), paid.status(gate="pay")) == ([13, 13], 13, "stale")
-    assert "Ask again" in paid.check().data["problems"][0]
+    assert "Ask again" in to_json(paid.check())["problems"][0]
     hitl(paid.root, "request", "acme", "pay")
     approve(paid, values={})
     assert codes(paid) == [0, 0]
@@ -73,7 +74,7 @@ def test_dropping_the_wording_or_editing_it_after_the_end_is_no_change(paid):
     lift(paid, "summary: Pay 100, ", "")
     paid.later()
     paid.edit("acme", "status: complete", "status: complete, summary: Paid on Monday")
-    assert (codes(paid), paid.record(gate="pay")["schema"]) == ([0, 0], "hitl-record/1")
+    assert (codes(paid), paid.record(gate="pay")["schema"]) == ([0, 0], "hitl-record/2")
 
 
 @pytest.fixture
@@ -149,7 +150,7 @@ def test_a_round_that_listed_a_lock_file_still_matches(world, monkeypatch, close
     world.later()
     assert (world.round(gate="pay").number, codes(world), world.code()) == (1, [0, 0], 0)
     world.write("acme", "pack/plan.docx", "Another plan.")
-    assert "pack/plan.docx changed" in world.check().data["problems"][0]
+    assert "pack/plan.docx changed" in to_json(world.check())["problems"][0]
 
 
 @pytest.mark.parametrize("seen_gone", [False, True])
@@ -165,7 +166,7 @@ def test_a_new_folder_under_an_old_name_is_asked_again_and_the_history_is_kept(p
     else:
         assert hitl(paid.root, "request", "acme", "pay", "--summary", "Pay 100", "--artifact", "pack").code == 0
     assert codes(paid) == [10, 10]
-    assert "earlier folder" in paid.check().data["notices"][-1]
+    assert "earlier folder" in to_json(paid.check())["notices"][-1]
     paid.later()
     assert codes(paid) == [10, 10]
     record = paid.record(gate="pay")
@@ -185,7 +186,7 @@ def test_the_old_folder_s_other_gates_hold_nothing_up_and_approve_nothing(paid):
     hitl(paid.root, "request", "acme", "order")
     approve(paid, "order")
     assert (paid.code(), hitl(paid.root, "verify").code) == (0, 0)
-    assert [gate["gate"] for gate in paid.check().data["gates"]] == ["order"]
+    assert [gate["gate"] for gate in to_json(paid.check())["gates"]] == ["order"]
     paid.edit("acme", "hitl_gates:\n", PAY.replace("awaiting_approval", "approved"))
     paid.later()
     assert (codes(paid), paid.path("acme", "hitl/pay.yaml").exists()) == ([13, 13], False)
@@ -226,13 +227,13 @@ def test_whoever_asked_is_known_by_any_of_their_names(world, who):
     world.restart()
     hitl(world.root, "request", "acme", "pay", "--requested-by", who)
     world.sync()
-    assert (world.check().data["gates"][0]["waiting_on"], world.check().data["notices"]) == (["sam"], [])
+    assert (to_json(world.check())["gates"][0]["waiting_on"], to_json(world.check())["notices"]) == (["sam"], [])
     assert world.answer("dana", gate="pay").kind == "forbidden"
 
 
 def test_an_asker_who_is_nobody_gets_a_notice(world):
     hitl(world.root, "request", "acme", "pay", "--requested-by", "dana.r@example.com")
-    (notice,) = world.check().data["notices"]
+    (notice,) = to_json(world.check())["notices"]
     assert "`dana.r@example.com`, who is none of the people" in notice
 
 
@@ -240,7 +241,7 @@ def test_an_orchestrator_s_own_question_in_the_record_s_place_gets_a_notice(worl
     world.add(manifest=PAY, files={"pack/plan.md": "A plan.", "hitl/pay.yaml": "question: May I pay?\n"})
     world.later()
     (aside,) = world.path("acme", "hitl").glob("pay.yaml.unverified-*")
-    (notice,) = world.check().data["notices"]
+    (notice,) = to_json(world.check())["notices"]
     assert aside.name in notice and "No reviewer sees it" in notice and "May I pay?" in aside.read_text()
     aside.unlink()
-    assert world.check().data["notices"] == []
+    assert to_json(world.check())["notices"] == []

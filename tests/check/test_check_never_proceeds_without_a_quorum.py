@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from gateway.errors import HitlError
+from gateway.presentation.results import to_json
 from gateway.services import operate
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.resume import resume
 from tests.support.world import PEOPLE, World
 
 GATE = "design"
@@ -116,7 +117,7 @@ class Engagement(RuleBasedStateMachine):
     def agent_resumes(self):
         report = resume(self.world.gateway.settings, "acme", GATE)
         if report.exit_code == 0:
-            number = report.data["gates"][0]["round"]
+            number = to_json(report)["gates"][0]["round"]
             assert number not in self.taken and number in self.quorums()
             self.taken.add(number)
 
@@ -135,13 +136,14 @@ class Engagement(RuleBasedStateMachine):
             assert self.quorums()
             proceeded.append(True)
         report = self.world.check(gate=GATE)
-        assert report.exit_code != 0 or report.data["gates"][0]["round"] in self.quorums()
+        assert report.exit_code != 0 or to_json(report)["gates"][0]["round"] in self.quorums()
 
     @invariant()
     def no_answer_is_lost_or_counted_twice(self):
-        filed = self.world.gateway.snapshot("acme").state(GATE).filed
+        on_disk = self.world.gateway.snapshot("acme").state(GATE).on_disk
         assert (
-            sum(signed.data["event"] == "vote" for signed in (filed.record or filed.remembered).events) == self.accepted
+            sum(signed.data["event"] == "vote" for signed in (on_disk.record or on_disk.remembered).events)
+            == self.accepted
         )
 
 

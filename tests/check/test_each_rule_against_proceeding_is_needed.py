@@ -10,6 +10,7 @@ from gateway.core.audience.seats import seats
 from gateway.core.policy import Stage, Tally
 from gateway.core.record.chain import append, echoed
 from gateway.core.record.events import Act, Adopted, Draft, Ended, Opened, RoundStatus
+from gateway.presentation.results import to_json
 from gateway.store.state.signing_keys import signer
 from gateway.yamldoc import emit
 from tests.support.forgery import resign
@@ -113,7 +114,8 @@ def test_a_record_copied_to_another_gate_s_file_is_named_and_approves_nothing(wo
     shutil.copy(world.path("acme", RECORD), world.path("acme", "hitl/go-live.yaml"))
     assert world.code() == 13
     assert (
-        f"hitl/go-live.yaml: Gate `go-live`: This is the record of gate `{GATE}`" in world.check().data["problems"][0]
+        f"hitl/go-live.yaml: Gate `go-live`: This is the record of gate `{GATE}`"
+        in to_json(world.check())["problems"][0]
     )
 
 
@@ -129,7 +131,7 @@ def test_a_record_copied_to_another_gate_s_file_is_named_and_approves_nothing(wo
 def test_well_signed_events_that_do_not_fit_together_count_for_nothing(world, change, said):
     approved(world)
     resign(world, change)
-    assert (world.code(), said in world.check().data["problems"][0]) == (13, True)
+    assert (world.code(), said in to_json(world.check())["problems"][0]) == (13, True)
 
 
 def staffed(world, policy, **delegates):
@@ -207,7 +209,7 @@ def test_an_event_from_another_history_of_the_same_gate_does_not_follow(world):
     resign(world, lambda history: history[0].update(at="2026-03-02T08:00:00Z"))
     record = world.record()
     world.write("acme", RECORD, emit({**record, "history": [record["history"][0], genuine]}))
-    assert "Event 2 does not follow the event before it" in world.check().data["problems"][0]
+    assert "Event 2 does not follow the event before it" in to_json(world.check())["problems"][0]
 
 
 def test_the_approval_of_a_delegate_who_has_left_stops_counting(world):

@@ -7,15 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gateway.core.edits.repair import meant_halt
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.presentation.results import to_json
 from gateway.services.orchestrator.repair import repair
+from gateway.services.orchestrator.resume import resume
 from tests.support.world import FILES, MANIFESTS, World
 
 ONE, TWO, PLAN = FILES
 
 
 def mend(world, *, apply=True):
-    return repair(world.gateway.settings, "acme", apply=apply).data
+    return to_json(repair(world.gateway.settings, "acme", apply=apply))
 
 
 def files(world):
@@ -47,7 +48,7 @@ def test_a_fix_is_shown_then_made_and_keeps_other_bytes(world, old, new, kind, c
     assert f"\n-  a: {{{old}}}" in shown["diff"] and f"\n+  a: {{{new}}}" in shown["diff"]
     assert mend(world) == {**shown, "applied": True}
     assert files(world) == {**before, world.path("acme"): (frame % new).encode()}
-    assert (world.code(), world.check().data["next"], mend(world)["fixes"]) == (code, shown["next"], [])
+    assert (world.code(), to_json(world.check())["next"], mend(world)["fixes"]) == (code, shown["next"], [])
 
 
 def test_a_lost_entry_comes_back_from_the_record(world):
@@ -151,7 +152,7 @@ def test_no_repair_lets_an_unapproved_gate_through(manifest, answer, seen):
         before, others = world.gateway.snapshot("acme"), files(world)
         held = {gate for gate, verdict in before.verdicts.items() if verdict.next}
         # A top-level halt has a gate of its own only until another gate halts, and then is part of that one.
-        alone = {gate for gate in held if before.gates[gate].halt == "run_alone"}
+        alone = {gate for gate in held if before.states[gate].halt == "run_alone"}
         mend(world)
         after = world.gateway.snapshot("acme")
         approved = {"g"} if answer == "approve" else set()

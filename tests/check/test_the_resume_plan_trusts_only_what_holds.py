@@ -4,8 +4,10 @@ import os
 import pytest
 
 from gateway.core.request.ask import Ask
+from gateway.presentation.results import to_json
 from gateway.services.operate import dismiss
-from gateway.services.orchestrator.orchestrate import request, resume
+from gateway.services.orchestrator.request import request
+from gateway.services.orchestrator.resume import resume
 from tests.support.world import FILES
 
 ONE, TWO, PLAN = FILES
@@ -20,7 +22,7 @@ FORK = f"""
 
 
 def plan(world):
-    data = world.check().data
+    data = to_json(world.check())
     return {phase["id"]: phase["state"] for phase in data["phases"]}, data["run_next"]
 
 
@@ -61,7 +63,7 @@ def test_a_bad_artifact_spoils_its_descendants_and_no_other(world, damage):
     before = contents(world.root)
     states = {"a": "stale", "b": "blocked", "c": "blocked", "apart": "reusable", "after": "queued"}
     assert (plan(world), world.code()) == ((states, ["a", "after"]), 13)
-    [repair] = world.check().data["repairs"]
+    [repair] = to_json(world.check())["repairs"]
     assert (repair["phase"], repair["line"]) == ("a", 3) and repair["cure"]
     assert contents(world.root) == before
 
@@ -85,7 +87,7 @@ def test_each_status_has_its_state(world, status, state, runs):
 def test_an_orphan_is_neither_trusted_nor_removed(world):
     world.add(manifest=f"phases: {{a: {{status: pending, artifacts: [{ONE}, later.md]}}, b: pending}}")
     assert plan(world) == ({"a": "indeterminate", "b": "queued"}, [])
-    assert ONE in world.check().data["notices"][0]
+    assert ONE in to_json(world.check())["notices"][0]
     assert world.path("acme", ONE).exists()
 
 
@@ -98,7 +100,7 @@ def test_a_file_of_earlier_work_is_no_orphan(world):
 def test_a_cycle_is_named(world, first, named):
     world.add(manifest=f"phases: {{a: {{depends_on: {first}}}, b: done, apart: {{depends_on: []}}}}")
     assert plan(world) == ({"a": "blocked", "b": "blocked", "apart": "queued"}, ["apart"])
-    assert named in world.check().data["problems"][0]
+    assert named in to_json(world.check())["problems"][0]
     assert world.code() == 13
 
 
@@ -145,7 +147,7 @@ def test_a_top_level_halt_holds_work_beside_its_phase(world):
 def test_a_false_approval_does_not_free_a_halted_phase(world):
     world.add(manifest="phases: {a: awaiting_approval}\nhitl_approvals: {a: {approved_by: Claude Code}}")
     assert plan(world) == ({"a": "blocked"}, [])
-    assert "no record" in world.check().data["phases"][0]["reason"]
+    assert "no record" in to_json(world.check())["phases"][0]["reason"]
 
 
 @pytest.mark.parametrize(
@@ -187,7 +189,7 @@ def test_it_carries_comments_values_attempts_and_budgets(world):
     resume(world.gateway.settings, "acme", "a")
     ask(world, "a")
     world.answer(gate="a", comment="Good", values={"seats": ["12"]})
-    data = world.check().data
+    data = to_json(world.check())
     [gate], [phase] = data["gates"], data["phases"]
     assert (gate["comment"], gate["values"], gate["attempts"]) == ("Good", {"seats": 12}, 2)
     assert [one["comment"] for one in gate["earlier_comments"]] == ["Fewer seats"]
@@ -202,8 +204,8 @@ def test_ungated_work_that_is_older_than_its_new_inputs_gets_a_notice(world, red
         os.utime(world.path("acme", name), (1000, 1000))
     world.write("acme", ONE, "scope: another\n" if redone else FILES[ONE])
     approve(world, "a")
-    notices = world.check().data["notices"]
+    notices = to_json(world.check())["notices"]
     assert ["phase `b` are older than the changes that gate `a`" in notice for notice in notices] == [True] * redone
     assert (plan(world)[0]["b"], world.code()) == ("reusable", 0)
     world.write("acme", TWO, FILES[TWO])
-    assert world.check().data["notices"] == []
+    assert to_json(world.check())["notices"] == []

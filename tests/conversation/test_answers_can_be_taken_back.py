@@ -6,8 +6,9 @@ import pytest
 
 from gateway.core import limits
 from gateway.core.delivery.announcements import announcements
+from gateway.presentation.results import to_json
 from gateway.services import operate
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.resume import resume
 from tests.support.proof_kit import GATE, hitl
 from tests.support.review_site import TWO_STAGES
 from tests.support.world import PEOPLE, World
@@ -24,7 +25,7 @@ def asked(world):
 def test_the_same_round_is_open_again_and_the_manifest_follows(asked, decision):
     asked.answer("dana", decision, comment="A slip.")
     assert asked.answer("dana", "retract").kind == "accepted"
-    gate, entry = asked.check().data["gates"][0], asked.load("acme")["hitl_approvals"][GATE]
+    gate, entry = to_json(asked.check())["gates"][0], asked.load("acme")["hitl_approvals"][GATE]
     assert (asked.code(), gate["round"], gate["retractions"], gate["comment"]) == (10, 1, 1, None)
     assert (entry["status"], entry["decided_by"], entry["comment"]) == ("pending", [], None)
     assert resume(asked.gateway.settings, "acme", GATE).exit_code == 10
@@ -67,7 +68,7 @@ def test_other_answers_stand(world):
     world.answer("lee", "retract")
     assert world.status() == "rejected"
     world.answer("dana", "retract")
-    assert world.check().data["gates"][0]["waiting_on"] == ["lee", "kim"]
+    assert to_json(world.check())["gates"][0]["waiting_on"] == ["lee", "kim"]
     assert world.answer("dana").kind == "forbidden"
     assert [world.answer(person).kind for person in ("kim", "dana")] == ["accepted", "accepted"]
     assert world.round().decided_by == ("sam", "kim", "dana")

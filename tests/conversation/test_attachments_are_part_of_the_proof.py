@@ -6,6 +6,7 @@ import pytest
 from gateway import Client
 from gateway.core import limits
 from gateway.core.answers.attachments import plain_name
+from gateway.presentation.results import to_json
 from tests.support.proof_kit import GATE, hitl
 from tests.support.review_site import Inputs, words
 
@@ -23,7 +24,9 @@ def test_it_is_stored_signed_listed_and_only_ever_downloaded(world, dana, decisi
     assert send(dana, decision, ("../marks.html", PAGE, "text/html")).status_code == 303
     signed = {"name": "marks.html", "sha256": SHA256, "size": len(PAGE)}
     assert (world.record()["history"][-1]["attachments"], world.record()["schema"]) == ([signed], "hitl-record/2")
-    assert world.check().data["gates"][0]["attachments"] == [{**signed, "path": f"hitl/objects/{SHA256}", "by": "dana"}]
+    assert to_json(world.check())["gates"][0]["attachments"] == [
+        {**signed, "path": f"hitl/objects/{SHA256}", "by": "dana"}
+    ]
     assert "Attached by dana: marks.html" in hitl(world.root, "check", "acme").text
     assert Client.local(world.root).attachment("acme", GATE, SHA256) == PAGE
     got = dana.get(f"/attachments/{SHA256}")

@@ -4,6 +4,7 @@ import pytest
 
 from gateway.core import limits
 from gateway.errors import HitlError
+from gateway.presentation.results import to_json
 from gateway.services.orchestrator.replies import reply
 from tests.support.proof_kit import GATE, hitl
 
@@ -17,7 +18,9 @@ def asked(world):
 
 
 def questions(world):
-    return [(one["id"], one["by"], one["text"], one["answer"]) for one in world.check().data["gates"][0]["questions"]]
+    return [
+        (one["id"], one["by"], one["text"], one["answer"]) for one in to_json(world.check())["gates"][0]["questions"]
+    ]
 
 
 def say(world, text, question=None):
@@ -49,7 +52,7 @@ def test_who_cannot_answer_cannot_ask(asked, monkeypatch):
 def test_a_reply_needs_no_key_shows_at_once_and_is_signed_once(asked, tmp_path):
     key, away = next((asked.root / ".hitl").glob("*.key")), tmp_path / "key"
     key.rename(away)
-    assert [say(asked, "The new one.").data["changed"] for _ in range(2)] == [True, False]
+    assert [to_json(say(asked, "The new one."))["changed"] for _ in range(2)] == [True, False]
     assert (questions(asked)[0][3], replies(asked)) == ("The new one.", [])
     away.rename(key)
     left = asked.path("acme", "hitl/replies")

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
+from gateway.presentation.results import to_json
 from gateway.services import operate
-from gateway.services.orchestrator.orchestrate import resume
 from gateway.services.orchestrator.replies import reply
+from gateway.services.orchestrator.resume import resume
 from tests.support import passkey_kit
 from tests.support.proof_kit import GATE
 from tests.support.review_site import TWO_STAGES, Inputs, Reviewer, words
@@ -87,7 +88,7 @@ def test_a_second_answer_with_other_words_is_refused_and_shown(world, dana, more
 def test_requesting_changes_keeps_the_values(world, dana):
     typed = {"field.region": "Dublin", "field.budget": "about 30k", "field.announce": "no"}
     assert dana.post("request_changes", comment="Cheaper.", **typed).status_code == 303
-    gate = world.check().data["gates"][0]
+    gate = to_json(world.check())["gates"][0]
     proposed = {"region": "Dublin", "extras": ["Backups"], "budget": "about 30k", "announce": False}
     assert (gate["values"], gate["proposed_values"]) == ({}, proposed)
     world.write("acme", "assets/plan.md", "A cheaper plan.")

@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+from gateway.services.context import Serving
 from gateway.services.delivery import DeliveryService
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.reconcile import reconcile
@@ -46,7 +47,9 @@ class Office(World):
         self.live_summaries.progress = None
         self.delivery_service = DeliveryService(self.gateway, self.live_summaries)
         self._poked, self._timers = [], {}
-        self.gateway.poke = self._poked.append
+        self.gateway.mode = Serving(
+            lambda scope: self._poked.append(f"{scope.slug}/{scope.call.name}" if scope.call else scope.slug)
+        )
 
     def set(self, *, channels=None, **rest):
         self.write_settings(settings(channels={"sms": self.twilio.settings, **(channels or {})}, **rest))

@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from gateway.core.settings import SettingsError
+from gateway.presentation.results import to_json
 from gateway.services import operate
 from gateway.services.reconcile import reconcile
 from gateway.store.state.ledger import SCHEMA
@@ -98,7 +99,7 @@ def test_a_request_that_only_a_reply_may_decide_always_brings_its_code(office, t
 def test_a_policy_that_no_reply_can_meet_is_an_error(office):
     office.set(policy={"decide_via": ["sms"]})
     office.halt(manifest="hitl_gates: {order: {status: halted, fields: [{id: seats}]}}")
-    assert "no reply can fill in" in office.check().data["problems"][0]
+    assert "no reply can fill in" in to_json(office.check())["problems"][0]
     with pytest.raises(SettingsError, match="Too few approvers have an address for sms"):
         office.set(dana={}, policy={"decide_via": ["sms"]})
 

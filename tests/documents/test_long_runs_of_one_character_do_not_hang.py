@@ -2,6 +2,7 @@
 
 from gateway.documents import encoding
 from gateway.documents.readers.sheets.references import moved
+from gateway.presentation.results import to_json
 from gateway.store.state.secrets_file import FILE_NAME, read_secrets
 
 LONG = 1_000_000
@@ -24,4 +25,4 @@ def test_spaces_in_a_secret(tmp_path):
 def test_a_pattern_of_artifacts_is_refused(world):
     world.add(manifest=f"hitl_gates:\n  go: {{status: halted, artifacts: ['*/{'[' * 100_000}']}}\n")
     report = world.check()
-    assert report.exit_code == 13 and "over 1,000 characters" in report.data["problems"][0]
+    assert report.exit_code == 13 and "over 1,000 characters" in to_json(report)["problems"][0]

@@ -6,7 +6,8 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from gateway import Client
-from gateway.core.gate import state_builder
+from gateway.core.gate import screening
+from gateway.presentation.results import to_json
 from gateway.services import operate
 from gateway.store.engagement import listing
 from tests.support.proof_kit import hitl
@@ -28,12 +29,12 @@ def ask(world, *args, files=()):
 
 
 def listed(world):
-    return [artifact["path"] for artifact in world.check().data["gates"][0]["artifacts"]]
+    return [artifact["path"] for artifact in to_json(world.check())["gates"][0]["artifacts"]]
 
 
 def problem(world):
     assert (world.code(), world.status(gate="g"), world.round(gate="g")) == (13, "blocked", None)
-    return " ".join(world.check().data["problems"])
+    return " ".join(to_json(world.check())["problems"])
 
 
 @pytest.mark.parametrize(
@@ -102,14 +103,14 @@ def test_git_is_left_out_so_that_using_it_changes_nothing(world):
     assert listed(world) == ["app/main.py"] and world.round(gate="g").context.without_git
     world.answer(gate="g")
     world.write("acme", "app/.git/index", "2")
-    assert (world.code(), world.record(gate="g")["schema"]) == (0, "hitl-record/1")
+    assert (world.code(), world.record(gate="g")["schema"]) == (0, "hitl-record/2")
 
 
 @pytest.mark.parametrize("taken", [False, True])
 def test_an_approval_that_listed_git_and_a_secret_stays_approved(world, monkeypatch, taken):
     with monkeypatch.context() as as_released:
         as_released.setattr(listing, "GIT", None)
-        as_released.setattr(state_builder, "secrets_among", lambda *_: {})
+        as_released.setattr(screening, "secrets_among", lambda *_: {})
         ask(world, "--artifact", "app", files={"app/.env": "PASSWORD=sample", "app/.git/index": "1"})
         world.answer(gate="g")
         assert not taken or hitl(world.root, "resume", "acme", "g").code == 0

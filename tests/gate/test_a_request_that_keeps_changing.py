@@ -7,13 +7,16 @@ from datetime import timedelta
 import pytest
 
 from gateway.core.check.own_request import Own
+from gateway.core.gate.settling import Delays
 from gateway.core.request.ask import Ask
 from gateway.presentation.check_text import brief
+from gateway.presentation.results import to_json
 from gateway.services.access.links import issue
 from gateway.services.orchestrator.check import check
 from gateway.services.orchestrator.explain import explain
-from gateway.services.orchestrator.orchestrate import request, resume, wait
-from gateway.services.reconcile import reconcile
+from gateway.services.orchestrator.request import request
+from gateway.services.orchestrator.resume import resume
+from gateway.services.orchestrator.wait import wait
 from tests.delivery.kit import GATE, Office
 from tests.standins.twilio import Twilio
 from tests.support.board_site import Board
@@ -33,8 +36,7 @@ CHANGES = {
 class Busy(Office):
     def restart(self):
         super().restart()
-        # With none, a gateway believes every version at once. No test should wait for one, though.
-        self.gateway.settle = 1e-9
+        self.gateway.sightings.delays = Delays(quiet=timedelta())
 
     def change(self, times=1, every=0.3, what="file"):
         for _ in range(times):
@@ -43,7 +45,7 @@ class Busy(Office):
             self.run("acme")
 
     def notices(self):
-        return " ".join(self.check().data["notices"])
+        return " ".join(to_json(self.check())["notices"])
 
 
 @pytest.fixture
@@ -73,14 +75,17 @@ def test_rounds_are_few_and_the_last_version_gets_one(busy, what, every):
     assert busy.answer().kind == "accepted" and busy.code() == 0
 
 
-def test_the_pause_grows_and_a_later_revision_has_none(busy):
-    busy.change(80, every=6)
+def test_the_pause_grows_with_each_round_and_a_later_revision_has_none(busy):
+    for _ in range(30):
+        busy.change(every=0)
+        busy.wait(9, step=1)
     opened = [one.opened_at for one in busy.gateway.snapshot("acme").state(GATE).rounds]
-    assert [(b - a).seconds for a, b in itertools.pairwise(opened)] == [6, 6, 60, 120, 240]
-    assert len(list(busy.path("acme", "hitl/objects").iterdir())) == 6
-    busy.wait(7)
+    assert [(b - a).seconds for a, b in itertools.pairwise(opened)] == [0, 9, 16]
+    assert len(list(busy.path("acme", "hitl/objects").iterdir())) == 4
+    busy.wait(5)
+    assert busy.round().number == 5
     busy.change(every=3600)
-    assert busy.round().number == 8 and is_asked_about_the_files(busy)
+    assert busy.round().number == 6 and is_asked_about_the_files(busy)
 
 
 def test_ordinary_revisions_are_asked_about_at_once(busy):
@@ -116,7 +121,7 @@ def test_it_stays_in_the_inbox_and_needs_attention(busy):
     assert "1 request" in words(inbox) and "Still changing" in words(inbox)
     assert "Reject" in words(board.client.get(re.search(r'inbox-item" href="([^"]+)', inbox.text)[1]))
     assert "Still changing" in words(board.client.get("/?view=attention"))
-    assert "nobody has been asked about this version yet" in brief(busy.check().data)
+    assert "nobody has been asked about this version yet" in brief(busy.check())
 
 
 def test_an_operator_reaches_the_page_from_the_board(busy):
@@ -144,7 +149,7 @@ def test_a_rejection_by_text_stands_until_the_request_rests(busy):
             wait(settings, "acme", GATE, timedelta(), own),
             resume(settings, "acme", GATE, own=own),
         ):
-            assert (report.exit_code, report.data["gates"][0]["comment"]) == (12, "Stop this")
+            assert (report.exit_code, to_json(report)["gates"][0]["comment"]) == (12, "Stop this")
     busy.wait(7)
     assert is_asked_about_the_files(busy) and busy.code() == 10
     assert "round 3 ended as rejected: Stop this" in busy.notices()
@@ -175,8 +180,15 @@ def test_a_refusal_never_passes_to_another_attempt_and_can_be_taken_back(busy):
 
 
 def test_a_file_that_never_rests_is_said_to_be_changing(busy):
-    busy.gateway.settle, look = 3600, None
-    for number in range(3):
-        CHANGES["file"](busy, number)
-        look = reconcile(busy.gateway, "acme", steady=look and look.restless)
-    assert look.changing and busy.round().number == 1 and "still changing" in busy.notices()
+    busy.believe_files_after(3600)
+    busy.change(3, every=1)
+    assert busy.round().number == 1 and "still changing" in busy.notices()
+
+
+def test_a_request_that_stays_the_same_in_files_that_never_rest_is_asked_about(busy):
+    busy.believe_files_after(3600)
+    for seconds, rounds in ((0, 1), (1, 1), (1, 2)):
+        busy.time += timedelta(seconds=seconds)
+        CHANGES["file"](busy, "that is saved again and again")
+        busy.run("acme")
+        assert busy.round().number == rounds and not busy.notices()

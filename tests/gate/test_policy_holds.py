@@ -5,6 +5,7 @@ import pytest
 from gateway.core.audience.seats import seats
 from gateway.core.record.events import Note
 from gateway.errors import HitlError
+from gateway.presentation.results import to_json
 from gateway.services import operate
 from tests.support.world import PEOPLE
 
@@ -78,7 +79,7 @@ def test_comments_on_files_are_all_kept_and_can_stand_for_the_comment(world):
     ]
     assert world.answer(decision="request_changes", notes=notes[:1]).kind == "invalid"
     world.answer(decision="request_changes", notes=notes)
-    [gate] = world.check().data["gates"]
+    [gate] = to_json(world.check())["gates"]
     assert (gate["comment"], len(gate["artifact_comments"])) == ("On assets/plan.md: When?", 2)
 
 
@@ -122,7 +123,7 @@ def test_nobody_approves_what_they_requested(world, requester):
 
 def test_a_policy_that_the_requester_makes_impossible_blocks_the_gate(world):
     ask(world, "approvers: [sam]", more="\n    requested_by: sam")
-    assert "hitl.yaml, line 7" in world.check().data["problems"][0]
+    assert "hitl.yaml, line 7" in to_json(world.check())["problems"][0]
     ask(world, "{approvers: [sam], allow_self_approval: true}", more="\n    requested_by: sam")
     assert kinds(world, "sam") == ["accepted"]
 
@@ -230,7 +231,7 @@ def test_values_are_checked_signed_and_returned(world):
     assert set(world.answer(values=wrong).errors) == {f"field:{name}" for name in wrong}
     world.answer(values={"tier": ["basic"], "extras": ["support", "training"], "budget": ["12.50"], "rush": ["no"]})
     values = {"tier": "basic", "extras": ["training", "support"], "budget": 12.5, "rush": False, "note": None}
-    assert world.check().data["gates"][0]["values"] == values
+    assert to_json(world.check())["gates"][0]["values"] == values
     assert world.load("acme")["hitl_approvals"]["design-signoff"]["values"] == values
     assert world.record()["history"][-1]["values"]["budget"] == "12.5"
     assert world.hitl("check", "acme").returncode == 0
@@ -241,7 +242,7 @@ def test_a_quorum_approves_one_set_of_values(world):
     world.answer("dana", values={"tier": ["basic"]})
     assert world.answer("sam", values={"tier": ["full"]}).kind == "changed"
     assert world.answer("sam", values={}).kind == "accepted"
-    assert world.check().data["gates"][0]["values"]["tier"] == "basic"
+    assert to_json(world.check())["gates"][0]["values"]["tier"] == "basic"
 
 
 @pytest.mark.parametrize(
@@ -250,7 +251,7 @@ def test_a_quorum_approves_one_set_of_values(world):
 def test_a_faulty_field_blocks_the_gate_with_its_line(world, field):
     ask(world, "approvers: [dana]", more=f"\n    fields:\n      - {field}")
     assert world.status() == "blocked"
-    assert "line 11" in world.check().data["problems"][0]
+    assert "line 11" in to_json(world.check())["problems"][0]
 
 
 @pytest.mark.parametrize("named_meanwhile", ["lee, kim", "dana, lee, kim"])

@@ -6,8 +6,10 @@ import pytest
 
 from gateway.core.request.ask import Ask
 from gateway.errors import HitlError
+from gateway.presentation.results import to_json
 from gateway.services import operate
-from gateway.services.orchestrator.orchestrate import request, resume
+from gateway.services.orchestrator.request import request
+from gateway.services.orchestrator.resume import resume
 
 GATE = "design-signoff"
 HALT, DONE = "status: awaiting_approval", "status: done"
@@ -136,7 +138,7 @@ def test_a_stale_copy_after_resume_blocks_nothing_once_it_is_gone(asked):
         asked.write("acme", "manifest.yaml", text)
         asked.later()
     assert (asked.record()["status"], asked.code(), asked.code(gate=GATE)) == ("withdrawn", 0, 11)
-    assert "still stands" in asked.check().data["notices"][0]
+    assert "still stands" in to_json(asked.check())["notices"][0]
     asked.write("acme", "assets/plan.md", "Swapped.")
     assert (asked.code(), asked.status()) == (13, "stale")
 
@@ -225,7 +227,7 @@ def test_a_refusal_holds_until_the_gate_is_asked_again(asked, decision, code):
     asked.answer(decision=decision, comment="Too dear.")
     asked.edit("acme", HALT, "status: in_progress")
     asked.later()
-    assert (asked.code(), asked.check().data["gates"][0]["comment"]) == (code, "Too dear.")
+    assert (asked.code(), to_json(asked.check())["gates"][0]["comment"]) == (code, "Too dear.")
     asked.write("acme", "assets/plan.md", "Cheaper.")
     assert asked.code() == code
     asked.edit("acme", "status: in_progress", HALT)
@@ -290,21 +292,21 @@ def test_a_damaged_record_is_reported_and_restored(asked, damage):
     assert (asked.code(), asked.status()) == (13, "unverified")
     asked.sync()
     assert (path.read_bytes(), asked.code()) == (whole, 12)
-    assert "was restored" in asked.check().data["notices"][0]
+    assert "was restored" in to_json(asked.check())["notices"][0]
     assert [kept.read_bytes() for kept in path.parent.glob("*.unverified-*")] == [*filter(None, [bad])]
     assert len(list(path.parent.glob("objects/*"))) == 2
 
 
 def test_a_record_copied_from_another_engagement_does_not_count(approved):
     shutil.copytree(approved.path("acme").parent, approved.path("copy").parent)
-    assert "belongs to gate" in approved.check("copy").data["problems"][0]
+    assert "belongs to gate" in to_json(approved.check("copy"))["problems"][0]
     approved.write("copy", f"hitl/taken/{GATE}.7", "")
     approved.sync("copy")
     assert (approved.code("copy"), approved.record("copy")["round"]) == (10, 8)
 
 
 def test_a_record_of_a_later_format_is_neither_trusted_nor_replaced(asked):
-    asked.edit("acme", "hitl-record/1", "hitl-record/2", f"hitl/{GATE}.yaml")
+    asked.edit("acme", "hitl-record/2", "hitl-record/3", f"hitl/{GATE}.yaml")
     asked.later()
     assert (asked.code(), asked.record()["schema"]) == (13, "hitl-record/2")
 
@@ -341,7 +343,7 @@ def test_an_artifact_that_cannot_be_read_blocks_the_gate(world, path, cause):
     (folder / "linked").symlink_to("assets")
     os.mkfifo(folder / "pipe")
     world.later()
-    [problem] = world.check().data["problems"]
+    [problem] = to_json(world.check())["problems"]
     assert "manifest.yaml, line 4" in problem and cause in problem
     assert not (folder / "hitl").exists()
 
@@ -358,7 +360,7 @@ def test_gates_that_would_share_a_file_are_named(world):
     world.add(manifest="hitl_gates: {Legal review: halted, legal/review: halted, other: halted}")
     world.sync()
     assert [path.name for path in world.path("acme", "hitl").glob("*.yaml")] == ["other.yaml"]
-    assert "would share one record file" in world.check().data["problems"][0]
+    assert "would share one record file" in to_json(world.check())["problems"][0]
 
 
 @pytest.mark.parametrize("gate", ["1.10", "010", "no", "../up", "審査", "a: b"])
@@ -378,7 +380,7 @@ def test_ids_stay_as_typed(world, gate):
 def test_what_might_be_a_halt_is_never_missed(world, phase):
     world.add(manifest=f"phases:\n  design: {phase}\n")
     assert world.code() == 13
-    assert "line 2" in world.check().data["problems"][0]
+    assert "line 2" in to_json(world.check())["problems"][0]
 
 
 def test_keys_in_another_letter_case_read_the_same(world):
@@ -397,7 +399,7 @@ def test_a_top_level_halt_holds_an_open_round_and_asks_no_second_gate(world):
     world.later(minutes=5)
     world.edit("acme", "legal: halted", "legal: running")
     world.later(minutes=5)
-    assert [(gate["gate"], gate["status"]) for gate in world.check().data["gates"]] == [("legal", "pending")]
+    assert [(gate["gate"], gate["status"]) for gate in to_json(world.check())["gates"]] == [("legal", "pending")]
     world.answer(gate="legal")
     resume(world.gateway.settings, "acme", "legal")
     world.later(minutes=5)
@@ -416,8 +418,8 @@ def test_a_symlinked_hitl_folder_is_not_written_through(world, tmp_path):
 def test_a_misspelt_dependency_is_not_dropped_in_silence(world):
     world.add(manifest="phases:\n  design: running\n  build: {status: pending, depends_on: desing}\n")
     report = world.check()
-    assert (report.exit_code, report.data["run_next"]) == (13, [])
-    assert "Did you mean `design`?" in report.data["problems"][0]
+    assert (report.exit_code, to_json(report)["run_next"]) == (13, [])
+    assert "Did you mean `design`?" in to_json(report)["problems"][0]
 
 
 def test_only_the_taker_gets_0_again_by_its_key(approved):
@@ -472,7 +474,7 @@ def test_resume_completes_no_phase_that_has_not_started(world):
     world.add(manifest=f"status: halted\ncurrent_phase: build\n{phases}\nhitl_approvals: {{go: halted}}\n")
     world.sync()
     world.answer(gate="go")
-    assert resume(world.gateway.settings, "acme", "go").data["run_next"] == ["launch"]
+    assert to_json(resume(world.gateway.settings, "acme", "go"))["run_next"] == ["launch"]
 
 
 def test_resume_lifts_a_top_level_halt_that_came_after_the_round_opened(world):

@@ -4,7 +4,9 @@ from gateway import Client
 from gateway.core.request.ask import Ask
 from gateway.errors import HitlError
 from gateway.presentation.check_text import brief
-from gateway.services.orchestrator.orchestrate import request, resume
+from gateway.presentation.results import to_json
+from gateway.services.orchestrator.request import request
+from gateway.services.orchestrator.resume import resume
 from tests.support.world import SETTINGS
 
 GATE = "design-signoff"
@@ -33,7 +35,7 @@ def take(world, gate=GATE):
 
 
 def said(world, key="notices", gate=None):
-    return "\n".join(world.check(gate=gate).data[key])
+    return "\n".join(to_json(world.check(gate=gate))[key])
 
 
 def decided(world, decision="approve", manifest=HALTED):
@@ -47,8 +49,8 @@ def decided(world, decision="approve", manifest=HALTED):
 def test_a_request_that_is_overwritten_before_any_gateway_saw_it_is_still_owed(world, manifest):
     if manifest:
         world.add(manifest=manifest)
-    assert ask(world, "design", phase="design").data["gates"][0]["title"] == "Design sign-off"
-    assert not ask(world, "design", phase="design").data["changed"]
+    assert to_json(ask(world, "design", phase="design"))["gates"][0]["title"] == "Design sign-off"
+    assert not to_json(ask(world, "design", phase="design"))["changed"]
     world.edit("acme", "awaiting_approval", "complete")
     assert (world.code(), world.status(gate="design")) == (13, "bypassed")
 
@@ -119,7 +121,7 @@ def test_new_wording_after_a_lifted_halt_gets_a_notice(world):
 def test_taking_the_gate_off_a_rejected_phase_does_not_make_it_reusable(world):
     decided(world, "reject")
     world.edit("acme", "awaiting_approval\n    gate: design-signoff", "complete")
-    assert (world.code(), world.check().data["phases"][0]["state"]) == (12, "failed")
+    assert (world.code(), to_json(world.check())["phases"][0]["state"]) == (12, "failed")
     assert "ask a person" in said(world)
 
 
@@ -171,7 +173,7 @@ def test_listing_artifacts_again_keeps_their_comments_and_names(world):
     more = "      - contracts/contract-1.yaml\n      - contracts/contract-2.yaml\n"
     assert world.path("acme").read_text().endswith(listed + more)
     world.add(manifest=HALTED.replace("[assets/plan.md, contracts/contract-1.yaml]", "{plan: assets/plan.md}"))
-    assert not ask(world, artifacts=["assets/plan.md"]).data["changed"]
+    assert not to_json(ask(world, artifacts=["assets/plan.md"]))["changed"]
 
 
 def test_a_late_retry_does_not_put_back_the_files_of_a_replaced_round(world):
@@ -184,5 +186,5 @@ def test_a_late_retry_does_not_put_back_the_files_of_a_replaced_round(world):
 
 def test_a_spent_attempt_names_its_cure_and_the_next_keeps_the_comment_in_view(world):
     decided(world, "request_changes", HALTED + "    attempt: 1\n")
-    assert "give a new `attempt`" in ask(world, attempt="1").data["notices"][-1]
-    assert "Round 1 asked for: Add dates." in brief(ask(world, attempt="2").data)
+    assert "give a new `attempt`" in to_json(ask(world, attempt="1"))["notices"][-1]
+    assert "Round 1 asked for: Add dates." in brief(to_json(ask(world, attempt="2")))

@@ -1,6 +1,7 @@
 import pytest
 
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.presentation.results import to_json
+from gateway.services.orchestrator.resume import resume
 
 COUNCIL = "phases: {design: done}\nmeta_council:\n  active_halt: true\n  halt_reason: Scope drift\n"
 
@@ -25,7 +26,7 @@ def test_a_halt_whose_files_are_all_unread_is_blocked(world, manifest):
     world.add(manifest=manifest)
     world.later(seconds=31)
     assert (world.code(), world.status(gate="design"), world.round(gate="design")) == (13, "blocked", None)
-    assert "assets/plan.md" in world.check().data["problems"][0]
+    assert "assets/plan.md" in to_json(world.check())["problems"][0]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_a_halt_whose_files_are_all_unread_is_blocked(world, manifest):
 def test_any_other_halt_is_asked(world, more, left_out):
     world.add(manifest=halt(more))
     world.sync()
-    notices = world.check(gate="design").data["notices"]
+    notices = to_json(world.check(gate="design"))["notices"]
     assert (world.code(), world.round(gate="design").number) == (10, 1)
     assert f"leaves out {left_out} under `outputs`" in notices[0] if left_out else notices == []
 
@@ -77,7 +78,7 @@ def test_a_round_that_was_recorded_without_them_stands(world, manifest, gate, li
     digest = world.round(gate=gate).digest
     world.add(manifest=manifest)
     world.later()
-    assert (world.code(), notice in world.check().data["notices"][0]) == (10, True)
+    assert (world.code(), notice in to_json(world.check())["notices"][0]) == (10, True)
     assert world.answer("sam", gate=gate).kind == "accepted"
     assert (world.code(gate=gate), resume(world.gateway.settings, "acme", gate).exit_code) == (0, 0)
     world.later()

@@ -3,9 +3,10 @@ import re
 import pytest
 
 from gateway.errors import HitlError
+from gateway.presentation.results import to_json
 from gateway.services.audit.adopt import adopt
 from gateway.services.operate import dismiss
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.resume import resume
 from tests.support.world import SETTINGS
 
 
@@ -63,15 +64,15 @@ NO_HALT = [
 def test_a_waiting_word_names_its_line_and_the_layout_that_reads_it(world, manifest, layout):
     world.add(manifest=manifest)
     report = world.check()
-    [problem] = report.data["repairs"]
-    assert (report.exit_code, problem["line"], report.data["run_next"]) == (13, 4, [])
+    [problem] = to_json(report)["repairs"]
+    assert (report.exit_code, problem["line"], to_json(report)["run_next"]) == (13, 4, [])
     ignore = re.search(r"`(layout: \{ignore.*?)`", problem["cure"])[1]
     world.configure(f"{SETTINGS}{ignore}\n")
     assert world.code() == 0
     if layout:
         assert f"`layout: {{{layout}}}`" in problem["cure"]
         world.configure(f"{SETTINGS}layout: {{{layout}}}\n")
-        [gate] = [gate["gate"] for gate in world.check().data["gates"]]
+        [gate] = [gate["gate"] for gate in to_json(world.check())["gates"]]
         world.later(seconds=31)
         world.answer("sam", gate=gate)
         assert (resume(world.gateway.settings, "acme", gate).exit_code, world.code()) == (0, 0)
@@ -84,8 +85,8 @@ def test_an_approval_is_owed_only_once_the_phase_is_complete(world, says):
         assert world.code() == 0
     world.add(manifest=phase("complete", says))
     report = world.check()
-    assert (report.exit_code, len(report.data["problems"]), report.data["run_next"]) == (13, 1, [])
-    assert re.search(r"line [45]: .* no record approves it. Ask a person", report.data["problems"][0])
+    assert (report.exit_code, len(to_json(report)["problems"]), to_json(report)["run_next"]) == (13, 1, [])
+    assert re.search(r"line [45]: .* no record approves it. Ask a person", to_json(report)["problems"][0])
 
 
 @pytest.mark.parametrize("says", NO_HALT)
@@ -93,7 +94,7 @@ def test_prose_history_and_rules_are_no_halt(world, says):
     for manifest in (phase("complete", says), phase("running", says), top(says.replace("\n    ", "\n"))):
         world.add(manifest=manifest)
         report = world.check()
-        assert (report.exit_code, report.data["notices"]) == (0, [])
+        assert (report.exit_code, to_json(report)["notices"]) == (0, [])
 
 
 @pytest.mark.parametrize(
@@ -117,7 +118,7 @@ def test_the_record_outweighs_what_an_unread_key_still_says(world, manifest, dec
 
 def test_an_approval_at_one_gate_does_not_excuse_a_halt_at_another(world):
     world.add(manifest=phase("awaiting_approval", "title: Plan") + "gates: {legal: awaiting_approval}\n")
-    assert (world.code(), "gates.legal" in world.check().data["notices"][0]) == (10, True)
+    assert (world.code(), "gates.legal" in to_json(world.check())["notices"][0]) == (10, True)
     world.sync()
     world.answer(gate="design")
     assert (world.code(), world.code(gate="design")) == (13, 0)
@@ -146,7 +147,7 @@ def test_a_file_with_no_phases_is_told_the_layout_too(world):
 )
 def test_nothing_is_offered_where_a_dumper_sorted_the_phases(world, phases, run_next):
     world.add(manifest=f"phases: {phases}\n")
-    data = world.check().data
+    data = to_json(world.check())
     assert (data["run_next"], data["problems"]) == (run_next or [], [])
     assert ("order of the phases is unknown" in "".join(data["notices"])) == (run_next is None)
 
@@ -163,7 +164,7 @@ def test_an_operator_can_put_an_owed_approval_on_record(world, act):
         via="board",
         reason="Agreed at the kickoff.",
     )
-    assert (world.code(), world.check().data["run_next"]) == (0, ["build"])
+    assert (world.code(), to_json(world.check())["run_next"]) == (0, ["build"])
 
 
 def test_a_waiting_word_holds_its_own_gate(world):

@@ -3,7 +3,8 @@ import codecs
 import pytest
 
 from gateway.errors import HitlError
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.presentation.results import to_json
+from gateway.services.orchestrator.resume import resume
 from tests.support.world import MANIFESTS, SETTINGS
 
 SAVED_AS = {
@@ -36,7 +37,7 @@ def add(world, name, saved="plain"):
 
 
 def gates(world, slug):
-    return {gate["gate"]: len(gate["artifacts"]) for gate in world.check(slug).data["gates"]}
+    return {gate["gate"]: len(gate["artifacts"]) for gate in to_json(world.check(slug))["gates"]}
 
 
 @pytest.mark.parametrize("saved", SAVED_AS)
@@ -54,14 +55,14 @@ def test_each_halt_is_asked_approved_and_resumed(world, name, saved):
         assert world.code(name, gate) == 0
     world.later(name, seconds=60)
     assert world.code(name) == 0
-    assert {gate["round"] for gate in world.check(name).data["gates"]} == {1}
+    assert {gate["round"] for gate in to_json(world.check(name))["gates"]} == {1}
 
     for gate in OPEN_GATES[name]:
         assert [resume(world.gateway.settings, name, gate).exit_code for _ in range(2)] == [0, 14]
     world.later(name, seconds=60)
     report = world.check(name)
     assert report.exit_code == 0
-    assert {(gate["round"], gate["halted"]) for gate in report.data["gates"]} == {(1, False)}
+    assert {(gate["round"], gate["halted"]) for gate in to_json(report)["gates"]} == {(1, False)}
 
 
 def test_a_decision_keeps_comments_and_blank_lines(world):
@@ -111,14 +112,14 @@ def test_a_council_halt_shows_its_reason_and_the_blocker(world):
     world.sync(slug)
     round_ = world.round(slug, "meta-council")
     assert round_.request.reason == "Scope has drifted from the contract"
-    assert world.check(slug).data["blockers"] == ["Data access is not signed"] and not round_.context.blockers
+    assert to_json(world.check(slug))["blockers"] == ["Data access is not signed"] and not round_.context.blockers
 
 
 @pytest.mark.parametrize("saved", SAVED_AS)
 def test_no_halt_proceeds_with_a_notice(world, saved):
     report = world.check(add(world, "not-halted", saved))
-    assert (report.exit_code, report.data["gates"]) == (0, [])
-    assert "code_complete_not_deployed" in report.data["notices"][0]
+    assert (report.exit_code, to_json(report)["gates"]) == (0, [])
+    assert "code_complete_not_deployed" in to_json(report)["notices"][0]
 
 
 @pytest.mark.parametrize("saved", SAVED_AS)
@@ -135,7 +136,7 @@ def test_an_artifact_outside_blocks_the_gate(world):
     slug = add(world, "outside-artifact")
     world.later(slug)
     assert (world.code(slug), world.status(slug, "design")) == (13, "blocked")
-    assert "outside the engagement's folder" in world.check(slug).data["problems"][0]
+    assert "outside the engagement's folder" in to_json(world.check(slug))["problems"][0]
     assert not world.path(slug, "hitl").exists()
 
 

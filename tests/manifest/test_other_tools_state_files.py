@@ -2,7 +2,9 @@ import pytest
 
 from gateway.core.request.ask import Ask
 from gateway.errors import HitlError
-from gateway.services.orchestrator.orchestrate import request, resume
+from gateway.presentation.results import to_json
+from gateway.services.orchestrator.request import request
+from gateway.services.orchestrator.resume import resume
 from gateway.yamldoc import Set, parse_file, splice
 from tests.support.world import SETTINGS
 
@@ -32,7 +34,7 @@ def test_the_artifacts_can_be_the_phases(world, key):
     world.configure(SETTINGS + "layout: {phases: artifacts}\n")
     design = f"{{status: awaiting_approval, owner: pat, {key}: assets/plan.md}}"
     world.add(manifest=f"artifacts:\n  brief: complete\n  research: {{status: done}}\n  design: {design}\n")
-    assert [one["path"] for one in world.check().data["gates"][0]["artifacts"]] == ["assets/plan.md"]
+    assert [one["path"] for one in to_json(world.check())["gates"][0]["artifacts"]] == ["assets/plan.md"]
     decide(world)
     assert (take(world), world.code()) == (0, 0)
 
@@ -47,7 +49,7 @@ def test_a_mapped_flag_is_read_and_stays_a_flag(world, layout, beside):
     world.add(manifest=f"phases:\n  design: {{{beside}approved: false}}\n")
     assert world.code() == 10
     decide(world, "request_changes")
-    assert (take(world), flag(), world.check().data["run_next"]) == (11, None, ["design"])
+    assert (take(world), flag(), to_json(world.check())["run_next"]) == (11, None, ["design"])
     assert (ask(world).exit_code, flag() is False) == (10, True)
     decide(world)
     assert (take(world), flag() is True, world.code()) == (0, True, 0)
@@ -122,5 +124,5 @@ def test_a_markdown_state_file_is_asked_answered_and_resumed(world):
 )
 def test_a_new_phase_that_is_nearly_another_gets_a_notice(world, phase, meant):
     world.add(manifest="phases: {wave-1: done, design: in_progress}\n")
-    notices = ask(world, "signoff", phase=phase).data["notices"]
+    notices = to_json(ask(world, "signoff", phase=phase))["notices"]
     assert notices == ([f"There was no phase `{phase}`, so it was added. Did you mean `{meant}`?"] if meant else [])

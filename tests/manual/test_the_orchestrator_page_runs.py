@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from gateway.presentation.results import to_json
+
 PAGE = (Path(__file__).parents[2] / "docs" / "orchestrator.md").read_text()
 
 
@@ -32,6 +34,6 @@ def test_the_example_asks_revises_and_acts_once(world):
 
 def test_every_key_of_the_json_is_described(world):
     world.sync(world.add())
-    data = world.check().data
+    data = to_json(world.check())
     section = PAGE.partition("## The JSON of check")[2].partition("\n## ")[0]
     assert {*data, *data["gates"][0], *data["phases"][0]} <= set(re.findall(r"`(\w+)`", section))

@@ -4,9 +4,9 @@ import pytest
 
 from gateway import Client
 from gateway.core.record.events import Note
-from gateway.core.request.key import name_of
 from gateway.services import operate
 from tests.delivery.kit import DANA, GATE, LEE, SAM
+from tests.support.calls import name_of
 from tests.support.proof_kit import hitl
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from gateway import Client, GatewayError
+from gateway.presentation.results import to_json
 from gateway.services.orchestrator.submissions import Submission, submit_once
 from tests.support.proof_kit import hitl
 
@@ -111,7 +112,7 @@ def test_a_repeated_idempotency_key_hears_of_the_request_that_it_made(callers):
     callers.answer("reject")
     callers.ask("B")
     callers.answer("approve")
-    assert send().data["next"] == "stop"
+    assert to_json(send())["next"] == "stop"
 
 
 def test_the_commands_do_the_same(world):

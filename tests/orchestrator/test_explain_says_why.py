@@ -3,7 +3,7 @@ import json
 import pytest
 
 from gateway.services.orchestrator.explain import explain
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.resume import resume
 from tests.support.world import MANIFESTS, PEOPLE
 
 

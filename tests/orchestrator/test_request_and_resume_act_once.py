@@ -9,7 +9,10 @@ import pytest
 
 from gateway.core.request.ask import Ask
 from gateway.errors import HitlError
-from gateway.services.orchestrator.orchestrate import request, resume, wait
+from gateway.presentation.results import to_json
+from gateway.services.orchestrator.request import request
+from gateway.services.orchestrator.resume import resume
+from gateway.services.orchestrator.wait import wait
 from gateway.store.files import write_atomic
 from tests.support.world import MANIFESTS, SETTINGS, Project
 
@@ -88,7 +91,7 @@ def test_every_shape_goes_back_for_changes(world, gate):
 def test_asking_at_an_open_or_approved_gate_changes_nothing(world, gate):
     for _ in ("undecided", "approved"):
         before = world.path("acme").read_bytes()
-        assert not ask(world, gate).data["changed"]
+        assert not to_json(ask(world, gate))["changed"]
         assert world.path("acme").read_bytes() == before
         world.answer("sam", gate=gate)
 
@@ -157,7 +160,7 @@ def test_the_same_bytes_are_asked_about_again_while_no_gateway_watches(world):
     take(world)
     assert ask(world).exit_code == 10
     assert world.load("acme")["phases"]["design"]["attempt"] == 2
-    assert not ask(world).data["changed"]
+    assert not to_json(ask(world))["changed"]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import jsonschema
 import pytest
 
 from gateway.errors import HitlError
+from gateway.presentation.results import to_json
 from gateway.services import operate
 from gateway.services.audit.adopt import adopt
 from gateway.services.doctor.passkeys import check_passkeys
@@ -86,11 +87,11 @@ def test_an_earlier_approval_stops_counting_until_people_are_asked_again(world, 
     if taken:
         assert hitl(world.root, "resume", "acme", GATE).code == 0
     world.later()
-    assert (world.code(), world.record()["schema"]) == (0, "hitl-record/1")
+    assert (world.code(), world.record()["schema"]) == (0, "hitl-record/2")
     world.configure(settings())
     world.later()
     assert (world.status(), hitl(world.root, "verify").code) == ("unverified", 13)
-    assert "hitl request" in world.check().data["problems"][0]
+    assert "hitl request" in to_json(world.check())["problems"][0]
     assert "Your approval no longer counts" in words(Reviewer(world).get())
     ask_again(world)
     approve(world)
@@ -107,7 +108,7 @@ def test_an_open_round_with_a_plain_approval_starts_again(world):
 
 def test_too_few_keys_block_the_gate_and_a_removed_or_retired_key_approves_nothing(world):
     ask(world, dana="")
-    assert world.status() == "blocked" and "`dana`" in world.check().data["problems"][0]
+    assert world.status() == "blocked" and "`dana`" in to_json(world.check())["problems"][0]
     world.configure(settings())
     world.sync()
     approve(world)

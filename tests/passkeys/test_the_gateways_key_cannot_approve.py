@@ -10,7 +10,8 @@ from gateway.core.record.chain import Record
 from gateway.core.record.event_json import read_event
 from gateway.core.request.call import Call
 from gateway.core.request.model import Request
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.presentation.results import to_json
+from gateway.services.orchestrator.resume import resume
 from tests.support.forgery import resign
 from tests.support.passkey_kit import DEVICES, Device, approve, ask, settings
 from tests.support.proof_kit import GATE, RECORD, hitl
@@ -46,7 +47,7 @@ def assert_none_passes(world, *, verify=13):
     assert world.code(gate=GATE) == 13
     assert world.code() == 13
     assert resume(world.gateway.settings, "acme", GATE).exit_code == 13
-    assert world.check(gate=GATE).data["gates"][0]["values"] == {}
+    assert to_json(world.check(gate=GATE))["gates"][0]["values"] == {}
     assert hitl(world.root, "verify", "acme").code == verify
     world.configure(settings(require=False))
     assert world.code() == 0
@@ -143,7 +144,7 @@ def test_an_unsigned_vote_beside_a_signed_one_adds_nothing(world):
         history[1:1] = [event(history, "policy_changed", policy=two), extra]
 
     forge(world, insert)
-    (gate,) = world.check(gate=GATE).data["gates"]
+    (gate,) = to_json(world.check(gate=GATE))["gates"]
     assert (gate["status"], gate["decided_by"], gate["comment"]) == ("approved", ["dana"], "Fine.")
     forge(world, lambda history: history[2]["values"].update(budget=90000))
     assert_none_passes(world)
@@ -183,7 +184,7 @@ def test_another_gates_or_engagements_signature(world, key):
             one.update(engagement=slug, gate=gate, digest=digest)
 
     forge(world, move, slug, gate)
-    assert "given for something else" in world.check(slug, gate).data["problems"][0]
+    assert "given for something else" in to_json(world.check(slug, gate))["problems"][0]
 
 
 def test_other_files_under_the_signed_digest(world):

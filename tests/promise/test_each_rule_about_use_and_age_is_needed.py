@@ -6,15 +6,15 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from gateway import Client, GatewayError
-from gateway.core.request.key import name_of
 from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.audit.adopt import adopt
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.resume import resume
 from gateway.store.state.server_lock import hold_server_lock, note_address
 from gateway.store.watched import mark_watched, require_watched
 from tests.calls.conftest import ARGS
 from tests.support import passkey_kit
+from tests.support.calls import name_of
 from tests.support.mishaps import back_up, restore_on_a_new_machine
 from tests.support.proof_kit import GATE, approved, hitl
 from tests.support.world import PEOPLE, SETTINGS, World

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from gateway.presentation.results import to_json
 from gateway.services import operate
 from tests.delivery.kit import DANA, GATE, LEE, SAM
 from tests.support.board_site import Board
@@ -66,7 +67,9 @@ def test_the_board_adopts_a_whole_engagement_as_it_showed_it(world):
 
     form = board.page("/e/acme").acts["adopt"]
     assert [board.send(form, reason="Agreed.").status_code for _ in range(2)] == [303, 303]
-    assert [(gate["status"], gate["adopted_by"]) for gate in world.check().data["gates"]] == [("approved", "sam")] * 2
+    assert [(gate["status"], gate["adopted_by"]) for gate in to_json(world.check())["gates"]] == [
+        ("approved", "sam")
+    ] * 2
     assert "adopt" not in board.page("/e/acme").acts
 
 

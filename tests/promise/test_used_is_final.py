@@ -6,7 +6,6 @@ import pytest
 
 from gateway import Client, GatewayError
 from gateway.cli.options import load
-from gateway.core.request.key import name_of
 from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.reconcile import reconcile
@@ -14,6 +13,7 @@ from gateway.services.watching import start_watching
 from gateway.store.state.server_lock import hold_server_lock, note_address
 from tests.calls.conftest import ARGS, Shop
 from tests.support.board_site import Board
+from tests.support.calls import name_of
 from tests.support.proof_kit import GATE, approved, hitl, key_of
 from tests.support.world import PEOPLE, SETTINGS, World
 
@@ -150,7 +150,7 @@ def test_a_forged_mark_with_a_key_is_no_approval(shop, decision):
     if decision:
         shop.decide(decision=decision)
     snapshot = shop.gateway.snapshot("shop", name_of("r-1"))
-    snapshot.records.take(snapshot.state(name_of("r-1")).filed, 1, "mine")
+    snapshot.records.take(snapshot.state(name_of("r-1")).on_disk, 1, "mine")
     assert shop.permit(key="mine").next == "already_taken" and shop.permit().status != "approved"
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
-import yaml
 
 from gateway.core.record.ancestors import read_on_its_word
 from gateway.core.record.chain import append
 from gateway.core.record.event_json import event_json
 from gateway.core.record.events import Draft, Event
 from gateway.core.request.model import canonical
+from gateway.presentation.results import to_json
 from gateway.store.state.signing_keys import signer
 from tests.support.forgery import resign
 from tests.support.proof_kit import GATE, RECORD, approved, hitl, with_every_event
@@ -72,7 +72,7 @@ def test_a_signed_event_of_the_wrong_shape_counts_for_nothing(world, damage):
     approved(world)
     resign(world, lambda history: history[1].update(damage))
     assert (world.code(), world.status()) == (13, "unverified")
-    assert "Event 2 is signed but makes no sense" in world.check().data["problems"][0]
+    assert "Event 2 is signed but makes no sense" in to_json(world.check())["problems"][0]
 
 
 def test_a_digest_that_is_not_its_requests_is_no_approval(world):
@@ -81,6 +81,10 @@ def test_a_digest_that_is_not_its_requests_is_no_approval(world):
     assert (world.code(), world.status()) == (13, "unverified")
 
 
-def test_a_record_stays_in_the_first_format_while_the_first_release_would_read_it_rightly(world):
-    with_every_event(world, first_format=True)
-    assert yaml.safe_load(world.path("acme", RECORD).read_bytes())["schema"] == "hitl-record/1"
+def test_a_record_of_the_first_format_is_read_and_goes_on_in_the_present_one(world):
+    world.sync(world.add())
+    world.edit("acme", "hitl-record/2", "hitl-record/1", RECORD)
+    world.later()
+    assert (world.code(), world.record()["schema"]) == (10, "hitl-record/1")
+    world.answer()
+    assert (world.code(), world.record()["schema"]) == (0, "hitl-record/2")

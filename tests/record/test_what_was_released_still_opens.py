@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import gateway
+from gateway.presentation.results import to_json
 from gateway.services.access import tokens
 from tests.support.proof_kit import hitl
 from tests.support.review_site import Reviewer
@@ -33,7 +34,7 @@ def old(request, tmp_path):
 
 def test_records_mean_what_they_meant(old):
     assert {slug: old.code(slug) for slug in CODES} == CODES
-    [gate] = old.check("approved").data["gates"]
+    [gate] = to_json(old.check("approved"))["gates"]
     assert (gate["round"], gate["decided_by"], gate["values"], gate["taken"]) == (
         2,
         ["sam", "kim"],
@@ -76,13 +77,13 @@ def test_records_of_the_second_format_mean_what_they_meant(old):
     assert old.gateway.snapshot("acme").verdict("design-signoff").signed.decided_by == ("dana",)
     assert old.round("cancelled").cancelled.reason == "A sample reason."
 
-    [gate] = old.check("asked").data["gates"]
+    [gate] = to_json(old.check("asked"))["gates"]
     assert (gate["questions"][0]["answer"], gate["retractions"]) == ("The web shop. (A sample reply.)", 1)
     assert old.path("asked", gate["attachments"][0]["path"]).read_text() == "Sample notes.\n"
     assert "`forgotten` was forgotten" in hitl(old.root, "verify").text
 
     old.write("chain", "work/1.md", "Changed.")
-    assert "approved on work/1.md, which changed" in old.check("chain", "gate-18").data["problems"][0]
+    assert "approved on work/1.md, which changed" in to_json(old.check("chain", "gate-18"))["problems"][0]
 
 
 @in_second_format

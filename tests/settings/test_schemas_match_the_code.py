@@ -18,7 +18,7 @@ from gateway.core.settings import people, reader
 from gateway.demo.project import prepare
 from gateway.errors import HitlError
 from gateway.services import operate
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.resume import resume
 from gateway.services.settings_schema import settings_schema
 from gateway.yamldoc import parse, to_data
 from tests.support.proof_kit import converse, postpone

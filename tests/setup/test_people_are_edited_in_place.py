@@ -6,7 +6,6 @@ from datetime import timedelta
 import pytest
 
 from gateway.cli.options import load
-from gateway.core.request.key import name_of
 from gateway.errors import HitlError
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.setup.pairing import pair
@@ -17,6 +16,7 @@ from tests.standins.server import wait_until
 from tests.standins.slack import Slack
 from tests.standins.telegram import Telegram
 from tests.standins.twilio import Twilio
+from tests.support.calls import name_of
 from tests.support.proof_kit import hitl
 
 TEXT = """\

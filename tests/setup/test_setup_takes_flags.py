@@ -5,11 +5,11 @@ import subprocess
 import pytest
 
 from gateway.cli.options import load
-from gateway.core.request.key import name_of
 from gateway.services.access.links import review_link
 from gateway.services.setup import state_folder
 from gateway.store.state.server_lock import hold_server_lock, note_address
 from tests.standins.telegram import Telegram
+from tests.support.calls import name_of
 from tests.support.proof_kit import GATE, approved, hitl, key_of
 from tests.support.world import World
 

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from gateway import Client, GatewayError
+from gateway.presentation.results import to_json
 from gateway.store.engagement.names import folder_names
 from gateway.store.state.server_lock import hold_server_lock, note_address
 from gateway.store.state.signing_keys import signer
@@ -94,7 +95,7 @@ def test_a_second_name_for_a_folder_is_the_same_engagement(world, alias):
         world.later()
     world.answer()
     assert [event["event"] for event in world.record()["history"]] == ["opened", "vote"]
-    assert world.check(alias).data["engagement"] == "acme"
+    assert to_json(world.check(alias))["engagement"] == "acme"
     assert [hitl(world.root, "resume", name, GATE).code for name in (alias, "acme")] == [0, 14]
     assert "another name for `acme`" in hitl(world.root, "reopen", alias, GATE, "--reason", "Again.").text
 

@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.engagement import EngagementSnapshot
 from gateway.store.engagement import objects, records
 from gateway.store.files import TEMP_PREFIX
 
@@ -45,10 +45,10 @@ def test_only_the_gateway_may_write_its_state_under_a_shared_umask(world):
 @pytest.mark.parametrize("first_to_go", ["hitl", "hitl/objects"])
 def test_nothing_is_put_back_while_a_folder_is_being_removed(world, monkeypatch, first_to_go):
     world.sync(world.add())
-    world.gateway.settle = 60
-    monkeypatch.setattr(Snapshot, "quiet_for", lambda _: 3600)
+    world.believe_files_after(60)
+    monkeypatch.setattr(EngagementSnapshot, "quiet_for", lambda *_: 3600)
     shutil.rmtree(world.path("acme", first_to_go))
     assert world.sync().again_at and not world.path("acme", first_to_go).exists()
-    world.gateway.settle = 0
+    world.believe_files_after(0)
     world.sync()
     assert len(list(world.path("acme", "hitl/objects").iterdir())) == 2 and world.code() == 10

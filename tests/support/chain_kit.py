@@ -2,6 +2,7 @@
 
 from gateway.core.gate.missing_events import opening
 from gateway.core.record.events import Draft, Ended, Vote
+from gateway.services.recording import commit
 
 
 def manifest(count, last="awaiting_approval", shared=()):
@@ -17,10 +18,10 @@ def approve_at_once(world, slug, gates):
     """Write what asking, approving and taking would, as the files are now, from one reading."""
     with world.gateway.locked(slug) as snapshot:
         for state in map(snapshot.state, gates):
-            first = opening(state, snapshot.manifest, snapshot.folder)
+            first = opening(state)
             vote = Vote(person="dana", name="Dana Reyes", channel="web", decision="approve", at=world.now())
             rest = (Draft(event, first.round, first.digest) for event in (vote, Ended("taken")))
-            world.gateway.commit(snapshot, state, [first, *rest])
+            commit(world.gateway, snapshot, state, [first, *rest])
 
 
 def add_chain(world, count, slug="acme", last="awaiting_approval"):

@@ -7,6 +7,7 @@ import shutil
 import sys
 import tempfile
 
+import jinja2
 import pytest
 
 from tests.support import processes
@@ -22,6 +23,7 @@ def pytest_configure(config):
     # This process alone: a child with a limit on the size of its files could leave half a module behind.
     sys.dont_write_bytecode = False
     gc.set_threshold(20_000)
+    _compile_templates_once()
     processes.forking = sys.platform == "linux"
 
 
@@ -29,6 +31,21 @@ def _compile(root):
     """Where PYTHONDONTWRITEBYTECODE is set, each of hundreds of processes would compile every edited module anew."""
     for package in ("gateway", "notifiers", "e2e", "tests/standins", "tests/support"):
         compileall.compile_dir(root / package, quiet=2)
+
+
+def _compile_templates_once():
+    """Hundreds of tests each build a site, which would compile the same templates again."""
+    compile_, compiled = jinja2.Environment.compile, {}
+
+    def remembering(environment, source, name=None, filename=None, **options):
+        if filename is None:
+            return compile_(environment, source, name, filename, **options)
+        key = (source, filename, environment.autoescape)
+        if key not in compiled:
+            compiled[key] = compile_(environment, source, name, filename, **options)
+        return compiled[key]
+
+    jinja2.Environment.compile = remembering
 
 
 def _keep_files_in_memory():

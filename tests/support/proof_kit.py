@@ -15,6 +15,7 @@ from gateway.core.record.events import Note, Postponed
 from gateway.services import operate
 from gateway.services.audit.adopt import adopt
 from gateway.services.orchestrator.replies import reply
+from gateway.services.recording import commit
 from gateway.store.state import signing_keys
 from tests.support.world import PEOPLE
 
@@ -66,7 +67,7 @@ def postpone(world, gate):
     hold = Postponed("quiet_hours", world.now(), world.now() + timedelta(minutes=1))
     with world.gateway.locked("acme") as snapshot:
         state = snapshot.state(gate)
-        world.gateway.commit(snapshot, state, [about(state.last, hold)])
+        commit(world.gateway, snapshot, state, [about(state.last, hold)])
 
 
 def converse(world, gate):
@@ -77,7 +78,7 @@ def converse(world, gate):
     assert world.answer("dana", "retract", gate=gate).kind == "accepted"
 
 
-def with_every_event(world, *, first_format=False):
+def with_every_event(world):
     world.configure(PEOPLE + POLICY % "3d")
     world.add(manifest=CLAIMED)
     by = {"by": world.gateway.settings.people["sam"], "via": "board", "reason": "Agreed in the kickoff."}
@@ -85,9 +86,8 @@ def with_every_event(world, *, first_format=False):
     adopt(*where, **by)
     world.edit("acme", "status: complete\n    gate", "status: awaiting_approval\n    gate")
     world.sync()
-    if not first_format:
-        postpone(world, GATE)
-        converse(world, GATE)
+    postpone(world, GATE)
+    converse(world, GATE)
     operate.remind(*where, person=None, **by)
     operate.revoke(*where, person="lee", **by)
     operate.reassign(*where, old="lee", new="kim", **by)

@@ -3,6 +3,7 @@
 import shutil
 import sys
 import textwrap
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import yaml
 
 from gateway.cli.options import source
 from gateway.core.answers.voting import Answer
+from gateway.core.gate.settling import Delays
+from gateway.presentation.results import to_json
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
 from gateway.services.orchestrator.check import check
@@ -32,6 +35,10 @@ people:
 SETTINGS = PEOPLE + "policies:\n  - {match: {tool: '*'}, approvers: [dana, sam]}\n  - approvers: [dana, sam]\n"
 WITH_CLI = SETTINGS.replace("sam]}", "sam], decide_via: [web, cli]}") + "    decide_via: [web, cli]\n"
 """For tests of the commands that act in a person's name."""
+
+
+AT_ONCE = Delays(quiet=timedelta(), pause=timedelta())
+"""Files are believed as soon as they are written, however often they change."""
 
 
 class Project:
@@ -98,7 +105,12 @@ class World(Project):
     def restart(self):
         if self.gateway:
             self.gateway.database.close()
-        self.gateway = Gateway(self._settings(), now=self.now, settle=0)
+        self.gateway = Gateway(self._settings(), now=self.now, delays=AT_ONCE)
+
+    def believe_files_after(self, seconds):
+        """Set how long files have to be left alone to be at rest."""
+        sightings = self.gateway.sightings
+        sightings.delays = replace(sightings.delays, quiet=timedelta(seconds=seconds))
 
     def configure(self, text):
         self.write_settings(text)
@@ -110,7 +122,7 @@ class World(Project):
         return look
 
     def later(self, slug="acme", **duration):
-        """Look, let time pass (two seconds unless told), and look again."""
+        """Revisit, let time pass (two seconds unless told), and look again."""
         self.sync(slug)
         self.time += timedelta(**duration or {"seconds": 2})
         self.sync(slug)
@@ -132,4 +144,4 @@ class World(Project):
         return self.check(slug, gate).exit_code
 
     def status(self, slug="acme", gate="design-signoff"):
-        return self.check(slug, gate).data["gates"][0]["status"]
+        return to_json(self.check(slug, gate))["gates"][0]["status"]

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from gateway import Client
-from gateway.core.request.key import name_of
+from gateway.core.request.key import Scope
 from gateway.services.audit.forget import forget
 from gateway.services.monitoring import saved_summaries
 from gateway.store.files import TEMP_PREFIX
@@ -15,6 +15,7 @@ from gateway.store.state import signing_keys
 from gateway.watcher import Watcher
 from tests.delivery.conftest import twilio  # noqa: F401
 from tests.delivery.kit import Office
+from tests.support.calls import name_of
 from tests.support.proof_kit import hitl
 
 ALL = {"a-idle", "b-done", "c-waiting"}
@@ -83,11 +84,11 @@ def test_the_board_is_whole_before_anything_is_read_and_everything_is_still_read
     assert written == {path: path.stat().st_ctime_ns for path in office.saved().iterdir()}
 
 
-def test_a_first_start_reads_what_is_halted_first(office):
+def test_a_first_start_reads_everything(office):
     shutil.rmtree(office.saved())
     assert office.shown_at_once() == set() and office.live_summaries.progress == (0, 3)
     office.work()
-    assert office.looked[0] == "c-waiting" and office.live_summaries.progress is None
+    assert set(office.looked) == ALL and office.live_summaries.progress is None
 
 
 def test_a_change_does_not_wait_for_the_others_to_be_read_again(office):
@@ -203,7 +204,7 @@ def test_saved_summaries_are_private_and_go_with_their_engagement(office, monkey
     assert hitl(office.root, "backup", backup).code == 0
     with zipfile.ZipFile(backup) as archive:
         assert not [name for name in archive.namelist() if "summaries" in name]
-    office.watcher._schedule.soon("b-done")
+    office.watcher._schedule.soon(Scope("b-done"))
     office.watcher._work(backlog=True, wait=False)
     shutil.rmtree(office.path("b-done", "."))
     assert b"Quagga" in office.saved("b-done").read_bytes()
@@ -225,10 +226,10 @@ def test_a_folder_that_cannot_be_written_only_makes_the_start_slow(office, caplo
 def test_the_board_is_incomplete_while_it_lacks_files_that_are_being_written(office):
     office.add("d-restless")
     office.restart()
-    office.gateway.settle = 3600
+    office.believe_files_after(3600)
     office.scan()
-    office.watcher._look("d-restless")
+    office.watcher._reconcile("d-restless")
     assert "d-restless" not in office.board() and office.live_summaries.progress
-    office.gateway.settle = 0
+    office.believe_files_after(0)
     office.work()
     assert "d-restless" in office.board() and office.live_summaries.progress is None

@@ -9,6 +9,7 @@ import tracemalloc
 from pathlib import Path
 
 from gateway.cli.options import load
+from gateway.presentation.results import to_json
 from gateway.services.orchestrator.check import check
 
 if __name__ == "__main__":
@@ -19,4 +20,4 @@ if __name__ == "__main__":
     started = time.perf_counter()
     report = check(settings, slug)
     print(tracemalloc.get_traced_memory()[1] if what == "memory" else time.perf_counter() - started)
-    assert not report.data["problems"], report.data["problems"]
+    assert not to_json(report)["problems"], to_json(report)["problems"]

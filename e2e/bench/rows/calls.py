@@ -14,9 +14,9 @@ from gateway.core.delivery.effects import Effect
 from gateway.core.record.chain import append
 from gateway.core.record.events import Draft, Opened
 from gateway.core.request.call import Call
-from gateway.core.request.key import key_of
 from gateway.services.access.links import review_link
 from gateway.store.state.ledger import Ledger
+from tests.support.calls import key_of
 
 SLUG, FEW, PACE = "shop", 10, 0.06
 _STEPS = {"ask": "`permit`, asking", "poll": "`permit`, waiting", "take": "`permit`, taking", "decide": "decision POST"}

@@ -13,6 +13,7 @@ from e2e.bench.figures import against, megabytes
 from e2e.bench.fleet import Fleet
 from e2e.bench.programs import run
 from e2e.support.harness import until
+from gateway.services.context import Serving
 from gateway.services.reconcile import reconcile
 from tests.support.chain_kit import add_chain, bytes_on_record
 from tests.support.world import World
@@ -82,7 +83,7 @@ def large_manifest(scratch):
     with closing(world.gateway.database):
         world.add(SLUG, text)
         reconcile(world.gateway, SLUG)
-        world.gateway.poke = lambda _: None
+        world.gateway.mode = Serving(schedule=lambda scope: None)
         assert world.answer().recorded
         for case in ("that was saved just before", "that was read before"):
             world.write(SLUG, "manifest.yaml", f"# A sample engagement.\n{text}")

@@ -14,6 +14,7 @@ from e2e.support.harness import PATIENCE, until
 from gateway.core.gate.missing_events import about
 from gateway.core.record.events import Vote
 from gateway.services.context import Gateway
+from gateway.services.recording import commit
 from gateway.store.files import lock_folder
 from gateway.store.state.ledger import Ledger
 
@@ -40,7 +41,7 @@ def sign(fleet, slug, events):
     gateway = Gateway(fleet.world.gateway.settings)
     with gateway.locked(slug) as snapshot:
         state = snapshot.state(GATE)
-        gateway.commit(snapshot, state, [about(state.open_round, event) for event in events])
+        commit(gateway, snapshot, state, [about(state.open_round, event) for event in events])
 
 
 def wait_for_rest(fleet):

@@ -3,6 +3,7 @@
 from e2e.faults import acts
 from e2e.faults.steps.trials import dying_at, noted_as_over, noted_as_sent, reached
 from e2e.support.harness import until
+from gateway.presentation.results import to_json
 
 
 def asked(rig, slug):
@@ -35,7 +36,7 @@ def deciding_a_call(rig, slug, step):
     with dying_at(rig, step):
         assert rig.answer(slug).status_code == 303
     yield lambda: settled(rig, slug)
-    assert follower.heard() == rig.check(slug).data["status"], "a follower missed the decision"
+    assert follower.heard() == to_json(rig.check(slug))["status"], "a follower missed the decision"
     rig.approve(slug)
     assert follower.heard() == "approved", "a follower missed the decision"
     assert rig.events(slug) == ["opened", "vote"]

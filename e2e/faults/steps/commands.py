@@ -13,10 +13,10 @@ from e2e.faults.steps.reviewers import questioned, told_of_the_reply
 from e2e.faults.steps.trials import decided, reached, with_settings
 from e2e.support.harness import until
 from gateway.cli.options import load
-from gateway.services.calls.permits import standing
 from gateway.services.orchestrator.check import check
 from gateway.store.state.operator_notes import read_notes
 from gateway.store.state.signing_keys import trusted_keys
+from tests.support.calls import standing
 
 
 def _permit(rig, slug, *more):

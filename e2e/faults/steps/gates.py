@@ -6,6 +6,7 @@ import signal
 from e2e.faults.rig import RECORD
 from e2e.faults.steps.trials import decided, dying_at, noted_as_over, noted_as_sent, reached, told, with_settings
 from e2e.support.harness import until
+from gateway.presentation.results import to_json
 from gateway.store.files import lock_folder
 
 
@@ -61,7 +62,7 @@ def restoring_the_record(rig, slug, step):
     rig.path(slug, "saving").rename(record)
 
     def restored():
-        return record.read_bytes() == before and "was restored" in str(rig.check(slug).data["notices"])
+        return record.read_bytes() == before and "was restored" in str(to_json(rig.check(slug))["notices"])
 
     yield lambda: restored() and f"restored engagement={slug} " in rig.log
     until(restored, "the record to be restored, with a notice")

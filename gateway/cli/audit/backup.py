@@ -49,7 +49,9 @@ def restore(
     for note in done.notes:
         say(note)
     for record in done.asked_again:
-        say(f"Asked again, since its approval may have been used: {record.engagement}, {record.last.request.label}")
+        say(
+            f"Asked again, since its approval may have been used: {record.engagement}, {record.last.request.short_name}"
+        )
     for record in done.sent_again:
-        say(f"Still open, and sent again: {record.engagement}, {record.last.request.label}")
+        say(f"Still open, and sent again: {record.engagement}, {record.last.request.short_name}")
     say(f"Restored {plural(done.written, 'file')} from the backup of {done.made_at}. Next: `hitl verify`.")

@@ -13,7 +13,6 @@ from typing import Annotated
 import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, complain, load, print_json, say, source
-from gateway.core.calls.wording import CallWording
 from gateway.core.check.passkey_audit import SignedVote, audit
 from gateway.core.check.verdict import Next
 from gateway.core.record.proof import Proof
@@ -98,9 +97,6 @@ def verify(
         if as_json:
             _print_json(_Findings([]), error)
         raise
-    for proof in found.proofs:
-        wording = CallWording(record.last.request.call for record in proof.every_record.values())
-        proof.problems, proof.notices = [*map(wording.problem, proof.problems)], [*map(wording.problem, proof.notices)]
     if as_json:
         _print_json(found)
     else:
@@ -176,7 +172,7 @@ def _tell(found: _Findings, whence: str) -> None:
             say(f"  Problem: {problem}")
         for record in () if proof.problems else proof.records.values():
             last = record.last
-            name = last.request.label if last.request.call else record.gate
+            name = last.request.short_name if last.request.call else record.gate
             names = deciders(last, lambda person: found.names.get(person, person))
             who = f", adopted by {last.adopted.name}" if last.adopted else f" by {', '.join(names)}" if names else ""
             say(f"  {name}: round {last.number}, {last.status.replace('_', ' ')}{who}")

@@ -3,26 +3,18 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
-from gateway.cli.connection import report_from
-from gateway.cli.options import AsJson, Config, FolderOption, Slug, Url, load, print_json, say
+from gateway import Client
+from gateway.cli.connection import Place
+from gateway.cli.options import AsJson, Config, FolderOption, Slug, Url
 from gateway.cli.orchestrator.check import Attempt, Digest, own_request
 from gateway.cli.orchestrator.orchestrate import ExpireAfter, Refs, RequestedBy, duration_of, refs_of
 from gateway.core import limits
-from gateway.core.calls.asking import Asking
-from gateway.core.request.call import Call, checked_id
-from gateway.core.request.key import name_of
-from gateway.errors import HitlError
-from gateway.presentation.check_text import brief, brief_call
-from gateway.services.calls import permits
-from gateway.services.orchestrator import cancel as cancelling
-from gateway.services.orchestrator.check import Report, cannot_tell
-from gateway.services.reading import gate_or_call
+from gateway.presentation.results import Permit, request_in
 
 
 def permit(
@@ -43,17 +35,22 @@ def permit(
     folder: FolderOption = None,
 ) -> None:
     """Ask whether one tool call may run. Exits 0 once for an approval, 14 on a repeat, else 10 to 13 as check."""
-    beside = (duration_of(expire_after) or "", requested_by or "", refs_of(ref) or {})
+    deadline, refs = duration_of(expire_after), refs_of(ref)
 
-    def run() -> Report:
-        asking = Asking(Call.of(call_id, tool, _arguments(args)), *beside)
-        if url is None:
-            return permits.permit(load(config, folder), slug, asking, take=take, taker=key)
-        sent = {**asdict(asking.call), "take": take, "key": key or None, "refs": asking.refs}
-        sent.update(expire_after=asking.expire_after or None, requested_by=requested_by)
-        return report_from(url, config, folder, lambda client: client.permit(slug, **sent))
+    def ask(client: Client) -> Permit:
+        return client.permit(
+            slug,
+            tool,
+            _arguments(args),
+            id=call_id,
+            take=take,
+            key=key or None,
+            expire_after=deadline,
+            requested_by=requested_by,
+            refs=refs,
+        )
 
-    sys.exit(show(slug, run, as_json).exit_code)
+    sys.exit(Place(url, config, folder).show(slug, ask, as_json).exit_code)
 
 
 def _arguments(given: str) -> str | bytes:
@@ -80,30 +77,7 @@ def cancel(
     """Withdraw a request that is undecided or not yet taken. Exits 0 if it is withdrawn, 14 if taken, else as check."""
     if (gate is None) == (call_id is None):
         raise typer.BadParameter("Name a gate, or give a call's --id.")
-    own = own_request(gate or call_id, attempt, digest)
-
-    def run() -> Report:
-        if url is not None:
-            sent = {"gate": gate, "id": call_id, "reason": reason, **asdict(own)}
-            return report_from(url, config, folder, lambda client: client.cancel(slug, **sent), also=["changed"])
-        settings = load(config, folder)
-        name = name_of(checked_id(call_id)) if gate is None else gate_or_call(settings, slug, gate)
-        return cancelling.cancel(settings, slug, name, reason=reason, own=own)
-
-    report = show(slug, run, as_json)
-    about = report.data["gates"][0] if "gates" in report.data else report.data
-    sys.exit(0 if about["status"] == "withdrawn" else report.exit_code)
-
-
-def show(slug: str, run: Callable[[], Report], as_json: bool) -> Report:
-    try:
-        report = run()
-    except HitlError as error:
-        if as_json:
-            print_json(cannot_tell(slug, error).data)
-        raise
-    if as_json:
-        print_json(report.data)
-    else:
-        say(brief(report.data) if "gates" in report.data else brief_call(report.data))
-    return report
+    own = asdict(own_request(gate or call_id, attempt, digest))
+    sent = {"gate": gate, "id": call_id, "reason": reason, **own}
+    result = Place(url, config, folder).show(slug, lambda client: client.cancel(slug, **sent), as_json)
+    sys.exit(0 if request_in(result).status == "withdrawn" else result.exit_code)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import asdict
-from functools import partial
 from typing import Annotated
 
 import typer
 
-from gateway.cli.connection import report_from
+from gateway.cli.connection import Place
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, Url
-from gateway.cli.orchestrator.fast_check import finish, run_check
 from gateway.core.check.own_request import Own
 from gateway.errors import HitlError
 
@@ -38,7 +37,5 @@ def check(
 ) -> None:
     """Say what to do next. Exits 0 proceed, 10 wait, 11 revise, 12 stop, 13 repair, 1 cannot tell."""
     own = own_request(gate, attempt, digest)
-    if url is None:
-        run_check(slug, gate, own, as_json, config, folder)
-    far = partial(report_from, url, config, folder)
-    finish(slug, lambda: far(lambda client: client.check(slug, gate, **asdict(own))), as_json)
+    result = Place(url, config, folder).show(slug, lambda client: client.check(slug, gate, **asdict(own)), as_json)
+    sys.exit(result.exit_code)

@@ -18,7 +18,6 @@ import typer
 from gateway.cli.connection import connect, explained, one_place, token
 from gateway.cli.options import Config, FolderOption, Url, complain, load_existing
 from gateway.core.times import stamp
-from gateway.errors import HitlError
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError
 from gateway.integrations.follow.command import Command
@@ -28,7 +27,7 @@ from gateway.integrations.follow.hints import FileHints, listen_to_stream
 from gateway.integrations.follow.memory import Memory
 from gateway.integrations.remote import Remote
 from gateway.services.context import real_time
-from gateway.store.engagement.names import is_slug, own_name
+from gateway.store.engagement.names import own_name, require_slug
 from gateway.store.user_state import user_state
 from gateway.watcher.file_events import FileEvents
 
@@ -56,8 +55,8 @@ def follow(
     one_place(url, config, folder)
     if not line.strip():
         raise typer.BadParameter("It is empty.", param_hint="--run")
-    if slug is not None and not is_slug(slug):
-        raise HitlError(f"`{slug}` cannot name an engagement.", "Use a folder name such as acme-corp.")
+    if slug is not None:
+        require_slug(slug)
     command, now = Command(line), stamp(real_time())
     follower = Follower(
         lambda one: Followed(one, source.client, memory, command, complain, began, once), command, once=once

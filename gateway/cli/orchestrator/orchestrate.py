@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+import sys
+from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gateway.cli.connection import report_from
-from gateway.cli.options import AsJson, Config, FolderOption, GateId, Slug, Url, complain, load, print_json, say
+from gateway import Client
+from gateway.cli.connection import Place
+from gateway.cli.options import AsJson, Config, FolderOption, GateId, Slug, Url, complain
 from gateway.cli.orchestrator.check import Attempt, Digest, OneGate, own_request
-from gateway.cli.orchestrator.fast_check import finish
-from gateway.core.request.ask import Ask
 from gateway.core.times import duration_text, parse_duration
 from gateway.errors import HitlError, Json
-from gateway.services.orchestrator import orchestrate as service
-from gateway.services.orchestrator.check import Report
+from gateway.presentation.results import Result
 from gateway.services.orchestrator.git_diff import make_patch, patch_path
 from gateway.yamldoc import parse, to_data
 
@@ -73,44 +72,40 @@ def request(
     folder: FolderOption = None,
 ) -> None:
     """Halt at a gate by editing the manifest. A repeat changes nothing."""
-    ask = Ask(
-        gate=gate,
-        phase=phase,
-        title=title,
-        summary=summary,
-        artifacts=artifact or None,
-        exclude=exclude or None,
-        reveal=[word.strip() for text in reveal for word in text.split(",")] if reveal else None,
-        fields=[_field(text) for text in field] if field else None,
-        refs=refs_of(ref),
-        expire_after=duration_of(expire_after),
-        requested_by=requested_by,
-        attempt=own_request(gate, attempt, None).attempt,
-    )
     if repo and git_diff is None:
         raise typer.BadParameter("It needs --git-diff.", param_hint="--repo")
     files: dict[str, bytes | Path] = {path.as_posix(): path for path in upload or ()}
-    patches = None
+    refs = refs_of(ref)
     if git_diff is not None:
-        patch, path = make_patch(git_diff, repo or Path.cwd()), patch_path(gate)
-        patches = {path: patch.content}
-        ask = replace(ask, artifacts=[*(ask.artifacts or ()), path], refs={**(ask.refs or {}), **patch.refs})
-    if url is None and not files:
-        data = service.request(load(config, folder), slug, ask, files=patches).data
-    else:
-        sent = {**asdict(ask), "files": {**files, **(patches or {})}}
-        data = report_from(
-            url, config, folder, lambda client: client.request(slug, **sent), also=("changed", "flags")
-        ).data
-    if as_json:
-        print_json(data)
-    else:
-        did = "Halted" if data["changed"] else "Nothing changed: already asked"
-        say(f"{did} at gate {gate} of {slug}. It is {data['gates'][0]['status'].replace('_', ' ')}.")
-        for notice in data["notices"]:
-            say(notice)
-    for problem in data["problems"]:
+        patch = make_patch(git_diff, repo or Path.cwd())
+        files[patch_path(gate)], refs = patch.content, {**(refs or {}), **patch.refs}
+
+    def ask(client: Client) -> Result:
+        return client.request(
+            slug,
+            gate,
+            phase=phase,
+            title=title,
+            summary=summary,
+            files=files,
+            artifacts=artifact or None,
+            exclude=exclude or None,
+            reveal=[word.strip() for text in reveal for word in text.split(",")] if reveal else None,
+            fields=[_field(text) for text in field] if field else None,
+            refs=refs,
+            expire_after=duration_of(expire_after),
+            requested_by=requested_by,
+            attempt=own_request(gate, attempt, None).attempt,
+        )
+
+    for problem in Place(url, config, folder).show(slug, ask, as_json, _what_was_asked).problems:
         complain(problem)
+
+
+def _what_was_asked(result: Result) -> str:
+    did = "Halted" if result.changed else "Nothing changed: already asked"
+    said = f"{did} at gate {result.gate.gate} of {result.engagement}. It is {result.gate.status.replace('_', ' ')}."
+    return "\n".join((said, *result.notices))
 
 
 def _field(text: str) -> dict[str, Json]:
@@ -162,16 +157,8 @@ def resume(
     folder: FolderOption = None,
 ) -> None:
     """End a gate's halt and take its decision. Exits 0 once for an approval, 14 on a repeat, else as check."""
-    own = own_request(gate, attempt, digest)
-
-    def run() -> Report:
-        if url is None:
-            return service.resume(load(config, folder), slug, gate, own=own, taker=key)
-        return report_from(
-            url, config, folder, lambda client: client.resume(slug, gate, key=key or None, **asdict(own))
-        )
-
-    finish(slug, run, as_json)
+    own, place = asdict(own_request(gate, attempt, digest)), Place(url, config, folder)
+    sys.exit(place.show(slug, lambda client: client.resume(slug, gate, key=key or None, **own), as_json).exit_code)
 
 
 def wait(
@@ -188,11 +175,6 @@ def wait(
 ) -> None:
     """Block while check says wait, then exit as it does. Exits 10 at the timeout."""
     gate, limit = gate or named, limit_of(timeout)
-    own, seconds = own_request(gate, attempt, digest), None if limit is None else limit.total_seconds()
-
-    def run() -> Report:
-        if url is None:
-            return service.wait(load(config, folder), slug, gate, limit, own)
-        return report_from(url, config, folder, lambda client: client.wait(slug, gate, timeout=seconds, **asdict(own)))
-
-    finish(slug, run, as_json)
+    own, place = asdict(own_request(gate, attempt, digest)), Place(url, config, folder)
+    seconds = None if limit is None else limit.total_seconds()
+    sys.exit(place.show(slug, lambda client: client.wait(slug, gate, timeout=seconds, **own), as_json).exit_code)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from typing import Annotated, Any
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Annotated
 
 import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, load, print_json, say
-from gateway.errors import Problem
 from gateway.services.orchestrator import repair as service
 
 
@@ -20,28 +20,42 @@ def repair(
     folder: FolderOption = None,
 ) -> None:
     """Show the safe fixes to a manifest. It never marks work approved. Exits 13 if a problem is left for a person."""
-    report = service.repair(load(config, folder), slug, apply=apply)
+    repairs = service.repair(load(config, folder), slug, apply=apply)
     if as_json:
-        print_json(report.data)
+        print_json(_json(repairs))
     else:
-        say("\n".join(_lines(report.data)))
-    raise typer.Exit(int(report.exit_code))
+        say("\n".join(_lines(repairs)))
+    raise typer.Exit(int(repairs.exit_code))
 
 
-def _lines(data: Mapping[str, Any]) -> Iterator[str]:
-    states = {"applied": "repaired", "fixes": "some fixes are safe to make", "left": "no fix is safe to make"}
-    headline = next((words for key, words in states.items() if data[key]), "nothing to repair")
-    yield f"{data['engagement']}: {headline}"
+def _json(repairs: service.Repairs) -> dict[str, object]:
+    fixes = [{"kind": fix.kind, "message": fix.message, "gate": fix.gate, "phase": fix.phase} for fix in repairs.fixes]
+    return {
+        **vars(repairs),
+        "fixes": fixes,
+        "left": [*map(asdict, repairs.left)],
+        "notices": [*map(str, repairs.notices)],
+    }
+
+
+def _headline(repairs: service.Repairs) -> str:
+    if repairs.fixes:
+        return "repaired" if repairs.applied else "some fixes are safe to make"
+    return "no fix is safe to make" if repairs.left else "nothing to repair"
+
+
+def _lines(repairs: service.Repairs) -> Iterator[str]:
+    yield f"{repairs.engagement}: {_headline(repairs)}"
     sections = {
-        "Fixes": [fix["message"] for fix in data["fixes"]],
-        "Changes": data["diff"].splitlines(),
-        "Left for a person": [str(Problem(**problem)) for problem in data["left"]],
-        "Notices": data["notices"],
+        "Fixes": [fix.message for fix in repairs.fixes],
+        "Changes": repairs.diff.splitlines(),
+        "Left for a person": [*map(str, repairs.left)],
+        "Notices": [*map(str, repairs.notices)],
     }
     for heading, items in sections.items():
         if items:
             yield from ("", heading, *("  " + "\n      ".join(item.splitlines()) for item in items))
-    if data["applied"]:
-        yield f"\n`hitl check` now says {data['next']}."
-    elif data["fixes"]:
-        yield f"\nNothing was changed. Add --apply to make these fixes; `hitl check` will then say {data['next']}."
+    if repairs.applied:
+        yield f"\n`hitl check` now says {repairs.next}."
+    elif repairs.fixes:
+        yield f"\nNothing was changed. Add --apply to make these fixes; `hitl check` will then say {repairs.next}."

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import sys
-from functools import partial
 from typing import Annotated
 
 import typer
 
-from gateway.cli.connection import report_from
-from gateway.cli.options import AsJson, Config, FolderOption, GateId, Slug, Url, load, print_json, say
-from gateway.services.orchestrator import replies
+from gateway.cli.connection import Place
+from gateway.cli.options import AsJson, Config, FolderOption, GateId, Slug, Url
 
 
 def reply(
@@ -28,14 +26,10 @@ def reply(
     """Reply to a reviewer's question. It decides nothing, and a repeat changes nothing."""
     if text == "-":
         text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
-    if url is None:
-        data = replies.reply(load(config, folder), slug, gate, text, question).data
-    else:
-        far = partial(report_from, url, config, folder, also=["changed"])
-        data = far(lambda client: client.reply(slug, gate, text, question=question)).data
-    if as_json:
-        print_json(data)
-    elif data["changed"]:
-        say(f"Replied at gate {gate} of {slug}. A running gateway signs the reply and tells the reviewer.")
-    else:
-        say("Nothing changed: that is the reply already.")
+    said = f"Replied at gate {gate} of {slug}. A running gateway signs the reply and tells the reviewer."
+    Place(url, config, folder).show(
+        slug,
+        lambda client: client.reply(slug, gate, text, question=question),
+        as_json,
+        lambda result: said if result.changed else "Nothing changed: that is the reply already.",
+    )

@@ -13,12 +13,11 @@ from typing import Annotated, Any
 import typer
 
 import gateway
-from gateway.cli.connection import report_from
+from gateway.cli.connection import Place
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, Url
-from gateway.cli.orchestrator.calls import show
 from gateway.cli.orchestrator.orchestrate import ExpireAfter, Refs, RequestedBy, Timeout, duration_of, limit_of, refs_of
 from gateway.core.calls.commands import TOOL
-from gateway.core.check.call_outcome import MISMATCH
+from gateway.core.check.judge_call import MISMATCH
 from gateway.errors import HitlError
 from gateway.integrations.tool_calls.command_files import named_files, with_files
 from gateway.integrations.tool_calls.earlier_calls import permit_if_recorded
@@ -53,7 +52,7 @@ def run(
             _become(command)
         return permit
 
-    raise typer.Exit(show(slug, lambda: report_from(url, config, folder, outcome), as_json).exit_code)
+    raise typer.Exit(Place(url, config, folder).show(slug, outcome, as_json).exit_code)
 
 
 class _CommandCall:

@@ -31,7 +31,7 @@ def adopt(
     gateway = Gateway(load(config, folder))
     if who:
         require_covers(operator(gateway.settings, who), slug)
-    snapshot = gateway.snapshot(slug)
+    snapshot = gateway.engagement(slug)
     offers = [] if gate else service.offers(snapshot, via="cli", copy=copy)
     ready = {offer.gate: offer.what for offer in offers if not offer.refusal}
     refused = {offer.gate: f"{offer.what}. {offer.refusal}" for offer in offers if offer.refusal}

@@ -11,10 +11,9 @@ from gateway.cli.options import Config, FolderOption, GateId, Slug, load, say
 from gateway.core.answers.changing import NO_APPROVAL
 from gateway.core.answers.voting import why_not
 from gateway.core.audience.seats import seats
-from gateway.core.calls.wording import CallWording
 from gateway.core.gate.changing import outdated_round
 from gateway.core.gate.outcome_words import outcome_words
-from gateway.core.gate.state import GateState
+from gateway.core.gate.state import RequestState
 from gateway.core.record.chain import Record
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
@@ -23,7 +22,7 @@ from gateway.errors import HitlError, NotFound
 from gateway.services import decide as service
 from gateway.services.context import Gateway
 from gateway.services.operate import require_allowed, require_covers
-from gateway.services.reading import gate_or_call
+from gateway.services.reading.sources import key_meant
 from gateway.services.reconcile import changed
 from gateway.store.state.notices import mark_untold
 from gateway.text import listing, suggestion
@@ -38,7 +37,7 @@ def decide(
 ) -> None:
     """Read a request in this terminal, and answer it, where its policy allows that."""
     gateway = Gateway(load(config, folder))
-    gate = gate_or_call(gateway.settings, slug, gate)
+    gate = key_meant(gateway.settings, slug, gate).name
     snapshot = gateway.snapshot(slug, gate)
     require_allowed(snapshot, snapshot.known_state(gate), "cli")
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
@@ -86,20 +85,19 @@ def _reviewer(settings: Settings, who: str | None) -> Person:
 def _open_round(gateway: Gateway, slug: str, gate: str) -> tuple[Record, Round, bool]:
     """With whether the request is still changing."""
 
-    def state() -> GateState:
+    def state() -> RequestState:
         return gateway.snapshot(slug, gate).known_state(gate)
 
     found = state()
     # Nobody should read a whole request only to learn that no answer can be signed.
     gateway.signer()
-    if not found.open_round and (found.halt or found.filed.problem):
+    if not found.open_round and (found.halt or found.on_disk.problem):
         # No server may be running to open the round.
         changed(gateway, slug, gate)
         found = state()
     if found.record and (round_ := found.open_round or outdated_round(found)):
         return found.record, round_, not found.open_round
-    named = CallWording([found.request.call]).text(f"Gate `{gate}`")
-    if problem := found.filed.problem or next(iter(found.blocked if found.halt else ()), None):
-        raise HitlError(f"{named} cannot be answered. {problem.message}", problem.cure)
+    if problem := found.on_disk.problem or next(iter(found.blocked if found.halt else ()), None):
+        raise HitlError(f"{found.subject} cannot be answered. {problem.message}", problem.cure)
     settled = found.last and found.last.status is not RoundStatus.PENDING and outcome_words(found.last)
-    raise HitlError(f"{named} is not waiting for an answer.", settled or "See `hitl check` for where it stands.")
+    raise HitlError(f"{found.subject} is not waiting for an answer.", settled or found.request.key.WHERE_IT_STANDS)

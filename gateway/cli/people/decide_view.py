@@ -19,7 +19,7 @@ from gateway.documents.encoding import decode
 from gateway.presentation.call_arguments import argument_lines
 from gateway.presentation.hidden_characters import spelled_out
 from gateway.presentation.wording import exact, plural, size
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import object_path, open_stored
 from gateway.text import humanize

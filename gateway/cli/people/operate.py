@@ -26,7 +26,7 @@ from gateway.core.settings import Person
 from gateway.errors import HitlError
 from gateway.services import operate
 from gateway.services.context import Gateway
-from gateway.services.reading import gate_or_call
+from gateway.services.reading.sources import key_meant
 from gateway.store.state.server_lock import running_at
 
 _NOT_RUNNING = "No gateway is running, so the reminder is sent when `hitl serve` next starts."
@@ -38,14 +38,14 @@ def _acting(
     gateway = Gateway(load(config, folder))
     by = operate.operator(gateway.settings, who)
     operate.require_covers(by, slug)
-    return gateway, gate_or_call(gateway.settings, slug, gate), by
+    return gateway, key_meant(gateway.settings, slug, gate).name, by
 
 
 def _report(record: Record, done: str, as_json: bool) -> None:
     if as_json:
         print_json(record.header())
     else:
-        say(f"{record.engagement}: {record.last.request.label}, round {record.last.number}. {done}")
+        say(f"{record.engagement}: {record.last.request.short_name}, round {record.last.number}. {done}")
 
 
 def dismiss(

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from gateway import logs
-from gateway.cli.loading import loading
 from gateway.cli.options import Config, FolderOption, Operator, load_existing, say, source
 from gateway.core.settings import Person, Settings
 from gateway.core.settings.model import CONSOLE
@@ -42,9 +41,8 @@ def serve(
     log_json: Annotated[bool, typer.Option("--log-json", help="Log one JSON object a line.")] = False,
 ) -> None:
     """Run the gateway: watch the engagements, ask reviewers, and show the board."""
-    with loading():
-        from gateway.server import Server
-        from gateway.services.monitoring.problem_log import ProblemLog
+    from gateway.server import Server
+    from gateway.services.monitoring.problem_log import ProblemLog
 
     address = listen_address(listen) if listen else None
     url = parse_url(public_url, bare=True) if public_url else ""
@@ -56,8 +54,7 @@ def serve(
         return replace(settings, host=host, port=port, public_url=url or settings.public_url)
 
     logs.configure(as_json=log_json)
-    with loading():
-        server = Server(source(config, folder, serving=True), adjust=adjust)
+    server = Server(source(config, folder, serving=True), adjust=adjust)
     ProblemLog(server.live_summaries)
     server.run(lambda: _announce(server))
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from gateway.core.audience.context import claim_without_notes, for_the_record, future_phases
 from gateway.core.check.verdict import VerdictStatus
-from gateway.core.gate.missing_events import opening, start_for, starting
-from gateway.core.gate.state import GateState
+from gateway.core.gate.halts import GateState
+from gateway.core.gate.missing_events import opening, starting
 from gateway.core.manifest import Manifest, State
 from gateway.core.policy import Policy
 from gateway.core.record.ancestors import former_heads
@@ -26,7 +26,7 @@ _ASK = "Ask people with `hitl request`, or have an operator reopen or dismiss it
 
 def why_not_claim(state: GateState, status: VerdictStatus, files: Files) -> Problem | None:
     """Why the manifest's word cannot be adopted for this gate. `status` is its verdict."""
-    if problem := state.clash or state.filed.problem:
+    if problem := state.clash or state.on_disk.problem:
         return Problem(f"Its record does not verify. {problem.message}", problem.cure)
     if (last := state.last) and last.status is RoundStatus.APPROVED:
         return Problem(f"Round {last.number} is approved on record already.")
@@ -45,7 +45,7 @@ def why_not_claim(state: GateState, status: VerdictStatus, files: Files) -> Prob
     return next(iter(state.gate.details.problems), None)
 
 
-def claim_drafts(state: GateState, doc: Document, manifest: Manifest, files: Files, act: Act) -> list[Draft]:
+def claim_drafts(state: GateState, doc: Document, manifest: Manifest, act: Act) -> list[Draft]:
     claimed = tuple(
         Claim(at=".".join(map(str, place.path)), line=place.line, says=_as_typed(node_at(doc, place.path)))
         for place in state.gate.places
@@ -54,7 +54,7 @@ def claim_drafts(state: GateState, doc: Document, manifest: Manifest, files: Fil
     if not state.show_context:
         future = future_phases(state.gate, manifest)
         claimed = tuple(replace(one, says=claim_without_notes(one.says, manifest.layout, future)) for one in claimed)
-    start = start_for(state, manifest, files)
+    start = state.start()
     first = starting(state, Adopted(act=act, start=start, status=RoundStatus.APPROVED, claimed=claimed))
     # With no halt to answer, it must not answer the next one.
     return [first] if state.halt else [first, replace(first, event=Ended("halt_gone"))]
@@ -94,7 +94,7 @@ class CarryOver:
 
     @property
     def number(self) -> int:
-        return max(self.state.filed.next_round, self.former.last.number + 1)
+        return max(self.state.on_disk.next_round, self.former.last.number + 1)
 
     @property
     def taken(self) -> bool:
@@ -103,7 +103,7 @@ class CarryOver:
     @property
     def status(self) -> RoundStatus:
         """The round's, unless its approval was cancelled and no gateway has signed that."""
-        cancelled = any(mark.round == self.round.number for mark in self.state.filed.cancelled)
+        cancelled = any(mark.round == self.round.number for mark in self.state.on_disk.cancelled)
         return RoundStatus.WITHDRAWN if cancelled and self.round.status is RoundStatus.APPROVED else self.round.status
 
     @property
@@ -115,7 +115,7 @@ class CarryOver:
 
     def why_not(self) -> Problem | None:
         state = self.state
-        if problem := state.clash or (state.filed.problem if state.filed.hands_off else None):
+        if problem := state.clash or (state.on_disk.problem if state.on_disk.hands_off else None):
             return problem
         if state.record and state.record.head in former_heads(self.former):
             return None
@@ -129,7 +129,7 @@ class CarryOver:
                 return Problem(f"Round {round_.number} of its present record ({did}) stands instead.", _ASK)
         return None
 
-    def drafts(self, manifest: Manifest, files: Files, act: Act) -> list[Draft]:
+    def drafts(self, manifest: Manifest, act: Act) -> list[Draft]:
         state, round_ = self.state, self.round
         request = replace(round_.request, engagement=state.request.engagement)
         undecided = round_.status is RoundStatus.PENDING
@@ -163,5 +163,5 @@ class CarryOver:
         if round_.ended or undecided or self.taken:
             drafts.append(replace(first, event=Ended("taken" if self.taken else "halt_gone", round_.reworded)))
         if undecided and (state.halt in ("direct", "run") or round_.reopened) and not state.blocked:
-            drafts.append(replace(opening(state, manifest, files, round_.reopened), round=self.number + 1))
+            drafts.append(replace(opening(state, round_.reopened), round=self.number + 1))
         return drafts

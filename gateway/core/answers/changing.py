@@ -7,8 +7,9 @@ from datetime import datetime
 
 from gateway.core.answers.conversation import judge
 from gateway.core.answers.voting import Answer, Outcome, round_meant
-from gateway.core.gate.changing import QUICK_ROUNDS, REST, in_a_row, outdated_round
-from gateway.core.gate.state import GateState
+from gateway.core.gate.changing import outdated_round
+from gateway.core.gate.settling import FIRST_PAUSE, QUICK_ROUNDS, in_a_row
+from gateway.core.gate.state import RequestState
 from gateway.core.record.events import DECISIONS, Draft, RoundStatus, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
@@ -16,7 +17,7 @@ from gateway.core.settings import Settings
 NO_APPROVAL = "This request is still changing, and an approval is for one exact version."
 
 
-def judge_any(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
+def judge_any(answer: Answer, state: RequestState, settings: Settings, now: datetime) -> Draft | Outcome:
     """As `judge`, also while the request keeps changing."""
     shown = round_meant(answer, state, settings)
     live = _answerable(state, shown, now) if isinstance(shown, Round) and answer.decision in DECISIONS else None
@@ -35,7 +36,7 @@ def judge_any(answer: Answer, state: GateState, settings: Settings, now: datetim
     return draft
 
 
-def _answerable(state: GateState, shown: Round, now: datetime) -> Round | None:
+def _answerable(state: RequestState, shown: Round, now: datetime) -> Round | None:
     """The round that takes an answer to `shown`, if the request is changing."""
     live = state.live
     if live is None or not (live.refused_while_changing or live.status is RoundStatus.PENDING):
@@ -44,5 +45,5 @@ def _answerable(state: GateState, shown: Round, now: datetime) -> Round | None:
     if not any(one is shown for one in row) or shown.request.attempt != live.request.attempt:
         return None
     # Between two changes the files are the newest round's for a moment, which does not show that they are at rest.
-    between_changes = len(row) >= QUICK_ROUNDS and now < live.opened_at + REST
+    between_changes = len(row) >= QUICK_ROUNDS and now < live.opened_at + FIRST_PAUSE
     return live if outdated_round(state) or between_changes or live.refused_while_changing else None

@@ -21,10 +21,9 @@ from gateway.core.answers.voting import (
 )
 from gateway.core.audience.seats import seats
 from gateway.core.gate import passkey_counting
-from gateway.core.gate.final_calls import why_call_is_final
 from gateway.core.gate.missing_events import about
-from gateway.core.gate.outcome_words import DID, outcome_words
-from gateway.core.gate.state import GateState
+from gateway.core.gate.outcome_words import DID, named_for_people, outcome_words
+from gateway.core.gate.state import RequestState
 from gateway.core.record.events import Draft, Event, Question, Retracted, RoundStatus, Vote
 from gateway.core.record.rounds import Round
 from gateway.core.record.threads import Thread, next_question_id
@@ -36,7 +35,7 @@ from gateway.text import clean, listing
 QUESTION, RETRACT = "question", "retract"
 
 
-def judge(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
+def judge(answer: Answer, state: RequestState, settings: Settings, now: datetime) -> Draft | Outcome:
     """The event to record for whatever a reviewer sent, or why there is none."""
     if answer.decision not in (QUESTION, RETRACT):
         return judge_answer(answer, state, settings, now)
@@ -47,7 +46,7 @@ def judge(answer: Answer, state: GateState, settings: Settings, now: datetime) -
 
 def receipt(round_: Round, event: Event, settings: Settings) -> str:
     """What to tell the person whose event is in the record."""
-    what = f'"{round_.context.heading}" for {round_.context.client}'
+    what = named_for_people(round_)
     if isinstance(event, Vote):
         return receipt_words(round_, event, settings)
     if isinstance(event, Question):
@@ -55,7 +54,7 @@ def receipt(round_: Round, event: Event, settings: Settings) -> str:
     return f"Recorded: you took back your answer to {what}. {outcome_words(round_)}"
 
 
-def _question(answer: Answer, round_: Round, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
+def _question(answer: Answer, round_: Round, state: RequestState, settings: Settings, now: datetime) -> Draft | Outcome:
     if refusal := closed_to(answer, round_, state, now):
         return replace(refusal, words=refusal.words.replace("This answer", "This question"))
     if reason := why_not(round_, answer.person, answer.channel, settings, now):
@@ -91,7 +90,7 @@ def _question(answer: Answer, round_: Round, state: GateState, settings: Setting
     return about(round_, question)
 
 
-def why_final(round_: Round, state: GateState, now: datetime) -> str | None:
+def why_final(round_: Round, state: RequestState, now: datetime) -> str | None:
     """Why no answer to this round can be taken back."""
     if round_.status is not RoundStatus.PENDING and round_.status not in DID:
         return outcome_words(round_)
@@ -101,7 +100,7 @@ def why_final(round_: Round, state: GateState, now: datetime) -> str | None:
         return "This request was withdrawn."
     if round_ is not state.live or not state.halt:
         return "The work has already moved on from this request."
-    if why := why_call_is_final(state):
+    if why := state.why_final:
         return why
     if round_ is not state.current:
         return "This request has changed since."
@@ -117,7 +116,9 @@ def whom_to_contact(settings: Settings, person: str, request: Request) -> str:
     return listing(others[:3], "or") or "the person who sent you this request"
 
 
-def _retraction(answer: Answer, round_: Round, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
+def _retraction(
+    answer: Answer, round_: Round, state: RequestState, settings: Settings, now: datetime
+) -> Draft | Outcome:
     if round_.vote_of(answer.person) is None:
         if earlier := [event for _, event in round_.events_of(Retracted) if event.person == answer.person]:
             return Outcome("repeat", receipt(round_, earlier[-1], settings), round_)
@@ -146,34 +147,34 @@ def _retraction(answer: Answer, round_: Round, state: GateState, settings: Setti
     return about(round_, event)
 
 
-def reply_target(state: GateState, text: str, question: str | None) -> Thread | None:
+def reply_target(state: RequestState, text: str, question: str | None) -> Thread | None:
     """The thread that `text`, once cleaned, replies to. None if that is its answer already. Raises `HitlError`."""
     if not 0 < len(text) <= limits.COMMENT_CHARS:
         raise HitlError("A reply needs some text.", f"Write 1 to {limits.COMMENT_CHARS:,} characters.")
-    if problem := state.filed.problem:
+    if problem := state.on_disk.problem:
         raise HitlError.of(problem)
     threads = state.threads
     if question is None:
         unanswered = [thread for thread in threads if thread.answer is None]
         if len(unanswered) > 1:
             ids = listing((thread.id for thread in unanswered), "or")
-            raise HitlError(f"Gate `{state.id}` has {len(unanswered)} open questions.", f"Name the question: {ids}.")
+            raise HitlError(f"{state.subject} has {len(unanswered)} open questions.", f"Name the question: {ids}.")
         if not unanswered and any(thread.answer == text for thread in threads):
             return None
         if not unanswered:
-            cure = "To correct a reply, name its question." if threads else "See `hitl check` for where it stands."
-            raise HitlError(f"Gate `{state.id}` has no open question.", cure)
+            cure = "To correct a reply, name its question." if threads else state.request.key.WHERE_IT_STANDS
+            raise HitlError(f"{state.subject} has no open question.", cure)
         thread = unanswered[0]
     elif named := [thread for thread in threads if thread.id == question.strip().lower()]:
         thread = named[0]
     else:
         cure = f"It has {listing(thread.id for thread in threads)}." if threads else "Nobody has asked one."
-        raise NotFound(f"Gate `{state.id}` has no question `{question[:40]}`.", cure)
+        raise NotFound(f"{state.subject} has no question `{question[:40]}`.", cure)
     if thread.answer == text:
         return None
     if state.withdrawing or not (state.live and state.live.status is RoundStatus.PENDING):
         cure = "If you ask again, answer the question in the summary."
-        raise HitlError(f"Gate `{state.id}` is not waiting for a decision any more.", cure)
+        raise HitlError(f"{state.subject} is not waiting for a decision any more.", cure)
     if len(thread.answers) >= limits.REPLIES:
         raise HitlError(f"Question {thread.id} has {limits.REPLIES} replies.", "Say the rest in the summary.")
     return thread

@@ -11,9 +11,9 @@ from gateway.core import limits
 from gateway.core.answers.attachments import Upload, attached, attachment_faults
 from gateway.core.audience.seats import seats
 from gateway.core.gate.missing_events import about
-from gateway.core.gate.outcome_words import DID, outcome_words
+from gateway.core.gate.outcome_words import DID, named_for_people, outcome_words
 from gateway.core.gate.passkey_counting import Verifier
-from gateway.core.gate.state import GateState
+from gateway.core.gate.state import RequestState
 from gateway.core.gate.terminal import NOT_FROM_A_TERMINAL
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import DECISIONS, Draft, Note, Retracted, RoundStatus, Vote
@@ -66,7 +66,7 @@ class Outcome:
 
 def receipt_words(round_: Round, vote: Vote, settings: Settings) -> str:
     """What to tell the person whose vote is in the record."""
-    what = f'Recorded: you {DID[DECISIONS[vote.decision]]} "{round_.context.heading}" for {round_.context.client}'
+    what = f"Recorded: you {DID[DECISIONS[vote.decision]]} {named_for_people(round_)}"
     what += f", on behalf of {settings.name_of(vote.on_behalf_of)}." if vote.on_behalf_of else "."
     if round_.status == DECISIONS[vote.decision]:
         asker = "orchestrator" if settings.is_operator(vote.person) else "workflow"
@@ -100,7 +100,7 @@ def approved_for(round_: Round, person: str) -> Vote | None:
     return next((vote for vote in round_.approvals if vote.on_behalf_of == person), None)
 
 
-def judge_answer(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Draft | Outcome:
+def judge_answer(answer: Answer, state: RequestState, settings: Settings, now: datetime) -> Draft | Outcome:
     """The vote to record, or why there is none."""
     vote = vote_for(answer, state, settings, now)
     if isinstance(vote, Outcome):
@@ -127,7 +127,7 @@ def why_too_slow(passkey: Assertion, now: datetime) -> str | None:
     return "Signing took too long. Please try again." if abs(now - passkey.signed_at) > _TIME_TO_SIGN else None
 
 
-def round_meant(answer: Answer, state: GateState, settings: Settings) -> Round | Outcome:
+def round_meant(answer: Answer, state: RequestState, settings: Settings) -> Round | Outcome:
     round_ = state.record.round(answer.round) if state.record else None
     if not settings.admits(answer.person, answer.engagement):
         return Outcome("forbidden", "You are not one of the reviewers here.")
@@ -136,7 +136,7 @@ def round_meant(answer: Answer, state: GateState, settings: Settings) -> Round |
     return round_
 
 
-def vote_for(answer: Answer, state: GateState, settings: Settings, now: datetime) -> Vote | Outcome:
+def vote_for(answer: Answer, state: RequestState, settings: Settings, now: datetime) -> Vote | Outcome:
     """The vote in the open round as a passkey would sign it, or why there is none."""
     if isinstance(round_ := round_meant(answer, state, settings), Outcome):
         return round_
@@ -199,7 +199,7 @@ def _proposed(answer: Answer, round_: Round) -> dict[str, Json]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _too_late(answer: Answer, round_: Round, state: GateState, settings: Settings, now: datetime) -> Outcome | None:
+def _too_late(answer: Answer, round_: Round, state: RequestState, settings: Settings, now: datetime) -> Outcome | None:
     vote = round_.vote_of(answer.person)
     stands = round_.status not in (RoundStatus.WITHDRAWN, RoundStatus.DISMISSED, RoundStatus.EXPIRED)
     if vote and vote.decision == answer.decision and stands and _same_values(answer, round_, vote):
@@ -218,7 +218,7 @@ def _too_late(answer: Answer, round_: Round, state: GateState, settings: Setting
     return closed_to(answer, round_, state, now)
 
 
-def closed_to(answer: Answer, round_: Round, state: GateState, now: datetime) -> Outcome | None:
+def closed_to(answer: Answer, round_: Round, state: RequestState, now: datetime) -> Outcome | None:
     """None while the round is open."""
     if round_.status is not RoundStatus.PENDING:
         kind: OutcomeKind = "changed" if round_.replaced else "decided" if round_.status in DID else "ended"

@@ -77,6 +77,6 @@ def context_for(person: str, round_: Round, settings: Settings, manifest: Manife
     """What a reviewer is shown, whatever the record holds. A round that goes on borrows the manifest's notes."""
     if not (settings.is_operator(person) or settings.shows_context(round_.request)):
         return without_notes(round_.context)
-    if manifest is None or round_.ended or round_.request.call or round_.context != without_notes(round_.context):
+    if manifest is None or round_.ended or round_.context != without_notes(round_.context):
         return round_.context
     return with_notes(round_.context, manifest.gate(round_.request.gate), manifest)

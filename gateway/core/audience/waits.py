@@ -25,7 +25,8 @@ _ANSWERED = (RoundStatus.APPROVED, RoundStatus.CHANGES_REQUESTED, RoundStatus.RE
 class Wait:
     """One round that people decided, or let expire."""
 
-    gate: str
+    about: str
+    """The gate's id. Calls go by their tool."""
     length: timedelta
     answers: tuple[tuple[str, timedelta], ...]
     """Each person's first answer, and how long they had had the request by then."""
@@ -77,7 +78,8 @@ def waits(rounds: Iterable[Round]) -> Iterator[Wait]:
             answers.setdefault(vote.person, max(vote.at - began.get(vote.seat, round_.opened_at), timedelta()))
         approved = status is RoundStatus.APPROVED
         length = max(decided_at - round_.opened_at, timedelta())
-        yield Wait(round_.request.gate, length, (*answers.items(),), count if approved else None)
+        about = f"{round_.request.tool} (tool calls)" if round_.request.call else round_.request.gate
+        yield Wait(about, length, (*answers.items(),), count if approved else None)
         count = 0 if approved else count
 
 

@@ -1,1 +1,1 @@
-"""A tool call that waits for a person: its exact arguments, its names, and the gate that it is judged as."""
+"""A tool call as a source of requests: the file in which it is asked, and the calls that run a command."""

@@ -1,4 +1,4 @@
-"""A call's file, and the halt that it stands for. From there on a call is judged as any gate is."""
+"""The file in which a caller asks about a call."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gateway.core import limits
-from gateway.core.manifest import Details, Gate, Layout, Manifest, Place, State
 from gateway.core.request.arguments import BadCall
 from gateway.core.request.call import Call
+from gateway.core.request.key import CallKey
 from gateway.core.request.model import Request
 from gateway.core.times import parse_duration
 from gateway.text import clean
@@ -43,33 +43,30 @@ class Asking:
             return None
         return cls(request.call, request.expire_after, request.requested_by, request.refs)
 
+    def request(self, engagement: str) -> Request:
+        return Request(
+            engagement=engagement,
+            gate=self.call.key.name,
+            call=self.call,
+            expire_after=self.expire_after,
+            requested_by=self.requested_by,
+            refs=self.refs,
+        )
+
     def render(self) -> bytes:
         beside = {"expire_after": self.expire_after, "requested_by": self.requested_by, "refs": dict(self.refs)}
         return json.dumps({"schema": FORMAT, **self.call.to_json(), **beside}, indent=2).encode() + b"\n"
 
 
-def read_asking(data: bytes, name: str) -> Asking:
+def read_asking(data: bytes, key: CallKey) -> Asking:
     """Raises `BadCall`. Anyone may have written the file, so all of it is checked again."""
     try:
         said = json.loads(data)
         if (schema := said["schema"]) != FORMAT:
             raise BadCall(f"The call's format is `{str(schema)[:50]}`.", "Upgrade hitl-gateway.")
         call = Call.of(said["id"], said["tool"], said["args"])
-        if call.name == name:
+        if call.key == key:
             return Asking(call, said["expire_after"], said["requested_by"], said["refs"])
     except (ValueError, LookupError, TypeError, RecursionError):
         pass
     raise BadCall("This is not a call as `hitl permit` writes it.", "Remove the file, and ask again.")
-
-
-def as_manifest(asking: Asking | None, *, halted: bool, client: str) -> Manifest:
-    """One that has this call as its only gate. It is never written anywhere."""
-    gates = {}
-    if asking:
-        details = Details(
-            call=asking.call, expire_after=asking.expire_after, requested_by=asking.requested_by, refs=asking.refs
-        )
-        state = State.WAITING if halted else State.COMPLETE
-        place = Place(section="hitl_gates", path=(), line=0, status="", status_path=(), state=state, halted=halted)
-        gates[asking.call.name] = Gate(id=asking.call.name, places=(place,), details=details)
-    return Manifest(layout=Layout(), client=client, gates=gates)

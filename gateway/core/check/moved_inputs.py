@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from gateway.core.gate.halts import GateState
 from gateway.core.gate.inputs import StoredInputs
-from gateway.core.gate.state import GateState
 from gateway.core.record.input_lists import Inputs
 from gateway.core.record.rounds import Round
 from gateway.core.request.artifacts import Files, gather

@@ -5,17 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from gateway.core.check.verdict import Verdict, VerdictStatus
-from gateway.core.gate.state import GateState
+from gateway.core.gate.state import RequestState
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
+from gateway.core.request.ask import Ask
 from gateway.core.request.model import Request
 from gateway.errors import HitlError, Problem
-
-if TYPE_CHECKING:
-    from gateway.core.request.ask import Ask
 
 DIGEST = r"^(sha256:)?[0-9a-fA-F]{64}$"
 
@@ -65,13 +62,13 @@ class Overtaken:
     taken: bool = False
 
 
-def overtaken(state: GateState, own: Own) -> Overtaken | None:
+def overtaken(state: RequestState, own: Own) -> Overtaken | None:
     """None while the gate's own verdict is about the caller's request, or about no request at all."""
     present = state.request if state.halt else state.last.request if state.last else None
-    if present is None or own.names(present) or state.clash or state.filed.problem:
+    if present is None or own.names(present) or state.clash or state.on_disk.problem:
         return None
     round_ = next((one for one in reversed(state.rounds) if own.names(one.request)), None)
-    what, again = f"{own} at gate `{state.id}`", "To ask about it, use `hitl request` with a new attempt."
+    what, again = f"{own} at {state.label}", "To ask about it, use `hitl request` with a new attempt."
     if round_ is None:
         notice = Problem(f"{what} is not on record, and the gate has another request.", again, gate=state.id)
         return Overtaken(Verdict(VerdictStatus.WITHDRAWN, notices=(notice,)), None)
@@ -86,7 +83,7 @@ def overtaken(state: GateState, own: Own) -> Overtaken | None:
     return Overtaken(Verdict(status, notices=(notice,)), round_, taken)
 
 
-def asked_before(state: GateState, ask: Ask, uploads: Mapping[str, str]) -> Request | None:
+def asked_before(state: RequestState, ask: Ask, uploads: Mapping[str, str]) -> Request | None:
     """The latest request that has this ask's attempt, wording and uploads (hashes by path)."""
     requests = [*(round_.request for round_ in state.rounds), *([state.request] if state.halt else [])]
     for request in reversed(requests) if ask.attempt is not None else ():
@@ -96,8 +93,8 @@ def asked_before(state: GateState, ask: Ask, uploads: Mapping[str, str]) -> Requ
     return None
 
 
-def attempt_in_place_of_another(state: GateState) -> str | None:
+def attempt_in_place_of_another(state: RequestState) -> str | None:
     """For an ask with no attempt that changes an undecided request: one that a caller chose must not pass on to it."""
-    attempt, number = state.request.attempt, state.filed.next_round
+    attempt, number = state.request.attempt, state.on_disk.next_round
     counted = not attempt or (re.fullmatch("[0-9]{1,9}", attempt) and int(attempt) <= number)
     return str(number) if state.halt and not counted else None

@@ -48,20 +48,20 @@ def audit(settings: Settings, engagement: str, record: Record) -> Audit | None:
         return None
     found, standing = Audit(signed_votes(settings, record)), echoed(record)
     for round_ in record.rounds:
-        what = f"Round {round_.number} of gate `{record.gate}`"
+        what = f"Round {round_.number} of {record.label}"
         if round_.status is RoundStatus.APPROVED and (why := verifier.count(round_).why_not):
             message = f"{what} is approved without the passkeys that its policy requires. {why}"
             if round_.request.call and round_.taken and not round_.policy.passkey:
                 cure = "The call was made, and its record says that its policy required none at the time."
                 found.notices.append(Problem(message, cure, gate=record.gate))
             elif round_ is standing or round_ is record.last:
-                found.problems.append(Problem(message, "Ask again with `hitl request`.", gate=record.gate))
+                found.problems.append(Problem(message, round_.request.key.ASK_AGAIN, gate=record.gate))
             else:
                 found.notices.append(Problem(message, "A later round has replaced it.", gate=record.gate))
         elif round_.dismissed and round_ is record.last:
             found.notices.append(Problem(f"{what} was dismissed, which grants nothing under `require: passkey`."))
     for vote in found.signed:
         if vote.key.retired:
-            said = f"`{vote.person}` signed round {vote.round} of gate `{record.gate}` with the retired passkey"
+            said = f"`{vote.person}` signed round {vote.round} of {record.label} with the retired passkey"
             found.notices.append(Problem(f"{said} {vote.key.fingerprint}.", "It cannot be taken again."))
     return found

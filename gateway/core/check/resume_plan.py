@@ -10,7 +10,7 @@ from typing import Literal
 
 from gateway.core.check.unread import unread_halts
 from gateway.core.check.verdict import Next, Verdict, VerdictStatus
-from gateway.core.gate.state import GateState
+from gateway.core.gate.halts import GateState
 from gateway.core.manifest import Manifest, Phase, State
 from gateway.core.record.events import RoundStatus
 from gateway.core.request.artifacts import Files

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from gateway.core.gate.state import GateState
+from gateway.core.gate.halts import GateState
 from gateway.core.manifest import Manifest, State
 from gateway.core.manifest.model import StrayHalt
 from gateway.core.record.events import RoundStatus

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from typing import assert_never
+from typing import Literal, assert_never
 
 from gateway.core.record.rounds import Round
 from gateway.errors import Problem
@@ -20,15 +21,26 @@ class Next(IntEnum):
     REPAIR = 13
 
     @property
-    def word(self) -> str:
-        return self.name.lower()
+    def word(self) -> Word:
+        return word_for(self)
 
 
 ALREADY_TAKEN = 14
 
 
-def word_for(exit_code: int) -> str:
-    return "already_taken" if exit_code == ALREADY_TAKEN else Next(exit_code).word
+Word = Literal["proceed", "wait", "revise", "stop", "repair", "already_taken"]
+_WORDS: Mapping[int, Word] = {
+    Next.PROCEED: "proceed",
+    Next.WAIT: "wait",
+    Next.REVISE: "revise",
+    Next.STOP: "stop",
+    Next.REPAIR: "repair",
+    ALREADY_TAKEN: "already_taken",
+}
+
+
+def word_for(exit_code: int) -> Word:
+    return _WORDS[exit_code]
 
 
 class VerdictStatus(StrEnum):

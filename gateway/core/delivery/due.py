@@ -11,7 +11,7 @@ from gateway.core.audience.seats import Seat, seats
 from gateway.core.delivery.effects import Effect, EffectKind
 from gateway.core.delivery.pacing import HOUR, back_at
 from gateway.core.gate.outcome_words import outcome_words
-from gateway.core.gate.state import GateState
+from gateway.core.gate.state import RequestState
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Escalated, LinkRevoked, PolicyChanged, Reminded, RoundStatus
 from gateway.core.record.rounds import Round
@@ -43,10 +43,10 @@ class Due:
         self.again_at = min(moment, self.again_at or moment)
 
 
-def due(state: GateState, effects: Sequence[Effect], settings: Settings, now: datetime) -> Due:
+def due(state: RequestState, effects: Sequence[Effect], settings: Settings, now: datetime) -> Due:
     """`effects` are the gate's messages that are not `over`."""
     found = Due()
-    if state.record is None and state.filed.problem:
+    if state.record is None and state.on_disk.problem:
         return found
     live = state.live if state.live and state.live.status is RoundStatus.PENDING else None
     places = seats(live, settings, now) if live else {}

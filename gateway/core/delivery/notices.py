@@ -10,8 +10,8 @@ from typing import assert_never
 
 from gateway.core.audience.rounds import put_to
 from gateway.core.audience.seats import seats
-from gateway.core.gate.outcome_words import DID, outcome_words
-from gateway.core.gate.state import GateState
+from gateway.core.gate.outcome_words import DID, outcome_words, which_call
+from gateway.core.gate.state import RequestState
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     DECISIONS,
@@ -37,7 +37,7 @@ from gateway.core.record.events import (
 )
 from gateway.core.record.rounds import Round, as_it_stood
 from gateway.core.record.threads import threads
-from gateway.core.request.model import Context
+from gateway.core.request.model import Context, Request
 from gateway.core.settings import Settings
 from gateway.text import listing
 
@@ -84,7 +84,7 @@ class Happening:
 
     @property
     def what(self) -> str:
-        return _what(self.whole.context)
+        return _what(self.whole.context, self.whole.request)
 
     def known_to(self, people: Collection[str], settings: Settings) -> dict[str, Context]:
         """For its title: a client knows the request by the last version that was put to them."""
@@ -99,9 +99,9 @@ class Happening:
         return known
 
 
-def _what(context: Context) -> str:
-    """Cut, so that a text message has room for the rest."""
-    return f'"{_cut(context.heading, 60)}" for {_cut(context.client, 40).removesuffix(".")}'
+def _what(context: Context, request: Request) -> str:
+    """Name a request briefly, so that a text message has room for the rest."""
+    return f'"{_cut(context.heading, 60)}"{which_call(request)} for {_cut(context.client, 40).removesuffix(".")}'
 
 
 def happenings(record: Record, is_new: Callable[[SignedEvent], bool]) -> Iterator[Happening]:
@@ -122,7 +122,7 @@ def notices(one: Happening, settings: Settings, reached: Reached) -> list[tuple[
         if settings.admits(notice.person, one.whole.request.engagement):
             first.setdefault(notice.person, notice)
     return [
-        (replace(first[person], text=first[person].text.replace(one.what, _what(context))), context)
+        (replace(first[person], text=first[person].text.replace(one.what, _what(context, one.whole.request))), context)
         for person, context in one.known_to(first, settings).items()
     ]
 
@@ -244,12 +244,12 @@ def _answered_for(one: Happening, vote: Vote) -> Iterator[Notice]:
         yield Notice(vote.on_behalf_of, "", link_round=one.after.number, on_return=True)
 
 
-def on_return(round_: Round, seq: int, state: GateState, now: datetime) -> str | None:
+def on_return(round_: Round, seq: int, state: RequestState, now: datetime) -> str | None:
     """Returns what to tell someone who is back about their delegate's vote, as it stands now. None if it is undone."""
     vote = next((vote for number, vote in round_.events_of(Vote) if number == seq), None)
     if vote is None or round_.vote_of(vote.person) is not vote:
         return None
-    did = f"{vote.name} {DID[DECISIONS[vote.decision]]} {_what(round_.context)} for you."
+    did = f"{vote.name} {DID[DECISIONS[vote.decision]]} {_what(round_.context, round_.request)} for you."
     if round_.status is not RoundStatus.PENDING:
         return did if round_.decided_by == (vote.person,) else f"{did} {outcome_words(round_)}"
     is_open = state.open_round is round_ and not (round_.deadline and now >= round_.deadline)

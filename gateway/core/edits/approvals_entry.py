@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from gateway.core.gate.state import GateState
+from gateway.core.gate.halts import GateState
 from gateway.core.manifest import KeyPath, Layout, Manifest, Place, State
 from gateway.errors import Json
 from gateway.text import keyword
@@ -26,7 +26,7 @@ def entry_edits(doc: Document, manifest: Manifest, state: GateState) -> list[Edi
     # A halt that no round answers yet must not be ended by the answer to an earlier one.
     if state.record is None or (state.halt and not state.current):
         return []
-    entry: dict[str, Json] = {**state.record.outcome(), "record": state.filed.path}
+    entry: dict[str, Json] = {**state.record.outcome(), "record": state.on_disk.path}
     places = [place for place in state.gate.places if place.section == "hitl_approvals"]
     if entry["status"] in ("pending", "withdrawn"):
         places = [place for place in places if _claims_decision(place, node_at(doc, place.path))]

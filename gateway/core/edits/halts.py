@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from gateway.core.check.verdict import VerdictStatus
 from gateway.core.edits.approvals_entry import entry_edits, set_all
-from gateway.core.gate.state import GateState
+from gateway.core.gate.halts import GateState
 from gateway.core.manifest import KeyPath, Layout, Manifest, Place, State
 from gateway.core.manifest.details import artifact_refs
 from gateway.core.manifest.statuses import new_halt, status_values

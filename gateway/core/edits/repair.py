@@ -10,7 +10,7 @@ from gateway.core.check.resume_plan import Plan
 from gateway.core.check.verdict import Verdict, VerdictStatus
 from gateway.core.edits.approvals_entry import entry_edits
 from gateway.core.edits.halts import Editor
-from gateway.core.gate.state import GateState
+from gateway.core.gate.halts import GateState
 from gateway.core.manifest import Layout, Manifest, Phase, Place, State
 from gateway.core.manifest.status_words import classify
 from gateway.core.record.events import RoundStatus
@@ -71,7 +71,7 @@ class Repairer:
                 yield Fix(kind="misspelt_halt", message=message, edits=(Set(place.status_path, word),), gate=gate)
 
     def _of_gate(self, state: GateState) -> Iterator[Fix]:
-        if state.clash or state.filed.problem:
+        if state.clash or state.on_disk.problem:
             return
         if edits := entry_edits(self.doc, self.manifest, state):
             message = f"Make the `hitl_approvals` entry of `{state.id}` say what its signed record says."

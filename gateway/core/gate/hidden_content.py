@@ -13,7 +13,7 @@ from gateway.core.request.model import Artifact
 from gateway.core.settings import Settings
 from gateway.documents.flags import FLAGS, Flag, in_order, in_words
 from gateway.errors import Problem
-from gateway.text import listing
+from gateway.text import some_of
 
 KEPT_FROM_CLIENTS: tuple[Flag, ...] = (
     "tracked_changes",
@@ -72,6 +72,5 @@ def blocked_by_policy(artifacts: Iterable[Artifact], forbidden: Collection[Flag]
 
 
 def unchecked_notice(paths: Collection[str]) -> Problem:
-    names = [*paths][:3] + ([f"{len(paths) - 3} more"] if len(paths) > 3 else [])
     cure = "Look for notes and comments yourself, or save it unlocked as docx, xlsx, pptx or PDF."
-    return Problem(f"{listing(names)} cannot be checked for hidden content, and goes to a client as it is.", cure)
+    return Problem(f"{some_of([*paths])} cannot be checked for hidden content, and goes to a client as it is.", cure)

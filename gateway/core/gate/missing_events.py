@@ -6,13 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from gateway.core.audience.context import for_the_record, with_notes
 from gateway.core.audience.escalation import brought_in
-from gateway.core.gate.changing import paused_until
-from gateway.core.gate.inputs import inputs_of
 from gateway.core.gate.max_age import lapses_at
-from gateway.core.gate.state import GateState
-from gateway.core.manifest import Manifest
+from gateway.core.gate.on_disk import Cancellation
+from gateway.core.gate.state import RequestState
 from gateway.core.record.events import (
     Act,
     Adopted,
@@ -28,163 +25,122 @@ from gateway.core.record.events import (
     Postponed,
     Reply,
     RoundStatus,
-    Start,
 )
-from gateway.core.record.input_lists import split
 from gateway.core.record.rounds import Round
-from gateway.core.request.artifacts import Files
-from gateway.core.request.model import Context
-from gateway.text import humanize
-
-GONE_FOR = timedelta(seconds=1)
-"""Half-written files parse, so a halt has to be gone on two reads this far apart."""
-
-
-@dataclass(frozen=True, slots=True)
-class Watch:
-    """Something seen once, which counts if it lasts."""
-
-    what: str
-    since: datetime
 
 
 @dataclass(slots=True)
 class MissingEvents:
     drafts: list[Draft] = field(default_factory=list)
-    watch: Watch | None = None
-    """To be passed to the next call."""
     again_at: datetime | None = None
-    changing: bool = False
-    """A round is held back, because the request keeps changing."""
+    """When time alone will call for another event, or change what the board shows."""
 
     def due(self, moment: datetime, now: datetime) -> bool:
+        """Say whether the moment has come. If not, note it in `again_at`."""
         if moment > now:
             self.again_at = min(moment, self.again_at or moment)
         return moment <= now
-
-    def lasted(self, what: str, duration: timedelta, before: Watch | None, now: datetime) -> bool:
-        self.watch = before if before and before.what == what and before.since <= now else Watch(what, now)
-        return self.due(self.watch.since + duration, now)
 
 
 def about(round_: Round, event: Event) -> Draft:
     return Draft(event, round_.number, round_.digest)
 
 
-def starting(state: GateState, event: Opened | Dismissed | Adopted) -> Draft:
+def starting(state: RequestState, event: Opened | Dismissed | Adopted) -> Draft:
     """The event as the first of the gate's next round."""
-    return Draft(event, state.filed.next_round, state.request.digest)
+    return Draft(event, state.on_disk.next_round, state.request.digest)
 
 
-def start_for(state: GateState, manifest: Manifest, files: Files) -> Start:
-    """What the files ask now, and what stands around that."""
-    context = Context(
-        client=manifest.client or humanize(state.request.engagement),
-        heading=state.heading,
-        current_phase=manifest.current_phase,
-        phases=tuple(phase.id for phase in state.gate.phases),
-        unchecked=state.unchecked,
-        without_git=any(map(files.leaves_out_git, state.gate.details.artifacts)),
-    )
-    context = (with_notes if state.show_context else for_the_record)(context, state.gate, manifest)
-    near, lists = split(inputs_of(state.gate, manifest, files), state.request.hashes)
-    return Start(request=state.request, context=context, inputs=near.inputs, earlier_inputs=near.earlier, lists=lists)
+def opening(state: RequestState, reopened: Act | None = None) -> Draft:
+    return starting(state, Opened(replace(state.start(), policy=state.policy_of_next_round), reopened))
 
 
-def opening(state: GateState, manifest: Manifest, files: Files, reopened: Act | None = None) -> Draft:
-    start = replace(start_for(state, manifest, files), policy=replace(state.policy, removed=()))
-    return starting(state, Opened(start, reopened))
-
-
-def left_replies(state: GateState) -> list[Draft]:
-    if not (state.filed.replies and (last := state.last)):
+def left_replies(state: RequestState) -> list[Draft]:
+    if not (state.on_disk.replies and (last := state.last)):
         return []
     return [about(last, Reply(question=one.id, text=left.text)) for one in state.threads for left in one.unsigned]
 
 
 def missing_events(
-    state: GateState,
-    manifest: Manifest | None,
-    files: Files,
-    *,
-    now: datetime,
-    watch: Watch | None,
-    run_halt_wait: timedelta,
-    expire_from: datetime,
-    rest: timedelta,
-    holds: Sequence[Postponed] = (),
+    state: RequestState, *, now: datetime, settled: bool, expire_from: datetime, holds: Sequence[Postponed] = ()
 ) -> MissingEvents:
-    """Nothing expires before `expire_from`, so that answers given while the gateway was away can come in.
+    """Return the events that the record lacks.
 
-    A request that keeps changing gets its round once it has stayed the same for `rest`.
+    A round opens or ends only if what the files say has `settled`. Nothing expires before `expire_from`, so that
+    answers that were given while the gateway was away can come in.
     """
     missing = MissingEvents()
     # A lost record is restored first, or a new round would undo its outcome.
-    if state.clash or state.filed.hands_off or (state.filed.problem and state.filed.remembered):
+    if state.clash or state.on_disk.hands_off or (state.on_disk.problem and state.on_disk.remembered):
         return missing
-    last, current = state.last, state.current
     missing.drafts += left_replies(state)
-    if cancellation := state.cancellation:
-        if last and last.number == cancellation.round:
-            missing.drafts.append(about(last, Cancelled(cancellation.reason)))
-        elif manifest:
-            event = Cancelled(cancellation.reason, start_for(state, manifest, files))
-            missing.drafts.append(Draft(event, cancellation.round, cancellation.digest))
+    if state.cancellation:
+        missing.drafts += _cancelling(state, state.cancellation)
         return missing
-    if manifest is None:
-        if state.pending_round:
-            _tend(state.pending_round, state, missing, now, expire_from, holds)
-        return missing
-    if last and state.taken and not last.taken:
-        missing.drafts.append(about(last, Ended("taken")))
-    elif last and not (last.ended or state.halt) and missing.lasted(f"gone {last.number}", GONE_FOR, watch, now):
-        reworded = last.status is RoundStatus.APPROVED and state.rewords(last)
-        missing.drafts.append(about(last, Ended("halt_gone", reworded)))
-
-    if last and state.passkeys and (lapse := state.passkeys.lapses_at(last)):
-        missing.due(lapse, now)
-    # So that the board follows. A call is not watched while it only waits to be taken.
-    if last and not last.request.call and (lapse := lapses_at(last, state.max_age)):
-        missing.due(lapse, now)
-    if current and current.digest != state.request.digest:
-        current = None
-    if current and current.status is not RoundStatus.PENDING:
-        return missing
-    if current and not (state.spoiled or replace(current, policy=state.policy).tally.complete):
-        _tend(current, state, missing, now, expire_from, holds)
-        return missing
-    # A current round gets here if it is spoiled, or a new policy would decide it with no new answer: ask again.
-    askable = state.halt and not state.blocked
-    if askable and not current and _keeps_changing(state, missing, rest, watch, now):
-        missing.changing = True
-    elif askable and (state.halt != "run_alone" or missing.lasted("run", run_halt_wait, watch, now)):
-        live = state.live
-        reopened = live.reopened if live and live.status is RoundStatus.PENDING else None
-        missing.drafts.append(opening(state, manifest, files, reopened))
+    if state.is_readable:
+        missing.drafts += _ending(state, settled)
+        _note_lapses(state, missing, now)
+        if _needs_a_round(state, settled):
+            live = state.live
+            missing.drafts.append(
+                opening(state, live.reopened if live and live.status is RoundStatus.PENDING else None)
+            )
+            return missing
+    if state.pending_round and not (state.is_readable and _cannot_go_on(state)):
+        _tend(state.pending_round, state, missing, now, expire_from, holds)
     return missing
 
 
-def _keeps_changing(
-    state: GateState, missing: MissingEvents, rest: timedelta, watch: Watch | None, now: datetime
-) -> bool:
-    """A refusal holds the next round back for as long as the changes go on, and a pending round for a pause."""
-    if not state.current:
-        until = paused_until(state, now)
-        # Who may refuse is a matter of the round's policy, so a new policy does not wait.
-        if not (until and state.live and state.live.policy == replace(state.policy, removed=())):
-            return False
-        missing.due(until, now)
-    return not missing.lasted(f"asks {state.request.digest}", rest, watch, now)
+def _cancelling(state: RequestState, cancellation: Cancellation) -> list[Draft]:
+    if state.last and state.last.number == cancellation.round:
+        return [about(state.last, Cancelled(cancellation.reason))]
+    if state.is_readable:
+        return [Draft(Cancelled(cancellation.reason, state.start()), cancellation.round, cancellation.digest)]
+    return []
+
+
+def _ending(state: RequestState, settled: bool) -> list[Draft]:
+    """Return the event that ends the last round, if its decision was taken or its halt has gone."""
+    last = state.last
+    if last and state.taken and not last.taken:
+        return [about(last, Ended("taken"))]
+    if last and settled and not (last.ended or state.halt):
+        return [about(last, Ended("halt_gone", last.status is RoundStatus.APPROVED and state.rewords(last)))]
+    return []
+
+
+def _note_lapses(state: RequestState, missing: MissingEvents, now: datetime) -> None:
+    """Have the request looked at again when an approval grows too old, so that the board follows."""
+    if (last := state.last) is None:
+        return
+    if state.passkeys and (lapse := state.passkeys.lapses_at(last)):
+        missing.due(lapse, now)
+    # A call is not watched while it only waits to be taken.
+    if not last.request.call and (lapse := lapses_at(last, state.max_age)):
+        missing.due(lapse, now)
+
+
+def _needs_a_round(state: RequestState, settled: bool) -> bool:
+    if not state.halt or state.blocked:
+        return False
+    return _cannot_go_on(state) if state.asked else settled
+
+
+def _cannot_go_on(state: RequestState) -> bool:
+    """Say whether the pending round is spoiled, or a new policy would decide it with no new answer."""
+    round_ = state.pending_round
+    return round_ is not None and (state.spoiled or replace(round_, policy=state.policy).tally.complete)
 
 
 def _tend(
     round_: Round,
-    state: GateState,
+    state: RequestState,
     missing: MissingEvents,
     now: datetime,
     expire_from: datetime,
     holds: Sequence[Postponed],
 ) -> None:
+    """Add what the settings and the clock call for in a pending round."""
     if round_.policy != state.policy:
         missing.drafts.append(about(round_, PolicyChanged(state.policy)))
         round_ = replace(round_, policy=state.policy)

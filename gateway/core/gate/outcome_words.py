@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from gateway.core.record.events import RoundStatus
 from gateway.core.record.rounds import Round
+from gateway.core.request.model import Request
+from gateway.core.request.shown_arguments import glimpse
 from gateway.text import listing
 
 DID = {
@@ -40,3 +42,16 @@ def outcome_words(round_: Round) -> str:
     if tally.needed == 1:
         return "This request is waiting for an answer."
     return f"This request has {len(tally.counted)} of the {tally.needed} approvals that it needs."
+
+
+def named_for_people(round_: Round) -> str:
+    """Name a round as its reviewer knows it."""
+    return f'"{round_.context.heading}"{which_call(round_.request)} for {round_.context.client}'
+
+
+def which_call(request: Request) -> str:
+    """Return what tells a call from the others of its tool, to follow its heading. A gate needs nothing."""
+    if request.call is None:
+        return ""
+    arguments = glimpse(request.call, 50)
+    return f" ({request.call.id[:40]}{': ' if arguments else ''}{arguments})"

@@ -1,81 +1,37 @@
-"""Each gate as the files stand now: is it halted, what does it ask, and which round answers that."""
+"""A request as the files stand now: whether it waits, what it asks, and which round answers that.
+
+A request has one of two sources. `halts.RequestState` is that of a halt in a manifest, and `calls.CallState` that of a
+call's file. `RequestState` is all that the other rules know of either.
+"""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 from typing import Literal
 
+from gateway.core.gate.on_disk import Cancellation, RecordOnDisk
 from gateway.core.gate.passkey_counting import Verifier
-from gateway.core.manifest import COUNCIL, Gate
 from gateway.core.policy import Policy
 from gateway.core.record.chain import Record
-from gateway.core.record.events import RoundStatus
+from gateway.core.record.events import RoundStatus, Start
 from gateway.core.record.rounds import Round
-from gateway.core.record.threads import LeftReply, Thread, threads
+from gateway.core.record.threads import Thread, threads
 from gateway.core.request.model import Request
 from gateway.errors import Problem
-from gateway.text import humanize
 
 Halt = Literal["direct", "run", "run_alone", "reopened"]
 """`run` is a top-level halt that holds a round open; `run_alone` is one that has no round yet."""
 
 
-@dataclass(frozen=True, slots=True)
-class Cancellation:
-    """The mark that `hitl cancel` leaves, in the place where `hitl resume` would leave its own."""
-
-    round: int
-    digest: str
-    reason: str
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Filed:
-    """What is on file for one gate."""
-
-    name: str
-    """The record's file name without `.yaml`."""
-    home: str = "hitl"
-    """The folder that it is in."""
-    record: Record | None = None
-    """Set only if it verifies."""
-    problem: Problem | None = None
-    """Why there is no `record` although there should be one."""
-    remembered: Record | None = None
-    """The state folder's copy."""
-    earlier: Record | None = None
-    """What an earlier folder of this name left. It answers nothing, and the gate's next round continues it."""
-    renamed: Record | None = None
-    """Of a settled call: its sound record, which names the engagement as it was called before."""
-    hands_off: bool = False
-    """The file may be sound, so it must not be replaced."""
-    restored: Problem | None = None
-    set_aside: tuple[str, ...] = ()
-    """Files that someone wrote in the record's place, and that never were records."""
-    taken: frozenset[int] = frozenset()
-    replies: tuple[LeftReply, ...] = ()
-    cancelled: tuple[Cancellation, ...] = ()
-
-    @property
-    def path(self) -> str:
-        return f"{self.home}/{self.name}.yaml"
-
-    @property
-    def next_round(self) -> int:
-        records = filter(None, (self.record, self.remembered, self.earlier))
-        marked = (*self.taken, *(one.round for one in self.cancelled))
-        return max([0, *marked, *(record.last.number for record in records)]) + 1
-
-
 @dataclass(frozen=True, kw_only=True)
-class GateState:
-    gate: Gate
-    filed: Filed
+class RequestState(ABC):
+    on_disk: RecordOnDisk
     request: Request
-    """What the files ask now, halted or not."""
+    """What the source asks now, halted or not."""
     policy: Policy
     halt: Halt | None = None
     blocked: tuple[Problem, ...] = ()
@@ -92,19 +48,49 @@ class GateState:
     operators: frozenset[str] = frozenset()
     outgrown: bool = False
     """Operators were asked about a top-level halt here, and the gate itself now halts for its own approvers."""
-    unchecked: tuple[str, ...] = ()
-    """The files that would go to a client without a check for hidden content."""
-    show_context: bool = False
     id_reused: bool = False
     """An approval in the last round would count for another person than the one who gave it."""
 
     @property
     def id(self) -> str:
-        return self.gate.id
+        """The name under which records, links and the ledger know it."""
+        return self.request.gate
+
+    @property
+    def label(self) -> str:
+        return self.request.label
+
+    @property
+    def subject(self) -> str:
+        return self.request.subject
+
+    @property
+    @abstractmethod
+    def heading(self) -> str:
+        """The title under which people would be asked now."""
+
+    @property
+    @abstractmethod
+    def line(self) -> int | None:
+        """The line of its source that a problem points to."""
+
+    @property
+    @abstractmethod
+    def is_readable(self) -> bool:
+        """Whether its source can be read. If not, the record stays as it is, apart from its timers."""
+
+    @property
+    @abstractmethod
+    def why_final(self) -> str | None:
+        """Why nobody can change its outcome any more."""
+
+    @abstractmethod
+    def start(self) -> Start:
+        """Return what the first event of a new round would carry, without a policy. The source must be readable."""
 
     @property
     def record(self) -> Record | None:
-        return self.filed.record
+        return self.on_disk.record
 
     @cached_property
     def last(self) -> Round | None:
@@ -119,17 +105,17 @@ class GateState:
         return self.last is not None and self.was_taken(self.last)
 
     def was_taken(self, round_: Round) -> bool:
-        return round_.taken or round_.number in self.filed.taken
+        return round_.taken or round_.number in self.on_disk.taken
 
     @property
     def cancellation(self) -> Cancellation | None:
         """One that the record has yet to show: of the last round, or of a halt that nobody was asked about."""
         last = self.last
-        for one in self.filed.cancelled:
+        for one in self.on_disk.cancelled:
             if last and (one.round, one.digest) == (last.number, last.digest):
                 if last.status in (RoundStatus.PENDING, RoundStatus.APPROVED) and not last.taken:
                     return one
-            elif self.halt and (one.round, one.digest) == (self.filed.next_round - 1, self.request.digest):
+            elif self.halt and (one.round, one.digest) == (self.on_disk.next_round - 1, self.request.digest):
                 return one
         return None
 
@@ -138,13 +124,24 @@ class GateState:
         """Whether the request in view is cancelled, although the record does not say so yet."""
         if self.cancellation is None:
             return False
-        marks = [one for one in self.filed.cancelled if one.round >= self.cancellation.round]
+        marks = [one for one in self.on_disk.cancelled if one.round >= self.cancellation.round]
         return not self.halt or any(one.digest == self.request.digest for one in marks)
 
     @cached_property
     def live(self) -> Round | None:
         """The last round, unless it has ended."""
         return self.last if self.last and not (self.last.ended or self.taken) else None
+
+    @property
+    def policy_of_next_round(self) -> Policy:
+        """Nobody has answered in a new round, so it starts with nobody removed."""
+        return replace(self.policy, removed=())
+
+    @property
+    def asked(self) -> Round | None:
+        """The live round, if it asks exactly what the source asks now."""
+        live = self.live
+        return live if live and live.digest == self.request.digest and not self.outgrown else None
 
     @cached_property
     def current(self) -> Round | None:
@@ -181,7 +178,7 @@ class GateState:
     @property
     def threads(self) -> list[Thread]:
         """The last round's questions."""
-        return threads(self.rounds, self.last, self.filed.replies) if self.last else []
+        return threads(self.rounds, self.last, self.on_disk.replies) if self.last else []
 
     @property
     def open_questions(self) -> list[Thread]:
@@ -199,14 +196,3 @@ class GateState:
             (now.fields_as_first_read, then.fields_as_first_read),
         )
         return not same_reason or any(new and new != old for new, old in others)
-
-    @property
-    def heading(self) -> str:
-        if self.request.call:
-            return self.request.call.heading
-        if self.request.title or self.id == COUNCIL:
-            return " ".join(self.request.title.split()) or "Let the work continue after a council halt"
-        phase = next(iter(self.gate.phases), None)
-        if phase and (self.id == phase.id or any(character.isdigit() for character in self.id)):
-            return f"{phase.name} sign-off"
-        return humanize(self.id) or self.id

@@ -9,7 +9,7 @@ from gateway.core.manifest.model import Details, Gate, UnreadFile
 from gateway.core.request.artifacts import ArtifactRef
 from gateway.core.request.model import Request
 from gateway.errors import Problem
-from gateway.text import listing
+from gateway.text import listing, some_of
 
 Expand = Callable[[ArtifactRef], Sequence[str] | Problem]
 
@@ -54,8 +54,7 @@ def _left_out(details: Details, request: Request, expand: Expand) -> list[Unread
 
 def _named(files: Sequence[UnreadFile]) -> str:
     paths = [*dict.fromkeys(file.path for file in files)]
-    some = [*paths[:10], f"{len(paths) - 10} more"] if len(paths) > 11 else paths
-    return f"{listing(some)} under {listing(dict.fromkeys(f'`{file.key}`' for file in files[:11]))}"
+    return f"{some_of(paths, 10)} under {listing(dict.fromkeys(f'`{file.key}`' for file in files[:11]))}"
 
 
 def _cure(files: Sequence[UnreadFile]) -> str:

@@ -9,7 +9,6 @@ from typing import Literal
 from gateway.core.manifest.layout import Layout
 from gateway.core.manifest.status_words import State
 from gateway.core.request.artifacts import ArtifactRef
-from gateway.core.request.call import Call
 from gateway.core.request.fields import Field
 from gateway.documents.flags import Flag
 from gateway.errors import Json, Problem
@@ -54,8 +53,6 @@ class Details:
     requested_at: str = ""
     requested_by: str = ""
     expire_after: str = ""
-    call: Call | None = None
-    """Never from a manifest's text: only a call's file gives one."""
     validation_score: str = ""
     refs: Mapping[str, str] = field(default_factory=dict)
     fields: tuple[Field, ...] = ()

@@ -34,10 +34,10 @@ def ancestors(
         name = former_name(record.gate, head)
         try:
             if (data := read(name)) is None:
-                raise RecordError(f"The record that gate `{record.gate}` was adopted from is missing.", cure)
+                raise RecordError(f"The record that {record.label} was adopted from is missing.", cure)
             former = read_record(data, trusted)
             if former.head != head:
-                raise RecordError(f"This is not the record that gate `{record.gate}` was adopted from.", cure)
+                raise RecordError(f"This is not the record that {record.label} was adopted from.", cure)
         except RecordError as error:
             problems.append(error.problem.in_file(name))
         else:

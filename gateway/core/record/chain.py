@@ -9,18 +9,18 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from gateway.core.record.event_json import UnknownEvent, event_json, format_of, read_event
+from gateway.core.record.event_json import UnknownEvent, event_json, read_event
 from gateway.core.record.events import Draft, RoundStatus, SignedEvent
 from gateway.core.record.rounds import Round, rounds_of
 from gateway.core.record.signing import Signer, signature_holds
-from gateway.core.request.key import is_call
+from gateway.core.request.key import CallKey, key_named
 from gateway.core.request.model import canonical, hash_of
 from gateway.core.times import stamp
 from gateway.errors import HitlError, Json
 from gateway.yamldoc import Map, Seq, emit, parse, to_data
 
-FORMATS = ("hitl-record/1", "hitl-record/2")
-"""A record says the first that has all its events, so that no release opens one that it would misread."""
+FORMAT = "hitl-record/2"
+_READABLE_FORMATS = ("hitl-record/1", FORMAT)
 MAX_BYTES = 64 * 2**20
 MAX_NODES = MAX_BYTES // 4
 """More than a record of `MAX_BYTES` has, so that its size is its only limit."""
@@ -43,8 +43,6 @@ class _Past:
     events: int = 0
     rounds: tuple[Round, ...] = ()
     """Those before the last, which hold the first `events` events."""
-    format: int = 1
-    """The latest that those events need."""
     text: bytes = b""
     """The whole history, as it is written."""
 
@@ -69,15 +67,16 @@ class Record:
     def _recent(self) -> tuple[SignedEvent, ...]:
         return self.events[self._past.events :]
 
-    @property
-    def format(self) -> int:
-        return max(self._past.format, *(format_of(signed.event) for signed in self._recent))
-
     @cached_property
     def present_rounds(self) -> list[Round]:
         """Without those of an earlier engagement that had the same name."""
         earlier = max((index for index, one in enumerate(self.rounds, 1) if one.folder_replaced), default=0)
         return self.rounds[earlier:]
+
+    @property
+    def label(self) -> str:
+        """The name of its gate or call in a sentence."""
+        return self.last.request.label
 
     @property
     def last(self) -> Round:
@@ -124,7 +123,7 @@ class Record:
     def header(self) -> dict[str, Json]:
         request = self.last.request
         return {
-            "schema": FORMATS[self.format - 1],
+            "schema": FORMAT,
             "engagement": self.engagement,
             "gate": self.gate,
             **self.outcome(),
@@ -142,9 +141,7 @@ class Record:
     def _continued(self, events: tuple[SignedEvent, ...], head: str) -> Record:
         count = len(self.events) - len(self.last.events)
         text = self._text + _history(events[len(self.events) :])
-        return Record(
-            self.engagement, self.gate, events, head, _Past(count, tuple(self.rounds[:-1]), self.format, text)
-        )
+        return Record(self.engagement, self.gate, events, head, _Past(count, tuple(self.rounds[:-1]), text))
 
 
 def _history(events: Sequence[SignedEvent]) -> bytes:
@@ -193,7 +190,7 @@ def read_record(data: bytes, trusted: Collection[str], *, engagement: str | None
     if not isinstance(root, Map) or not isinstance(history, Seq) or not history.items:
         raise RecordError("The record has no signed history.", "Only the gateway writes records.")
     header: dict[str, Any] = {key: to_data(node) for key, node in root.entries.items() if key != "history"}
-    _require_format(header, root, len(FORMATS))
+    _require_format(header, root)
 
     events: list[SignedEvent] = []
     head: str | None = None
@@ -213,8 +210,8 @@ def read_record(data: bytes, trusted: Collection[str], *, engagement: str | None
         derived = record.header()
     except (KeyError, TypeError, ValueError):
         raise RecordError("The record's events are signed but make no sense.", _RESTORE) from None
-    # One that says more than its events call for holds something that was not seen here.
-    _require_format(header, root, record.format)
+    if header.get("schema") in _READABLE_FORMATS:
+        derived["schema"] = header["schema"]
     _require_ties(record)
     for key in {**derived, **header}:
         if key not in derived or key not in header or _plain(header[key]) != _plain(derived[key]):
@@ -223,9 +220,9 @@ def read_record(data: bytes, trusted: Collection[str], *, engagement: str | None
     return record
 
 
-def _require_format(header: Mapping[str, Json], root: Map, latest: int) -> None:
+def _require_format(header: Mapping[str, Json], root: Map) -> None:
     schema = str(header.get("schema"))
-    if schema not in FORMATS[:latest] and schema.startswith("hitl-record/"):
+    if schema not in _READABLE_FORMATS and schema.startswith("hitl-record/"):
         raise NewerRecord(f"The record's format is `{schema}`.", _UPGRADE, line=root.key_lines["schema"])
 
 
@@ -239,7 +236,7 @@ def _require_ties(record: Record) -> None:
             raise RecordError(f"Event {first} starts round {round_.number} after round {number}.", cure)
         number = round_.number
         # A call's policy goes by its tool, so one in a gate's record would choose another policy for the gate.
-        if round_.request.call and not is_call(record.gate):
+        if round_.request.call and not isinstance(round_.request.key, CallKey):
             raise RecordError(f"Event {first} asks about a tool call, in the record of a gate.", cure)
         if round_.request.digest != round_.digest:
             raise RecordError(f"Event {first} has a digest that is not that of its request.", cure)
@@ -279,8 +276,10 @@ def _verify(
     if key not in trusted:
         raise RecordError(f"is signed by the unknown key {key}", "If that key is yours, add it to `trusted_keys`.")
     if (event.get("engagement"), event.get("gate")) != owner:
+        name = str(event.get("gate"))
+        what = "a call" if isinstance(key_named(name), CallKey) else f"gate `{name}`"
         raise RecordError(
-            f"belongs to gate `{event.get('gate')}` of `{event.get('engagement')}`",
+            f"belongs to {what} of `{event.get('engagement')}`",
             "If the folder was renamed, ask a person to look at this gate on the board.",
         )
     if event.get("seq") != seq:

@@ -36,7 +36,6 @@ from gateway.core.record.events import (
     SignedEvent,
     Start,
     Vote,
-    start_of,
 )
 from gateway.core.record.input_lists import earlier_from_json, earlier_json
 from gateway.core.request.model import Artifact, Context, Request
@@ -101,39 +100,6 @@ def event_json(event: Event) -> dict[str, Json]:
             return _adopted_json(event)
         case _:
             assert_never(event)
-
-
-def format_of(event: Event) -> int:
-    """The first record format whose readers get this event right. Those of format 1 skip what they do not know."""
-    if (start := start_of(event)) and not start.request.in_first_format:
-        return 2
-    if (start := start_of(event)) and (start.request.call or start.request.expire_after or start.earlier_inputs):
-        return 2
-    match event:
-        case Question() | Reply() | Retracted():
-            return 2
-        case Opened() | Adopted():
-            return _format_of_policy(event.start.policy or Policy())
-        case PolicyChanged():
-            return _format_of_policy(event.policy)
-        case Vote():
-            return 2 if event.passkey or event.attachments else 1
-        case Escalated() | Expired():
-            return 1
-        case Postponed():
-            return 2
-        case Cancelled():
-            return 2
-        case Ended():
-            return 2 if event.reworded or event.why == "folder_replaced" else 1
-        case Reassigned() | Reminded() | LinkRevoked() | Dismissed():
-            return 1
-        case _:
-            assert_never(event)
-
-
-def _format_of_policy(policy: Policy) -> int:
-    return 2 if policy.passkey or any(stage.escalate_after for stage in policy.stages) else 1
 
 
 def _given(**keys: Json) -> dict[str, Json]:

@@ -74,7 +74,9 @@ class Proof:
     def _lost(self, record: Record, source: RecordSource) -> Iterator[Problem]:
         lost: set[str] = set()
         if earlier := len(record.rounds) - len(record.present_rounds):
-            message = f"Gate `{record.gate}`: rounds up to {record.rounds[earlier - 1].number} belong to an earlier"
+            message = (
+                f"{record.last.request.subject}: rounds up to {record.rounds[earlier - 1].number} belong to an earlier"
+            )
             self.notices.append(Problem(f"{message} folder of this name, and their files were deleted with it."))
         for round_ in record.present_rounds:
             shown = [(round_.events[0].seq, artifact) for artifact in self._named_by(round_, source)]
@@ -86,7 +88,7 @@ class Proof:
                     self.stored[artifact.sha256] = artifact
                     continue
                 lost.add(artifact.sha256)
-                event = f"Event {seq} of gate `{record.gate}` (round {round_.number})"
+                event = f"Event {seq} of {record.label} (round {round_.number})"
                 message = f"{event} covers {artifact.path}, whose stored copy is missing or was altered."
                 yield Problem(message, _CURE, f"objects/{artifact.sha256}")
 

@@ -101,6 +101,11 @@ class Round:
         return isinstance(self.events[0].event, Opened)
 
     @property
+    def is_settled(self) -> bool:
+        """Whether the caller has been told something other than to wait, and no approval is left to take."""
+        return self.taken or self.status not in (RoundStatus.PENDING, RoundStatus.APPROVED)
+
+    @property
     def first_policy(self) -> Policy:
         """The policy under which it was opened."""
         start = start_of(self.events[0].event)

@@ -9,8 +9,6 @@ from datetime import datetime
 
 from gateway.core.record.events import Question, Reply
 from gateway.core.record.rounds import Round
-from gateway.core.times import stamp
-from gateway.errors import Json
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +51,6 @@ class Thread:
         # A new policy may have put other people at that stage's number.
         stage = stages[question.stage].approvers if question.stage < len(stages) else ()
         return person == question.person or (question.seat in stage and not {person, *seats}.isdisjoint(stage))
-
-    def to_json(self) -> dict[str, Json]:
-        asked: dict[str, Json] = {"id": self.id, "by": self.question.person, "text": self.question.text}
-        return {**asked, "answer": self.answer, "asked_at": stamp(self.asked_at)}
 
 
 def versions(rounds: Sequence[Round], round_: Round) -> list[Round]:

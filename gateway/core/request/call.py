@@ -8,7 +8,7 @@ from typing import Any
 
 from gateway.core import limits
 from gateway.core.request.arguments import BadCall, canonical_arguments
-from gateway.core.request.key import name_of
+from gateway.core.request.key import CallKey
 from gateway.errors import Json
 
 
@@ -25,8 +25,8 @@ class Call:
         return cls(checked_id(call_id), _line(tool, "tool's name", limits.CALL_TOOL_CHARS), canonical_arguments(args))
 
     @property
-    def name(self) -> str:
-        return name_of(self.id)
+    def key(self) -> CallKey:
+        return CallKey.of(self.id)
 
     @property
     def heading(self) -> str:

@@ -12,6 +12,7 @@ import rfc8785
 
 from gateway.core.request.call import Call
 from gateway.core.request.fields import Field
+from gateway.core.request.key import CallKey, Key, key_named
 from gateway.errors import Json
 
 
@@ -65,9 +66,30 @@ class Request:
         return self.call.tool if self.call else ""
 
     @property
+    def key(self) -> Key:
+        return key_named(self.gate)
+
+    @property
+    def own_id(self) -> str:
+        """The id that its caller knows it by."""
+        return self.call.id if self.call else self.gate
+
+    @property
+    def short_name(self) -> str:
+        """Its name in a list, such as "gate launch" or "call r-1"."""
+        return f"{'call' if self.call else 'gate'} {self.own_id}"
+
+    @property
     def label(self) -> str:
-        """By the id that its caller knows."""
-        return f"call {self.call.id}" if self.call else f"gate {self.gate}"
+        """Its name in a sentence, such as "gate `launch`" or "call `r-1` of `refund`"."""
+        if self.call:
+            return f"call `{self.call.id}` of `{self.call.tool}`"
+        return "this call" if isinstance(self.key, CallKey) else f"gate `{self.gate}`"
+
+    @property
+    def subject(self) -> str:
+        """Its label at the start of a sentence."""
+        return self.label[0].upper() + self.label[1:]
 
     @property
     def hashes(self) -> dict[str, str]:
@@ -76,11 +98,6 @@ class Request:
     @property
     def fields_as_first_read(self) -> tuple[Field, ...]:
         return tuple(field.as_first_read for field in self.fields)
-
-    @property
-    def in_first_format(self) -> bool:
-        """Whether release 0.1.0 knows all that it says."""
-        return not self.exclude and all(one == one.as_first_read and one.type != "date" for one in self.fields)
 
     @cached_property
     def digest(self) -> str:

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from gateway.core.manifest import COUNCIL, Layout
 from gateway.core.passkeys.keys import Passkey
 from gateway.core.policy import Policy, Stage
-from gateway.core.request.key import is_call
+from gateway.core.request.key import CallKey, GateKey, key_named
 from gateway.core.request.model import Request
 from gateway.core.request.requester import means
 from gateway.documents.flags import Flag
@@ -149,7 +149,7 @@ def _fits(name: str, patterns: Sequence[str]) -> bool:
 
 def is_always_internal(gate: str) -> bool:
     """Whether this is a tool call or a council halt. A gate's request is internal only under a top-level halt."""
-    return is_call(gate) or gate == COUNCIL
+    return isinstance(key_named(gate), CallKey) or gate == COUNCIL
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -251,7 +251,7 @@ class Settings:
         A call or a council halt passes over a policy for clients if a later one names it and is no weaker. A round
         that was opened before that rule is not `internal`.
         """
-        if tool is None and is_call(gate):
+        if tool is None and isinstance(key_named(gate), CallKey):
             raise ValueError("A call's policy goes by its tool.")
         first, *later = self._matching(engagement, gate, tool or "") or [None]
         if first and internal and is_always_internal(gate) and self.diverts(first, gate):
@@ -290,7 +290,8 @@ class Settings:
 
     def brand_at(self, engagement: str, gate: str) -> Brand:
         """Where the request is not at hand. A call's policy goes by its tool, so a call gets the settings' own."""
-        return self.brand_under(self.rule_for(engagement, gate) if gate and not is_call(gate) else None)
+        at_a_gate = gate and isinstance(key_named(gate), GateKey)
+        return self.brand_under(self.rule_for(engagement, gate) if at_a_gate else None)
 
     def brand_under(self, rule: Rule | None) -> Brand:
         brand = rule.brand.over(self.brand) if rule else self.brand

@@ -16,7 +16,7 @@ from gateway.integrations.client import Client
 from gateway.integrations.tool_calls.command_files import named_files
 from gateway.integrations.tool_calls.earlier_calls import permit_if_recorded
 from gateway.integrations.tool_calls.pauses import refusal
-from gateway.services.results import Permit
+from gateway.presentation.results import Permit
 from gateway.store.files import lock_folder, make_dirs, write_atomic
 
 _RETRY = (

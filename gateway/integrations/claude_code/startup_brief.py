@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError
-from gateway.services.results import Engagement, Permit
+from gateway.presentation.results import Engagement, Permit
 
 LIMIT = 10_000
 """Claude Code puts no more of a hook's output into the context. It counts UTF-16 units."""

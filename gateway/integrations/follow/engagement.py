@@ -12,7 +12,7 @@ from gateway.integrations.errors import GatewayError
 from gateway.integrations.follow.command import Command
 from gateway.integrations.follow.memory import Memory
 from gateway.integrations.follow.news import News, is_history, news_at
-from gateway.services.results import Gate, Permit
+from gateway.presentation.results import Gate, Permit
 
 FIRST_PAUSE, LONGEST_PAUSE = 2.0, 900.0
 BUSY_PAUSE = 1.0

@@ -13,9 +13,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from gateway.errors import HitlError
 from gateway.integrations.follow.news import News
-from gateway.services.results import Permit, read_permit
+from gateway.presentation.results import Permit
 from gateway.store.files import make_dirs
 
 _TABLES = """
@@ -71,7 +73,7 @@ class Memory:
 
     def due_calls(self, engagement: str) -> list[Permit]:
         query = "SELECT permit FROM due_calls WHERE engagement = ? ORDER BY rowid"
-        return [read_permit(json.loads(text)) for text in self._run((query, (engagement,)))]
+        return [msgspec.json.decode(text, type=Permit) for text in self._run((query, (engagement,)))]
 
     def move_on(self, engagement: str, cursor: str, due: Iterable[Permit]) -> None:
         """The calls that are still due are kept, since the journal will not name them again."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from gateway.services.results import Gate, Permit
+from gateway.presentation.results import Gate, Permit
 
 _DECIDED = ("approved", "changes_requested", "rejected", "expired", "dismissed")
 

@@ -19,7 +19,7 @@ from gateway.integrations.tool_calls.arguments import as_json, as_untyped_json, 
 from gateway.integrations.tool_calls.closures import mark_of_captured
 from gateway.integrations.tool_calls.earlier_calls import permit_if_recorded
 from gateway.integrations.tool_calls.waiting import Waiting
-from gateway.services.results import Permit
+from gateway.presentation.results import Permit
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from gateway.core.check.call_outcome import MISMATCH
+from gateway.core.check.judge_call import MISMATCH
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError
-from gateway.services.results import Permit
+from gateway.presentation.results import Permit
 
 
 def permit_if_recorded(

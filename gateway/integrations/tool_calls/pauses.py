@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 
 from gateway.core.request.arguments import BadCall, canonical_arguments
 from gateway.integrations.client import Client
-from gateway.services.results import Permit
+from gateway.presentation.results import Permit
 
 NOT_ASKED = "This call did not run, because the approval gateway has not approved it."
 _REASONS = {

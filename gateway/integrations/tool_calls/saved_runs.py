@@ -11,7 +11,7 @@ from typing import Any
 
 from gateway.integrations.errors import GatewayError
 from gateway.integrations.tool_calls.pauses import Approvals, PausedCall
-from gateway.services.results import Permit
+from gateway.presentation.results import Permit
 
 
 @dataclass(frozen=True, kw_only=True)

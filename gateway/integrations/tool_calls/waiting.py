@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from gateway.integrations.errors import GatewayError
-from gateway.services.results import Permit
+from gateway.presentation.results import Permit
 
 LONGEST_PAUSE = 2.0
 

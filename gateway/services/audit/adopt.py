@@ -9,7 +9,8 @@ from functools import partial
 
 from gateway.core.answers.adoption import CarryOver, claim_drafts, newest, why_not_claim
 from gateway.core.check.verdict import VerdictStatus
-from gateway.core.gate.state import GateState
+from gateway.core.gate.halts import GateState
+from gateway.core.gate.state import RequestState
 from gateway.core.gate.terminal import terminal_refusal
 from gateway.core.record.ancestors import ancestors, former_name, read_on_its_word
 from gateway.core.record.chain import Record, RecordError, read_record
@@ -19,14 +20,15 @@ from gateway.core.settings import Person
 from gateway.errors import HitlError, Problem
 from gateway.services.context import Gateway
 from gateway.services.operate import Guard, record_act
-from gateway.services.snapshot import Snapshot
-from gateway.store.bounded_cache import BoundedCache
+from gateway.services.reading.engagement import EngagementSnapshot
+from gateway.services.reading.snapshot import Snapshot
+from gateway.store.caches import SizedCache
 from gateway.store.engagement import objects
 from gateway.store.engagement.quarantine import read_own, record_files
 from gateway.store.files import make_dirs, write_atomic
 from gateway.text import listing
 
-_read_before = BoundedCache[Record](2 * 2**20)
+_read_before = SizedCache[Record](2 * 2**20)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +43,9 @@ class Offer:
     """The record's own folder is still there."""
 
 
-def offers(snapshot: Snapshot, *, via: Via, copy: bool = False) -> list[Offer]:
+def offers(snapshot: EngagementSnapshot, *, via: Via, copy: bool = False) -> list[Offer]:
     """For each gate that looks as if it needed adopting. `copy` accepts records whose own folder is still there."""
-    snapshot.readable()
+    snapshot.require_readable()
     found = {offer.gate: offer for offer in _carries(snapshot, copy)}
     for gate, verdict in snapshot.verdicts.items():
         if gate not in found and verdict.status in (VerdictStatus.UNVERIFIED, VerdictStatus.BYPASSED):
@@ -55,7 +57,7 @@ def offers(snapshot: Snapshot, *, via: Via, copy: bool = False) -> list[Offer]:
     ]
 
 
-def _unless_passkeys(snapshot: Snapshot, offer: Offer) -> Offer:
+def _unless_passkeys(snapshot: EngagementSnapshot, offer: Offer) -> Offer:
     grants = offer.carry is None or offer.carry.status in (RoundStatus.APPROVED, RoundStatus.DISMISSED)
     if grants and snapshot.state(offer.gate).passkeys:
         refusal = Problem("Its policy requires passkeys, which sign no adoption.", "Ask people with `hitl request`.")
@@ -74,16 +76,18 @@ def adopt(
     copy: bool = False,
     guard: Guard | None = None,
 ) -> Record:
-    def drafts(snapshot: Snapshot, state: GateState, act: Act) -> list[Draft]:
-        manifest = snapshot.readable()
+    def drafts(snapshot: Snapshot, state: RequestState, act: Act) -> list[Draft]:
+        if not (isinstance(snapshot, EngagementSnapshot) and isinstance(state, GateState)):
+            raise HitlError(f"{state.subject} cannot be adopted.", state.request.key.ASK_AGAIN)
+        manifest = snapshot.require_readable()
         offer = next(_carries(snapshot, copy, gate), None) or _claim(snapshot, state)
         if refusal := _unless_passkeys(snapshot, offer).refusal:
             raise HitlError(f"Gate `{gate}` cannot be adopted. {refusal.message}", refusal.cure)
         if carry := offer.carry:
             _prepare(snapshot, carry)
-            return carry.drafts(manifest, snapshot.folder, act)
+            return carry.drafts(manifest, act)
         assert snapshot.doc
-        return claim_drafts(state, snapshot.doc, manifest, snapshot.folder, act)
+        return claim_drafts(state, snapshot.doc, manifest, act)
 
     return record_act(gateway, slug, gate, by, reason, drafts, guard, via=via)
 
@@ -96,7 +100,7 @@ def adopt_each(
     Returns the new records, and by gate why any was refused.
     """
 
-    def unchanged(snapshot: Snapshot, state: GateState) -> None:
+    def unchanged(snapshot: Snapshot, state: RequestState) -> None:
         if state.last is None and state.request.digest != digests[state.id]:
             raise HitlError(f"Gate `{state.id}` changed meanwhile, and was not adopted.", "Look at it again.")
 
@@ -109,7 +113,7 @@ def adopt_each(
     return adopted, refused
 
 
-def _claim(snapshot: Snapshot, state: GateState) -> Offer:
+def _claim(snapshot: EngagementSnapshot, state: GateState) -> Offer:
     files = listing(artifact.path for artifact in state.request.artifacts[:4]) or "no files"
     if more := state.request.artifacts[4:]:
         files += f", and {len(more)} more"
@@ -117,16 +121,16 @@ def _claim(snapshot: Snapshot, state: GateState) -> Offer:
     return Offer(state.id, f"approved on the manifest's word, as the files are now: {files}", refusal)
 
 
-def _prepare(snapshot: Snapshot, carry: CarryOver) -> None:
+def _prepare(snapshot: EngagementSnapshot, carry: CarryOver) -> None:
     """Both are harmless if the commit never comes, and neither could be made up for after it."""
     own = snapshot.folder.own_folder()
     make_dirs(own)
     write_atomic(own / former_name(carry.former.gate, carry.former.head), carry.former.render())
     if carry.taken:
-        snapshot.records.take(carry.state.filed, carry.number)
+        snapshot.records.take(carry.state.on_disk, carry.number)
 
 
-def _carries(snapshot: Snapshot, copy: bool, only: str | None = None) -> Iterator[Offer]:
+def _carries(snapshot: EngagementSnapshot, copy: bool, only: str | None = None) -> Iterator[Offer]:
     trusted = snapshot.records.trusted
     by_gate: dict[str, list[Record]] = {}
     for record in _left_behind(snapshot, only):
@@ -136,14 +140,14 @@ def _carries(snapshot: Snapshot, copy: bool, only: str | None = None) -> Iterato
         state = snapshot.state(gate)
         counted = []
         # A damaged record is restored from the remembered one before anything is adopted.
-        if present := state.record or state.filed.remembered:
+        if present := state.record or state.on_disk.remembered:
             counted = [present, *ancestors(present, partial(read_own, snapshot.folder), trusted)[0].values()]
         if not (records := [record for record in records if not any(one.holds(record) for one in counted)]):
             continue
         sound = [record for record in records if not _unknown_key(record, trusted)]
         # One that goes on from a trusted record under an unknown key may hold a later answer, so it is not passed over.
         records = [one for one in records if any(map(one.holds, sound))] or records
-        carry = CarryOver(newest(records), replace(state, filed=replace(state.filed, record=present)))
+        carry = CarryOver(newest(records), replace(state, on_disk=replace(state.on_disk, record=present)))
         round_, former = carry.round, carry.former
         who = f" by {listing(carry.deciders.values())}" if carry.deciders and carry.status is round_.status else ""
         whence = "a record that was set aside" if former.engagement == snapshot.slug else f"`{former.engagement}`"
@@ -151,10 +155,10 @@ def _carries(snapshot: Snapshot, copy: bool, only: str | None = None) -> Iterato
         yield Offer(gate, what, _why_not(snapshot, carry, copy), carry, _is_copy(snapshot, carry))
 
 
-def _left_behind(snapshot: Snapshot, only: str | None) -> Iterator[Record]:
+def _left_behind(snapshot: EngagementSnapshot, only: str | None) -> Iterator[Record]:
     """Records in the folder that hold together, and what the state folder remembers under their old names."""
     names = set()
-    in_use = {f"{filed.name}.yaml": filed.record for filed in snapshot.filed.values()}
+    in_use = {f"{on_disk.name}.yaml": on_disk.record for on_disk in snapshot.on_disk.values()}
     for name, data in record_files(snapshot.folder):
         record = in_use.get(name) or _on_its_word(data)
         if record and file_key(record.gate) == file_key(name.rpartition(".yaml")[0]):
@@ -168,14 +172,14 @@ def _left_behind(snapshot: Snapshot, only: str | None) -> Iterator[Record]:
                 continue
             with suppress(OSError, RecordError):
                 remembered = read_record(path.read_bytes(), snapshot.records.trusted, engagement=old)
-                if not (snapshot.settings.engagements / old).is_dir() or remembered.gate in snapshot.gates:
+                if not (snapshot.settings.engagements / old).is_dir() or remembered.gate in snapshot.states:
                     yield remembered
 
 
 def _on_its_word(data: bytes) -> Record | None:
     """Adopting each gate of a long chain looks through the records of all the others."""
-    if (record := _read_before.get(data, None)) is None and (record := read_on_its_word(data)):
-        _read_before.add(data, None, record)
+    if (record := _read_before.get(data)) is None and (record := read_on_its_word(data)):
+        _read_before.add(data, record, len(data))
     return record
 
 
@@ -183,13 +187,13 @@ def _unknown_key(record: Record, trusted: frozenset[str]) -> str | None:
     return next((key for key in record.keys if key not in trusted), None)
 
 
-def _is_copy(snapshot: Snapshot, carry: CarryOver) -> bool:
+def _is_copy(snapshot: EngagementSnapshot, carry: CarryOver) -> bool:
     other = snapshot.settings.engagements / carry.former.engagement
     # On a case-blind disk, a folder that was renamed from `Acme` to `acme` still answers to both.
     return other.is_dir() and not other.samefile(snapshot.folder.path)
 
 
-def _why_not(snapshot: Snapshot, carry: CarryOver, copy: bool) -> Problem | None:
+def _why_not(snapshot: EngagementSnapshot, carry: CarryOver, copy: bool) -> Problem | None:
     old = carry.former.engagement
     if key := _unknown_key(carry.former, snapshot.records.trusted):
         return Problem(f"It is signed by the unknown key {key}.", "If that key is yours, run `hitl keys trust KEY`.")

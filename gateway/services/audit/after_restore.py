@@ -70,8 +70,8 @@ class Unfinished:
                 continue
             folder = Folder(self.settings, slug)
             with lock_folder(folder.path):
-                if record.last.request.call:
-                    CallRecords(folder, self.settings.state_dir, trusted, record.gate).set_open(True)
+                if call := record.last.request.call:
+                    CallRecords(folder, self.settings.state_dir, trusted, call.key).set_open(True)
                 write_atomic(folder.own_folder() / f"{stem}.yaml", record.render())
         if self.still_open:
             with closing(Database(self.settings.state_dir)) as database:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 
 from gateway.core.audience.context import has_notes
 from gateway.core.audience.rounds import is_draft, of_own_stage
-from gateway.core.calls.wording import CallWording
 from gateway.core.manifest import COUNCIL
 from gateway.core.record.events import Question, Vote
 from gateway.core.record.proof import Proof
@@ -27,8 +26,7 @@ def disclosures(proof: Proof, settings: Settings) -> Iterator[str]:
         for what, holds in kinds.items():
             if numbers := [str(round_.number) for round_ in record.rounds if holds(round_)]:
                 rounds = f"round {numbers[0]}" if len(numbers) == 1 else f"rounds {listing(numbers)}"
-                said = f"The bundle holds {what}, in {rounds} of gate `{record.gate}`."
-                yield CallWording([record.last.request.call]).text(said)
+                yield f"The bundle holds {what}, in {rounds} of {record.label}."
         if record.gate == COUNCIL:
             yield f"The bundle holds the council's internal halt, in gate `{COUNCIL}`."
 

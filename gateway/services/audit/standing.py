@@ -10,7 +10,7 @@ from gateway.core.record.proof import Proof
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.errors import NotFound
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.engagement import EngagementSnapshot
 
 _REMARKS = {
     VerdictStatus.STALE: "The work has changed since it was approved, so the approval does not cover it as it is now.",
@@ -35,8 +35,8 @@ class Standing:
 def standings(proof: Proof, settings: Settings, now: datetime) -> list[Standing]:
     """Gates with a record, oldest first, and then those that should have one. None that is yet to be reached."""
     try:
-        snapshot = Snapshot(settings, proof.engagement, now=now)
-        verdicts, states = snapshot.verdicts, snapshot.gates
+        snapshot = EngagementSnapshot(settings, proof.engagement, now=now)
+        verdicts, states = snapshot.verdicts, snapshot.states
     except NotFound:
         verdicts, states = {}, {}
     found = []

@@ -77,24 +77,24 @@ def _verify(settings: Settings, folder: Folder, trusted: frozenset[str]) -> Proo
     top = f"{settings.engagements.name}/{folder.slug}/"
     source = RecordSource(place=f"{top}{OWN}/", read=partial(read_own, folder), has=partial(is_stored, folder))
     state = settings.state_dir
-    calls = (CallRecords(folder, state, trusted, name) for name in every_call(folder, state))
-    for filed in (
+    calls = (CallRecords(folder, state, trusted, key) for key in every_call(folder, state))
+    for on_disk in (
         one for records in chain([Records(folder, state, trusted)], calls) for one in records.load().values()
     ):
-        name, file = filed.path.removeprefix(f"{OWN}/"), top + filed.path
-        if filed.problem:
-            proof.problems.append(replace(filed.problem, file=file))
+        name, file = on_disk.path.removeprefix(f"{OWN}/"), top + on_disk.path
+        if on_disk.problem:
+            proof.problems.append(replace(on_disk.problem, file=file))
             continue
-        if filed.record:
-            proof.add(name, filed.record, source, trusted)
-        if filed.earlier:
-            said = f"The state folder has the history of gate `{filed.earlier.gate}` in an earlier folder of this name."
+        if on_disk.record:
+            proof.add(name, on_disk.record, source, trusted)
+        if on_disk.earlier:
+            said = f"The state folder has the history of {on_disk.earlier.label} in an earlier folder of this name."
             proof.notices.append(Problem(said))
-        if filed.remembered:
+        if on_disk.remembered:
             proof.whole.add(name)
-        if filed.restored:
-            proof.notices.append(replace(filed.restored, file=file))
-        if (taken := max(filed.taken, default=0)) > (filed.record.last.number if filed.record else 0):
+        if on_disk.restored:
+            proof.notices.append(replace(on_disk.restored, file=file))
+        if (taken := max(on_disk.taken, default=0)) > (on_disk.record.last.number if on_disk.record else 0):
             message = f"An unsigned mark says that round {taken} was taken, and no record has that round."
             proof.notices.append(Problem(message, "Look for a newer record in version control or a backup.", file))
     proof.notices += _set_aside(folder, proof, trusted, source.place)

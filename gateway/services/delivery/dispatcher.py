@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from gateway.core.request.key import Scope
 from gateway.core.settings.model import CONSOLE
 from gateway.errors import HitlError
 from gateway.services.channel_names import WEBHOOK
@@ -101,7 +102,7 @@ class Dispatcher:
                     with self._lock:
                         self.in_hand[effect_id] = channel
                     run(effect_id)
-        times += filter(None, [self._planner.ring(now)])
+        times += filter(None, [self._planner.schedule_due(now)])
         return (min(times) - now).total_seconds()
 
     def _tend(self, effect_id: str) -> None:
@@ -134,7 +135,7 @@ class Dispatcher:
         if set_back or self._generation not in (0, generation):
             for summary in outbox.live_summaries.all():
                 for gate in summary.open_gates:
-                    outbox.poke(summary.slug, gate.id)
+                    outbox.gateway.schedule(Scope.holding(summary.slug, gate.id))
         self._last, self._generation = now, generation
         if self._complained and abs(now - self._complained) > 2 * AFTER_ERROR:
             self._complained = None

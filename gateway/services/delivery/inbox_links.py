@@ -12,7 +12,7 @@ from gateway.core.settings.model import CONSOLE
 from gateway.services.access.links import issue
 from gateway.services.delivery.direct import new_id
 from gateway.services.delivery.outbox import Outbox
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.state.links import Link
 
 ONCE_IN = timedelta(minutes=10)
@@ -67,10 +67,10 @@ class InboxLinks:
         since = self._outbox.gateway.now() - ONCE_IN
         return [effect for effect in self._outbox.ledger.digests(link.person, since) if effect.token == link.token]
 
-    def hear(self, slug: str, snapshot: Snapshot | None) -> None:
+    def on_reconciled(self, slug: str, snapshot: Snapshot | None) -> None:
         """Whoever had a revoked link may have had the inbox link too, so the person gets another."""
         gateway = self._outbox.gateway
-        for state in snapshot.gates.values() if snapshot else ():
+        for state in snapshot.states.values() if snapshot else ():
             for _, revoked in state.last.events_of(LinkRevoked) if state.last else ():
                 if gateway.now() - revoked.act.at > _REPLACED_WITHIN or revoked.person not in gateway.settings.people:
                     continue

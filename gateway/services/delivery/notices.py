@@ -20,7 +20,7 @@ from gateway.core.settings import Settings
 from gateway.errors import NotFound
 from gateway.services.access.links import review_link, url_of
 from gateway.services.delivery.outbox import Outbox
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.state.notices import Notices, Words
 from notifiers.base import Message
 
@@ -32,11 +32,11 @@ class NoticePlanner:
     def enrol(self) -> datetime:
         return self._store.since(self._outbox.gateway.now())
 
-    def hear(self, slug: str, snapshot: Snapshot | None) -> None:
-        records = [state.record for state in snapshot.gates.values() if state.record] if snapshot else []
+    def on_reconciled(self, slug: str, snapshot: Snapshot | None) -> None:
+        records = [state.record for state in snapshot.states.values() if state.record] if snapshot else []
         if snapshot is None or not records:
             return
-        since, told = self.enrol(), self._store.told(slug, snapshot.scope)
+        since, told = self.enrol(), self._store.told(snapshot.scope)
         for record in records:
             if record.gate in told or self._outbox.gateway.now().replace(microsecond=0) > since:
                 self._plan(record, _news_test(record, told.get(record.gate), since), snapshot.settings)

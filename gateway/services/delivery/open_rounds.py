@@ -12,7 +12,7 @@ from gateway.core.delivery.due import asked
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 from gateway.services.context import Gateway
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.engagement.folder import Stamps
 
 FRESH_FOR = timedelta(seconds=1)

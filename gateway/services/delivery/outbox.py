@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from cachetools import FIFOCache
+
 from gateway.core.delivery import effects
 from gateway.core.delivery.effects import NOBODY, Effect
-from gateway.core.request.key import is_call, unit_of
+from gateway.core.request.key import CallKey, Scope, key_named
 from gateway.core.settings.model import CONSOLE
 from gateway.logs import log_event
 from gateway.services.context import Gateway
@@ -38,11 +39,7 @@ class Outbox:
         self.started = gateway.now()
         self.stirred = threading.Event()
         """Set when something may have fallen due."""
-        self._early: OrderedDict[tuple[str, str], Receipt] = OrderedDict()
-
-    def poke(self, slug: str, gate: str = "") -> None:
-        if self.gateway.poke and slug:
-            self.gateway.poke(unit_of(slug, gate))
+        self._early: FIFOCache[tuple[str, str], Receipt] = FIFOCache(_EARLY_REPORTS)
 
     def news(self, slug: str) -> None:
         self.stirred.set()
@@ -69,11 +66,11 @@ class Outbox:
             self._log(after)
         if after.reason in ("quiet_hours", "in_digest") and after.is_request and self._can_expire(after):
             # So that the record, and with it every page and message, has the later deadline.
-            self.poke(after.engagement, after.gate)
+            self.gateway.schedule(Scope.holding(after.engagement, after.gate))
         return after
 
     def _can_expire(self, effect: Effect) -> bool:
-        if is_call(effect.gate):
+        if isinstance(key_named(effect.gate), CallKey):
             return True  # Only its record says which policy is its own.
         rule = self.configured.settings.rule_for(effect.engagement, effect.gate)
         return rule is not None and rule.policy.expire_after is not None
@@ -96,8 +93,6 @@ class Outbox:
             effect = self.ledger.by_ref(channel, receipt.ref)
             if effect is None and receipt.progress != "sent":
                 self._early[channel, receipt.ref] = receipt
-                if len(self._early) > _EARLY_REPORTS:
-                    self._early.popitem(last=False)
         if effect and receipt.progress != "sent":
             self.update(effect.id, self.receipted(receipt))
 

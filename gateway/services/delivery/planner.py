@@ -11,22 +11,23 @@ from gateway.core.delivery.due import GONE, Due, Owed, due, replaced_before
 from gateway.core.delivery.effects import NOBODY, Effect
 from gateway.core.delivery.pacing import revision_pause
 from gateway.core.record.chain import Record
+from gateway.core.request.key import Scope
 from gateway.services.access.links import review_link
 from gateway.services.delivery.direct import new_id
 from gateway.services.delivery.outbox import Outbox
 from gateway.services.delivery.reasking import follow_settings
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 
 
 class Planner:
     def __init__(self, outbox: Outbox) -> None:
         self._outbox = outbox
         self._lock = threading.Lock()
-        self._timers: dict[str, datetime] = {}
+        self._timers: dict[Scope, datetime] = {}
         """Kept only in memory: start-up reconciles every engagement, which sets them again."""
         self._soonest: datetime | None = None
 
-    def hear(self, slug: str, snapshot: Snapshot | None) -> None:
+    def on_reconciled(self, slug: str, snapshot: Snapshot | None) -> None:
         outbox = self._outbox
         follow_settings(outbox)
         plans = self._plans(slug, snapshot)
@@ -40,29 +41,29 @@ class Planner:
                         outbox.open_rounds.note(snapshot, record.gate)
             outbox.news(slug)
         self._set_timer(
-            snapshot.unit if snapshot else slug,
+            snapshot.scope if snapshot else Scope(slug),
             min((plan.again_at for _, plan in plans if plan.again_at), default=None),
         )
 
-    def ring(self, now: datetime) -> datetime | None:
+    def schedule_due(self, now: datetime) -> datetime | None:
         """Have the engagements whose time has come looked at, and say when the next one's does."""
         with self._lock:
             if self._soonest is None or self._soonest > now:
                 return self._soonest
-            slugs = [slug for slug, moment in self._timers.items() if moment <= now]
-            for slug in slugs:
-                del self._timers[slug]
+            scopes = [scope for scope, moment in self._timers.items() if moment <= now]
+            for scope in scopes:
+                del self._timers[scope]
             soonest = self._soonest = min(self._timers.values(), default=None)
-        for slug in slugs:
-            self._outbox.poke(slug)
+        for scope in scopes:
+            self._outbox.gateway.schedule(scope)
         return soonest
 
-    def _set_timer(self, slug: str, moment: datetime | None) -> None:
+    def _set_timer(self, scope: Scope, moment: datetime | None) -> None:
         with self._lock:
             if moment is None:
-                self._timers.pop(slug, None)
+                self._timers.pop(scope, None)
                 return
-            self._timers[slug] = moment
+            self._timers[scope] = moment
             if self._soonest is None or moment < self._soonest:
                 self._soonest = moment
                 self._outbox.stirred.set()
@@ -74,7 +75,7 @@ class Planner:
         if snapshot is None:
             return [(None, Due(over=[(effect, GONE) for standing in by_gate.values() for effect in standing]))]
         now = self._outbox.gateway.now()
-        states = map(snapshot.state, {**snapshot.gates, **by_gate})
+        states = map(snapshot.state, {**snapshot.states, **by_gate})
         return [(state.record, due(state, by_gate.get(state.id, ()), snapshot.settings, now)) for state in states]
 
     def _carry_out(self, record: Record | None, plan: Due) -> None:

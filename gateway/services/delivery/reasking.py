@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from gateway.core.delivery import effects
 from gateway.core.delivery.due import SUPERSEDED
 from gateway.core.delivery.effects import NOBODY, Effect
+from gateway.core.request.key import Scope
 from gateway.core.settings import Settings
 from gateway.core.settings.model import CONSOLE
 from gateway.core.times import stamp
@@ -26,7 +27,7 @@ def ask_again(outbox: Outbox, sent: Iterable[Effect]) -> None:
     """The planner finds these people not yet asked. Call it inside a transaction."""
     for effect in sent:
         outbox.ledger.save(effects.finished(effect, SUPERSEDED, outbox.gateway.now(), editable=False))
-        outbox.poke(effect.engagement, effect.gate)
+        outbox.gateway.schedule(Scope.holding(effect.engagement, effect.gate))
 
 
 def follow_settings(outbox: Outbox) -> None:

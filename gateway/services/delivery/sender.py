@@ -10,6 +10,7 @@ from datetime import datetime
 
 from gateway.core.delivery import effects
 from gateway.core.delivery.effects import NOBODY, UNROUTED, Effect
+from gateway.core.request.key import Scope
 from gateway.services.delivery.channel_calls import calling
 from gateway.services.delivery.configured_channels import Route
 from gateway.services.delivery.messages import compose, from_body, note_introduction, repeats_freely, to_body
@@ -65,7 +66,7 @@ class Sender:
         message = compose(outbox, effect, route)
         if message is None:
             outbox.update(effect.id, self._unsendable)
-            outbox.poke(effect.engagement, effect.gate)
+            outbox.gateway.schedule(Scope.holding(effect.engagement, effect.gate))
         elif self._claim(effect.id, message):
             outbox.update(effect.id, self._attempt(effect, route, message))
 

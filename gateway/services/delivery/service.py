@@ -69,8 +69,13 @@ class DeliveryService:
         self._listeners: dict[str, Listener] = {}
         self._started = False
         self._note_settings()
-        gateway.listeners += [planner.hear, self._notices.hear, self._announcer.hear, self._collector.hear]
-        gateway.listeners.append(self.inbox_links.hear)
+        gateway.listeners += [
+            planner.on_reconciled,
+            self._notices.on_reconciled,
+            self._announcer.on_reconciled,
+            self._collector.on_reconciled,
+        ]
+        gateway.listeners.append(self.inbox_links.on_reconciled)
 
     @property
     def alive(self) -> bool:

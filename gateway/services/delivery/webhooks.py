@@ -11,7 +11,7 @@ from gateway.core.delivery.announcements import Announcement, announcements
 from gateway.core.delivery.effects import Effect
 from gateway.services.channel_names import WEBHOOK
 from gateway.services.delivery.outbox import Outbox
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 
 OLDEST = timedelta(days=30)
 """Less than the ledger keeps, so that nothing is announced again once it has been forgotten."""
@@ -35,16 +35,16 @@ class Announcer:
             ledger.remember(WEBHOOK, _SINCE, json.dumps(text))
         return since
 
-    def hear(self, slug: str, snapshot: Snapshot | None) -> None:
+    def on_reconciled(self, slug: str, snapshot: Snapshot | None) -> None:
         outbox, endpoints = self._outbox, self._outbox.configured.endpoints
         if snapshot is None or not endpoints:
             return
         now = outbox.gateway.now()
         # If the ledger has just been lost, the event that this reconcile wrote is still news.
         since = self.enrol(now - _JUST_NOW)
-        known = outbox.ledger.announced(slug, snapshot.scope)
+        known = outbox.ledger.announced(snapshot.scope)
         new = []
-        for record in filter(None, (state.record for state in snapshot.gates.values())):
+        for record in filter(None, (state.record for state in snapshot.states.values())):
             for one, name in product(announcements(record, now - OLDEST), endpoints):
                 start = since.get(f"{name} {one.name}")
                 if start and one.event.at >= start.replace(microsecond=0) and _call_id(name, one) not in known:

@@ -15,7 +15,7 @@ from gateway.core.settings.model import CONSOLE
 from gateway.errors import NotFound
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.doctor.finding import Finding
-from gateway.services.reading import gate_or_call, read
+from gateway.services.reading.sources import key_meant, read
 from gateway.text import listing
 
 
@@ -55,8 +55,8 @@ def who_is_asked(board: ConfiguredChannels, slug: str, gate: str, now: datetime)
     settings, topic = board.settings, f"gate {slug}/{gate}"
     state = None
     try:
-        gate = gate_or_call(settings, slug, gate)
-        state = read(settings, slug, gate).known_state(gate)
+        key = key_meant(settings, slug, gate)
+        state = read(settings, slug, key).known_state(key.name)
     except NotFound as error:
         yield Finding(topic, "warning", f"{error} This is what would apply to a gate of that name.")
     policy = state.policy if state else settings.policy_for(slug, gate, tool="")

@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 from gateway.documents import child
+from gateway.documents.child import document_in
 from gateway.documents.errors import Unreadable
 from gateway.documents.registry import Format
 from gateway.documents.worker import DOCUMENT, page_name
 from gateway.errors import HitlError
 from gateway.logs import log_event
-from gateway.services.documents.decoding import document_in
 from gateway.store.state.converted import Converted
 
 _AT_ONCE = 4

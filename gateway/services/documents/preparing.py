@@ -13,7 +13,7 @@ from gateway.documents.fences import fenced_diagrams
 from gateway.documents.registry import DIAGRAM, MARKDOWN_SUFFIXES, drawn_format_of, format_of
 from gateway.errors import HitlError
 from gateway.services.documents.conversions import Conversions, Source
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import open_stored
 
@@ -30,9 +30,9 @@ class Preparer:
         self._thread = ThreadPoolExecutor(1, "preparer")
 
     def __call__(self, slug: str, snapshot: Snapshot | None) -> None:
-        if snapshot and snapshot.scope:
+        if snapshot and snapshot.scope.call:
             return
-        rounds = [state.open_round for state in snapshot.gates.values() if state.open_round] if snapshot else []
+        rounds = [state.open_round for state in snapshot.states.values() if state.open_round] if snapshot else []
         seen = self._seen.pop(slug, frozenset())
         if not (snapshot and rounds):
             return

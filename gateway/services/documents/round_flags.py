@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import partial
 
 from gateway.core.record.rounds import Round
+from gateway.documents.child import document_in
 from gateway.documents.errors import Unreadable
 from gateway.documents.flags import in_words
 from gateway.documents.registry import format_of
 from gateway.errors import HitlError
 from gateway.services.documents.conversions import Conversions, Source
-from gateway.services.documents.decoding import document_in
 from gateway.services.documents.preparing import MOST_FILES, read_stored
 from gateway.store.engagement.folder import Folder
 

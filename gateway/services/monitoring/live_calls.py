@@ -5,33 +5,34 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import datetime
 
-from gateway.services.calls.changes import read_calls
+from gateway.core.request.key import CallKey
 from gateway.services.monitoring.summary import LATEST_LINES, Summary, joined, summarize
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.call import read_calls
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.engagement.calls import latest_calls
 
 
 class LiveCalls:
     def __init__(self) -> None:
         self.cursor = "0"
-        self._open: dict[str, Summary] = {}
-        self._settled: dict[str, Summary] = {}
+        self._open: dict[CallKey, Summary] = {}
+        self._settled: dict[CallKey, Summary] = {}
 
     @classmethod
     def starting(cls, snapshot: Snapshot, now: datetime) -> LiveCalls:
         calls = cls()
         for call in read_calls(snapshot.settings, snapshot.slug, latest_calls(snapshot.folder, LATEST_LINES)):
-            calls.put(call.scope, summarize(call, now))
+            calls.put(call.key, summarize(call, now))
         return calls
 
-    def put(self, name: str, summary: Summary) -> None:
+    def put(self, key: CallKey, summary: Summary) -> None:
         self.cursor = summary.calls_cursor
-        self._settled.pop(name, None)
+        self._settled.pop(key, None)
         if summary.open_gates or summary.problems:
-            self._open[name] = summary
+            self._open[key] = summary
             return
-        self._open.pop(name, None)
-        self._settled[name] = summary
+        self._open.pop(key, None)
+        self._settled[key] = summary
         if len(self._settled) > LATEST_LINES:
             del self._settled[next(iter(self._settled))]
 

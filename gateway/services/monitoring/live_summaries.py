@@ -9,11 +9,11 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
+from gateway.core.request.key import CallKey
 from gateway.services.context import Gateway
-from gateway.services.monitoring.compact import compact
 from gateway.services.monitoring.live_calls import LiveCalls
 from gateway.services.monitoring.summary import Summary, summarize, trouble
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 
 
 class LiveSummaries:
@@ -39,32 +39,32 @@ class LiveSummaries:
         self._changed_at: dict[str, int] = {}
         self._all_changed_at = 0
         self._wake: tuple[asyncio.AbstractEventLoop, asyncio.Event] | None = None
-        gateway.listeners.append(self.hear)
+        gateway.listeners.append(self.on_reconciled)
 
-    def hear(self, slug: str, snapshot: Snapshot | None) -> None:
+    def on_reconciled(self, slug: str, snapshot: Snapshot | None) -> None:
         """The caller holds the engagement's lock."""
         if snapshot is None:
             return self.put(slug, None)
         now = self._gateway.now()
         summary = summarize(snapshot, now)
-        if slug not in self._calls and (snapshot.scope or summary.calls_cursor != "0"):
+        if slug not in self._calls and (snapshot.scope.call or summary.calls_cursor != "0"):
             self._calls[slug] = LiveCalls.starting(snapshot, now)
-        if snapshot.scope:
-            return self._put_call(slug, snapshot.scope, summary)
+        if snapshot.scope.call:
+            return self._put_call(slug, snapshot.scope.call, summary)
         if calls := self._calls.get(slug):
             calls.cursor = summary.calls_cursor
         return self.put(slug, summary)
 
-    def call_trouble(self, slug: str, name: str, problem: str) -> bool:
+    def call_trouble(self, slug: str, key: CallKey, problem: str) -> bool:
         """For a call that could not be read at all. Says whether that is news."""
         before, calls = self.get(slug), self._calls.setdefault(slug, LiveCalls())
-        self._put_call(slug, name, replace(trouble(slug, problem), calls_cursor=calls.cursor))
+        self._put_call(slug, key, replace(trouble(slug, problem), calls_cursor=calls.cursor))
         return self.get(slug) != before
 
-    def _put_call(self, slug: str, name: str, summary: Summary) -> None:
+    def _put_call(self, slug: str, key: CallKey, summary: Summary) -> None:
         with self._lock:
-            self._calls.setdefault(slug, LiveCalls()).put(name, summary)
-            self._own.setdefault(slug, Summary(slug=slug, client=summary.client, next="unknown", only_calls=True))
+            self._calls.setdefault(slug, LiveCalls()).put(key, summary)
+            self._own.setdefault(slug, Summary(slug=slug, client=summary.client, next="proceed", only_calls=True))
         self._publish(slug)
 
     def put(self, slug: str, summary: Summary | None) -> None:
@@ -73,7 +73,7 @@ class LiveSummaries:
                 self._own.pop(slug, None)
                 self._calls.pop(slug, None)
             elif summary != self._own.get(slug):
-                self._own[slug] = compact(summary)
+                self._own[slug] = summary
         self._publish(slug)
 
     def recall(self, own: Summary, with_calls: Summary) -> bool:

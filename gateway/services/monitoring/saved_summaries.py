@@ -22,10 +22,9 @@ from gateway.core.delivery.pacing import back_at
 from gateway.core.settings import Settings
 from gateway.errors import HitlError
 from gateway.services.context import Gateway
-from gateway.services.monitoring.compact import compact
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.summary import Summary
-from gateway.services.reconcile import Look
+from gateway.services.reconcile import Revisit
 from gateway.store.engagement.calls import JOURNAL, cursor_at, journal_length
 from gateway.store.engagement.folder import Folder, Stamps
 from gateway.store.state.signing_keys import trusted_keys
@@ -61,15 +60,15 @@ class SavedSummaries:
         self._gateway, self._live_summaries = gateway, live_summaries
         self._files = SummaryFiles(gateway.settings.state_dir)
         self._lock = threading.Lock()
-        self._noted: dict[str, tuple[Look, Settings] | None] = {}
+        self._noted: dict[str, tuple[Revisit, Settings] | None] = {}
         """None where only a call has changed."""
         self._last_basis: tuple[Settings, frozenset[str], bytes] | None = None
         self._failing = False
 
-    def note(self, slug: str, look: Look, settings: Settings) -> None:
-        """`settings` are those from before the look."""
+    def note(self, slug: str, revisit: Revisit, settings: Settings) -> None:
+        """`settings` are those from before the reconcile."""
         with self._lock:
-            self._noted[slug] = look, settings
+            self._noted[slug] = revisit, settings
 
     def note_call(self, slug: str) -> None:
         with self._lock:
@@ -89,10 +88,10 @@ class SavedSummaries:
                     log.warning("The board's summaries cannot be saved (%s), so the next start may be slow.", error)
                 self._failing = True
 
-    def _write(self, slug: str, reading: tuple[Look, Settings] | None) -> None:
+    def _write(self, slug: str, reading: tuple[Revisit, Settings] | None) -> None:
         settings = reading[1] if reading else self._gateway.settings
         basis = self.basis(settings)
-        saved = self._of_look(slug, *reading) if reading else self.read(slug, basis)
+        saved = self._of_revisit(slug, *reading) if reading else self.read(slug, basis)
         own, shown = self._live_summaries.own(slug), self._live_summaries.get(slug)
         # Once its folder has gone, `hitl forget` may already have been here.
         if saved and shown and saved.own == own and (settings.engagements / slug).is_dir():
@@ -101,12 +100,12 @@ class SavedSummaries:
                 return self._files.put(slug, basis, msgspec.msgpack.encode(saved, enc_hook=dict))
         return self._files.discard(slug)
 
-    def _of_look(self, slug: str, look: Look, settings: Settings) -> Saved | None:
+    def _of_revisit(self, slug: str, revisit: Revisit, settings: Settings) -> Saved | None:
         own, now = self._live_summaries.own(slug), self._gateway.now()
-        if own is None or look.stamps is None or look.restless is not None:
+        if own is None or revisit.stamps is None or not revisit.at_rest:
             return None
         returns = [back_at(person, now) for person in settings.people.values()] if own.open_gates else []
-        return Saved(own, look.stamps, min(filter(None, (look.again_at, *returns)), default=None))
+        return Saved(own, revisit.stamps, min(filter(None, (revisit.again_at, *returns)), default=None))
 
     def basis(self, settings: Settings) -> bytes:
         """A hash of all that a summary depends on, besides its engagement's files and the time."""
@@ -132,8 +131,7 @@ class SavedSummaries:
             return False
         if saved.stamps.differ(f"{settings.engagements}/{shown.slug}") or not _has_every_call(shown, settings):
             return False
-        own = compact(saved.own)
-        return self._live_summaries.recall(own, saved.with_calls or own)
+        return self._live_summaries.recall(saved.own, shown)
 
     def keep_only(self, slugs: Collection[str]) -> None:
         self._files.keep_only(slugs)

@@ -6,23 +6,27 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from heapq import nlargest
-from typing import Any
+from typing import cast
 
 from gateway.core.audience.lapses import Lapse, lapses
 from gateway.core.audience.seats import Seat, not_covered, seats
 from gateway.core.audience.unasked import unasked_in
 from gateway.core.audience.waits import Wait, turns, waits
 from gateway.core.check.verdict import VerdictStatus
+from gateway.core.gate.calls import CallState
 from gateway.core.gate.changing import refusers
-from gateway.core.gate.state import GateState
+from gateway.core.gate.halts import GateState
+from gateway.core.gate.state import RequestState
 from gateway.core.record.events import Act, RoundStatus
 from gateway.core.record.rounds import Round
+from gateway.core.request.shown_arguments import glimpse
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
 from gateway.errors import NotFound
-from gateway.presentation.call_arguments import glimpse
-from gateway.services.calls.changes import read_calls
-from gateway.services.snapshot import Snapshot
+from gateway.presentation.results import CallStatus, Engagement, EngagementNext, GateStatus
+from gateway.services.reading.call import read_calls
+from gateway.services.reading.engagement import EngagementSnapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.engagement.calls import cursor_at, journal_length, latest_calls, open_calls
 from gateway.store.engagement.names import folder_names
 from gateway.text import humanize
@@ -61,6 +65,8 @@ class GateBrief:
     """Set for a call, like `tool` and `glimpse`."""
     tool: str = ""
     glimpse: str = ""
+    ran: bool = False
+    """Whether a call's approval was taken, and so the call was made."""
     adopted: Act | None
     """Set where its status rests on an operator's word, and on no answer."""
     open_questions: tuple[str, ...]
@@ -80,21 +86,21 @@ class GateBrief:
         """Whether nobody who is asked has a link."""
         return bool(self.cut_off) and all(seat.covered or seat.person in self.cut_off for seat in self.seats)
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "gate": self.id,
-            "title": self.heading,
-            "status": self.status,
-            "round": self.round,
-            "since": stamp(self.since) if self.since else None,
-            "waiting_on": not_covered(self.seats),
-            "halted": self.halted,
-            "refs": dict(self.refs),
-            "adopted_by": self.adopted.by if self.adopted else None,
-            "adopted_by_name": self.adopted.name if self.adopted else None,
-            "open_questions": list(self.open_questions),
-            "retractions": self.retractions,
-        }
+    def in_roll_up(self) -> GateStatus:
+        return GateStatus(
+            gate=self.id,
+            title=self.heading,
+            status=self.status.value,
+            round=self.round,
+            since=stamp(self.since) if self.since else None,
+            waiting_on=tuple(not_covered(self.seats)),
+            halted=self.halted,
+            refs=dict(self.refs),
+            adopted_by=self.adopted.by if self.adopted else None,
+            adopted_by_name=self.adopted.name if self.adopted else None,
+            open_questions=self.open_questions,
+            retractions=self.retractions,
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -107,7 +113,10 @@ class DecisionBrief:
     """Names, as signed, each with whom a delegate answered for."""
     at: datetime
     comment: str
+    call_id: str = ""
+    """Set for a call, like `glimpse` and `ran`."""
     glimpse: str = ""
+    ran: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +131,7 @@ class PhaseBrief:
 class Summary:
     slug: str
     client: str
-    next: str
+    next: EngagementNext
     current_phase: str = ""
     phases: tuple[PhaseBrief, ...] = ()
     gates: tuple[GateBrief, ...] = ()
@@ -141,71 +150,89 @@ class Summary:
     def open_gates(self) -> list[GateBrief]:
         return [gate for gate in self.gates if gate.open]
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "slug": self.slug,
-            "client": self.client,
-            "next": self.next,
-            "current_phase": self.current_phase or None,
-            "open_gates": [gate.id for gate in self.open_gates if not gate.tool],
-            "gates": [gate.to_json() for gate in self.gates if not gate.tool],
-            "calls": [{**one.to_json(), "id": one.call_id, "tool": one.tool} for one in self.gates if one.tool],
-            "calls_cursor": self.calls_cursor,
-            "blockers": list(self.blockers),
-            "active_halt": self.active_halt,
-            "problems": list(self.problems),
-            "notices": list(self.notices),
-        }
+    def in_roll_up(self) -> Engagement:
+        calls = (
+            CallStatus(**vars(call.in_roll_up()), id=call.call_id, tool=call.tool) for call in self.gates if call.tool
+        )
+        return Engagement(
+            slug=self.slug,
+            client=self.client,
+            next=self.next,
+            current_phase=self.current_phase or None,
+            open_gates=tuple(gate.id for gate in self.open_gates if not gate.tool),
+            gates=tuple(gate.in_roll_up() for gate in self.gates if not gate.tool),
+            calls=tuple(calls),
+            calls_cursor=self.calls_cursor,
+            blockers=self.blockers,
+            active_halt=self.active_halt,
+            problems=self.problems,
+            notices=self.notices,
+        )
 
 
 def summarize(snapshot: Snapshot, now: datetime) -> Summary:
-    manifest, plan = snapshot.manifest, snapshot.plan
+    """Return the summary of one scope. That of a call says nothing of what to do next."""
     decisions = [
-        _decision(round_, round_.decided_at, snapshot.settings)
-        for state in snapshot.gates.values()
+        decision_brief(round_, round_.decided_at, state, snapshot.settings)
+        for state in snapshot.states.values()
         for round_ in (state.record.rounds[-RECENT * 4 :] if state.record else ())
         if round_.decided_at and not round_.replaced
     ]
-    phases = manifest.phases.values() if manifest else ()
-    return Summary(
+    summary = Summary(
         slug=snapshot.slug,
         client=snapshot.client,
-        next=snapshot.next.word if manifest else "unknown",
-        current_phase=manifest.current_phase if manifest else "",
-        phases=tuple(PhaseBrief(phase.id, phase.name, plan.phases[phase.id].state) for phase in phases),
-        gates=tuple(_gate(snapshot, state, now) for state in snapshot.gates.values()),
+        next="unknown",
+        gates=tuple(_gate(snapshot, state, now) for state in snapshot.states.values()),
         decisions=tuple(sorted(decisions, key=lambda one: (one.at, one.round), reverse=True)[:RECENT]),
-        waits=tuple(wait for state in snapshot.gates.values() for wait in waits(state.rounds)),
-        lapses=tuple(lapse for state in snapshot.gates.values() for lapse in lapses(state.rounds)),
-        blockers=manifest.blockers if manifest else (),
-        active_halt=manifest.council_halt if manifest else None,
         problems=tuple(map(str, snapshot.problems)),
         notices=tuple(map(str, snapshot.notices)),
-        only_calls=snapshot.only_calls,
         calls_cursor=cursor_at(snapshot.folder, journal_length(snapshot.folder)),
+    )
+    return _with_gates(summary, snapshot) if isinstance(snapshot, EngagementSnapshot) else summary
+
+
+def _with_gates(summary: Summary, snapshot: EngagementSnapshot) -> Summary:
+    summary = replace(
+        summary,
+        waits=tuple(wait for state in snapshot.states.values() for wait in waits(state.rounds)),
+        lapses=tuple(lapse for state in snapshot.states.values() for lapse in lapses(state.rounds)),
+    )
+    if snapshot.only_calls:
+        return replace(summary, next="proceed", only_calls=True)
+    if (manifest := snapshot.manifest) is None:
+        return summary
+    standings = snapshot.plan.phases
+    return replace(
+        summary,
+        next=cast(EngagementNext, snapshot.next.word),
+        current_phase=manifest.current_phase,
+        phases=tuple(PhaseBrief(phase.id, phase.name, standings[phase.id].state) for phase in manifest.phases.values()),
+        blockers=manifest.blockers,
+        active_halt=manifest.council_halt,
     )
 
 
 def with_calls(snapshot: Snapshot, now: datetime) -> Summary:
     """With the calls that are open or have just changed, read from the files."""
-    names = [*open_calls(snapshot.folder), *latest_calls(snapshot.folder, LATEST_LINES)]
-    calls = read_calls(snapshot.settings, snapshot.slug, names)
+    keys = [*open_calls(snapshot.folder), *latest_calls(snapshot.folder, LATEST_LINES)]
+    calls = read_calls(snapshot.settings, snapshot.slug, keys)
     return joined(summarize(snapshot, now), [summarize(call, now) for call in calls])
 
 
 def joined(own: Summary, calls: Collection[Summary]) -> Summary:
-    """An engagement's summary with those of some of its calls. What it says to do next is about its gates alone."""
+    """Add some of its calls to an engagement's summary. They say what to do next only if it has no gates."""
     if not calls:
         return own
-    decisions = (*own.decisions, *(one for call in calls for one in call.decisions))
-    return replace(
+    decisions = (*own.decisions, *(decision for call in calls for decision in call.decisions))
+    summary = replace(
         own,
         gates=(*own.gates, *(gate for call in calls for gate in call.gates if gate.open or call.problems)),
-        decisions=tuple(nlargest(RECENT, decisions, key=lambda one: (one.at, one.round))),
-        waits=(*own.waits, *(one for call in calls for one in call.waits)),
-        lapses=(*own.lapses, *(lapse for call in calls for lapse in call.lapses)),
-        problems=(*own.problems, *(one for call in calls for one in call.problems)),
+        decisions=tuple(nlargest(RECENT, decisions, key=lambda decision: (decision.at, decision.round))),
+        problems=(*own.problems, *(problem for call in calls for problem in call.problems)),
     )
+    if not own.only_calls:
+        return summary
+    return replace(summary, next="repair" if summary.problems else "wait" if summary.open_gates else "proceed")
 
 
 def trouble(slug: str, problem: str) -> Summary:
@@ -222,14 +249,14 @@ def summaries(settings: Settings, now: datetime) -> Iterator[Summary]:
         raise NotFound(f"The folder cannot be read: {error.strerror}.", cure, file=str(settings.engagements)) from None
     for slug in names:
         try:
-            yield with_calls(Snapshot(settings, slug), now)
+            yield with_calls(EngagementSnapshot(settings, slug), now)
         except NotFound:
             continue
         except OSError as error:
             yield trouble(slug, f"{settings.engagements / slug} cannot be read: {error.strerror}.")
 
 
-def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
+def _gate(snapshot: Snapshot, state: RequestState, now: datetime) -> GateBrief:
     current = state.current
     undecided = state.halt is not None and (current is None or current.status is RoundStatus.PENDING)
     undecided = undecided and not state.withdrawing
@@ -264,6 +291,7 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
         call_id=state.request.call.id if state.request.call else "",
         tool=state.request.tool,
         glimpse=glimpse(state.request.call) if state.request.call else "",
+        ran=isinstance(state, CallState) and state.has_run,
         open_questions=tuple(thread.id for thread in state.open_questions),
         askers=tuple(thread.question.person for thread in state.open_questions),
         retractions=state.in_view.retractions if state.in_view else 0,
@@ -271,15 +299,17 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> GateBrief:
     )
 
 
-def warnings_of(state: GateState, settings: Settings, now: datetime) -> Iterator[str]:
+def warnings_of(state: RequestState, settings: Settings, now: datetime) -> Iterator[str]:
     if state.open_round:
         yield from unasked_in(state.open_round, settings, now)
 
 
-def is_untaken(snapshot: Snapshot, state: GateState) -> bool:
+def is_untaken(snapshot: Snapshot, state: RequestState) -> bool:
     """Whether it is approved, and nothing shows that the orchestrator has seen that."""
     if snapshot.status(state) is not VerdictStatus.APPROVED or state.last is None:
         return False
+    if not isinstance(state, GateState):
+        return state.halt is not None
     # A halt in `hitl_approvals` ends when the gateway writes the answer there. Any other, the orchestrator ends.
     ended_by_answer = state.last.was_asked and all(place.section == "hitl_approvals" for place in state.gate.places)
     return state.halt is not None or (ended_by_answer and not state.taken)
@@ -291,7 +321,7 @@ def deciders(round_: Round, name_of: Callable[[str], str]) -> tuple[str, ...]:
     return tuple(f"{vote.name} for {name_of(vote.on_behalf_of)}" if vote.on_behalf_of else vote.name for vote in votes)
 
 
-def _decision(round_: Round, at: datetime, settings: Settings) -> DecisionBrief:
+def decision_brief(round_: Round, at: datetime, state: RequestState, settings: Settings) -> DecisionBrief:
     act = round_.dismissed or round_.adopted
     return DecisionBrief(
         gate=round_.request.gate,
@@ -301,5 +331,7 @@ def _decision(round_: Round, at: datetime, settings: Settings) -> DecisionBrief:
         by=(act.name,) if act else deciders(round_, settings.name_of),
         at=at,
         comment=(round_.comment or "")[:300],
+        call_id=round_.request.call.id if round_.request.call else "",
         glimpse=glimpse(round_.request.call) if round_.request.call else "",
+        ran=round_.request.call is not None and state.was_taken(round_),
     )

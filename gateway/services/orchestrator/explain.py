@@ -7,21 +7,21 @@ from typing import Any
 
 from gateway.core.audience.seats import not_covered, seats
 from gateway.core.gate.changing import AT_REST
+from gateway.core.gate.halts import GateState
 from gateway.core.gate.outcome_words import outcome_words
-from gateway.core.gate.state import GateState
 from gateway.core.manifest import Phase, Place, State
 from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Settings
 from gateway.core.times import span
 from gateway.errors import Problem
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.engagement import EngagementSnapshot
 
 _MEANINGS = {State.QUEUED: "not started", State.SUSPECT: "unknown, and perhaps a halt"}
 
 
 def explain(settings: Settings, slug: str, gate: str | None, now: datetime) -> dict[str, Any]:
     """An unreadable manifest is explained too: `readable` is false, and `problems` says why."""
-    snapshot = Snapshot(settings, slug)
+    snapshot = EngagementSnapshot(settings, slug)
     manifest = snapshot.manifest
     phases = list(manifest.phases.values()) if manifest else []
     if gate is not None and manifest:
@@ -30,10 +30,10 @@ def explain(settings: Settings, slug: str, gate: str | None, now: datetime) -> d
     else:
         described = manifest.gates.values() if manifest else ()
         named = [one.id for one in described if len(one.places) > sum(not p.names_gate for p in one.phases)]
-        states = [snapshot.state(name) for name in dict.fromkeys([*named, *snapshot.gates]) if gate in (None, name)]
+        states = [snapshot.state(name) for name in dict.fromkeys([*named, *snapshot.states]) if gate in (None, name)]
     return {
         "engagement": slug,
-        "manifest": str(snapshot.folder.path / snapshot.manifest_name),
+        "manifest": str(snapshot.folder.path / snapshot.source_name),
         "settings": str(settings.file) if settings.file else None,
         "readable": manifest is not None,
         "next": (snapshot.next if gate is None else snapshot.verdict(gate).alone).word if manifest else "unknown",
@@ -59,7 +59,7 @@ def _place(place: Place) -> dict[str, Any]:
     }
 
 
-def _phase(snapshot: Snapshot, phase: Phase) -> dict[str, Any]:
+def _phase(snapshot: EngagementSnapshot, phase: Phase) -> dict[str, Any]:
     standing = snapshot.plan.phases[phase.id]
     return {
         "id": phase.id,
@@ -70,10 +70,10 @@ def _phase(snapshot: Snapshot, phase: Phase) -> dict[str, Any]:
     }
 
 
-def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> dict[str, Any]:
+def _gate(snapshot: EngagementSnapshot, state: GateState, now: datetime) -> dict[str, Any]:
     last, run = state.last, snapshot.manifest.run if snapshot.manifest else None
     places = [*state.gate.places, *([run] if run and state.halt in ("run", "run_alone") else [])]
-    record = {"file": state.filed.path, "round": last.number, "status": last.status} if last else None
+    record = {"file": state.on_disk.path, "round": last.number, "status": last.status} if last else None
     asked = seats(state.open_round, snapshot.settings, now).values() if state.open_round else ()
     return {
         "gate": state.id,
@@ -91,7 +91,7 @@ def _gate(snapshot: Snapshot, state: GateState, now: datetime) -> dict[str, Any]
     }
 
 
-def _artifacts(snapshot: Snapshot, state: GateState) -> list[dict[str, Any]]:
+def _artifacts(snapshot: EngagementSnapshot, state: GateState) -> list[dict[str, Any]]:
     found: dict[str, dict[str, Any]] = {}
     for ref in state.gate.details.artifacts:
         paths = snapshot.folder.expand(ref)
@@ -104,7 +104,7 @@ def _artifacts(snapshot: Snapshot, state: GateState) -> list[dict[str, Any]]:
     return list(found.values())
 
 
-def _policy(snapshot: Snapshot, state: GateState) -> dict[str, Any]:
+def _policy(snapshot: EngagementSnapshot, state: GateState) -> dict[str, Any]:
     rule, policy = snapshot.settings.rule_for(snapshot.slug, state.id), state.policy
     stages = state.open_round.stages if state.open_round and state.open_round.policy == policy else policy.stages
     return {
@@ -116,9 +116,9 @@ def _policy(snapshot: Snapshot, state: GateState) -> dict[str, Any]:
     }
 
 
-def _why(snapshot: Snapshot, state: GateState) -> str:
+def _why(snapshot: EngagementSnapshot, state: GateState) -> str:
     last, current = state.last, state.current
-    if problem := state.clash or state.filed.problem:
+    if problem := state.clash or state.on_disk.problem:
         return f"Its record cannot be used. {problem.message}"
     if snapshot.manifest is None:
         return "The manifest cannot be read, so its record stays as it is."
@@ -131,7 +131,7 @@ def _why(snapshot: Snapshot, state: GateState) -> str:
         return f"It is halted, but nobody can be asked. {' '.join(problem.message for problem in state.blocked)}"
     if snapshot.is_changing(state):
         answer = f" {outcome_words(current)} That answer stands until then." if current else ""
-        return f"It is halted, and is still changing. Round {state.filed.next_round} opens {AT_REST}.{answer}"
+        return f"It is halted, and is still changing. Round {state.on_disk.next_round} opens {AT_REST}.{answer}"
     if current and current.status is RoundStatus.PENDING:
         cause = f"{current.reopened.name} reopened it" if current.reopened else "It is halted"
         so_far = f"Approvals so far: {len(current.tally.counted)} of {current.tally.needed}."
@@ -140,7 +140,7 @@ def _why(snapshot: Snapshot, state: GateState) -> str:
         takeable = current.status in (RoundStatus.APPROVED, RoundStatus.CHANGES_REQUESTED)
         step = "`hitl resume` takes that decision" if takeable else "It is asked again only about something new"
         return f"It is still halted, and round {current.number} has answered that. {outcome_words(current)} {step}."
-    opens = f"A running gateway opens round {state.filed.next_round}"
+    opens = f"A running gateway opens round {state.on_disk.next_round}"
     if state.halt == "run_alone":
         wait = span(snapshot.settings.run_halt_wait)
         return f"Only the top-level status halts it. {opens} once that has stood for {wait}."

@@ -3,49 +3,51 @@
 from __future__ import annotations
 
 import difflib
-from dataclasses import asdict
-from typing import Any
+from dataclasses import dataclass, replace
 
-from gateway.core.check.verdict import Next
+from gateway.core.check.verdict import Next, Word
 from gateway.core.edits.repair import Fix, Repairer
-from gateway.core.manifest import Manifest, read_manifest
 from gateway.core.settings import Settings
 from gateway.errors import Problem
 from gateway.services.manifest_edits import save_edits, until_saved
-from gateway.services.orchestrator.check import Report
-from gateway.services.snapshot import Snapshot
-from gateway.yamldoc import Document, SpliceError, parse_file, splice
+from gateway.services.reading.engagement import EngagementSnapshot
+from gateway.store.engagement.manifest_file import parse_manifest
+from gateway.yamldoc import SpliceError, splice
 
 _PASSES = 4
 
 
-class _Preview(Snapshot):
-    """The engagement as it would be with other bytes for its manifest."""
+@dataclass(frozen=True, kw_only=True)
+class Repairs:
+    """The safe fixes, and how the engagement stands with them."""
 
-    def __init__(self, snapshot: Snapshot, data: bytes) -> None:
-        self._data = data
-        super().__init__(snapshot.settings, snapshot.slug)
+    engagement: str
+    applied: bool
+    fixes: tuple[Fix, ...]
+    diff: str
+    left: tuple[Problem, ...]
+    """What is left for a person."""
+    notices: tuple[Problem, ...]
+    next: Word
 
-    def _read_manifest(self) -> tuple[Document, Manifest, None]:
-        doc = parse_file(self._data, self.manifest_name)
-        return doc, read_manifest(doc, self.settings.layout), None
-
-
-def repair(settings: Settings, slug: str, *, apply: bool = False) -> Report:
-    """The exit code is 13 if a problem is left for a person, else 0. Raises `HitlError` for an unreadable manifest."""
-    if apply:
-        return until_saved(settings, slug, _apply)
-    return _propose(Snapshot(settings, slug))[1]
-
-
-def _apply(snapshot: Snapshot) -> Report | None:
-    fixes, report = _propose(snapshot)
-    saved = save_edits(snapshot, [edit for fix in fixes for edit in fix.edits])
-    return Report(report.exit_code, {**report.data, "applied": bool(fixes)}) if saved else None
+    @property
+    def exit_code(self) -> int:
+        return Next.REPAIR if self.left else Next.PROCEED
 
 
-def _propose(snapshot: Snapshot) -> tuple[list[Fix], Report]:
-    snapshot.readable()
+def repair(settings: Settings, slug: str, *, apply: bool = False) -> Repairs:
+    """Work out the safe fixes, and make them if told to. Raises `HitlError` for an unreadable manifest."""
+    return until_saved(settings, slug, _apply) if apply else _propose(EngagementSnapshot(settings, slug))
+
+
+def _apply(snapshot: EngagementSnapshot) -> Repairs | None:
+    repairs = _propose(snapshot)
+    saved = save_edits(snapshot, [edit for fix in repairs.fixes for edit in fix.edits])
+    return replace(repairs, applied=bool(repairs.fixes)) if saved else None
+
+
+def _propose(snapshot: EngagementSnapshot) -> Repairs:
+    snapshot.require_readable()
     assert snapshot.doc
     fixes: list[Fix] = []
     refused: dict[str, Problem] = {}
@@ -54,7 +56,9 @@ def _propose(snapshot: Snapshot) -> tuple[list[Fix], Report]:
     for _ in range(_PASSES):
         assert after.doc
         before = data
-        mender = Repairer(after.doc, after.readable(), after.settings.layout, after.gates, after.verdicts, after.plan)
+        mender = Repairer(
+            after.doc, after.require_readable(), after.settings.layout, after.states, after.verdicts, after.plan
+        )
         for fix in mender.fixes():
             try:
                 data = splice(snapshot.doc, [edit for one in (*fixes, fix) for edit in one.edits])
@@ -63,18 +67,17 @@ def _propose(snapshot: Snapshot) -> tuple[list[Fix], Report]:
                 refused[fix.message] = snapshot.placed(error.problem)
         if data == before:
             break
-        after = _Preview(snapshot, data)
-    left = [*after.problems, *refused.values()]
-    report: dict[str, Any] = {
-        "engagement": snapshot.slug,
-        "applied": False,
-        "fixes": [{"kind": fix.kind, "message": fix.message, "gate": fix.gate, "phase": fix.phase} for fix in fixes],
-        "diff": _diff(f"{snapshot.slug}/{snapshot.manifest_name}", snapshot.doc.data, data),
-        "left": [asdict(problem) for problem in left],
-        "notices": [str(notice) for notice in after.notices],
-        "next": after.next.word,
-    }
-    return fixes, Report(Next.REPAIR if left else Next.PROCEED, report)
+        edited = parse_manifest(data, snapshot.source_name, snapshot.settings.layout)
+        after = EngagementSnapshot(snapshot.settings, snapshot.slug, manifest_file=edited)
+    return Repairs(
+        engagement=snapshot.slug,
+        applied=False,
+        fixes=tuple(fixes),
+        diff=_diff(f"{snapshot.slug}/{snapshot.source_name}", snapshot.doc.data, data),
+        left=(*after.problems, *refused.values()),
+        notices=tuple(after.notices),
+        next=after.next.word,
+    )
 
 
 def _diff(name: str, old: bytes, new: bytes) -> str:

@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, ValidationError
 
 from gateway.core import limits
 from gateway.core.check.own_request import Own
@@ -18,15 +18,14 @@ from gateway.core.settings import Settings
 from gateway.core.times import duration_text
 from gateway.documents.flags import Flag
 from gateway.errors import HitlError
+from gateway.presentation.results import Result
 from gateway.services.context import Gateway
-from gateway.services.orchestrator import orchestrate, uploads
-from gateway.services.orchestrator.check import Report, check
+from gateway.services.orchestrator.check import check
+from gateway.services.orchestrator.request import Conflict, request
 from gateway.store.state import idempotency_keys
 from gateway.store.state.idempotency_keys import Asked
 from gateway.text import clean
 
-KEY = r"^[!-~]{1,255}$"
-"""What a caller may name a call by. It has to fit in a header."""
 _DEPTH = 6
 _FIRST_KEYS = ("gate", "phase", "title", "summary", "files", "artifacts", "fields", "refs", "requested_by", "attempt")
 """A key that came later enters a request's hash only if it is given, so that a repeat matches across an upgrade."""
@@ -126,14 +125,19 @@ def malformed(errors: Iterable[Mapping[str, Any]]) -> str:
     return clean(" ".join(found[:5]))
 
 
-def submit(settings: Settings, slug: str, submission: Submission) -> Report:
-    """As `orchestrate.request`. Nothing is written if it raises `HitlError`."""
-    ask, files = submission.ask(), submission.contents()
-    uploads.check_names(settings, slug, files)
-    return orchestrate.request(settings, slug, ask, files=files)
+def submission_of(arguments: Mapping[str, object]) -> Submission:
+    """Check a caller's arguments. Raises `HitlError`."""
+    try:
+        return Submission.model_validate(arguments)
+    except ValidationError as error:
+        raise HitlError(malformed(error.errors()), "Correct that argument.") from None
 
 
-def submit_once(gateway: Gateway, slug: str, submission: Submission, *, token: str, key: str) -> Report:
+def submit(settings: Settings, slug: str, submission: Submission) -> Result:
+    return request(settings, slug, submission.ask(), files=submission.contents())
+
+
+def submit_once(gateway: Gateway, slug: str, submission: Submission, *, token: str, key: str) -> Result:
     """A repeat of a token's key changes nothing, and hears what has become of that request."""
     asked = {key: value for key, value in submission.model_dump().items() if key in _FIRST_KEYS or value is not None}
     hashed = hashlib.sha256(json.dumps([slug, asked], sort_keys=True).encode()).hexdigest()
@@ -141,11 +145,9 @@ def submit_once(gateway: Gateway, slug: str, submission: Submission, *, token: s
     if earlier and earlier.hashed == hashed:
         return check(gateway.settings, slug, submission.gate, Own(earlier.attempt))
     if earlier:
-        raise orchestrate.Conflict(
-            "This Idempotency-Key came with another request before.", "Use a new key for a new request."
-        )
-    report = submit(gateway.settings, slug, submission)
+        raise Conflict("This Idempotency-Key came with another request before.", "Use a new key for a new request.")
+    result = submit(gateway.settings, slug, submission)
     idempotency_keys.remember(
-        gateway.database, token, key, Asked(hashed, report.data["gates"][0]["attempt"]), gateway.now(), engagement=slug
+        gateway.database, token, key, Asked(hashed, result.gate.attempt), gateway.now(), engagement=slug
     )
-    return report
+    return result

@@ -7,9 +7,10 @@ import os
 import time
 from typing import BinaryIO
 
+from gateway.store.caches import SizedCache
+
 CACHED_FROM_BYTES = 64 * 2**10
-_MOST_ENTRIES = 20_000
-_known: dict[tuple[int, ...], str] = {}
+_known = SizedCache[str](20_000)
 
 
 def mark_of(found: os.stat_result) -> tuple[int, ...]:
@@ -26,7 +27,5 @@ def hash_file(file: BinaryIO, *, cached: bool = False) -> str:
     sha256 = digest.hexdigest()
     # Nobody can set a ctime, but a second write within one tick of the clock would leave it unchanged.
     if found.st_size >= CACHED_FROM_BYTES and time.time() - found.st_ctime > 2:
-        if len(_known) > _MOST_ENTRIES:
-            _known.clear()
-        _known[mark_of(found)] = sha256
+        _known.add(mark_of(found), sha256)
     return sha256

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from gateway.core.settings import Settings
+from gateway.errors import HitlError
 
 
 def is_slug(name: str) -> bool:
@@ -61,3 +62,8 @@ def _chosen(settings: Settings, path: str, entries: Iterable[os.DirEntry[str]]) 
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def require_slug(slug: str) -> None:
+    if not is_slug(slug):
+        raise HitlError(f"`{slug}` cannot name an engagement.", "Use a folder name such as acme-corp.")

@@ -12,12 +12,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from gateway.core import limits
-from gateway.core.gate.state import Cancellation, Filed
+from gateway.core.gate.on_disk import Cancellation, RecordOnDisk
 from gateway.core.record.chain import MAX_BYTES, NewerRecord, Record, RecordError, read_record
-from gateway.core.request.key import file_id, file_key, is_call
+from gateway.core.request.key import CallKey, file_id, file_key
 from gateway.errors import HitlError, Problem
-from gateway.store.bounded_cache import BoundedCache
-from gateway.store.engagement.folder import OWN, Folder
+from gateway.store.caches import SizedCache
+from gateway.store.engagement.folder import CALLS, OWN, Folder
 from gateway.store.engagement.identity import folder_identity
 from gateway.store.engagement.quarantine import foreign_files
 from gateway.store.engagement.replies import left_replies
@@ -33,7 +33,7 @@ _MARK_BYTES = 4 * limits.COMMENT_CHARS + 100
 _REMEDY = "A running gateway restores it from its own copy."
 NO_NEW_ROUND_BYTES = MAX_BYTES // 2
 log = logging.getLogger(__name__)
-_verified = BoundedCache[Record](4 * 2**20, least=4)
+_verified = SizedCache[Record](4 * 2**20, largest=2**20)
 """Checking a long chain again for every answer would be slow."""
 
 
@@ -62,11 +62,11 @@ class Records:
     def _names(self) -> list[str]:
         return self.folder.names(OWN)
 
-    def _marks(self, filed: Iterable[Filed], in_memory: set[str]) -> Iterable[str]:
+    def _marks(self, on_disk: Iterable[RecordOnDisk], in_memory: set[str]) -> Iterable[str]:
         copies = (name.removesuffix(MARK_COPY) for name in in_memory if name.endswith(MARK_COPY))
         return {*self.folder.names(f"{OWN}/taken"), *copies}
 
-    def load(self, only: str | None = None) -> dict[str, Filed]:
+    def load(self, only: str | None = None) -> dict[str, RecordOnDisk]:
         """By `file_key`. With `only`, just that key's files, which tell all about it if its record verifies."""
 
         def is_wanted(file: str) -> bool:
@@ -75,50 +75,50 @@ class Records:
         # The copies are read first: they are written second, so a sound record is then never behind them.
         in_memory = set(filter(is_wanted, self._in_memory()))
         remembered = self._copies(in_memory)
-        filed: dict[str, Filed] = {}
+        on_disk: dict[str, RecordOnDisk] = {}
         names = [*filter(is_wanted, self._names())]
         for file in names:
             if file.endswith(".yaml") and not file.startswith("._"):
                 one = self._load(file.removesuffix(".yaml"))
-                if one.record or file_key(one.name) not in filed:
-                    filed[file_key(one.name)] = one
-        replaced = bool(remembered) and self._folder_was_replaced(filed.values(), names)
+                if one.record or file_key(one.name) not in on_disk:
+                    on_disk[file_key(one.name)] = one
+        replaced = bool(remembered) and self._folder_was_replaced(on_disk.values(), names)
         for key, (copy, restored) in remembered.items():
-            found = filed.get(key)
+            found = on_disk.get(key)
             ended_with_folder = copy.last.folder_replaced or (replaced and not self._outlives_its_folder(copy))
             if ended_with_folder and not (found and found.record):
-                filed[key] = replace(found or Filed(name=file_id(copy.gate), home=self.home), earlier=copy)
+                on_disk[key] = replace(found or RecordOnDisk(name=file_id(copy.gate), home=self.home), earlier=copy)
             else:
-                filed[key] = self._compare(found, copy, restored)
-        for key, one in filed.items():
+                on_disk[key] = self._compare(found, copy, restored)
+        for key, one in on_disk.items():
             if one.record and one.record.last.folder_replaced:
-                filed[key] = Filed(name=one.name, home=self.home, earlier=one.record)
+                on_disk[key] = RecordOnDisk(name=one.name, home=self.home, earlier=one.record)
         for name, path in foreign_files(self.folder, names):
-            if owner := filed.get(file_key(name)):
-                filed[file_key(name)] = replace(owner, set_aside=(*owner.set_aside, path))
-        for mark in [*filter(is_wanted, self._marks(filed.values(), in_memory))]:
+            if owner := on_disk.get(file_key(name)):
+                on_disk[file_key(name)] = replace(owner, set_aside=(*owner.set_aside, path))
+        for mark in [*filter(is_wanted, self._marks(on_disk.values(), in_memory))]:
             if match := _TAKEN.fullmatch(mark):
-                one = filed.get(file_key(match[1])) or Filed(name=match[1], home=self.home)
-                filed[file_key(match[1])] = self._marked(one, mark, int(match[2]))
-        return filed
+                one = on_disk.get(file_key(match[1])) or RecordOnDisk(name=match[1], home=self.home)
+                on_disk[file_key(match[1])] = self._marked(one, mark, int(match[2]))
+        return on_disk
 
-    def _marked(self, filed: Filed, mark: str, number: int) -> Filed:
+    def _marked(self, on_disk: RecordOnDisk, mark: str, number: int) -> RecordOnDisk:
         """A mark says that the round was taken, unless it says that it was cancelled."""
-        known = filed.record or filed.remembered or filed.earlier
+        known = on_disk.record or on_disk.remembered or on_disk.earlier
         round_ = known.round(number) if known and number < known.last.number else None
         if round_ and (round_.cancelled or round_.taken):
-            return filed if round_.cancelled else replace(filed, taken=filed.taken | {number})
+            return on_disk if round_.cancelled else replace(on_disk, taken=on_disk.taken | {number})
         text = b""
         with suppress(OSError):
             path = f"{self.home}/taken/{mark}"
             there = self.folder.note(path)
             text = self.folder.read(path, _MARK_BYTES) if there else (self.memory / f"{mark}{MARK_COPY}").read_bytes()
         if said := _CANCELLED.fullmatch(text.decode(errors="replace")):
-            found = (*filed.cancelled, Cancellation(number, said[1], clean(said[2])[: limits.COMMENT_CHARS]))
-            return replace(filed, cancelled=tuple(sorted(found, key=lambda one: one.round)))
-        return replace(filed, taken=filed.taken | {number})
+            found = (*on_disk.cancelled, Cancellation(number, said[1], clean(said[2])[: limits.COMMENT_CHARS]))
+            return replace(on_disk, cancelled=tuple(sorted(found, key=lambda one: one.round)))
+        return replace(on_disk, taken=on_disk.taken | {number})
 
-    def _folder_was_replaced(self, found: Iterable[Filed], names: Collection[str]) -> bool:
+    def _folder_was_replaced(self, found: Iterable[RecordOnDisk], names: Collection[str]) -> bool:
         """Whether this is a new engagement under a remembered name, rather than one that lost its records."""
         # What reviewers attach to calls is stored there too, and shows nothing about gates.
         if ("objects" in names and "calls" not in names) or any(one.record for one in found):
@@ -141,24 +141,29 @@ class Records:
             write_atomic(self._identity, identity.encode(), mode=FILE_MODE, durable=False)
 
     def _read(self, data: bytes, name: str) -> Record:
-        record = _verified.get(data, self.trusted)
+        record = _verified.get((data, self.trusted))
         if record is None or record.engagement != self.folder.slug:
-            record = _verified.add(data, self.trusted, read_record(data, self.trusted, engagement=self.folder.slug))
-        if file_key(record.gate) != file_key(name) or is_call(record.gate) == (self.home == OWN):
-            raise RecordError(f"This is the record of gate `{record.gate}`.", "Remove this copy of it.")
+            record = read_record(data, self.trusted, engagement=self.folder.slug)
+            _verified.add((data, self.trusted), record, len(data))
+        if file_key(record.gate) != file_key(name) or isinstance(record.last.request.key, CallKey) != (
+            self.home == CALLS
+        ):
+            raise RecordError(f"This is the record of {record.label}.", "Remove this copy of it.")
         return record
 
-    def _load(self, name: str) -> Filed:
-        filed = Filed(name=name, home=self.home)
+    def _load(self, name: str) -> RecordOnDisk:
+        on_disk = RecordOnDisk(name=name, home=self.home)
         try:
-            record = self._read(self.folder.read(filed.path, MAX_BYTES), name)
-            return replace(filed, record=record, replies=left_replies(self.folder, record))
+            record = self._read(self.folder.read(on_disk.path, MAX_BYTES), name)
+            return replace(on_disk, record=record, replies=left_replies(self.folder, record))
         except RecordError as error:
-            return replace(filed, problem=error.problem.in_file(filed.path), hands_off=isinstance(error, NewerRecord))
+            return replace(
+                on_disk, problem=error.problem.in_file(on_disk.path), hands_off=isinstance(error, NewerRecord)
+            )
         except OSError as error:
             cure = "Make it a regular file that this user can read."
-            problem = Problem(f"The record cannot be read: {error.strerror}.", cure, filed.path)
-            return replace(filed, problem=problem, hands_off=not isinstance(error, FileNotFoundError))
+            problem = Problem(f"The record cannot be read: {error.strerror}.", cure, on_disk.path)
+            return replace(on_disk, problem=problem, hands_off=not isinstance(error, FileNotFoundError))
 
     def _in_memory(self) -> set[str]:
         try:
@@ -175,24 +180,24 @@ class Records:
                 copies[file_key(name)] = copy, (self.memory / note).read_text(errors="replace") if note in files else ""
         return copies
 
-    def _compare(self, filed: Filed | None, copy: Record, restored: str) -> Filed:
-        if filed is None:
-            filed = Filed(name=file_id(copy.gate), home=self.home)
-            filed = replace(filed, problem=Problem("The record was deleted.", _REMEDY, filed.path))
-        elif filed.record and not filed.record.holds(copy):
+    def _compare(self, on_disk: RecordOnDisk | None, copy: Record, restored: str) -> RecordOnDisk:
+        if on_disk is None:
+            on_disk = RecordOnDisk(name=file_id(copy.gate), home=self.home)
+            on_disk = replace(on_disk, problem=Problem("The record was deleted.", _REMEDY, on_disk.path))
+        elif on_disk.record and not on_disk.record.holds(copy):
             message = f"The record was rolled back: it lacks event {len(copy.events)}, which the gateway wrote."
-            filed = replace(filed, record=None, problem=Problem(message, _REMEDY, filed.path))
-        notice = Problem(restored, "Find out what changed it.", filed.path) if restored else None
-        return replace(filed, remembered=copy, restored=notice)
+            on_disk = replace(on_disk, record=None, problem=Problem(message, _REMEDY, on_disk.path))
+        notice = Problem(restored, "Find out what changed it.", on_disk.path) if restored else None
+        return replace(on_disk, remembered=copy, restored=notice)
 
-    def write(self, filed: Filed, record: Record) -> None:
+    def write(self, on_disk: RecordOnDisk, record: Record) -> None:
         """The commit point. After any error but `Unconfirmed`, the record on disk is as it was."""
         data = record.render()
-        _check_room(filed, record, len(data))
-        path = self.own() / f"{filed.name}.yaml"
+        _check_room(on_disk, record, len(data))
+        path = self.own() / f"{on_disk.name}.yaml"
         make_dirs(path.parent)
-        if filed.problem:
-            self._keep_aside(filed, path)
+        if on_disk.problem:
+            self._keep_aside(on_disk, path)
         try:
             write_atomic(path, data)
         except OSError as error:
@@ -200,73 +205,75 @@ class Records:
                 raise
             log.error("%s is written, but its folder could not be synced: %s", path, error)
             # A power cut could still undo the write, and the record would then be restored from this copy.
-            if not self.remember(filed, record, data, durable=True):
+            if not self.remember(on_disk, record, data, durable=True):
                 message = f"The record is written, but the disk did not confirm it: {error.strerror}."
                 raise Unconfirmed(message, "Check the disk.", file=str(path)) from error
         else:
-            self.remember(filed, record, data)
-        _verified.add(data, self.trusted, record)
+            self.remember(on_disk, record, data)
+        _verified.add((data, self.trusted), record, len(data))
 
-    def _keep_aside(self, filed: Filed, path: Path) -> None:
+    def _keep_aside(self, on_disk: RecordOnDisk, path: Path) -> None:
         with suppress(FileNotFoundError):
-            data = self.folder.read(filed.path, MAX_BYTES)
+            data = self.folder.read(on_disk.path, MAX_BYTES)
             create_exclusive(path.with_name(f"{path.name}.unverified-{hashlib.sha256(data).hexdigest()[:12]}"), data)
 
-    def remember(self, filed: Filed, record: Record, data: bytes | None = None, *, durable: bool = False) -> bool:
+    def remember(
+        self, on_disk: RecordOnDisk, record: Record, data: bytes | None = None, *, durable: bool = False
+    ) -> bool:
         """A copy that is behind does no harm and is caught up later, so this needs no fsync and may fail."""
         try:
             for folder in (*reversed(self.memory.parents[: self.home.count("/") + 1]), self.memory):
                 folder.mkdir(FOLDER_MODE, exist_ok=True)
-            write_atomic(self.memory / f"{filed.name}.yaml", data or record.render(), mode=FILE_MODE, durable=durable)
+            write_atomic(self.memory / f"{on_disk.name}.yaml", data or record.render(), mode=FILE_MODE, durable=durable)
             if not record.last.folder_replaced:
                 self.note_identity()
-            if filed.restored:
-                (self.memory / f"{filed.name}.restored").unlink(missing_ok=True)
+            if on_disk.restored:
+                (self.memory / f"{on_disk.name}.restored").unlink(missing_ok=True)
         except OSError as error:
             log.warning("The state folder has no copy of the newest record: %s", error)
             return False
         return True
 
-    def restore(self, filed: Filed, copy: Record, report: str) -> None:
+    def restore(self, on_disk: RecordOnDisk, copy: Record, report: str) -> None:
         """Put the remembered record back. `report` shows as a notice until the gate's next event."""
         # The report goes first, or a kill in between would hide that the record was tampered with.
         with suppress(OSError):
-            write_atomic(self.memory / f"{filed.name}.restored", report.encode(), mode=FILE_MODE, durable=False)
-        self.write(replace(filed, restored=None), copy)
+            write_atomic(self.memory / f"{on_disk.name}.restored", report.encode(), mode=FILE_MODE, durable=False)
+        self.write(replace(on_disk, restored=None), copy)
 
-    def take(self, filed: Filed, number: int, taker: str = "") -> bool:
+    def take(self, on_disk: RecordOnDisk, number: int, taker: str = "") -> bool:
         """False if the round's decision was taken or cancelled before."""
-        return self._mark(filed, number, _mark_of(taker), b"")
+        return self._mark(on_disk, number, _mark_of(taker), b"")
 
-    def cancel(self, filed: Filed, cancellation: Cancellation) -> bool:
+    def cancel(self, on_disk: RecordOnDisk, cancellation: Cancellation) -> bool:
         """The same file as for `take`, so that only one of the two can happen."""
         text = f"cancelled {cancellation.digest}\n{cancellation.reason}".encode()
-        return self._mark(filed, cancellation.round, text, text)
+        return self._mark(on_disk, cancellation.round, text, text)
 
-    def _mark(self, filed: Filed, number: int, text: bytes, copy: bytes) -> bool:
-        if number in filed.taken:
+    def _mark(self, on_disk: RecordOnDisk, number: int, text: bytes, copy: bytes) -> bool:
+        if number in on_disk.taken:
             return False
         self.attend()
         marks = self.own("taken")
         make_dirs(marks)
-        if not create_exclusive(marks / f"{filed.name}.{number}", text):
+        if not create_exclusive(marks / f"{on_disk.name}.{number}", text):
             return False
         # Until a gateway signs the mark into the record, an old copy of the folder would otherwise free the decision.
         with suppress(OSError):  # An orchestrator that runs as another user cannot write here.
-            write_atomic(self.memory / f"{filed.name}.{number}{MARK_COPY}", copy, mode=FILE_MODE, durable=False)
+            write_atomic(self.memory / f"{on_disk.name}.{number}{MARK_COPY}", copy, mode=FILE_MODE, durable=False)
         return True
 
-    def taken_by(self, filed: Filed, number: int, taker: str) -> bool:
-        mark = f"{self.home}/taken/{filed.name}.{number}"
+    def taken_by(self, on_disk: RecordOnDisk, number: int, taker: str) -> bool:
+        mark = f"{self.home}/taken/{on_disk.name}.{number}"
         return self.folder.note(mark) and self.folder.read(mark, 100).strip() == _mark_of(taker)
 
 
-def _check_room(filed: Filed, record: Record, size: int) -> None:
+def _check_room(on_disk: RecordOnDisk, record: Record, size: int) -> None:
     """A record that could not be read back would lose its decisions. An open round keeps room to be answered."""
-    new_round = filed.record is not None and record.last.number != filed.record.last.number
+    new_round = on_disk.record is not None and record.last.number != on_disk.record.last.number
     if size > (NO_NEW_ROUND_BYTES if new_round else MAX_BYTES):
         message = f"The record has grown past {NO_NEW_ROUND_BYTES // 2**20} MiB."
-        raise HitlError(message, "Ask under a new gate id.", file=filed.path)
+        raise HitlError(message, "Ask under a new gate id.", file=on_disk.path)
 
 
 def _mark_of(taker: str) -> bytes:

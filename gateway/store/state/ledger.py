@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from itertools import chain
 
 from gateway.core.delivery.effects import NOBODY, Effect
-from gateway.core.request.key import ranges_of
+from gateway.core.request.key import EVERY_NAME, Scope
 from gateway.core.times import stamp
 from gateway.store.state.database import Database, Schema
 
@@ -109,10 +109,11 @@ class Ledger:
     def of_gate(self, engagement: str, gate: str) -> list[Effect]:
         return self._effects("engagement = ? AND gate = ? ORDER BY rowid", engagement, gate)
 
-    def standing(self, engagement: str, scope: str | None = None) -> list[Effect]:
-        """The messages whose people still have a part in their rounds."""
+    def standing(self, engagement: str, scope: Scope | None = None) -> list[Effect]:
+        """Return the messages whose people still have a part in their rounds, in one scope or in all."""
         where = f"engagement = ? AND gate BETWEEN ? AND ? AND {_STANDING} ORDER BY rowid"
-        found = (self._effects(where, engagement, *names, index="standing_by_gate") for names in ranges_of(scope))
+        ranges = scope.name_ranges if scope else [EVERY_NAME]
+        found = (self._effects(where, engagement, *names, index="standing_by_gate") for names in ranges)
         return [*chain.from_iterable(found)]
 
     def standing_for(self, person: str) -> list[Effect]:
@@ -142,9 +143,9 @@ class Ledger:
             WHERE engagement = ? AND gate = ? AND round = ? AND {_REQUEST} ORDER BY rowid"""
         return {row[0]: row[1] for row in self._rows(query, engagement, gate, number)}
 
-    def announced(self, engagement: str, scope: str) -> set[str]:
+    def announced(self, scope: Scope) -> set[str]:
         query = "SELECT id FROM deliveries WHERE engagement = ? AND gate BETWEEN ? AND ? AND kind = 'event'"
-        return {row[0] for names in ranges_of(scope) for row in self._rows(query, engagement, *names)}
+        return {row[0] for names in scope.name_ranges for row in self._rows(query, scope.slug, *names)}
 
     def told(self, engagement: str, gate: str, from_round: int) -> list[tuple[str, str, datetime]]:
         """To whom each message about these rounds went out, with which link, and when."""

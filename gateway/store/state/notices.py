@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from gateway.core.request.key import ranges_of
+from gateway.core.request.key import Scope
 from gateway.core.times import stamp
 from gateway.store.files import create_exclusive
 from gateway.store.state.database import Database, Schema
@@ -70,11 +70,11 @@ class Notices:
             self._mark.unlink(missing_ok=True)
         return datetime.fromtimestamp(kept, UTC)
 
-    def told(self, engagement: str, scope: str) -> dict[str, str]:
+    def told(self, scope: Scope) -> dict[str, str]:
         """By gate, the signature of the newest event whose notices are in the ledger."""
         with self._database.read(SCHEMA) as connection:
             query = "SELECT gate, signature FROM notices_told WHERE engagement = ? AND gate BETWEEN ? AND ?"
-            return dict(row for names in ranges_of(scope) for row in connection.execute(query, (engagement, *names)))
+            return dict(row for names in scope.name_ranges for row in connection.execute(query, (scope.slug, *names)))
 
     def note_told(self, engagement: str, gate: str, signature: str) -> None:
         with self._database.write(SCHEMA) as connection:

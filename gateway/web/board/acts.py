@@ -10,7 +10,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from gateway.core.audience.seats import seats
 from gateway.core.gate.changing import outdated_round
-from gateway.core.gate.state import GateState
+from gateway.core.gate.state import RequestState
 from gateway.core.record.events import Ended, Event, LinkRevoked, Postponed, Reassigned, Reminded, act_of
 from gateway.core.settings import Person
 from gateway.errors import HitlError
@@ -18,7 +18,7 @@ from gateway.services import operate
 from gateway.services.access.links import review_link
 from gateway.services.audit.adopt import adopt
 from gateway.services.context import Gateway
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.files import Busy
 from gateway.text import clean
 from gateway.web.board.details import Typed, gate_page, offer_for, seen_mark
@@ -50,7 +50,7 @@ def _is_this_act(event: Event, typed: Typed, by: Person) -> bool:
             return {"dismiss": "dismissed", "reopen": "opened", "adopt": "adopted"}.get(typed.act) == event.NAME
 
 
-def _is_repeat(state: GateState, typed: Typed, by: Person, after: str) -> bool:
+def _is_repeat(state: RequestState, typed: Typed, by: Person, after: str) -> bool:
     """Says whether the form's act is the last thing that happened. Anything later may have undone it."""
     since = state.record.events[int(after) :] if state.record and after.isdecimal() and len(after) < 10 else ()
     happenings = [signed.event for signed in since if not isinstance(signed.event, Ended | Postponed)]
@@ -60,7 +60,7 @@ def _is_repeat(state: GateState, typed: Typed, by: Person, after: str) -> bool:
 def _perform(gateway: Gateway, slug: str, gate: str, typed: Typed, *, by: Person, seen: str, after: str) -> None:
     """`after` is how many events the record had when the form was shown."""
 
-    def guard(snapshot: Snapshot, state: GateState) -> None:
+    def guard(snapshot: Snapshot, state: RequestState) -> None:
         if _is_repeat(state, typed, by, after):
             raise Repeated
         if typed.act == "revoke":

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
-from gateway.services.calls.changes import read_calls
+from gateway.core.request.key import CallKey
 from gateway.services.monitoring.summary import GateBrief, Summary, summarize
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.call import read_calls
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.engagement.calls import journal, journal_length
 
-_LINES_A_PAGE = 60
-_MOST_OPEN = 25
+_CALLS_A_PAGE = 25
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,17 +19,16 @@ class CallsPage:
     rows: list[GateBrief]
     page: int
     pages: int
-    more_open: bool
 
 
 def calls_page(snapshot: Snapshot, watched: Summary | None, page: int, now: datetime) -> CallsPage | None:
-    """The open ones lead. A call is on each page in whose span of the journal it changed."""
-    length = journal_length(snapshot.folder)
-    pages = max(1, -(-length // _LINES_A_PAGE))
+    """Return one page of a list that has each call once: those that are open, and then the others, newest first."""
+    recorded = dict.fromkeys(journal(snapshot.folder, 0, journal_length(snapshot.folder)))
+    waiting = [CallKey.of(call.call_id) for call in watched.gates if call.tool] if watched else []
+    keys = [*dict.fromkeys((*reversed(waiting), *reversed(recorded)))]
+    if not keys:
+        return None
+    pages = -(-len(keys) // _CALLS_A_PAGE)
     page = min(max(page, 1), pages)
-    end = length - (page - 1) * _LINES_A_PAGE
-    changed = journal(snapshot.folder, max(end - _LINES_A_PAGE, 0), min(end, _LINES_A_PAGE))
-    waiting = [gate.id for gate in watched.gates if gate.tool] if watched and page == 1 else []
-    calls = read_calls(snapshot.settings, snapshot.slug, [*waiting[::-1][:_MOST_OPEN], *reversed(changed)])
-    rows = [gate for call in calls for gate in summarize(call, now).gates]
-    return CallsPage(rows, page, pages, len(waiting) > _MOST_OPEN) if rows or length else None
+    calls = read_calls(snapshot.settings, snapshot.slug, keys[(page - 1) * _CALLS_A_PAGE : page * _CALLS_A_PAGE])
+    return CallsPage([row for call in calls for row in summarize(call, now).gates], page, pages)

@@ -11,10 +11,11 @@ from fastapi import APIRouter, Request, Response
 from gateway.core.audience.known_people import known_to, whose
 from gateway.core.audience.seats import not_covered, seats
 from gateway.core.audience.waits import turns
+from gateway.core.gate.calls import CallState
 from gateway.core.gate.changing import refusers
-from gateway.core.gate.final_calls import why_call_is_final
+from gateway.core.gate.halts import GateState
 from gateway.core.gate.outcome_words import outcome_words
-from gateway.core.gate.state import GateState
+from gateway.core.gate.state import RequestState
 from gateway.core.record.events import RoundStatus
 from gateway.core.settings import Person
 from gateway.errors import NotFound
@@ -22,7 +23,8 @@ from gateway.presentation.timeline import timeline
 from gateway.services.audit.adopt import Offer, offers
 from gateway.services.monitoring.summary import is_untaken, summarize, warnings_of
 from gateway.services.operate import link_holders, undone_by_dismissing
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.engagement import EngagementSnapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.web.board.calls import calls_page
 from gateway.web.board.frame import GATE, READ, Frame, gate_id, gate_segments
 from gateway.web.board.index import standing
@@ -48,7 +50,11 @@ class Typed:
 
 def _offers(snapshot: Snapshot) -> list[Offer]:
     """A copy is offered too. Its form asks whether it is meant."""
-    return offers(snapshot, copy=True, via="board") if snapshot.manifest and not snapshot.scope else []
+    return (
+        offers(snapshot, copy=True, via="board")
+        if isinstance(snapshot, EngagementSnapshot) and snapshot.manifest
+        else []
+    )
 
 
 def adoptable(snapshot: Snapshot) -> list[Offer]:
@@ -65,7 +71,7 @@ def offer_for(snapshot: Snapshot, gate: str) -> Offer | None:
     return next((offer for offer in _offers(snapshot) if offer.gate == gate), None)
 
 
-def seen_mark(state: GateState, offer: Offer | None = None) -> str:
+def seen_mark(state: RequestState, offer: Offer | None = None) -> str:
     """What a form was made for. It changes with the round, its outcome, and a request that has no round yet."""
     last = state.last
     carried = offer.carry.former.head if offer and offer.carry else ""
@@ -73,7 +79,7 @@ def seen_mark(state: GateState, offer: Offer | None = None) -> str:
 
 
 def _choices(
-    snapshot: Snapshot, state: GateState, asked: list[str], offer: Offer | None, me: Person
+    snapshot: Snapshot, state: RequestState, asked: list[str], offer: Offer | None, me: Person
 ) -> dict[str, list[str]]:
     """The acts that make sense now, each with the people whom it can be about."""
     round_, last = state.in_view, state.last
@@ -84,12 +90,12 @@ def _choices(
         choices["remind"] = asked
     if state.pending_round:
         choices["reassign"] = [*state.pending_round.tally.outstanding]
-    elif last and last.status is not RoundStatus.PENDING and snapshot.manifest and not why_call_is_final(state):
+    elif last and last.status is not RoundStatus.PENDING and state.is_readable and not state.why_final:
         choices["reopen"] = []
     if last:
         # Anyone may hold a link: a delegate, or an approver of an earlier round.
         choices["revoke"] = [*dict.fromkeys([*asked, *link_holders(state, me, snapshot.settings)])]
-    if snapshot.manifest and not (round_ and round_.dismissed) and not why_call_is_final(state):
+    if state.is_readable and not (round_ and round_.dismissed) and not state.why_final:
         choices["dismiss"] = []
     if state.passkeys:
         return {act: whom for act, whom in choices.items() if act not in ("reassign", "dismiss")}
@@ -116,7 +122,7 @@ def gate_page(
     snapshot = gateway.snapshot(slug, gate)
     state, settings = snapshot.known_state(gate), snapshot.settings
     round_, record = state.in_view, state.record
-    verdict = snapshot.verdict(gate) if snapshot.manifest else None
+    verdict = snapshot.verdict(gate) if state.is_readable else None
     asked = seats(state.open_round, settings, gateway.now()) if state.open_round else {}
     moments = timeline(record, settings.name_of) if record else []
     by_round = [[*group] for _, group in groupby(reversed(moments), lambda moment: moment.round)]
@@ -135,6 +141,8 @@ def gate_page(
         round=round_,
         status=snapshot.status(state),
         untaken=is_untaken(snapshot, state),
+        ran=isinstance(state, CallState) and state.has_run,
+        validation_score=state.gate.details.validation_score if isinstance(state, GateState) else "",
         warnings=[*warnings_of(state, snapshot.settings, frame.site.gateway.now())],
         outcome=outcome_words(round_) if round_ else "",
         problems=[*map(snapshot.placed, verdict.problems)] if verdict else snapshot.problems,
@@ -165,7 +173,7 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
 
     @router.api_route("/e/{slug}", methods=READ)
     def engagement(request: Request, slug: str, page: int = 1) -> Response:
-        version, snapshot = frame.version(request), gateway.snapshot(slug)
+        version, snapshot = frame.version(request), gateway.engagement(slug)
         summary, watched = summarize(snapshot, gateway.now()), site.live_summaries.get(slug)
         # Only the watcher knows of trouble with writing, such as a read-only folder.
         unwritten = [text for text in watched.problems if text not in summary.problems] if watched else []
@@ -198,10 +206,11 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
         slug, gate, number = (request.path_params[name] for name in ("slug", "gate", "number"))
         gate = gate_id(gate)
         snapshot = gateway.snapshot(slug, gate)
-        record = snapshot.known_state(gate).record
+        state = snapshot.known_state(gate)
+        record = state.record
         round_ = next((one for one in record.rounds if str(one.number) == number), None) if record else None
         if record is None or round_ is None:
-            raise NotFound(f"Gate `{gate}` has no round {number}.")
+            raise NotFound(f"{state.subject} has no round {number}.")
         return Shown(
             snapshot=snapshot,
             record=record,

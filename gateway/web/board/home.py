@@ -13,6 +13,7 @@ from fastapi import APIRouter, Request, Response
 
 from gateway.core.settings import Person
 from gateway.services.delivery import Delivery
+from gateway.services.monitoring.call_history import PastCalls
 from gateway.services.monitoring.summary import GateBrief
 from gateway.web.board.bounds import narrows_itself
 from gateway.web.board.frame import READ, Frame
@@ -100,7 +101,8 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
         query = Query(view, q.strip()[:200], person * (view == "waiting"), state * (view == "engagements"))
         version, me = frame.version(request), session_of(request).operator
         failures = failures_at(site.live_summaries.version, int(site.gateway.now().timestamp() // 60))
-        with index.found(query.q, me) as lists:
+        past = index.past_calls(me) if query.q or view == "turnaround" else PastCalls()
+        with index.found(query.q, me, past) as lists:
             failures = failures_among(failures, lists, query.q, me)
             rows: dict[str, Sequence[Any]] = {
                 "attention": [*lists.attention, *failures],
@@ -142,7 +144,8 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
             progress=site.live_summaries.progress and ((0, 0) if me.bounded else site.live_summaries.progress),
             folder=site.gateway.settings.engagements,
             done=done,
-            turnaround=turnaround(charted, site.gateway.settings),
+            turnaround=turnaround(charted, past, site.gateway.settings),
+            calls_unread=not past.complete,
             resendable=sum(one.can_resend for one in failures),
             back={"view": view, "q": query.q, "page": page if page > 1 else ""},
         )
@@ -150,12 +153,14 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
     @router.api_route("/turnaround.csv", methods=READ)
     @narrows_itself
     def turnaround_csv(request: Request, q: str = "") -> Response:
-        if site.live_summaries.progress:
+        me = session_of(request).operator
+        past = index.past_calls(me)
+        if site.live_summaries.progress or not past.complete:
             text = "The gateway is still reading the engagements. Try again in a moment."
             return site.pages.page("board/refused.html", status_code=503, title="Not ready yet", text=text)
-        with index.found(q[:200], session_of(request).operator) as lists:
+        with index.found(q[:200], me, past) as lists:
             summaries = [item.summary for item in lists.engagements]
         # The mark tells Excel that it is UTF-8.
-        body = turnaround(summaries, site.gateway.settings).csv().encode("utf-8-sig", "replace")
+        body = turnaround(summaries, past, site.gateway.settings).csv().encode("utf-8-sig", "replace")
         headers = {**PAGE_HEADERS, "Content-Disposition": 'attachment; filename="turnaround.csv"'}
         return Response(body, headers=headers, media_type="text/csv")

@@ -16,6 +16,7 @@ from typing import Any, Generic, TypeVar
 
 from gateway.core.settings import Person, Settings
 from gateway.services.context import Gateway
+from gateway.services.monitoring.call_history import CallHistory, PastCalls
 from gateway.services.monitoring.live_summaries import LiveSummaries
 from gateway.services.monitoring.summary import DecisionBrief, GateBrief, Summary
 
@@ -48,7 +49,7 @@ class Lists:
 
 def standing(summary: Summary) -> str:
     """An engagement in one word."""
-    if summary.problems or (summary.next in ("repair", "unknown") and not summary.only_calls):
+    if summary.problems or summary.next in ("repair", "unknown"):
         return "repair"
     if summary.only_calls or (summary.next == "proceed" and summary.open_gates):
         return "waiting" if summary.open_gates else "running"
@@ -92,8 +93,12 @@ def _lists_of(summary: Summary) -> Lists:
         ],
         attention=[Item((word != "repair", *by_name), summary, word)] if troubled else [],
         engagements=[Item(by_name, summary, word)],
-        decisions=[Item((-one.at.timestamp(), slug, -one.round, one.gate), summary, one) for one in summary.decisions],
+        decisions=[_decision_item(summary, decision) for decision in summary.decisions],
     )
+
+
+def _decision_item(summary: Summary, decision: DecisionBrief) -> Item[DecisionBrief]:
+    return Item((-decision.at.timestamp(), summary.slug, -decision.round, decision.gate), summary, decision)
 
 
 def _words(part: object, settings: Settings) -> Iterable[str]:
@@ -104,7 +109,7 @@ def _words(part: object, settings: Settings) -> Iterable[str]:
             part.glimpse,
             *(settings.name_of(seat.person) for seat in part.seats),
         )
-    return (part.gate, part.heading, part.glimpse, *part.by) if isinstance(part, DecisionBrief) else ()
+    return (part.call_id or part.gate, part.heading, part.glimpse, *part.by) if isinstance(part, DecisionBrief) else ()
 
 
 class Index:
@@ -116,14 +121,18 @@ class Index:
         self._summaries: dict[str, Summary] = {}
         self._texts: dict[str, str] = {}
         self._settings = gateway.settings
+        self._calls = CallHistory(gateway, live_summaries)
+
+    def past_calls(self, me: Person) -> PastCalls:
+        return self._calls.of(summary for summary in self._live_summaries.all() if me.covers(summary.slug))
 
     @contextmanager
-    def found(self, search: str, me: Person) -> Iterator[Lists]:
+    def found(self, search: str, me: Person, past: PastCalls) -> Iterator[Lists]:
         """What `me` may see that holds every word of `search`. The lists are good only inside the block."""
         with self._lock:
             self._catch_up()
             terms = set(fold(search).split())
-            yield self._narrowed(terms, me) if terms or me.bounded else self._lists
+            yield self._narrowed(terms, me, past) if terms or me.bounded else self._lists
 
     def _catch_up(self) -> None:
         if self._settings is not self._gateway.settings:
@@ -149,10 +158,24 @@ class Index:
             text = self._texts[summary.slug] = fold(summary.client, summary.slug, *dict.fromkeys(words))
         return text
 
-    def _narrowed(self, terms: set[str], me: Person) -> Lists:
+    def _older_calls(self, summary: Summary, terms: set[str], past: PastCalls) -> list[Item[DecisionBrief]]:
+        """Return the decisions on calls that a search finds, and that are too old for the summary to have them."""
+        name, recent = fold(summary.client, summary.slug), {decision.gate for decision in summary.decisions}
+        if not (left := [term for term in terms if term not in name]):
+            return []
+        decisions = (call.decision for call in past.by_engagement.get(summary.slug, ()) if call.decision)
+        texts = (
+            (decision, fold(*_words(decision, self._settings))) for decision in decisions if decision.gate not in recent
+        )
+        return [_decision_item(summary, decision) for decision, text in texts if all(term in text for term in left)]
+
+    def _narrowed(self, terms: set[str], me: Person, past: PastCalls) -> Lists:
         summaries = [one for one in self._summaries.values() if not me.bounded or me.covers(one.slug)]
+        with_calls = (summary for summary in summaries if summary.slug in past.by_engagement)
+        older = [item for summary in with_calls for item in self._older_calls(summary, terms, past)]
+        has_older = {item.summary.slug for item in older}
         for term in terms:
-            summaries = [summary for summary in summaries if term in self._text(summary)]
+            summaries = [summary for summary in summaries if summary.slug in has_older or term in self._text(summary)]
         # By slug, the terms that the engagement's own name does not explain.
         names = ((summary.slug, fold(summary.client, summary.slug)) for summary in summaries)
         rest = {slug: [term for term in terms if term not in name] for slug, name in names}
@@ -173,5 +196,5 @@ class Index:
             of_parts(lists.waiting),
             of_engagements(lists.attention),
             of_engagements(lists.engagements),
-            of_parts(lists.decisions),
+            sorted([*of_parts(lists.decisions), *older], key=_KEY),
         )

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 
 from gateway.core.settings import Person
 from gateway.errors import HitlError
+from gateway.services.monitoring.call_history import PastCalls
 from gateway.web.board.bounds import narrows_itself
 from gateway.web.board.frame import Frame, gate_segments
 from gateway.web.board.home import failures_among
@@ -58,7 +59,7 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
     def resend_all(place: Place, me: Person) -> Response:
         """All that the view lists, on any of its pages."""
         failures = service.failures()
-        with index.found(place.q, me) as lists:
+        with index.found(place.q, me, PastCalls()) as lists:
             failures = failures_among(failures, lists, place.q, me)
         for one in failures:
             if one.can_resend and place.slug in ("", one.engagement):

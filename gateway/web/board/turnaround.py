@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import chain
 from statistics import median
 
 from gateway.core.settings import Settings
 from gateway.presentation.escaping import csv_text
+from gateway.services.monitoring.call_history import PastCalls
 from gateway.services.monitoring.summary import Summary
 
 _COLUMNS = (
@@ -63,18 +65,19 @@ class Turnaround:
         return csv_text([_COLUMNS, *(_row(by, one) for by, rows in groups.items() for one in rows)])
 
 
-def turnaround(summaries: Iterable[Summary], settings: Settings) -> Turnaround:
+def turnaround(summaries: Iterable[Summary], past: PastCalls, settings: Settings) -> Turnaround:
     whole = Figures()
     clients, gates, people = (defaultdict[str, Figures](Figures) for _ in range(3))
     names = {}
     for summary in summaries:
         names[summary.slug] = summary.client
-        for wait in summary.waits:
-            for figures in (whole, clients[summary.slug], gates[wait.gate]):
+        calls = past.by_engagement.get(summary.slug, ())
+        for wait in chain(summary.waits, *(call.waits for call in calls)):
+            for figures in (whole, clients[summary.slug], gates[wait.about]):
                 figures.add(wait.length, wait.rounds)
             for person, length in wait.answers:
                 people[person].add(length, wait.rounds)
-        for lapse in summary.lapses:
+        for lapse in chain(summary.lapses, *(call.lapses for call in calls)):
             people[lapse.person].add(lapse.length, None)
             people[lapse.person].expired += 1
     groups = {"client": (clients, names.__getitem__), "gate": (gates, str), "person": (people, settings.name_of)}

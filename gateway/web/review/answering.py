@@ -13,7 +13,7 @@ from gateway.core.settings import Person
 from gateway.services.access.links import LinkRefused
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.state.links import Link
 from gateway.text import listing
 from gateway.web.review.form import CONFIRM_APPROVE, CONFIRM_REJECT, GO_BACK, READ_ON, TypedForm

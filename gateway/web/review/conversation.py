@@ -47,7 +47,7 @@ class Conversation:
         latest = shown.record.follow(round_.number) or round_
         is_over = visit.standing(now) == "expired" or visit.cancelled or not state.halt
         return cls(
-            threads=visible_threads(shown, now, state.filed.replies),
+            threads=visible_threads(shown, now, state.on_disk.replies),
             takes_replies=latest.status == "pending" and not is_over,
             awaits_reply=any(thread.question.person == person for thread in state.open_questions),
             files=[file for file in sent_back(shown, now) if isinstance(file.event, Vote)],

@@ -94,7 +94,7 @@ def review_page(
         approved_for=delegates_vote,
         reworded=visit.state.request.digest != round_.digest,
         halted=visit.state.halt is not None,
-        taken=round_.number in visit.state.filed.taken,
+        taken=round_.number in visit.state.on_disk.taken,
         refusal=refusal,
         talk=talk,
         draft=DraftFacts.of(shown, start),

@@ -21,7 +21,7 @@ from gateway.core.record.rounds import Round
 from gateway.core.request.model import Artifact, Context
 from gateway.core.settings.model import Brand
 from gateway.services.documents.preparing import read_stored
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.engagement.objects import Changed, open_stored
 from gateway.web.artifacts import File, Place, file_response
 from gateway.web.artifacts.cards import Cards

@@ -16,7 +16,7 @@ from gateway.core.answers.attachments import Upload, attachment_faults
 from gateway.core.record.events import Question, Vote
 from gateway.core.request.model import Artifact
 from gateway.services.context import Gateway
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.engagement.objects import Changed, open_stored
 from gateway.store.state.links import Link
 from gateway.store.state.unsent import UnsentFolder, sweep
@@ -95,7 +95,7 @@ def sweeper(gateway: Gateway) -> Callable[[str, Snapshot | None], None]:
     """Returns a listener that erases old drafts now and then, and those of an engagement as soon as it is gone."""
     swept_at: datetime | None = None
 
-    def hear(slug: str, snapshot: Snapshot | None) -> None:
+    def on_reconciled(slug: str, snapshot: Snapshot | None) -> None:
         nonlocal swept_at
         settings, now = gateway.settings, gateway.now()
         if snapshot is None or swept_at is None or abs(now - swept_at) >= _SWEEP_EVERY:
@@ -103,4 +103,4 @@ def sweeper(gateway: Gateway) -> Callable[[str, Snapshot | None], None]:
             with suppress(OSError):
                 sweep(settings.state_dir, now, lambda name: (settings.engagements / name).is_dir())
 
-    return hear
+    return on_reconciled

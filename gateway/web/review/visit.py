@@ -8,7 +8,8 @@ from datetime import datetime
 from gateway.core.answers.lost_turn import why_turn_ended
 from gateway.core.audience.rounds import was_put_to
 from gateway.core.audience.seats import seats
-from gateway.core.gate.state import Cancellation, GateState
+from gateway.core.gate.on_disk import Cancellation
+from gateway.core.gate.state import RequestState
 from gateway.core.record.chain import Record
 from gateway.core.record.events import Cancelled, PolicyChanged, RoundStatus
 from gateway.core.record.rounds import Round
@@ -16,7 +17,7 @@ from gateway.core.settings import Person
 from gateway.errors import NotFound
 from gateway.services.access.links import LinkRefused, check_unexpired, holder
 from gateway.services.context import Gateway
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 from gateway.store.state.links import Link
 from gateway.web.review.round_files import Shown
 from gateway.web.review.signing import ShownToSign
@@ -26,7 +27,7 @@ from gateway.web.review.signing import ShownToSign
 class Visit:
     link: Link
     person: Person
-    state: GateState
+    state: RequestState
     shown: Shown
 
     @property
@@ -71,11 +72,11 @@ def admit(gateway: Gateway, link: Link, person: Person, snapshot: Snapshot) -> V
     """Chooses the round that this link may show. Raises `LinkRefused` if there is none."""
     state = snapshot.state(link.gate)
     # A damaged record is restored from the remembered one before any answer is judged.
-    record = state.record or (state.filed.remembered if not state.filed.hands_off else None)
+    record = state.record or (state.on_disk.remembered if not state.on_disk.hands_off else None)
     round_ = record.follow(link.round) if record else None
     if record is None or round_ is None:
         check_unexpired(gateway, link, None)
-        if state.filed.problem:
+        if state.on_disk.problem:
             cure = "Nothing was recorded. Try again soon, or tell the person who sent it."
             raise LinkRefused(503, "This request can’t be read right now.", cure)
         raise LinkRefused(410, "This request is no longer on record.")

@@ -6,9 +6,10 @@ import pytest
 from gateway import Client
 from gateway.cli.people.decide_view import parts
 from gateway.integrations.claude_code.startup_brief import briefing
+from gateway.presentation.results import to_json
 from gateway.services import operate
 from gateway.services.access.links import review_link
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.resume import resume
 from tests.support.board_site import GATE, Board, Page
 from tests.support.proof_kit import CLAIMED, hitl
 from tests.support.world import PEOPLE
@@ -34,7 +35,7 @@ def test_a_policy_without_cli_keeps_adopt_for_the_board(world, args):
     assert all(part in words for part in ("What would be adopted", "assets/plan.md", "contracts/contract-2.yaml"))
     assert board.act("adopt").status_code == 303
     assert (world.status(), world.code()) == ("approved", 0)
-    assert world.check().data["gates"][0]["adopted_by"] == "sam"
+    assert to_json(world.check())["gates"][0]["adopted_by"] == "sam"
     assert "design-signoff: adopted by sam (round 1)" in hitl(world.root, "check", "acme").out
     assert "design-signoff: adopted by sam" in briefing(Client.local(world.root))
     assert "adopt" not in board.page(GATE).acts

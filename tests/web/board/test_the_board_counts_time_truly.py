@@ -7,7 +7,7 @@ import pytest
 from gateway.core import times
 from gateway.presentation import wording
 from gateway.services import operate
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.resume import resume
 from tests.support.board_site import GATE, Board
 from tests.support.world import PEOPLE
 

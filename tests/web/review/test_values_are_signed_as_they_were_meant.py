@@ -2,6 +2,7 @@ import pytest
 
 from gateway.core.request import field_reader
 from gateway.core.request.fields import check_values
+from gateway.presentation.results import to_json
 from gateway.yamldoc import parse
 from tests.support.proof_kit import hitl
 from tests.support.review_site import Reviewer, words
@@ -66,7 +67,7 @@ def ask(world, field):
 )
 def test_a_constraint_that_is_not_enforced_is_named(world, field, key):
     ask(world, field)
-    assert world.code() == 10 and f"`{key}`, which is not enforced" in world.check().data["notices"][0]
+    assert world.code() == 10 and f"`{key}`, which is not enforced" in to_json(world.check())["notices"][0]
 
 
 def test_the_page_offers_both_readings_and_shows_the_one_that_was_signed(world):
@@ -76,7 +77,7 @@ def test_the_page_offers_both_readings_and_shows_the_one_that_was_signed(world):
     assert refused.status_code == 422 and 'name="meant.x" value="25000"' in refused.text
     assert dana.post("approve", **{"field.x": "26.000", "meant.x": "25000"}).status_code == 422
     dana.post("approve", **{"field.x": "25.000", "meant.x": "25000"})
-    assert world.check().data["gates"][0]["values"] == {"x": 25000} and "25000" in words(dana.get())
+    assert to_json(world.check())["gates"][0]["values"] == {"x": 25000} and "25000" in words(dana.get())
     assert (world.record()["schema"], hitl(world.root, "verify").code) == ("hitl-record/2", 0)
 
 

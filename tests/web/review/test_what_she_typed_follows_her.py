@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from gateway.services.orchestrator.orchestrate import resume
+from gateway.services.orchestrator.resume import resume
 from gateway.store.state import unsent
 from tests.support.review_site import FORM_GATE, Inputs, Reviewer, words
 

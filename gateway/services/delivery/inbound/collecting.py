@@ -6,8 +6,9 @@ import threading
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
+from gateway.core.request.key import Scope
 from gateway.services.delivery.outbox import Outbox
-from gateway.services.snapshot import Snapshot
+from gateway.services.reading.snapshot import Snapshot
 
 LONGEST_WAIT = timedelta(seconds=30)
 
@@ -19,7 +20,7 @@ class Collector:
         self._until: datetime | None = None
         self._channels: set[str] = set()
         """Those that are still collecting."""
-        self._held: set[str] = set()
+        self._held: set[Scope] = set()
         """Engagements and calls with a deadline that the wait puts off."""
 
     def begin(self, channels: Iterable[str]) -> None:
@@ -39,19 +40,19 @@ class Collector:
                 return
             gateway.expire_from = gateway.now()
             held = list(self._held)
-        for slug in held:
-            self._outbox.poke(slug)
+        for scope in held:
+            gateway.schedule(scope)
 
-    def hear(self, slug: str, snapshot: Snapshot | None) -> None:
+    def on_reconciled(self, slug: str, snapshot: Snapshot | None) -> None:
         until = self._until
         if snapshot is None or until is None or self._outbox.gateway.now() >= until:
             return
-        rounds = filter(None, (state.pending_round for state in snapshot.gates.values()))
+        rounds = filter(None, (state.pending_round for state in snapshot.states.values()))
         if not any(round_.deadline and round_.deadline < until for round_ in rounds):
             return
         with self._lock:
             # The wait may have ended during this very reconcile.
-            missed = snapshot.unit not in self._held and not self._channels
-            self._held.add(snapshot.unit)
+            missed = snapshot.scope not in self._held and not self._channels
+            self._held.add(snapshot.scope)
         if missed:
-            self._outbox.poke(slug, snapshot.scope)
+            self._outbox.gateway.schedule(snapshot.scope)

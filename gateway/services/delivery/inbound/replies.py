@@ -141,7 +141,7 @@ class InboundReplies:
         gateway = self._outbox.gateway
         try:
             holder(gateway, link, "review")
-            filed = gateway.snapshot(link.engagement, link.gate).state(link.gate).filed
+            on_disk = gateway.snapshot(link.engagement, link.gate).state(link.gate).on_disk
         except LinkRefused:
             return Outcome("forbidden", "Nothing was recorded: that code was revoked. Ask the gateway's operator.")
         except NotFound:
@@ -149,7 +149,7 @@ class InboundReplies:
         except OSError as error:
             log_event("storage failed", warning=True, engagement=link.engagement, cause=str(error))
             return Outcome("unavailable", _UNAVAILABLE)
-        record = filed.record or filed.remembered
+        record = on_disk.record or on_disk.remembered
         if (round_ := record.round(link.round) if record else None) is None:
             return Outcome("unavailable", _UNAVAILABLE)
         answer = Answer(

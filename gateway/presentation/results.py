@@ -1,14 +1,14 @@
-"""What the Python API, the HTTP API and the MCP server answer with. These names are public: add, never change."""
+"""What an orchestrator's commands answer with, however they were called. These names are public: add, never change."""
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
-from pydantic import TypeAdapter
-
+from gateway.core.check.verdict import Word
 from gateway.presentation.check_text import brief, brief_call
-from gateway.services.orchestrator.check import Report
+
+EngagementNext = Literal["proceed", "wait", "revise", "stop", "repair", "unknown"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,7 +132,7 @@ class Result:
 
     engagement: str
     client: str
-    next: Literal["proceed", "wait", "revise", "stop", "repair", "already_taken"]
+    next: Word
     exit_code: int
     changed: bool
     current_phase: str | None
@@ -160,7 +160,7 @@ class Result:
         return self.next == "proceed"
 
     def __str__(self) -> str:
-        return brief(asdict(self))
+        return brief(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,7 +170,7 @@ class Permit(Gate):
     engagement: str
     id: str
     tool: str
-    next: Literal["proceed", "wait", "revise", "stop", "repair", "already_taken"]
+    next: Word
     exit_code: int
     changed: bool
     problems: tuple[str, ...]
@@ -184,7 +184,7 @@ class Permit(Gate):
         return self.next == "proceed" and self.taken
 
     def __str__(self) -> str:
-        return brief_call(asdict(self))
+        return brief_call(self)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -224,11 +224,14 @@ class CallStatus(GateStatus):
 
 @dataclass(frozen=True, kw_only=True)
 class Engagement:
-    """An engagement in the roll-up. `next` is `unknown` while it has no readable manifest."""
+    """An engagement in the roll-up. `next` is about its gates, or about its calls if it has only those.
+
+    It is `unknown` while the manifest cannot be read.
+    """
 
     slug: str
     client: str
-    next: Literal["proceed", "wait", "revise", "stop", "repair", "unknown"]
+    next: EngagementNext
     current_phase: str | None
     open_gates: tuple[str, ...]
     gates: tuple[GateStatus, ...]
@@ -248,21 +251,15 @@ class Status:
     engagements: tuple[Engagement, ...]
 
 
-# Keys that they do not know are ignored, so an old client reads a newer gateway.
-read_result = TypeAdapter(Result).validate_python
-read_permit = TypeAdapter(Permit).validate_python
-read_calls = TypeAdapter(Calls).validate_python
-read_engagement = TypeAdapter(Engagement).validate_python
-read_status = TypeAdapter(Status).validate_python
+def to_json(result: object) -> Any:
+    """Return a result, or a part of one, as the lists and dicts of its JSON."""
+    if is_dataclass(result):
+        return {part.name: to_json(getattr(result, part.name)) for part in fields(result)}
+    if isinstance(result, dict):
+        return {key: to_json(value) for key, value in result.items()}
+    return [*map(to_json, result)] if isinstance(result, list | tuple) else result
 
 
-def result_of(report: Report) -> Result:
-    return read_result({"changed": False, **report.data, "exit_code": report.exit_code})
-
-
-def permit_of(report: Report) -> Permit:
-    return read_permit(report.data)
-
-
-def result_or_permit(report: Report) -> Result | Permit:
-    return result_of(report) if "gates" in report.data else permit_of(report)
+def request_in(result: Result | Permit) -> Gate:
+    """Return the one gate or call that a result is about."""
+    return result.gate if isinstance(result, Result) else result

@@ -7,8 +7,9 @@ from contextlib import closing
 
 from e2e.support.harness import issued
 from gateway.core.passkeys.keys import encode
-from gateway.services.access import passkeys, tokens
+from gateway.services.access import tokens
 from gateway.services.context import Gateway
+from gateway.services.setup import passkeys
 from tests.support.calls import name_of
 from tests.support.passkey_kit import Device
 

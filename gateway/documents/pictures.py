@@ -6,7 +6,7 @@ import hashlib
 import io
 from typing import TYPE_CHECKING
 
-from gateway.documents.model import Picture
+from gateway.documents.model.blocks import Picture
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -6,24 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import assert_never
 
-from gateway.documents.model import (
-    Aside,
-    AsideRole,
-    Block,
-    Document,
-    Flow,
-    Notice,
-    Page,
-    Paragraph,
-    Part,
-    Picture,
-    Run,
-    Sheet,
-    Slide,
-    Style,
-    Table,
-    Word,
-)
+from gateway.documents.model import Document, Part
+from gateway.documents.model.blocks import Aside, AsideRole, Block, Flow, Notice, Paragraph, Picture, Run, Style, Table
+from gateway.documents.model.drawn import Page, Slide, Word
+from gateway.documents.model.sheets import Sheet
 
 ASIDES: dict[AsideRole, str] = {
     "text_box": "Text box",

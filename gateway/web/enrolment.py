@@ -11,7 +11,7 @@ from fastapi import APIRouter, Form, Response
 from gateway.core.passkeys.assertion import Assertion, challenge_of
 from gateway.core.passkeys.keys import encode, origin_of
 from gateway.core.times import stamp
-from gateway.services.access import passkeys
+from gateway.services.setup import passkeys
 from gateway.web.site import Site
 
 

@@ -9,7 +9,9 @@ from gateway.documents.compare.documents.sheets import sheet_changes
 from gateway.documents.compare.documents.slides import slide_changes
 from gateway.documents.compare.grids import compare_tables
 from gateway.documents.compare.patch import read_patch
-from gateway.documents.model import Aside, Cell, Paragraph, Picture, Run, Sheet, SheetCell, Slide, Table
+from gateway.documents.model.blocks import Aside, Cell, Paragraph, Picture, Run, Table
+from gateway.documents.model.drawn import Slide
+from gateway.documents.model.sheets import Sheet, SheetCell
 from tests.support.document_text import read
 from tests.support.revised_documents import SENTENCES, flowing_pdf, scan
 

@@ -3,7 +3,8 @@
 import os
 import time
 
-from gateway.documents.model import Document, Flow, Paragraph, Run
+from gateway.documents.model import Document
+from gateway.documents.model.blocks import Flow, Paragraph, Run
 
 
 def read(content, pictures):

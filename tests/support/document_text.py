@@ -7,7 +7,9 @@ from xml.etree import ElementTree
 
 import msgspec
 
-from gateway.documents.model import Aside, Notice, Page, Paragraph, Sheet, Table
+from gateway.documents.model.blocks import Aside, Notice, Paragraph, Table
+from gateway.documents.model.drawn import Page
+from gateway.documents.model.sheets import Sheet
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers import by_content
 

@@ -17,8 +17,8 @@ from gateway.core.passkeys.keys import algorithm_of
 from gateway.core.settings.model import CONSOLE
 from gateway.core.times import stamp
 from gateway.errors import HitlError
-from gateway.services.access import passkeys
 from gateway.services.context import Gateway
+from gateway.services.setup import passkeys
 from gateway.store.state.server_lock import running_at
 
 passkey = typer.Typer(help="Passkeys, with which reviewers sign their own approvals.", no_args_is_help=True)

@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 
 from gateway.documents.encoding import decode
 from gateway.documents.errors import Unreadable
-from gateway.documents.model import Document, Flow, Picture
+from gateway.documents.model import Document
+from gateway.documents.model.blocks import Flow, Picture
 from gateway.documents.pictures import Pictures
 from gateway.documents.registry import DRAWING
 

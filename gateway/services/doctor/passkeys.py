@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from gateway.core.passkeys.keys import origin_of, why_no_passkeys
 from gateway.core.policy import can_be_met
 from gateway.core.settings import Settings
-from gateway.services.access.passkeys import ADDRESS_CURE
 from gateway.services.doctor.finding import Finding
+from gateway.services.setup.passkeys import ADDRESS_CURE
 from gateway.text import listing
 
 _PASSING_NAMES = (".trycloudflare.com", ".loca.lt", ".lhr.life")

@@ -12,7 +12,8 @@ from typing import Literal
 
 from gateway.documents.child import document_in
 from gateway.documents.errors import Unreadable
-from gateway.documents.model import Document, Picture
+from gateway.documents.model import Document
+from gateway.documents.model.blocks import Picture
 from gateway.documents.registry import DRAWING, WEB_PAGE, Format, drawn_format_of, format_of
 from gateway.services.documents.conversions import Conversions, Files, Source
 from gateway.services.documents.preparing import diagram_source

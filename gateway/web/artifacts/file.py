@@ -5,24 +5,15 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 from urllib.parse import urlencode
 
+from gateway.documents.layout.place import Tab
 from gateway.documents.registry import DRAWING, format_of
 from gateway.errors import HitlError
 from gateway.web.artifacts.formats import text_format
 
-Tab: TypeAlias = Literal["", "source", "changes", "lines"]
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
 _SYMBOLS = {"markdown": "file-text", "prose": "file-text", "table": "table", "code": "file"}
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    tab: Tab = ""
-    sheet: int | None = None
-    start: int = 0
-    """The first row, block, slide or page to show."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,7 +16,7 @@ from starlette.concurrency import run_in_threadpool
 from gateway.documents.child import document_in
 from gateway.documents.encoding import decode
 from gateway.documents.errors import Unreadable
-from gateway.documents.model import Page, Slide
+from gateway.documents.model.drawn import Page, Slide
 from gateway.documents.registry import DRAWING, WEB_PAGE, drawn_format_of, format_of
 from gateway.errors import HitlError
 from gateway.services.documents.conversions import Conversions, Files, Source

@@ -15,14 +15,15 @@ from gateway.documents.compare.window import Window, window
 from gateway.documents.encoding import Text, decode
 from gateway.documents.errors import Unreadable
 from gateway.documents.flags import Flag
+from gateway.documents.layout.document import Layout, lay_out
+from gateway.documents.layout.place import Place
 from gateway.documents.model import Document
 from gateway.documents.registry import format_of
 from gateway.errors import HitlError
 from gateway.presentation.hidden_characters import has_hidden
 from gateway.web.artifacts.converter import Converter, Drawing, Preparing
-from gateway.web.artifacts.file import File, Place
+from gateway.web.artifacts.file import File
 from gateway.web.artifacts.formats import LARGEST_TEXT, TextFormat, media_type, text_format
-from gateway.web.artifacts.layout import Layout, lay_out
 from gateway.web.artifacts.markdown import Rendered, Target, anchor_of, render_markdown
 from gateway.web.artifacts.tables import Table, read_table
 

@@ -11,11 +11,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gateway.documents.compare.window import Window, window
+from gateway.documents.layout.sheets import CELL_COST, ROWS_ON_A_PAGE
 
 _NUMBER = re.compile(r"[-+−(]?[$€£¥]? ?\d[\d.,' ]*[%$€£)]?")
 _DECLARED = re.compile(r"sep=([,;|\t])\r?\n")
-CELL_COST = 12
-ROWS_ON_A_PAGE = 1_000
 _WIDEST = 200
 _MOST_ROWS = 1_000_000
 _MOST_TITLES = 5

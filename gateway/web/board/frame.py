@@ -14,8 +14,8 @@ from fastapi.routing import APIRoute
 
 from gateway.core.settings import Person
 from gateway.errors import NotFound
-from gateway.services.access.passkeys import Listed, listed
 from gateway.services.audit import forget
+from gateway.services.setup.passkeys import Listed, listed
 from gateway.web.board.access import access_url
 from gateway.web.board.sessions import SignedOut, session_of
 from gateway.web.site import Site

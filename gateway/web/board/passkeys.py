@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from gateway.errors import HitlError
-from gateway.services.access import passkeys
+from gateway.services.setup import passkeys
 from gateway.web.board.bounds import narrows_itself
 from gateway.web.board.frame import READ, Frame
 from gateway.web.board.sessions import session_of

@@ -6,7 +6,7 @@ import pptx
 import pytest
 from PIL import Image
 
-from gateway.documents.model import Paragraph, Picture, Run, Table
+from gateway.documents.model.blocks import Paragraph, Picture, Run, Table
 from gateway.documents.readers import by_content
 from gateway.documents.readers.office.markup import NAMESPACES
 from gateway.documents.readers.office.package import Package

@@ -1,6 +1,6 @@
 import pytest
 
-from gateway.documents.model import Notice, Paragraph, Picture, Run, Table
+from gateway.documents.model.blocks import Notice, Paragraph, Picture, Run, Table
 from tests.support import sample_documents
 from tests.support.document_text import asides, every, grid, lines, read
 from tests.support.office_files import docx, paragraph, png, run, strict

@@ -1,7 +1,7 @@
 import pytest
 
 from gateway.documents.errors import Unreadable
-from gateway.documents.model import Picture
+from gateway.documents.model.blocks import Picture
 from tests.support import sample_documents
 from tests.support.document_text import asides, every, lines, read
 from tests.support.office_files import ods, strict, xlsx, xml

@@ -17,7 +17,8 @@ from gateway.documents.compare.documents.passages import Item, block_changes
 from gateway.documents.compare.grids import kind_of
 from gateway.documents.compare.model import ChangeKind, Span
 from gateway.documents.compare.pairing import Side, paired
-from gateway.documents.model import Aside, Block, Box, Page, Word
+from gateway.documents.model.blocks import Aside, Block, Box
+from gateway.documents.model.drawn import Page, Word
 
 _CONTEXT = 8
 _MARGIN = 0.12

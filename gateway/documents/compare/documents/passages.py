@@ -11,7 +11,7 @@ from gateway.documents.compare.grids import kind_of, match_columns
 from gateway.documents.compare.model import ChangeKind, Fold, Span
 from gateway.documents.compare.pairing import Features, Pair, Side, paired, words_of
 from gateway.documents.compare.words import cell_spans
-from gateway.documents.model import Aside, Block, Cell, Paragraph, Run, Table
+from gateway.documents.model.blocks import Aside, Block, Cell, Paragraph, Run, Table
 from gateway.documents.text import block_lines
 
 _LONGEST_CONTEXT = 400

@@ -27,7 +27,7 @@ from gateway.documents.compare.grids import (
 )
 from gateway.documents.compare.model import ChangeKind, Span
 from gateway.documents.compare.pairing import Pair, Side, paired
-from gateway.documents.model import Sheet, SheetCell
+from gateway.documents.model.sheets import Sheet, SheetCell
 from gateway.documents.text import column_name
 
 _SHEET = r"(?P<sheet>'(?:[^']|'')+'|[^\W\d][\w.]*)!"

@@ -10,7 +10,7 @@ from gateway.documents.compare.documents.passages import Item, Whole, block_chan
 from gateway.documents.compare.grids import kind_of
 from gateway.documents.compare.model import ChangeKind
 from gateway.documents.compare.pairing import Side, likeness, paired
-from gateway.documents.model import Slide
+from gateway.documents.model.drawn import Slide
 
 _LEAST_ALIKE_TO_HAVE_MOVED = 0.7
 _MOST_MOVED = 10_000

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from gateway.documents.model import Aside, Block, Cell, Paragraph, Table
+from gateway.documents.model.blocks import Aside, Block, Cell, Paragraph, Table
 from gateway.documents.readers.office.markup import child, first, integer, local, real
 from gateway.documents.readers.office.number_format import format_number
 from gateway.documents.readers.office.reading import Reading, lines, plain

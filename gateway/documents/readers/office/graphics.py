@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from xml.etree.ElementTree import Element
 
-from gateway.documents.model import Block, Notice
+from gateway.documents.model.blocks import Block, Notice
 from gateway.documents.readers.office.charts import chart, diagram
 from gateway.documents.readers.office.markup import R
 from gateway.documents.readers.office.reading import Reading

@@ -9,7 +9,8 @@ from xml.etree.ElementTree import Element
 
 from gateway.documents.errors import Unreadable
 from gateway.documents.flags import Flag
-from gateway.documents.model import Block, Document, Flow, Notice, Paragraph, Part, Run
+from gateway.documents.model import Document, Part
+from gateway.documents.model.blocks import Block, Flow, Notice, Paragraph, Run
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.markup import R, as_utf8, local
 from gateway.documents.readers.office.package import MOST_XML, Package

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 from xml.etree.ElementTree import Element
 
-from gateway.documents.model import Cell, Paragraph, Run, Style, Table
+from gateway.documents.model.blocks import Cell, Paragraph, Run, Style, Table
 from gateway.documents.readers.office.counters import counter
 from gateway.documents.readers.office.equations import equation
 from gateway.documents.readers.office.markup import child, integer, is_true

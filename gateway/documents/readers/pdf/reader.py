@@ -7,7 +7,9 @@ from typing import Any
 
 import pypdfium2.raw as raw
 
-from gateway.documents.model import Aside, Document, Page, Paragraph, Run
+from gateway.documents.model import Document
+from gateway.documents.model.blocks import Aside, Paragraph, Run
+from gateway.documents.model.drawn import Page
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.pdf.annotations import Annotation, annotations_of
 from gateway.documents.readers.pdf.contents import Contents, OnSomePage

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import pypdfium2.raw as raw
 from msgspec.structs import replace
 
-from gateway.documents.model import Word
+from gateway.documents.model.drawn import Word
 from gateway.documents.readers.pdf.contents import Contents, address
 from gateway.documents.readers.pdf.geometry import Frame
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from gateway.documents.model import Aside, SheetCell
+from gateway.documents.model.blocks import Aside
+from gateway.documents.model.sheets import SheetCell
 from gateway.documents.readers.office.number_format import format_number, format_text, shows_nothing
 from gateway.documents.readers.office.reading import lines
 from gateway.documents.readers.sheets.references import name

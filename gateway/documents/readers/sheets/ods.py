@@ -8,7 +8,9 @@ from itertools import product
 from xml.etree.ElementTree import Element
 
 from gateway.documents.errors import Unreadable
-from gateway.documents.model import Aside, Block, Cell, Document, Notice, Sheet, SheetCell, Table
+from gateway.documents.model import Document
+from gateway.documents.model.blocks import Aside, Block, Cell, Notice, Table
+from gateway.documents.model.sheets import Sheet, SheetCell
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.markup import NAMESPACES, child, first, integer, real
 from gateway.documents.readers.office.package import Package

@@ -7,7 +7,9 @@ from typing import Any
 
 import xlrd
 
-from gateway.documents.model import Aside, Block, Document, Sheet, SheetCell
+from gateway.documents.model import Document
+from gateway.documents.model.blocks import Aside, Block
+from gateway.documents.model.sheets import Sheet, SheetCell
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.reading import lines
 from gateway.documents.readers.sheets import grid

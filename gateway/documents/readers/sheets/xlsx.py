@@ -9,7 +9,9 @@ from xml.etree.ElementTree import Element
 from msgspec.structs import replace
 
 from gateway.documents.errors import Unreadable
-from gateway.documents.model import Aside, Block, Document, Sheet, SheetCell
+from gateway.documents.model import Document
+from gateway.documents.model.blocks import Aside, Block
+from gateway.documents.model.sheets import Sheet, SheetCell
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.date_format import day_count
 from gateway.documents.readers.office.graphics import description, graphic

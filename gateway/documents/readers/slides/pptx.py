@@ -7,7 +7,9 @@ from xml.etree.ElementTree import Element
 
 from msgspec.structs import replace
 
-from gateway.documents.model import Aside, Block, Document, Paragraph, Slide
+from gateway.documents.model import Document
+from gateway.documents.model.blocks import Aside, Block, Paragraph
+from gateway.documents.model.drawn import Slide
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.graphics import description, graphic
 from gateway.documents.readers.office.markup import child, is_true, local

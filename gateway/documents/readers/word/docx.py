@@ -9,7 +9,8 @@ from xml.etree.ElementTree import Element
 
 from msgspec.structs import replace
 
-from gateway.documents.model import Aside, Block, Document, Flow, Paragraph
+from gateway.documents.model import Document
+from gateway.documents.model.blocks import Aside, Block, Flow, Paragraph
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.markup import R, W, child, integer, is_true, local
 from gateway.documents.readers.office.package import Package

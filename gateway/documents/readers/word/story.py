@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
-from gateway.documents.model import Align, Aside, Block, Paragraph, Run, Style
+from gateway.documents.model.blocks import Align, Aside, Block, Paragraph, Run, Style
 from gateway.documents.readers.office.equations import equation
 from gateway.documents.readers.office.graphics import description, graphic
 from gateway.documents.readers.office.markup import W, child, first, integer

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
-from gateway.documents.model import Block, Cell, Table
+from gateway.documents.model.blocks import Block, Cell, Table
 from gateway.documents.readers.office.markup import W, child, integer, is_true
 from gateway.documents.readers.office.reading import Reading
 from gateway.documents.readers.word.styles import is_on, own_settings, value

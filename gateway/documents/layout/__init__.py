@@ -1,0 +1,1 @@
+"""Cutting a document to what one page shows."""

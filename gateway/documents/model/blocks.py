@@ -1,0 +1,102 @@
+"""Running text: what a flow, a slide or a sheet holds besides its cells."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+Style: TypeAlias = Literal[
+    "bold", "italic", "underline", "strike", "super", "sub", "highlight", "code", "inserted", "deleted", "hidden", "ref"
+]
+"""`inserted` and `deleted` are tracked changes. `ref` is the label of a footnote or a comment, where it is cited."""
+
+
+Align: TypeAlias = Literal["", "center", "right"]
+
+
+Box: TypeAlias = tuple[float, float, float, float]
+"""Left, top, right and bottom, from 0 to 1, on the page as it is drawn: after cropping and rotation."""
+AsideRole: TypeAlias = Literal[
+    "text_box", "footnote", "endnote", "header", "footer", "comment", "notes", "chart", "diagram", "field", "annotation"
+]
+
+
+class Value(Struct, frozen=True, array_like=True, gc=False):
+    pass
+
+
+class Kind(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag=str.lower):
+    pass
+
+
+class Run(Value, frozen=True):
+    text: str
+    """May hold tabs and line breaks."""
+    styles: tuple[Style, ...] = ()
+    link: str = ""
+    by: str = ""
+    """The author of a tracked change."""
+
+
+class Paragraph(Kind, frozen=True):
+    runs: tuple[Run, ...]
+    role: Literal["text", "title", "heading", "item", "quote", "caption"] = "text"
+    level: int = 0
+    """From 0: a heading's rank, or how deep an item is nested."""
+    number: str = ""
+    """The document's own clause number or bullet, such as `1.2.1.`, `(a)` or `•`."""
+    align: Align = ""
+
+    @property
+    def text(self) -> str:
+        return "".join(run.text for run in self.runs)
+
+
+class Picture(Kind, frozen=True):
+    """Made by `Pictures.add`."""
+
+    digest: str
+    """The SHA-256 of its bytes in the file, so a picture that changed is seen to have changed."""
+    alt: str = ""
+    width: int = 0
+    height: int = 0
+    """In pixels. Both are 0 if it can't be drawn, which the page then says."""
+
+
+class Cell(Value, frozen=True):
+    blocks: tuple[Block, ...]
+    rows: int = 1
+    columns: int = 1
+
+
+class Table(Kind, frozen=True):
+    rows: tuple[tuple[Cell, ...], ...]
+    """As in HTML: the places that a merged cell covers are left out."""
+    header_rows: int = 0
+
+
+class Aside(Kind, frozen=True):
+    """Words outside the main flow. The page names the role, then the label."""
+
+    role: AsideRole
+    blocks: tuple[Block, ...]
+    label: str = ""
+    """A footnote's number, a comment's author, a chart's kind, a form field's name, `first page` for a header."""
+    box: Box | None = None
+    """Where it is on a page of a PDF."""
+
+
+class Notice(Kind, frozen=True):
+    """A sentence of ours, about something in this place that isn't shown."""
+
+    text: str
+
+
+Block: TypeAlias = Paragraph | Picture | Table | Aside | Notice
+
+
+class Flow(Kind, frozen=True):
+    """Running text, such as a whole Word document."""
+
+    blocks: tuple[Block, ...]

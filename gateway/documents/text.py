@@ -10,6 +10,7 @@ from gateway.documents.model import Document, Part
 from gateway.documents.model.blocks import Aside, AsideRole, Block, Flow, Notice, Paragraph, Picture, Run, Style, Table
 from gateway.documents.model.drawn import Page, Slide, Word
 from gateway.documents.model.sheets import Sheet
+from gateway.documents.sheet_text import sheet_lines
 
 ASIDES: dict[AsideRole, str] = {
     "text_box": "Text box",
@@ -49,10 +50,7 @@ def part_lines(part: Part, number: int) -> Iterator[str]:
         case Flow():
             pass
         case Sheet():
-            yield f"Sheet: {part.name}{' (hidden)' * part.hidden}"
-            for row, cells in groupby(part.cells, lambda cell: cell.row):
-                shown = (" ".join(filter(None, (cell.text, cell.formula and f"[{cell.formula}]"))) for cell in cells)
-                yield f"{row + 1}{' (hidden)' * (row in part.hidden_rows)}: {' | '.join(shown)}"
+            yield from sheet_lines(part)
         case Slide():
             yield f"Slide {number}{' (hidden)' * part.hidden}"
         case Page():

@@ -7,28 +7,21 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from msgspec import structs
 
 from gateway.documents.compare.align import Budget
-from gateway.documents.compare.documents.passages import Item, block_changes
-from gateway.documents.compare.grids import (
-    MOST_CELLS,
-    GridCell,
-    GridChanges,
-    GridColumn,
-    GridRow,
-    Match,
-    kind_of,
-    laid_out,
-    match_grids,
-    text_cell,
-)
+from gateway.documents.compare.documents.passages import block_changes
+from gateway.documents.compare.documents.sheet_excerpt import laid_out, text_cell
+from gateway.documents.compare.documents.sheet_results import GridCell, GridChanges, GridColumn, GridRow, SheetChanges
+from gateway.documents.compare.grids import MOST_CELLS, Match, kind_of, match_grids
 from gateway.documents.compare.model import ChangeKind, Span
 from gateway.documents.compare.pairing import Pair, Side, paired
 from gateway.documents.model.sheets import Sheet, SheetCell
 from gateway.documents.text import column_name
+
+__all__ = ["SheetChanges", "header_row", "sheet_changes"]
 
 _SHEET = r"(?P<sheet>'(?:[^']|'')+'|[^\W\d][\w.]*)!"
 _CELL = r"\$?[A-Z]{1,3}\$?\d{1,7}"
@@ -36,15 +29,6 @@ _RANGE = rf"{_CELL}(?::{_CELL})?|\$?[A-Z]{{1,3}}:\$?[A-Z]{{1,3}}|\$?\d{{1,7}}:\$
 _REFERENCE = re.compile(rf'"[^"]*"|(?<![\w.])(?:{_SHEET})?(?P<range>{_RANGE})(?![\w(])')
 _NONE = Sheet("", ())
 _BLANK = SheetCell(0, 0, "")
-
-
-@dataclass(frozen=True, slots=True)
-class SheetChanges:
-    change: ChangeKind
-    name: str
-    notes: tuple[str, ...]
-    grid: GridChanges | None
-    items: tuple[Item, ...]
 
 
 def header_row(sheet: Sheet) -> int | None:
@@ -190,12 +174,14 @@ def _grid(sheets: _Sheets, by_name: Mapping[str, _Sheets], start: int, limit: in
         numeric = any(one and one.numeric for one in (was, now))
         shown = text_cell(was.text if was else None, now.text if now else None, budget, numeric=numeric)
         if not (was and now):
-            return replace(shown, formula=_spans((shown.kind, (was or now or _BLANK).formula)))
+            return structs.replace(shown, formula=_spans((shown.kind, (was or now or _BLANK).formula)))
         if was.text == now.text and not _same_value(was, now):
             shown = text_cell(was.value or was.text, now.value or now.text, budget, numeric=numeric)
         if rewritten(was, now):
-            return replace(shown, kind="changed", formula=_spans(("removed", was.formula), ("added", now.formula)))
-        return replace(shown, formula=_spans(("same", now.formula)))
+            return structs.replace(
+                shown, kind="changed", formula=_spans(("removed", was.formula), ("added", now.formula))
+            )
+        return structs.replace(shown, formula=_spans(("same", now.formula)))
 
     def row_note(i: int | None, j: int | None) -> str:
         was = None if i is None else old.rows[i] in old.sheet.hidden_rows

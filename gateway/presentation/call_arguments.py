@@ -8,7 +8,7 @@ from gateway.core.request.call import Call
 from gateway.core.request.shown_arguments import (
     arguments_of,
 )
-from gateway.presentation.hidden_characters import spelled_out
+from gateway.documents.hidden_characters import spelled_out
 
 
 def argument_lines(call: Call) -> Iterator[str]:

@@ -21,9 +21,9 @@ from gateway.core.request.shown_arguments import arguments_of
 from gateway.core.settings.model import Brand
 from gateway.core.times import stamp
 from gateway.documents.flags import in_words
+from gateway.documents.hidden_characters import spelled_out, visible
 from gateway.documents.text import ASIDES
 from gateway.presentation import wording
-from gateway.presentation.hidden_characters import spelled_out, visible
 from gateway.services.documents.conversions import Conversions
 from gateway.services.documents.round_flags import round_flags
 from gateway.store.logo import logo_at

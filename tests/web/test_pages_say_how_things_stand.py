@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from gateway.presentation.hidden_characters import has_hidden, visible
+from gateway.documents.hidden_characters import has_hidden, visible
 from gateway.services import operate
 from gateway.services.monitoring.problem_log import ProblemLog
 from gateway.services.monitoring.summary import trouble

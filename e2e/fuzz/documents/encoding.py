@@ -1,7 +1,7 @@
 """Any bytes are text or not, and text keeps every byte."""
 
 from gateway.documents.encoding import decode
-from gateway.presentation.hidden_characters import has_hidden, spelled_out, visible
+from gateway.documents.hidden_characters import has_hidden, spelled_out, visible
 
 CODECS = {"GBK": "gb18030", "Shift JIS": "cp932", "Big5": "cp950"}
 

@@ -16,8 +16,8 @@ from gateway.core.request.model import Artifact
 from gateway.core.settings import Person
 from gateway.documents.compare import Diff, Fold, Row, compare
 from gateway.documents.encoding import decode
+from gateway.documents.hidden_characters import spelled_out
 from gateway.presentation.call_arguments import argument_lines
-from gateway.presentation.hidden_characters import spelled_out
 from gateway.presentation.wording import exact, plural, size
 from gateway.services.reading.snapshot import Snapshot
 from gateway.store.engagement.folder import Folder

@@ -40,7 +40,7 @@ class _TryAgain(Exception):
 def _find(artifact: Artifact, read: Callable[[str, int], bytes], suffix: str) -> frozenset[Flag] | str:
     # Most checks never get here, and have to start fast.
     from gateway.documents.errors import Unreadable
-    from gateway.documents.markdown_flags import markdown_flags
+    from gateway.documents.markdown.flags import markdown_flags
     from gateway.documents.registry import MARKDOWN_SUFFIXES, format_of
 
     if suffix not in MARKDOWN_SUFFIXES and format_of(artifact.path) is None:

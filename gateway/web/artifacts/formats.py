@@ -12,8 +12,8 @@ from urllib.parse import quote
 
 from fastapi.responses import Response, StreamingResponse
 
+from gateway.documents.hidden_characters import spelled_out
 from gateway.documents.registry import DIAGRAM, MARKDOWN_SUFFIXES, WEB_PAGE
-from gateway.presentation.hidden_characters import spelled_out
 from gateway.web.templating import PAGE_HEADERS
 
 LARGEST_TEXT = 20_000_000

@@ -19,8 +19,8 @@ from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup
 
 from gateway.documents.fences import MOST_DIAGRAMS, is_diagram
-from gateway.presentation.hidden_characters import visible
-from gateway.web.artifacts import markdown_syntax as syntax
+from gateway.documents.hidden_characters import visible
+from gateway.documents.markdown import syntax
 from gateway.web.artifacts.converter import Drawing
 
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---(?:\n|\Z)")

@@ -15,12 +15,12 @@ from gateway.documents.compare.window import Window, window
 from gateway.documents.encoding import Text, decode
 from gateway.documents.errors import Unreadable
 from gateway.documents.flags import Flag
+from gateway.documents.hidden_characters import has_hidden
 from gateway.documents.layout.document import Layout, lay_out
 from gateway.documents.layout.place import Place
 from gateway.documents.model import Document
 from gateway.documents.registry import format_of
 from gateway.errors import HitlError
-from gateway.presentation.hidden_characters import has_hidden
 from gateway.web.artifacts.converter import Converter, Drawing, Preparing
 from gateway.web.artifacts.file import File
 from gateway.web.artifacts.formats import LARGEST_TEXT, TextFormat, media_type, text_format

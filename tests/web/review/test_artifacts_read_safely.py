@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from gateway.documents.hidden_characters import visible
 from gateway.errors import HitlError
-from gateway.presentation.hidden_characters import visible
 from gateway.web.artifacts import File, Presenter, file_response, render_markdown
 from gateway.web.templating import Pages
 

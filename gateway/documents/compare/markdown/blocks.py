@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gateway.documents.compare.markdown.emphasis import is_emphasis
 from gateway.documents.compare.model import Shape
+from gateway.documents.markdown.emphasis import is_emphasis
 
 IN_TABLE = ("head", "rule", "row")
 _LEAD = re.compile(r"(?P<heading>#{1,6} +)|(?P<bullet> *[-*+] +)|(?P<number> *(?=\d{1,9}[.)] ))|(?P<quote>> ?)")

@@ -12,7 +12,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
-from gateway.documents.compare.markdown.emphasis import is_emphasis
+from gateway.documents.markdown.emphasis import is_emphasis
 
 _IN_A_SUMMARY = ("b", "strong", "i", "em", "code")
 """Elsewhere Markdown has its own way to say these, so the tags are more likely what the text is about."""

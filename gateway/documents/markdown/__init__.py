@@ -1,0 +1,1 @@
+"""One parse of Markdown, for the page, the comparison and `hitl preview`."""

@@ -1,6 +1,7 @@
 """The limits on reading one file. docs/documents.md states them."""
 
 FILE_BYTES = 50_000_000
+LARGEST_TEXT = 20_000_000
 MEMORY = 2**30
 MEMORY_WITH_PROGRAM = 4 * 2**30
 """Of address space. LibreOffice reserves far more than it uses."""

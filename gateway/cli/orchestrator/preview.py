@@ -14,10 +14,11 @@ from gateway.documents.encoding import decode
 from gateway.documents.errors import Unreadable
 from gateway.documents.flags import Flag, in_order, in_words
 from gateway.documents.hidden_characters import has_hidden, spelled_out
+from gateway.documents.kinds import media_type, text_format
+from gateway.documents.limits import LARGEST_TEXT
 from gateway.documents.markdown.flags import markdown_flags
 from gateway.documents.registry import Format, drawn_format_of, format_of
 from gateway.documents.text import plain
-from gateway.web.artifacts.formats import LARGEST_TEXT, media_type, text_format
 from gateway.web.artifacts.markdown import render_markdown
 from gateway.web.artifacts.tables import read_table
 from notifiers import how_to_get

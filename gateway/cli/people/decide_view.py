@@ -17,6 +17,7 @@ from gateway.core.settings import Person
 from gateway.documents.compare import Diff, Fold, Row, compare
 from gateway.documents.encoding import decode
 from gateway.documents.hidden_characters import spelled_out
+from gateway.documents.kinds import media_type
 from gateway.presentation.call_arguments import argument_lines
 from gateway.presentation.wording import exact, plural, size
 from gateway.services.reading.snapshot import Snapshot
@@ -24,7 +25,6 @@ from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import object_path, open_stored
 from gateway.text import humanize
 from gateway.web.artifacts import File, Presenter
-from gateway.web.artifacts.formats import media_type
 
 _LARGEST_SHOWN = 4_000_000
 _SIGNS = {"same": " ", "added": "+", "removed": "-", "changed": "~"}

@@ -18,17 +18,19 @@ from gateway.documents.compare.window import Window, window
 from gateway.documents.errors import Unreadable
 from gateway.documents.fences import fenced_diagrams
 from gateway.documents.flags import Flag, in_words
+from gateway.documents.kinds import media_type, text_format
+from gateway.documents.layout.drawing import Drawing
 from gateway.documents.layout.place import Place
 from gateway.documents.layout.sheets import CELL_COST
+from gateway.documents.limits import LARGEST_TEXT
 from gateway.documents.model import Document, Part
 from gateway.documents.model.blocks import Flow
 from gateway.documents.model.drawn import Page, Slide
 from gateway.documents.model.sheets import Sheet
 from gateway.documents.registry import format_of
 from gateway.errors import HitlError
-from gateway.web.artifacts.converter import Drawing, Preparing
+from gateway.web.artifacts.converter import Preparing
 from gateway.web.artifacts.file import File
-from gateway.web.artifacts.formats import LARGEST_TEXT, media_type, text_format
 from gateway.web.artifacts.present import FILE_COST, Presenter, encoding_notes, text_of
 from gateway.web.artifacts.tables import read_table
 

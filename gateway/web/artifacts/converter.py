@@ -7,11 +7,10 @@ import threading
 import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
-from typing import Literal
 
 from gateway.documents.child import document_in
 from gateway.documents.errors import Unreadable
+from gateway.documents.layout.drawing import Drawing
 from gateway.documents.model import Document
 from gateway.documents.model.blocks import Picture
 from gateway.documents.registry import DRAWING, WEB_PAGE, Format, drawn_format_of, format_of
@@ -26,15 +25,6 @@ _waiting = threading.BoundedSemaphore(12)
 
 class Preparing(Exception):
     """The conversion is still running."""
-
-
-@dataclass(frozen=True, slots=True)
-class Drawing:
-    kind: Literal["image", "frame", "preparing", "none"]
-    url: str = ""
-    width: int = 0
-    height: int = 0
-    notes: tuple[str, ...] = ()
 
 
 class Converter:

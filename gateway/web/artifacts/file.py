@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
+from gateway.documents.kinds import text_format
 from gateway.documents.layout.place import Tab
 from gateway.documents.registry import DRAWING, format_of
 from gateway.errors import HitlError
-from gateway.web.artifacts.formats import text_format
 
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
 _SYMBOLS = {"markdown": "file-text", "prose": "file-text", "table": "table", "code": "file"}

@@ -20,8 +20,8 @@ from markupsafe import Markup
 
 from gateway.documents.fences import MOST_DIAGRAMS, is_diagram
 from gateway.documents.hidden_characters import visible
+from gateway.documents.layout.drawing import Drawing
 from gateway.documents.markdown import syntax
-from gateway.web.artifacts.converter import Drawing
 
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---(?:\n|\Z)")
 _EXTERNAL = re.compile(r"https?://|mailto:", re.IGNORECASE)

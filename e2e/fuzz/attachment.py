@@ -4,7 +4,7 @@ import io
 
 from e2e.fuzz._project import sample_world
 from gateway.core.answers.attachments import plain_name
-from gateway.web.artifacts import file_response
+from gateway.web.artifacts.download import file_response
 from tests.support.review_site import Reviewer
 
 WORLD = sample_world()

@@ -35,10 +35,10 @@ def audit(event, args):
 
 
 if __name__ == "__main__":
+    from gateway.services.documents import presenter
     from gateway.store.state.database import Database
-    from gateway.web.artifacts import present
 
-    for owner, name in ((os, "fsync"), (hashlib, "sha256"), (present, "compare"), (Database, "read")):
+    for owner, name in ((os, "fsync"), (hashlib, "sha256"), (presenter, "compare"), (Database, "read")):
         watch(owner, name)
     sys.addaudithook(audit)
     main()

@@ -1,7 +1,7 @@
 """Any Mermaid source gives a drawing or a sentence."""
 
 from gateway.documents.errors import Unreadable
-from gateway.documents.fences import fenced_diagrams
+from gateway.documents.markdown.fences import fenced_diagrams
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers import mermaid
 

@@ -2,7 +2,7 @@
 
 import re
 
-from gateway.web.artifacts import render_markdown
+from gateway.documents.markdown.page import render_markdown
 
 
 def seeds():

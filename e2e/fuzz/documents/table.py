@@ -2,7 +2,7 @@
 
 from gateway.documents.compare.grids import compare_tables
 from gateway.documents.encoding import decode
-from gateway.web.artifacts.tables import read_table
+from gateway.documents.tables import read_table
 
 
 def seeds():

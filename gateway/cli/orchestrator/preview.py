@@ -17,10 +17,10 @@ from gateway.documents.hidden_characters import has_hidden, spelled_out
 from gateway.documents.kinds import media_type, text_format
 from gateway.documents.limits import LARGEST_TEXT
 from gateway.documents.markdown.flags import markdown_flags
+from gateway.documents.markdown.page import render_markdown
 from gateway.documents.registry import Format, drawn_format_of, format_of
+from gateway.documents.tables import read_table
 from gateway.documents.text import plain
-from gateway.web.artifacts.markdown import render_markdown
-from gateway.web.artifacts.tables import read_table
 from notifiers import how_to_get
 
 _Shown = Literal["document", "drawing", "table", "text", "image", "download"]

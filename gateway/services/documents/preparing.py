@@ -9,7 +9,7 @@ from functools import partial
 
 from gateway.core.request.model import Artifact
 from gateway.documents.encoding import decode
-from gateway.documents.fences import fenced_diagrams
+from gateway.documents.markdown.fences import fenced_diagrams
 from gateway.documents.registry import DIAGRAM, MARKDOWN_SUFFIXES, drawn_format_of, format_of
 from gateway.errors import HitlError
 from gateway.services.documents.conversions import Conversions, Source

@@ -9,13 +9,13 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
+from gateway.documents.file import File
 from gateway.documents.layout.place import Place
 from gateway.documents.limits import FILE_BYTES
-from gateway.web.artifacts.comparison import compare_files
-from gateway.web.artifacts.converter import Converter
-from gateway.web.artifacts.file import File
-from gateway.web.artifacts.present import FILE_COST, Presenter
-from gateway.web.artifacts.renames import find_renames
+from gateway.services.documents.comparison import compare_files
+from gateway.services.documents.converter import Converter
+from gateway.services.documents.presenter import FILE_COST, Presenter
+from gateway.services.documents.renames import find_renames
 from gateway.web.fragments import Fragment
 from gateway.web.templating import Pages
 

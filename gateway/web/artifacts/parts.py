@@ -16,14 +16,14 @@ from starlette.concurrency import run_in_threadpool
 from gateway.documents.child import document_in
 from gateway.documents.encoding import decode
 from gateway.documents.errors import Unreadable
+from gateway.documents.file import File
 from gateway.documents.kinds import media_type
 from gateway.documents.limits import LARGEST_TEXT
 from gateway.documents.model.drawn import Page, Slide
 from gateway.documents.registry import DRAWING, WEB_PAGE, drawn_format_of, format_of
 from gateway.errors import HitlError
 from gateway.services.documents.conversions import Conversions, Files, Source
-from gateway.web.artifacts.file import File
-from gateway.web.artifacts.present import find_file
+from gateway.services.documents.presenter import find_file
 from gateway.web.templating import PAGE_HEADERS
 
 _SVG = "image/svg+xml"

@@ -13,7 +13,7 @@ from gateway.core.record.events import Question, Vote
 from gateway.core.record.threads import LeftReply, Thread, threads
 from gateway.core.request.model import Artifact
 from gateway.store.engagement.objects import Changed, open_stored
-from gateway.web.artifacts import file_response
+from gateway.web.artifacts.download import file_response
 from gateway.web.review.round_files import READ, Shown
 from gateway.web.site import Site
 

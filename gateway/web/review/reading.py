@@ -11,7 +11,9 @@ from markupsafe import Markup
 from gateway.core.manifest import COUNCIL
 from gateway.core.record.rounds import Round
 from gateway.documents.compare import Diff, compare
-from gateway.web.artifacts import File, Presenter, render_markdown
+from gateway.documents.file import File
+from gateway.documents.markdown.page import render_markdown
+from gateway.services.documents.presenter import Presenter
 from gateway.web.artifacts.cards import Cards
 from gateway.web.fragments import Fragment
 

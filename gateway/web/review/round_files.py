@@ -20,12 +20,13 @@ from gateway.core.record.events import Vote
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import Artifact, Context
 from gateway.core.settings.model import Brand
-from gateway.documents.layout.place import Tab
+from gateway.documents.file import File
+from gateway.documents.layout.place import Place, Tab
 from gateway.services.documents.preparing import read_stored
 from gateway.services.reading.snapshot import Snapshot
 from gateway.store.engagement.objects import Changed, open_stored
-from gateway.web.artifacts import File, Place, file_response
 from gateway.web.artifacts.cards import Cards
+from gateway.web.artifacts.download import file_response
 from gateway.web.artifacts.parts import part_response
 from gateway.web.review.reading import Entry, Reading, earlier_versions, read_round
 from gateway.web.site import Site

@@ -4,9 +4,12 @@ from datetime import UTC, datetime
 
 import pytest
 
+from gateway.documents.file import File
 from gateway.documents.hidden_characters import visible
+from gateway.documents.markdown.page import render_markdown
 from gateway.errors import HitlError
-from gateway.web.artifacts import File, Presenter, file_response, render_markdown
+from gateway.services.documents.presenter import Presenter
+from gateway.web.artifacts.download import file_response
 from gateway.web.templating import Pages
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)

@@ -7,8 +7,8 @@ import pytest
 from e2e.support.harness import until
 from gateway.core.gate.hidden_content import KEPT_FROM_CLIENTS
 from gateway.documents import registry
+from gateway.services.documents import converter
 from gateway.services.documents.preparing import Preparer
-from gateway.web.artifacts import converter
 from tests.documents.test_conversion_is_confined import MISBEHAVING
 from tests.support import sample_documents as samples
 from tests.support.board_site import GATE, Board

@@ -5,8 +5,10 @@ import pytest
 
 from gateway.documents.compare import compare
 from gateway.documents.encoding import decode
-from gateway.web.artifacts import Place, Presenter, render_markdown
-from gateway.web.artifacts.tables import read_table
+from gateway.documents.layout.place import Place
+from gateway.documents.markdown.page import render_markdown
+from gateway.documents.tables import read_table
+from gateway.services.documents.presenter import Presenter
 from tests.web.review.test_artifacts_read_safely import stored, view
 
 AS_TYPED = [

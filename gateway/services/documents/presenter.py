@@ -14,6 +14,7 @@ from gateway.documents.compare.patch import PatchedFile, read_patch
 from gateway.documents.compare.window import Window, window
 from gateway.documents.encoding import Text, decode
 from gateway.documents.errors import Unreadable
+from gateway.documents.file import File
 from gateway.documents.flags import Flag
 from gateway.documents.hidden_characters import has_hidden
 from gateway.documents.kinds import TextFormat, media_type, text_format
@@ -21,13 +22,12 @@ from gateway.documents.layout.document import Layout, lay_out
 from gateway.documents.layout.drawing import Drawing
 from gateway.documents.layout.place import Place
 from gateway.documents.limits import LARGEST_TEXT
+from gateway.documents.markdown.page import Rendered, Target, anchor_of, render_markdown
 from gateway.documents.model import Document
 from gateway.documents.registry import format_of
+from gateway.documents.tables import Table, read_table
 from gateway.errors import HitlError
-from gateway.web.artifacts.converter import Converter, Preparing
-from gateway.web.artifacts.file import File
-from gateway.web.artifacts.markdown import Rendered, Target, anchor_of, render_markdown
-from gateway.web.artifacts.tables import Table, read_table
+from gateway.services.documents.converter import Converter, Preparing
 
 FILE_COST = 1_000
 _LARGEST_COMPARED = 4_000_000

@@ -10,13 +10,13 @@ from concurrent.futures import Future, wait
 
 from gateway.documents.child import document_in
 from gateway.documents.errors import Unreadable
+from gateway.documents.file import File
 from gateway.documents.layout.drawing import Drawing
 from gateway.documents.model import Document
 from gateway.documents.model.blocks import Picture
 from gateway.documents.registry import DRAWING, WEB_PAGE, Format, drawn_format_of, format_of
 from gateway.services.documents.conversions import Conversions, Files, Source
 from gateway.services.documents.preparing import diagram_source
-from gateway.web.artifacts.file import File
 
 PATIENCE = 8.0
 # Pages share their threads with everything else. Past this many waiting, a page says at once that it will refresh.

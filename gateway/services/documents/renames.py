@@ -9,12 +9,12 @@ from itertools import product
 
 from gateway.documents.compare.pairing import Features, words_of
 from gateway.documents.errors import Unreadable
+from gateway.documents.file import File
 from gateway.documents.registry import format_of
 from gateway.documents.text import plain
 from gateway.errors import HitlError
-from gateway.web.artifacts.converter import Preparing
-from gateway.web.artifacts.file import File
-from gateway.web.artifacts.present import Presenter, text_of
+from gateway.services.documents.converter import Preparing
+from gateway.services.documents.presenter import Presenter, text_of
 
 _MOST_READ = 20
 _LARGEST_READ = 4_000_000

@@ -18,10 +18,10 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup
 
-from gateway.documents.fences import MOST_DIAGRAMS, is_diagram
 from gateway.documents.hidden_characters import visible
 from gateway.documents.layout.drawing import Drawing
 from gateway.documents.markdown import syntax
+from gateway.documents.markdown.fences import MOST_DIAGRAMS, is_diagram
 
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---(?:\n|\Z)")
 _EXTERNAL = re.compile(r"https?://|mailto:", re.IGNORECASE)

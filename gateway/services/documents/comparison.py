@@ -16,23 +16,23 @@ from gateway.documents.compare.documents.slides import SlideChanges, slide_chang
 from gateway.documents.compare.grids import MOST_CELLS, GridChanges, compare_tables
 from gateway.documents.compare.window import Window, window
 from gateway.documents.errors import Unreadable
-from gateway.documents.fences import fenced_diagrams
+from gateway.documents.file import File
 from gateway.documents.flags import Flag, in_words
 from gateway.documents.kinds import media_type, text_format
 from gateway.documents.layout.drawing import Drawing
 from gateway.documents.layout.place import Place
 from gateway.documents.layout.sheets import CELL_COST
 from gateway.documents.limits import LARGEST_TEXT
+from gateway.documents.markdown.fences import fenced_diagrams
 from gateway.documents.model import Document, Part
 from gateway.documents.model.blocks import Flow
 from gateway.documents.model.drawn import Page, Slide
 from gateway.documents.model.sheets import Sheet
 from gateway.documents.registry import format_of
+from gateway.documents.tables import read_table
 from gateway.errors import HitlError
-from gateway.web.artifacts.converter import Preparing
-from gateway.web.artifacts.file import File
-from gateway.web.artifacts.present import FILE_COST, Presenter, encoding_notes, text_of
-from gateway.web.artifacts.tables import read_table
+from gateway.services.documents.converter import Preparing
+from gateway.services.documents.presenter import FILE_COST, Presenter, encoding_notes, text_of
 
 _LARGEST_TABLE = 8_000_000
 _LONGEST_SEARCHED = 200_000

@@ -24,7 +24,7 @@ from gateway.core.record.events import (
     Start,
     Vote,
 )
-from gateway.core.record.rounds import as_it_stood, rounds_of
+from gateway.core.record.replay import as_it_stood, rounds_of
 from gateway.core.settings import Person, Settings
 from tests.support.world import World
 

@@ -308,7 +308,7 @@ def test_a_record_copied_from_another_engagement_does_not_count(approved):
 def test_a_record_of_a_later_format_is_neither_trusted_nor_replaced(asked):
     asked.edit("acme", "hitl-record/2", "hitl-record/3", f"hitl/{GATE}.yaml")
     asked.later()
-    assert (asked.code(), asked.record()["schema"]) == (13, "hitl-record/2")
+    assert (asked.code(), asked.record()["schema"]) == (13, "hitl-record/3")
 
 
 def test_check_needs_no_private_key(approved):

@@ -137,40 +137,23 @@ def round_meant(answer: Answer, state: RequestState, settings: Settings) -> Roun
 
 
 def vote_for(answer: Answer, state: RequestState, settings: Settings, now: datetime) -> Vote | Outcome:
-    """The vote in the open round as a passkey would sign it, or why there is none."""
+    """Return the vote in the open round as a passkey would sign it, or why there is none."""
     if isinstance(round_ := round_meant(answer, state, settings), Outcome):
         return round_
-    if (decision := next((one for one in DECISIONS if one == answer.decision), None)) is None:
+    if (decision := next((known for known in DECISIONS if known == answer.decision), None)) is None:
         return invalid(round_, {"decision": "Choose approve, request changes or reject."})
     if refusal := _too_late(answer, round_, state, settings, now):
         return refusal
-    if reason := why_not(round_, answer.person, answer.channel, settings, now):
+    if reason := why_not(round_, answer.person, answer.channel, settings, now) or _why_not_approve(
+        answer, round_, state
+    ):
         return Outcome("forbidden", reason, round_)
-    if decision == "approve" and (delegate := approved_for(round_, answer.person)):
-        words = f"{delegate.name} has approved this for you. You can still request changes or reject."
-        return Outcome("forbidden", words, round_)
-    if state.passkeys and decision == "approve" and answer.channel != "web":
-        return Outcome("forbidden", f"Nothing was recorded. {NEEDS_PASSKEY}", round_)
-
+    if isinstance(form := _form(answer, round_), Outcome):
+        return form
     comment, notes = clean(answer.comment), _notes(answer)
-    errors = _faults(answer, comment, notes, round_)
-    values: Mapping[str, Json] = _proposed(answer, round_) if answer.decision == "request_changes" else {}
-    if answer.decision == "approve" and round_.request.fields:
-        if answer.values is None:
-            words = "Approving this takes some values, so it has to be done on the review page."
-            return invalid(round_, {"decision": words})
-        values, field_errors = check_values(round_.request.fields, answer.values)
-        if round_.approvals:
-            if answer.values and values != round_.signed_values:
-                words = f"{round_.approvals[0].name} has approved other values. Agree to those, or ask for changes."
-                return Outcome("changed", words, round_)
-            values, field_errors = round_.signed_values, {}
-        errors |= {f"field:{name}": error for name, error in field_errors.items()}
-    if errors:
+    if errors := _faults(answer, comment, notes, round_) | form.errors:
         return invalid(round_, errors)
-
-    earlier = round_.vote_of(answer.person)
-    seat = seats(round_, settings, now).get(answer.person)
+    place = seats(round_, settings, now).get(answer.person) or round_.vote_of(answer.person)
     return Vote(
         person=answer.person,
         name=settings.name_of(answer.person),
@@ -178,12 +161,47 @@ def vote_for(answer: Answer, state: RequestState, settings: Settings, now: datet
         decision=decision,
         at=now,
         comment=comment,
-        on_behalf_of=seat.on_behalf_of if seat else earlier.on_behalf_of if earlier else "",
-        values=values,
+        on_behalf_of=place.on_behalf_of if place else "",
+        values=form.values,
         notes=tuple(notes),
         given_at=answer.given_at,
         attachments=attached(answer.uploads),
     )
+
+
+def _why_not_approve(answer: Answer, round_: Round, state: RequestState) -> str | None:
+    """Say why someone who may refuse the request cannot approve it this way."""
+    if answer.decision != "approve":
+        return None
+    if delegate := approved_for(round_, answer.person):
+        return f"{delegate.name} has approved this for you. You can still request changes or reject."
+    if state.passkeys and answer.channel != "web":
+        return f"Nothing was recorded. {NEEDS_PASSKEY}"
+    return None
+
+
+@dataclass(frozen=True, slots=True)
+class _Form:
+    values: Mapping[str, Json] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+
+
+def _form(answer: Answer, round_: Round) -> _Form | Outcome:
+    """Return the values that an answer signs. The first approval sets them, and every later one agrees to them."""
+    if answer.decision == "request_changes":
+        return _Form(_proposed(answer, round_))
+    if answer.decision != "approve" or not round_.request.fields:
+        return _Form()
+    if answer.values is None:
+        words = "Approving this takes some values, so it has to be done on the review page."
+        return invalid(round_, {"decision": words})
+    values, errors = check_values(round_.request.fields, answer.values)
+    if not round_.approvals:
+        return _Form(values, {f"field:{name}": error for name, error in errors.items()})
+    if answer.values and values != round_.signed_values:
+        words = f"{round_.approvals[0].name} has approved other values. Agree to those, or ask for changes."
+        return Outcome("changed", words, round_)
+    return _Form(round_.signed_values)
 
 
 def _notes(answer: Answer) -> list[Note]:

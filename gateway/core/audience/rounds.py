@@ -8,7 +8,8 @@ from dataclasses import replace
 from gateway.core.audience.waits import turning_points
 from gateway.core.policy import Tally
 from gateway.core.record.events import PolicyChanged, Vote
-from gateway.core.record.rounds import Round, replay
+from gateway.core.record.replay import replay
+from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
 
 

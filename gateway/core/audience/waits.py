@@ -16,7 +16,8 @@ from gateway.core.record.events import (
     SignedEvent,
     Vote,
 )
-from gateway.core.record.rounds import Round, replay, rounds_of
+from gateway.core.record.replay import replay, rounds_of
+from gateway.core.record.rounds import Round
 
 _ANSWERED = (RoundStatus.APPROVED, RoundStatus.CHANGES_REQUESTED, RoundStatus.REJECTED)
 

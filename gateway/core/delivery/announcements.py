@@ -29,7 +29,8 @@ from gateway.core.record.events import (
     SignedEvent,
     Vote,
 )
-from gateway.core.record.rounds import Round, rounds_of
+from gateway.core.record.replay import rounds_of
+from gateway.core.record.rounds import Round
 from gateway.core.times import stamp
 from gateway.errors import Json
 

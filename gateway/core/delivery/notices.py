@@ -35,7 +35,8 @@ from gateway.core.record.events import (
     SignedEvent,
     Vote,
 )
-from gateway.core.record.rounds import Round, as_it_stood
+from gateway.core.record.replay import as_it_stood
+from gateway.core.record.rounds import Round
 from gateway.core.record.threads import threads
 from gateway.core.request.model import Context, Request
 from gateway.core.settings import Settings

@@ -11,7 +11,8 @@ from typing import Any
 
 from gateway.core.record.event_json import UnknownEvent, event_json, read_event
 from gateway.core.record.events import Draft, RoundStatus, SignedEvent
-from gateway.core.record.rounds import Round, rounds_of
+from gateway.core.record.replay import rounds_of
+from gateway.core.record.rounds import Round
 from gateway.core.record.signing import Signer, signature_holds
 from gateway.core.request.key import CallKey, key_named
 from gateway.core.request.model import canonical, hash_of

@@ -1,8 +1,8 @@
-"""A gate's rounds, derived from its events and from nothing else."""
+"""One round of a gate or call, derived from its events and from nothing else."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -45,7 +45,7 @@ E = TypeVar("E", bound=Event)
 
 @dataclass(kw_only=True)
 class Round:
-    """Changed only while `rounds_of` builds it."""
+    """Only `replay.py` changes a round, with `apply` and `settle`, while it builds it."""
 
     number: int
     digest: str
@@ -213,7 +213,7 @@ class Round:
             round_._count(vote)
         return round_
 
-    def _settle(self, status: RoundStatus, at: datetime, by: Sequence[str] = (), comment: str = "") -> None:
+    def settle(self, status: RoundStatus, at: datetime, by: Sequence[str] = (), comment: str = "") -> None:
         self.status, self.decided_at, self.decided_by, self.comment = status, at, tuple(by), comment or None
 
     def _count(self, vote: Vote) -> None:
@@ -225,13 +225,13 @@ class Round:
         if vote.decision != "approve":
             # An orchestrator that reads only `comment` must still learn what to change.
             on_files = "\n".join(f"On {note.artifact}: {note.comment}" for note in vote.notes if note.comment)
-            self._settle(DECISIONS[vote.decision], vote.at, [vote.person], vote.comment or on_files)
+            self.settle(DECISIONS[vote.decision], vote.at, [vote.person], vote.comment or on_files)
         elif tally.complete:
             places = set(tally.counted)
             counted = [vote for vote in self.approvals if vote.seat in places]
             said = [vote for vote in counted if vote.comment]
             comments = [vote.comment if len(said) == 1 else f"{vote.name}: {vote.comment}" for vote in said]
-            self._settle(RoundStatus.APPROVED, vote.at, [vote.person for vote in counted], "\n".join(comments))
+            self.settle(RoundStatus.APPROVED, vote.at, [vote.person for vote in counted], "\n".join(comments))
         elif tally.stage != stage:
             self.stage_since = vote.at
 
@@ -250,7 +250,7 @@ class Round:
     def _count_again(self) -> None:
         vars(self).pop("tally", None)
 
-    def _apply(self, signed: SignedEvent) -> None:
+    def apply(self, signed: SignedEvent) -> None:
         self.events.append(signed)
         self._by_kind.clear()
         event, at, pending = signed.event, signed.at, self.status is RoundStatus.PENDING
@@ -276,23 +276,23 @@ class Round:
                 self._count_again()
             case Expired():
                 if pending:
-                    self._settle(RoundStatus.EXPIRED, at)
+                    self.settle(RoundStatus.EXPIRED, at)
             case Cancelled():
                 if self.status in (RoundStatus.PENDING, RoundStatus.APPROVED) and not self.taken:
                     self.cancelled = event
-                    self._settle(RoundStatus.WITHDRAWN, at, comment=event.reason)
+                    self.settle(RoundStatus.WITHDRAWN, at, comment=event.reason)
             case Dismissed():
                 self.dismissed = event.act
-                self._settle(RoundStatus.DISMISSED, at, [event.act.by], event.act.reason)
+                self.settle(RoundStatus.DISMISSED, at, [event.act.by], event.act.reason)
             case Adopted():
                 self.adoption = event
-                self._settle(event.status, at, comment=event.comment or event.act.reason)
+                self.settle(event.status, at, comment=event.comment or event.act.reason)
             case Ended():
                 self.ended, self.taken = True, self.taken or event.why == "taken"
                 self.reworded |= event.reworded
                 self.folder_replaced |= event.why == "folder_replaced"
                 if pending:
-                    self._settle(RoundStatus.WITHDRAWN, at)
+                    self.settle(RoundStatus.WITHDRAWN, at)
             case LinkRevoked():
                 self.cut_off |= {event.person}
             case Reminded():
@@ -301,62 +301,3 @@ class Round:
                 pass
             case _:
                 assert_never(event)
-
-
-def rounds_of(events: Sequence[SignedEvent], after: Round | None = None) -> list[Round]:
-    """An event with a new round number starts that round. Raises `ValueError` if it carries no request.
-
-    `after` is the round before these events, if they do not start the record.
-    """
-    rounds: list[Round] = []
-    for signed in events:
-        if not rounds or signed.round != rounds[-1].number:
-            if rounds:
-                last = rounds[-1]
-                last.ended, last.asked_again = True, signed.digest == last.digest
-                start = start_of(signed.event)
-                last.policy_replaced = last.asked_again and start is not None and start.policy != last.policy
-                if last.status is RoundStatus.PENDING:
-                    last.replaced = True
-                    last._settle(RoundStatus.WITHDRAWN, signed.at)
-            before = rounds[-1] if rounds else after
-            rounds.append(_started(signed, before.cut_off if before and not before.folder_replaced else frozenset()))
-        rounds[-1]._apply(signed)
-    return rounds
-
-
-def replay(round_: Round) -> Iterator[tuple[SignedEvent, Round]]:
-    """Each of its events, with the round as it stood then. That is one object, which the next step changes."""
-    then = _started(round_.events[0], round_.cut_off_at_start)
-    for signed in round_.events:
-        then._apply(signed)
-        yield signed, then
-
-
-def as_it_stood(round_: Round, indexes: Container[int]) -> dict[int, Round]:
-    """After each of the events at these places, from one pass through them."""
-    found = {}
-    for index, (_, then) in enumerate(replay(round_)):
-        if index in indexes:
-            lists = {name: getattr(then, name).copy() for name in ("votes", "escalated", "reassigned", "events")}
-            found[index] = replace(then, **lists)
-            found[index].tally = then.tally
-    return found
-
-
-def _started(signed: SignedEvent, cut_off: frozenset[str]) -> Round:
-    if (start := start_of(signed.event)) is None:
-        raise ValueError(f"Event {signed.seq} starts a round with no request.")
-    return Round(
-        number=signed.round,
-        digest=signed.digest,
-        request=start.request,
-        context=start.context,
-        policy=start.policy or Policy(),
-        inputs=start.inputs,
-        earlier_inputs=start.earlier_inputs,
-        opened_at=signed.at,
-        stage_since=signed.at,
-        cut_off=cut_off,
-        cut_off_at_start=cut_off,
-    )

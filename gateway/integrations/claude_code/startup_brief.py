@@ -19,15 +19,9 @@ _CUT = "\n  (Cut short. Check this engagement for the rest.)"
 _URGENCY = ("unknown", "repair", "stop", "revise", "approved", "wait", "proceed")
 
 
-def _has_only_calls(engagement: Engagement) -> bool:
-    return engagement.next == "unknown" and not engagement.problems
-
-
 def _urgency(engagement: Engagement) -> int:
     if any(gate.open_questions for gate in (*engagement.gates, *engagement.calls)):
         return -1
-    if _has_only_calls(engagement):
-        return _URGENCY.index("wait" if engagement.calls else "proceed")
     to_take = any(gate.status == "approved" and gate.halted for gate in engagement.gates)
     return min(_URGENCY.index(engagement.next), _URGENCY.index("approved" if to_take else "proceed"))
 
@@ -43,7 +37,7 @@ def briefing(client: Client, only: str | None = None) -> str:
         return f"Approval gates: there {f'is no engagement `{only}`' if only else 'are no engagements'} yet."
     parts, room = [_HEAD], LIMIT - _size(_HEAD) - 100
     for shown, engagement in enumerate(engagements):
-        text = _one(client, engagement, _EACH if len(engagements) > 1 else room - 2)
+        text = _engagement(client, engagement, _EACH if len(engagements) > 1 else room - 2)
         room -= _size(text) + 2
         if room < 0:
             parts.append(f"{len(engagements) - shown:,} more, none more urgent than these: see the status.")
@@ -53,11 +47,11 @@ def briefing(client: Client, only: str | None = None) -> str:
 
 
 def _gates(client: Client, engagement: Engagement) -> str:
-    if _has_only_calls(engagement):
-        return f"{engagement.slug}: no gates, only tool calls"
     try:
         return str(client.check(engagement.slug))
     except GatewayError as error:
+        if error.kind == "not_found" and not engagement.problems:
+            return f"{engagement.slug}: no gates, only tool calls"
         return f"{engagement.slug}: cannot tell\n  {' '.join(str(error).split())}"
 
 
@@ -75,7 +69,7 @@ def _calls(client: Client, engagement: Engagement) -> Iterator[str]:
         yield text or f"  {call.tool} (id {call.id}): {call.status}"
 
 
-def _one(client: Client, engagement: Engagement, most: int) -> str:
+def _engagement(client: Client, engagement: Engagement, most: int) -> str:
     text = "\n".join([_gates(client, engagement), *_calls(client, engagement)])
     if _size(text) <= most:
         return text

@@ -6,7 +6,8 @@ from datetime import timedelta
 from itertools import takewhile
 
 from gateway.core.record.events import Dismissed
-from gateway.core.record.rounds import Round, rounds_of
+from gateway.core.record.replay import rounds_of
+from gateway.core.record.rounds import Round
 from gateway.core.settings import Person, Settings
 from gateway.errors import HitlError
 from gateway.services.context import Gateway

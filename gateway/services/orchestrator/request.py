@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import posixpath
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 
 from gateway.core.check.own_request import Own, asked_before, attempt_in_place_of_another
 from gateway.core.check.verdict import Next, VerdictStatus
@@ -112,9 +114,17 @@ def _lists_the_same(snapshot: EngagementSnapshot, ask: Ask, earlier: Request) ->
         return False
     for path in ask.artifacts or ():
         listed = snapshot.folder.expand(ArtifactRef(path, exclude=earlier.exclude))
-        if not isinstance(listed, Problem) and earlier.hashes.keys().isdisjoint(listed):
+        # A file that has gone since is still the earlier request's own.
+        paths = [name for name in earlier.hashes if _fits(name, path)] if isinstance(listed, Problem) else listed
+        if earlier.hashes.keys().isdisjoint(paths):
             return False
     return True
+
+
+def _fits(name: str, listed: str) -> bool:
+    """Say whether a listed file, folder or glob would have a file of this name."""
+    listed = posixpath.normpath(listed)
+    return name.startswith(f"{listed}/") or fnmatchcase(name, listed.replace("**/", "*"))
 
 
 def _result(snapshot: EngagementSnapshot, ask: Ask, own: Own, *, changed: bool) -> Result:

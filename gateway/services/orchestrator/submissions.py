@@ -16,7 +16,7 @@ from gateway.core.check.own_request import Own
 from gateway.core.request.ask import Ask
 from gateway.core.settings import Settings
 from gateway.core.times import duration_text
-from gateway.documents.flags import Flag
+from gateway.documents.flags import FLAGS, Flag
 from gateway.errors import HitlError
 from gateway.presentation.results import Result
 from gateway.services.context import Gateway
@@ -24,7 +24,7 @@ from gateway.services.orchestrator.check import check
 from gateway.services.orchestrator.request import Conflict, request
 from gateway.store.state import idempotency_keys
 from gateway.store.state.idempotency_keys import Asked
-from gateway.text import clean
+from gateway.text import clean, suggestion
 
 _DEPTH = 6
 _FIRST_KEYS = ("gate", "phase", "title", "summary", "files", "artifacts", "fields", "refs", "requested_by", "attempt")
@@ -46,6 +46,15 @@ def _plain(value: object, depth: int = 0) -> object:
     if value is None or isinstance(value, int | float):
         return value
     raise ValueError(f"a {type(value).__name__} is not JSON")
+
+
+def _known_flags(given: object) -> object:
+    for flag in given if isinstance(given, list) else ():
+        if flag not in FLAGS:
+            raise ValueError(
+                f"`{str(flag)[:50]}` is no flag. {suggestion(str(flag), FLAGS, 'flags').removesuffix('.')}"
+            )
+    return given
 
 
 _Cleaned = BeforeValidator(_plain)
@@ -84,7 +93,9 @@ class Submission(BaseModel):
     exclude: Annotated[Annotated[list[_Line], Field(max_length=limits.PATTERNS)] | None, _Cleaned] = Field(
         None, description="Patterns for what the listed folders hold and reviewers are not shown."
     )
-    reveal: list[Flag] | None = Field(None, description="The hidden content that clients are meant to see.")
+    reveal: Annotated[list[Flag] | None, BeforeValidator(_known_flags)] = Field(
+        None, description="The hidden content that clients are meant to see."
+    )
     fields: Annotated[
         Annotated[list[dict[str, Any]], Field(max_length=limits.FIELDS_PER_GATE)] | None,
         _Cleaned,

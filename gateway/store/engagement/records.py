@@ -67,40 +67,53 @@ class Records:
         return {*self.folder.names(f"{OWN}/taken"), *copies}
 
     def load(self, only: str | None = None) -> dict[str, RecordOnDisk]:
-        """By `file_key`. With `only`, just that key's files, which tell all about it if its record verifies."""
+        """Read the records, by `file_key`. The files of the key `only` tell all about it if its record verifies."""
 
         def is_wanted(file: str) -> bool:
             return only is None or file_key(file).startswith(f"{only}.")
 
         # The copies are read first: they are written second, so a sound record is then never behind them.
         in_memory = set(filter(is_wanted, self._in_memory()))
-        remembered = self._copies(in_memory)
-        on_disk: dict[str, RecordOnDisk] = {}
+        copies = self._copies(in_memory)
         names = [*filter(is_wanted, self._names())]
-        for file in names:
-            if file.endswith(".yaml") and not file.startswith("._"):
-                one = self._load(file.removesuffix(".yaml"))
-                if one.record or file_key(one.name) not in on_disk:
-                    on_disk[file_key(one.name)] = one
-        replaced = bool(remembered) and self._folder_was_replaced(on_disk.values(), names)
-        for key, (copy, restored) in remembered.items():
-            found = on_disk.get(key)
-            ended_with_folder = copy.last.folder_replaced or (replaced and not self._outlives_its_folder(copy))
-            if ended_with_folder and not (found and found.record):
-                on_disk[key] = replace(found or RecordOnDisk(name=file_id(copy.gate), home=self.home), earlier=copy)
-            else:
-                on_disk[key] = self._compare(found, copy, restored)
-        for key, one in on_disk.items():
-            if one.record and one.record.last.folder_replaced:
-                on_disk[key] = RecordOnDisk(name=one.name, home=self.home, earlier=one.record)
+        on_disk = self._in_folder(names)
+        on_disk |= self._beside_copies(on_disk, copies, names)
+        for key, found in on_disk.items():
+            if found.record and found.record.last.folder_replaced:
+                on_disk[key] = RecordOnDisk(name=found.name, home=self.home, earlier=found.record)
         for name, path in foreign_files(self.folder, names):
             if owner := on_disk.get(file_key(name)):
                 on_disk[file_key(name)] = replace(owner, set_aside=(*owner.set_aside, path))
         for mark in [*filter(is_wanted, self._marks(on_disk.values(), in_memory))]:
             if match := _TAKEN.fullmatch(mark):
-                one = on_disk.get(file_key(match[1])) or RecordOnDisk(name=match[1], home=self.home)
-                on_disk[file_key(match[1])] = self._marked(one, mark, int(match[2]))
+                found = on_disk.get(file_key(match[1])) or RecordOnDisk(name=match[1], home=self.home)
+                on_disk[file_key(match[1])] = self._marked(found, mark, int(match[2]))
         return on_disk
+
+    def _in_folder(self, names: Iterable[str]) -> dict[str, RecordOnDisk]:
+        """Read the records among these files. Of two whose names differ only in case, one that verifies is kept."""
+        on_disk: dict[str, RecordOnDisk] = {}
+        for file in names:
+            if file.endswith(".yaml") and not file.startswith("._"):
+                found = self._load(file.removesuffix(".yaml"))
+                if found.record or file_key(found.name) not in on_disk:
+                    on_disk[file_key(found.name)] = found
+        return on_disk
+
+    def _beside_copies(
+        self, on_disk: dict[str, RecordOnDisk], copies: dict[str, tuple[Record, str]], names: Collection[str]
+    ) -> dict[str, RecordOnDisk]:
+        """Set each of the state folder's copies beside what the engagement's folder has in its place."""
+        replaced = bool(copies) and self._folder_was_replaced(on_disk.values(), names)
+        compared = {}
+        for key, (copy, restored) in copies.items():
+            found = on_disk.get(key)
+            ended_with_folder = copy.last.folder_replaced or (replaced and not self._outlives_its_folder(copy))
+            if ended_with_folder and not (found and found.record):
+                compared[key] = replace(found or RecordOnDisk(name=file_id(copy.gate), home=self.home), earlier=copy)
+            else:
+                compared[key] = self._compare(found, copy, restored)
+        return compared
 
     def _marked(self, on_disk: RecordOnDisk, mark: str, number: int) -> RecordOnDisk:
         """A mark says that the round was taken, unless it says that it was cancelled."""

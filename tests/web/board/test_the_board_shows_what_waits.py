@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 
+from gateway.services.monitoring.call_history import PastCalls
 from gateway.services.monitoring.summary import PhaseBrief
 from gateway.web.board.index import Index
 from tests.support.board_site import GATE, Board
@@ -153,5 +154,8 @@ def test_lists_that_were_kept_up_equal_lists_made_afresh(world, board):
         slug, sample = f"s{chance.randrange(8)}", chance.choice([None, *samples])
         board.live_summaries.put(slug, sample and replace(sample, slug=slug))
         search = chance.choice(["", "b", "dana"])
-        with kept.found(search, sam) as lists, Index(world.gateway, board.live_summaries).found(search, sam) as fresh:
+        with (
+            kept.found(search, sam, PastCalls()) as lists,
+            Index(world.gateway, board.live_summaries).found(search, sam, PastCalls()) as fresh,
+        ):
             assert lists == fresh

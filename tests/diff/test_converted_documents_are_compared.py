@@ -1,12 +1,13 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec import msgpack
 
 from gateway.documents.compare import compare
 from gateway.documents.compare.align import Budget
-from gateway.documents.compare.documents.pages import page_changes
-from gateway.documents.compare.documents.passages import block_changes
+from gateway.documents.compare.documents.pages import PageChanges, page_changes
+from gateway.documents.compare.documents.passages import Item, block_changes
 from gateway.documents.compare.documents.sheets import sheet_changes
-from gateway.documents.compare.documents.slides import slide_changes
+from gateway.documents.compare.documents.slides import SlideChanges, slide_changes
 from gateway.documents.compare.grids import compare_tables
 from gateway.documents.compare.patch import read_patch
 from gateway.documents.model.blocks import Aside, Cell, Paragraph, Picture, Run, Table
@@ -130,6 +131,7 @@ def test_any_change_to_blocks_leaves_a_sign_and_a_passage_spells_both_versions(s
     items = block_changes(shared + old, shared + new, Budget())
     signs = [item for item in items if item.kind != "skipped" and getattr(item, "change", "") != "same"]
     assert bool(signs) == (old != new)
+    assert msgpack.decode(msgpack.encode(items), type=tuple[Item, ...]) == items
     for item in (item for item in items if item.kind == "passage"):
         assert "".join(run.text for kind, run in item.pieces if kind != "removed") == item.paragraph.text
 
@@ -139,6 +141,8 @@ def test_slides_are_told_apart_when_added_edited_and_moved():
     new = [costs, Slide((text("Our team"),)), Slide((text("Grow by 15"),)), risks]
     found = {(one.change, one.old, one.new) for one in slide_changes([plan, risks, costs], new)}
     assert found == {("changed", 2, 0), ("added", None, 1), ("changed", 0, 2)}
+    changes = list(slide_changes([plan, risks, costs], new))
+    assert msgpack.decode(msgpack.encode(changes), type=list[SlideChanges]) == changes
 
 
 def test_a_sentence_added_to_a_pdf_marks_its_words_and_not_the_pages_that_it_moved():
@@ -149,6 +153,7 @@ def test_a_sentence_added_to_a_pdf_marks_its_words_and_not_the_pages_that_it_mov
     assert page.added and all(0.1 < top < bottom < 0.25 for _, top, _, bottom in page.added)
     (page,) = page_changes(*(read(flowing_pdf(version)).parts for version in (new, SENTENCES)))
     assert page.earlier[0] and not page.added
+    assert msgpack.decode(msgpack.encode(page), type=PageChanges) == page
 
 
 def test_a_scan_that_changed_is_set_beside_the_earlier_one():

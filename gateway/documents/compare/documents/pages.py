@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from gateway.documents.compare.align import Budget, align
@@ -29,8 +30,25 @@ class _Placed(NamedTuple):
     word: Word
 
 
+class PageChanges(Struct, frozen=True):
+    change: ChangeKind
+    old: int | None
+    new: int | None
+    notes: list[str]
+    excerpts: list[tuple[Span, ...]]
+    items: tuple[Item, ...]
+    added: list[Box]
+    earlier: dict[int, list[Box]]
+    """The old pages to show beside it, with the places of the words that they lost."""
+    aspect: float
+    """Of the new page, or 0 if there is none."""
+    earlier_aspects: dict[int, float]
+
+
 @dataclass(slots=True)
-class PageChanges:
+class _Section:
+    """The changes of one page, while they are gathered."""
+
     change: ChangeKind
     old: int | None
     new: int | None
@@ -39,7 +57,12 @@ class PageChanges:
     items: tuple[Item, ...] = ()
     added: list[Box] = field(default_factory=list)
     earlier: dict[int, list[Box]] = field(default_factory=dict)
-    """The old pages to show beside it, with the places of the words that they lost."""
+
+    def finished(self, old: Sequence[Page], new: Sequence[Page]) -> PageChanges:
+        aspect = 0 if self.new is None else new[self.new].aspect
+        earlier_aspects = {index: old[index].aspect for index in self.earlier}
+        found = self.notes, self.excerpts, self.items, self.added, self.earlier
+        return PageChanges(self.change, self.old, self.new, *found, aspect, earlier_aspects)
 
 
 def page_changes(old: Sequence[Page], new: Sequence[Page]) -> list[PageChanges]:
@@ -62,7 +85,11 @@ def page_changes(old: Sequence[Page], new: Sequence[Page]) -> list[PageChanges]:
                 marked[id(of_new[page])].append((range(0), place))
         for section in sections:
             section.excerpts += _excerpts(marked[id(section)], before, after)
-    return [one for one in sections if one.excerpts or one.notes or one.items or one.change != "changed"]
+    return [
+        section.finished(old, new)
+        for section in sections
+        if section.excerpts or section.notes or section.items or section.change != "changed"
+    ]
 
 
 def _side(pages: Sequence[Page]) -> Side:
@@ -70,9 +97,9 @@ def _side(pages: Sequence[Page]) -> Side:
     return Side(keys, lambda index: frozenset(keys[index][1]) or frozenset((keys[index][0],)))
 
 
-def _section(i: int | None, j: int | None, old: Sequence[Page], new: Sequence[Page], budget: Budget) -> PageChanges:
+def _section(i: int | None, j: int | None, old: Sequence[Page], new: Sequence[Page], budget: Budget) -> _Section:
     was, now = None if i is None else old[i], None if j is None else new[j]
-    section = PageChanges(kind_of((i, j), True), i, j)
+    section = _Section(kind_of((i, j), True), i, j)
     before, after = was.blocks if was else (), now.blocks if now else ()
     section.items = block_changes([*map(_unplaced, before)], [*map(_unplaced, after)], budget)
     section.added, lost = _places(after, without=before), _places(before, without=after)

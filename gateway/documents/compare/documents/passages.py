@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import TypeAlias
+
+from msgspec import Struct
 
 from gateway.documents.compare.align import Budget
 from gateway.documents.compare.grids import kind_of, match_columns
-from gateway.documents.compare.model import ChangeKind, Fold, Span
+from gateway.documents.compare.model import ChangeKind, Span
 from gateway.documents.compare.pairing import Features, Pair, Side, paired, words_of
 from gateway.documents.compare.words import cell_spans
 from gateway.documents.model.blocks import Aside, Block, Cell, Paragraph, Run, Table
@@ -18,58 +19,57 @@ _LONGEST_CONTEXT = 400
 _EMPTY = Cell(())
 
 
-@dataclass(frozen=True, slots=True)
-class Whole:
+class _Tagged(Struct, frozen=True, tag_field="kind"):
+    @property
+    def kind(self) -> str:
+        """What a template tells the kinds apart by."""
+        return str(self.__struct_config__.tag)
+
+
+class Whole(_Tagged, frozen=True, tag="whole"):
     change: ChangeKind
     block: Block
-    kind: Literal["whole"] = "whole"
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(_Tagged, frozen=True, tag="passage"):
     paragraph: Paragraph
     number: tuple[Span, ...]
     pieces: tuple[tuple[ChangeKind, Run], ...]
     note: str = ""
     """What changed, if the marks don't show it."""
-    kind: Literal["passage"] = "passage"
 
 
-@dataclass(frozen=True, slots=True)
-class ChangedCell:
+class ChangedCell(Struct, frozen=True):
     change: ChangeKind
     items: tuple[Item, ...]
     columns: int
 
 
-@dataclass(frozen=True, slots=True)
-class ChangedRow:
-    kind: ChangeKind
+class ChangedRow(_Tagged, frozen=True, tag="row"):
+    change: ChangeKind
     cells: tuple[ChangedCell, ...]
     head: bool
 
 
-@dataclass(frozen=True, slots=True)
-class ChangedTable:
-    rows: tuple[ChangedRow | Fold, ...]
+class SkippedRows(_Tagged, frozen=True, tag="fold"):
+    rows: int
+
+
+class ChangedTable(_Tagged, frozen=True, tag="table"):
+    rows: tuple[ChangedRow | SkippedRows, ...]
     width: int
     note: str
-    kind: Literal["table"] = "table"
 
 
-@dataclass(frozen=True, slots=True)
-class ChangedAside:
+class ChangedAside(_Tagged, frozen=True, tag="aside"):
     aside: Aside
     label: tuple[Span, ...]
     items: tuple[Item, ...]
-    kind: Literal["aside"] = "aside"
 
 
-@dataclass(frozen=True, slots=True)
-class Skipped:
+class Skipped(_Tagged, frozen=True, tag="skipped"):
     blocks: int
     renumbered: bool
-    kind: Literal["skipped"] = "skipped"
 
 
 Item: TypeAlias = Whole | Passage | ChangedTable | ChangedAside | Skipped
@@ -242,15 +242,15 @@ def _table(old: Table, new: Table, budget: Budget) -> ChangedTable:
         )
         kind = kind_of((i, j), any(cell.change != "same" for cell in cells))
         rows.append(ChangedRow(kind, cells, j is not None and j < new.header_rows))
-    changed = {index for index, row in enumerate(rows) if row.kind != "same"}
-    shown: list[ChangedRow | Fold] = []
+    changed = {index for index, row in enumerate(rows) if row.change != "same"}
+    shown: list[ChangedRow | SkippedRows] = []
     for index, row in enumerate(rows):
         if not index or row.head or changed & {index - 1, index, index + 1}:
             shown.append(row)
-        elif isinstance(shown[-1], Fold):
-            shown[-1] = Fold(shown[-1].lines + 1)
+        elif isinstance(shown[-1], SkippedRows):
+            shown[-1] = SkippedRows(shown[-1].rows + 1)
         else:
-            shown.append(Fold(1))
+            shown.append(SkippedRows(1))
     width = max((sum(cell.columns for cell in row.cells) for row in rows), default=1)
     return ChangedTable(tuple(shown), width, "" if changed else "The layout of this table changed")
 

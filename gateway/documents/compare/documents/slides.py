@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from gateway.documents.compare.align import Budget
 from gateway.documents.compare.documents.passages import Item, Whole, block_changes, features
@@ -16,13 +17,15 @@ _LEAST_ALIKE_TO_HAVE_MOVED = 0.7
 _MOST_MOVED = 10_000
 
 
-@dataclass(frozen=True, slots=True)
-class SlideChanges:
+class SlideChanges(Struct, frozen=True):
     change: ChangeKind
     old: int | None
     new: int | None
     notes: tuple[str, ...]
     items: tuple[Item, ...]
+    old_aspect: float
+    new_aspect: float
+    """Each is 0 if there is no such slide, or it can't be drawn."""
 
 
 def slide_changes(old: Sequence[Slide], new: Sequence[Slide]) -> Iterator[SlideChanges]:
@@ -42,7 +45,8 @@ def slide_changes(old: Sequence[Slide], new: Sequence[Slide]) -> Iterator[SlideC
     for i, j in pairs:
         if j is None:
             if i is not None and i in gone:
-                yield SlideChanges("removed", i, None, (), tuple(Whole("removed", block) for block in old[i].blocks))
+                lost = tuple(Whole("removed", block) for block in old[i].blocks)
+                yield SlideChanges("removed", i, None, (), lost, old[i].aspect, 0)
             continue
         i = moved.get(j, i)
         notes = [f"It was slide {moved[j] + 1}."] if j in moved else []
@@ -50,4 +54,5 @@ def slide_changes(old: Sequence[Slide], new: Sequence[Slide]) -> Iterator[SlideC
             notes.append("It is now hidden." if new[j].hidden else "It is no longer hidden.")
         items = block_changes(() if i is None else old[i].blocks, new[j].blocks, budget)
         if i is None or items or notes:
-            yield SlideChanges(kind_of((i, j), True), i, j, tuple(notes), items)
+            old_aspect = 0 if i is None else old[i].aspect
+            yield SlideChanges(kind_of((i, j), True), i, j, tuple(notes), items, old_aspect, new[j].aspect)

@@ -96,6 +96,6 @@ def _from_package(entry: EntryPoint) -> type[Channel]:
         raise broken(f"{entry.value} does not define {', '.join(missing)}")
     for name, kind in (("options", Option), ("hooks", str)):
         given = getattr(channel, name)
-        if not (isinstance(given, tuple | list) and all(isinstance(one, kind) for one in given)):
+        if not (isinstance(given, tuple | list) and all(isinstance(item, kind) for item in given)):
             raise broken(f"`{name}` of {entry.value} is not a tuple of {kind.__name__}")
     return channel

@@ -31,9 +31,9 @@ def safe_trace(error: BaseException, secrets: Iterable[str] = ()) -> str:
     forms = {form for secret in secrets for form in _forms(secret)}
     return "\nThat led to:\n".join(
         "Traceback (most recent call last):\n"
-        + "".join(traceback.format_tb(one.__traceback__))
-        + f"{type(one).__name__}: {_without(forms, one)}"
-        for one in reversed(_chain(error))
+        + "".join(traceback.format_tb(link.__traceback__))
+        + f"{type(link).__name__}: {_without(forms, link)}"
+        for link in reversed(_chain(error))
     )
 
 

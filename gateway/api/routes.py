@@ -103,8 +103,11 @@ def routes(gateway: Gateway, live_summaries: LiveSummaries) -> APIRouter:
     router.include_router(conversation_routes(gateway, follow))
 
     def roll_up(who: Who) -> Status:
-        own = sorted((one for one in live_summaries.all() if who.token.covers(one.slug)), key=lambda one: one.slug)
-        return Status(tuple(discreet(gateway.settings, one.in_roll_up()) for one in own))
+        own = sorted(
+            (summary for summary in live_summaries.all() if who.token.covers(summary.slug)),
+            key=lambda summary: summary.slug,
+        )
+        return Status(tuple(discreet(gateway.settings, summary.in_roll_up()) for summary in own))
 
     @router.get("/status", responses=documented(422))
     async def status(who: Who) -> Status:

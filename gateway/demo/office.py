@@ -114,7 +114,7 @@ def _cell(name: str, cell: Any) -> str:
     start = f'<c r="{name}" s="{_LOOKS.index(look)}"'
     if isinstance(value, str):
         return f'{start} t="inlineStr"><is><t>{_text(value)}</t></is></c>'
-    return f"{start}>{''.join(f'<f>{_text(one)}</f>' for one in formula)}<v>{value}</v></c>"
+    return f"{start}>{''.join(f'<f>{_text(part)}</f>' for part in formula)}<v>{value}</v></c>"
 
 
 def _text(text: str) -> str:

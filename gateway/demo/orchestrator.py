@@ -121,7 +121,7 @@ class Orchestrator:
                 self.tell(f"{self._who(gate)} rejected {gate['gate']}, so the run stops here.")
         for problem in report["problems"]:
             self.tell(f"Cannot go on. {problem}")
-        if worked and report["next"] == "proceed" and all(one["state"] == "reusable" for one in report["phases"]):
+        if worked and report["next"] == "proceed" and all(phase["state"] == "reusable" for phase in report["phases"]):
             self.tell("Every phase is complete. This engagement is finished.")
 
 

@@ -150,7 +150,7 @@ class Runner:
             return True
         gate = self._asking(slug)
         deliveries = self._server.delivery_service.deliveries(slug, gate.id) if gate else []
-        return any(gate and one.round == gate.round and one.state != "intended" for one in deliveries)
+        return any(gate and delivery.round == gate.round and delivery.state != "intended" for delivery in deliveries)
 
     def _start(self) -> Start:
         gateway = self._server.gateway

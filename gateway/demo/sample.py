@@ -51,8 +51,8 @@ class Fact:
 
 def _comments(gate: Report) -> list[str]:
     """What reviewers asked to have changed, oldest first."""
-    rounds = [one for one in (*gate["earlier_comments"], gate) if one["status"] == "changes_requested"]
-    return [comment for one in rounds for comment in _said(one)]
+    rounds = [round_ for round_ in (*gate["earlier_comments"], gate) if round_["status"] == "changes_requested"]
+    return [comment for round_ in rounds for comment in _said(round_)]
 
 
 def _said(round_: Report) -> list[str]:
@@ -83,13 +83,15 @@ class Sample:
         content = gates.get(COUNCIL, {}).get("status") in ("approved", "dismissed")
         halts = self.council.get("phase") == phase and not content
         step = COUNCIL if halts else phase
-        gate = gates.get(COUNCIL if halts else next(one["gate"] for one in report["phases"] if one["id"] == phase))
+        gate = gates.get(
+            COUNCIL if halts else next(listed["gate"] for listed in report["phases"] if listed["id"] == phase)
+        )
         latest = _said(gate) if gate and gate["status"] == "changes_requested" else []
         remark = self._remark(latest)
         known = {
-            **self._figures([comment for one in gates.values() for comment in _comments(one)]),
+            **self._figures([comment for gate in gates.values() for comment in _comments(gate)]),
             "requests": _comments(gate) if gate else [],
-            "values": {name: value for one in gates.values() for name, value in one["values"].items()},
+            "values": {name: value for gate in gates.values() for name, value in gate["values"].items()},
         }
         summary = self._render(f"{step}.md", known).strip() if (self.folder / f"{step}.md").is_file() else ""
         return Work(

@@ -80,7 +80,7 @@ class Client:
         from gateway.services.orchestrator.submissions import submission_of
 
         if isinstance(artifacts, list | tuple):
-            artifacts = [os.fspath(one) if isinstance(one, os.PathLike) else one for one in artifacts]
+            artifacts = [os.fspath(path) if isinstance(path, os.PathLike) else path for path in artifacts]
         wording = {"phase": phase, "title": title, "summary": summary, "artifacts": artifacts, "fields": fields}
         about = {
             "exclude": exclude,
@@ -208,7 +208,7 @@ class Client:
 
         Name the `question` if several are open, or to correct a reply. With a call's id as `gate`, you get a `Permit`.
         """
-        if not all(isinstance(one, str) for one in (gate, text, question or "")):
+        if not all(isinstance(given, str) for given in (gate, text, question or "")):
             raise GatewayError("`gate`, `text` and `question` have to be text.", "Correct that argument.")
         with translated():
             return self._calls.reply(engagement, gate, text, question)

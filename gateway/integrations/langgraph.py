@@ -144,16 +144,16 @@ class _Thread:
         others: list[Interrupt] = []
         decisions: dict[str, Mapping[str, Any]] = {}
         calls: list[Permit] = []
-        for one in state.interrupts:
-            if isinstance(one.value, Mapping) and "gate" in one.value:
-                by_gate.setdefault(str(one.value["gate"]), []).append(one)
-            elif paused := calls_in(one.id, one.value):
+        for interrupt in state.interrupts:
+            if isinstance(interrupt.value, Mapping) and "gate" in interrupt.value:
+                by_gate.setdefault(str(interrupt.value["gate"]), []).append(interrupt)
+            elif paused := calls_in(interrupt.id, interrupt.value):
                 undecided, refusals = self.approvals.ask(paused)
                 calls += undecided
                 if not undecided:
-                    decisions[one.id] = answer_to(one.value, refusals)
+                    decisions[interrupt.id] = answer_to(interrupt.value, refusals)
             else:
-                others.append(one)
+                others.append(interrupt)
         waiting = []
         for gate, interrupts in by_gate.items():
             result, heard = self._take(self._ask(gate, interrupts), interrupts)
@@ -214,7 +214,7 @@ class _Thread:
 def _asker(gate: Gate, interrupts: list[Interrupt]) -> Interrupt | None:
     # A halt that was lifted before anyone was asked leaves its refs behind.
     asked = gate.refs.get("interrupt_id") if gate.asked or gate.halted else None
-    return next((one for one in interrupts if one.id == asked), None)
+    return next((interrupt for interrupt in interrupts if interrupt.id == asked), None)
 
 
 def _approves_other_bytes(gate: Gate, asking: Interrupt) -> bool:

@@ -13,9 +13,9 @@ from gateway.documents.hidden_characters import spelled_out
 
 def argument_lines(call: Call) -> Iterator[str]:
     """As plain text. A value's further lines stand behind a bar, so that none can pass for another argument."""
-    for one in arguments_of(call):
-        if "\n" in one.text:
-            yield spelled_out(f"{one.name}:")
-            yield from (f"  | {spelled_out(line)}" for line in one.text.split("\n"))
+    for argument in arguments_of(call):
+        if "\n" in argument.text:
+            yield spelled_out(f"{argument.name}:")
+            yield from (f"  | {spelled_out(line)}" for line in argument.text.split("\n"))
         else:
-            yield spelled_out(f"{one.name}: {one.text}")
+            yield spelled_out(f"{argument.name}: {argument.text}")

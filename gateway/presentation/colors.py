@@ -14,12 +14,14 @@ def _channels(color: str) -> list[float]:
 
 
 def _luminance(color: str) -> float:
-    red, green, blue = (one / 12.92 if one <= 0.04045 else ((one + 0.055) / 1.055) ** 2.4 for one in _channels(color))
+    red, green, blue = (
+        channel / 12.92 if channel <= 0.04045 else ((channel + 0.055) / 1.055) ** 2.4 for channel in _channels(color)
+    )
     return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
 
 
-def contrast(one: str, other: str) -> float:
-    darker, lighter = sorted((_luminance(one), _luminance(other)))
+def contrast(color: str, other: str) -> float:
+    darker, lighter = sorted((_luminance(color), _luminance(other)))
     return (lighter + 0.05) / (darker + 0.05)
 
 
@@ -29,4 +31,4 @@ def readable(color: str, *, dark: bool = False) -> str:
     hue, lightness, saturation = colorsys.rgb_to_hls(*_channels(color))
     shades = (colorsys.hls_to_rgb(hue, lightness + (goal - lightness) * step / 100, saturation) for step in range(101))
     colors = ("#" + bytes(round(channel * 255) for channel in shade).hex() for shade in shades)
-    return next(one for one in colors if contrast(one, ground) >= READABLE)
+    return next(color for color in colors if contrast(color, ground) >= READABLE)

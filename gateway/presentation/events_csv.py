@@ -20,7 +20,7 @@ COLUMNS = (
 
 def signed_names(records: Iterable[Record]) -> Callable[[str], str]:
     """People's names as the records give them, so that a report says nothing which was not signed."""
-    names = {one.person: one.name for record in records for one in timeline(record, str) if one.person}
+    names = {moment.person: moment.name for record in records for moment in timeline(record, str) if moment.person}
     return lambda person: names.get(person, person)
 
 

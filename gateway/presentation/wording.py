@@ -42,8 +42,8 @@ def size(count: int) -> str:
     return f"{amount:.1f} GB"
 
 
-def plural(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
+def plural(count: int, singular: str, many: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else many or singular + 's'}"
 
 
 def initials(name: str) -> str:

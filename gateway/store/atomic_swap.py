@@ -16,10 +16,10 @@ _EXCHANGE = 2  # RENAME_EXCHANGE on Linux, RENAME_SWAP on macOS
 _UNSUPPORTED = frozenset({errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EPERM})
 
 
-def exchange(one: Path, other: Path) -> bool:
+def exchange(path: Path, other: Path) -> bool:
     """Trades the two names atomically. False, with nothing changed, where the system or the disk cannot."""
     call = _exchange_call()
-    code = call(os.fsencode(one), os.fsencode(other)) if call else errno.ENOSYS
+    code = call(os.fsencode(path), os.fsencode(other)) if call else errno.ENOSYS
     if code and code not in _UNSUPPORTED:
         raise OSError(code, os.strerror(code), str(other))
     return not code
@@ -55,7 +55,7 @@ def _exchange_call() -> Callable[[bytes, bytes], int] | None:
     except (ImportError, OSError):
         return None
     if hasattr(libc, "renamex_np"):
-        return lambda one, other: libc.renamex_np(one, other, _EXCHANGE) and ctypes.get_errno()
+        return lambda path, other: libc.renamex_np(path, other, _EXCHANGE) and ctypes.get_errno()
     if hasattr(libc, "renameat2"):
-        return lambda one, other: libc.renameat2(_AT_FDCWD, one, _AT_FDCWD, other, _EXCHANGE) and ctypes.get_errno()
+        return lambda path, other: libc.renameat2(_AT_FDCWD, path, _AT_FDCWD, other, _EXCHANGE) and ctypes.get_errno()
     return None

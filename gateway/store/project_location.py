@@ -35,7 +35,7 @@ def refuse_inside_engagement(project: Path, engagements_of: Callable[[Path], Pat
         # Where the engagements lie in the project itself, a folder among them may be anything.
         if engagements != outer or (top / "manifest.yaml").exists() or (top / "hitl/objects").is_dir():
             where = f"the engagement `{top.name}`" if top != engagements else "the folder of engagements"
-            mark = next((one for one in (project / FILE_NAME, project / ".hitl") if one.exists()), project)
+            mark = next((path for path in (project / FILE_NAME, project / ".hitl") if path.exists()), project)
             cure = f"Run the command in {outer}, and keep settings and keys out of engagements."
             raise HitlError(f"This is inside {where} of another project, so it is not used.", cure, file=str(mark))
 

@@ -87,5 +87,5 @@ def trust(
     if not wanted:
         raise HitlError("This gateway has no key of its own yet.", "Name the key to trust.")
     added = service.trust(settings, wanted)
-    for one in wanted:
-        say(f"{one}  {'is now' if one in added else 'was already'} in `trusted_keys` of {settings.file}.")
+    for public_key in wanted:
+        say(f"{public_key}  {'is now' if public_key in added else 'was already'} in `trusted_keys` of {settings.file}.")

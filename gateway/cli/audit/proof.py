@@ -88,7 +88,7 @@ def verify(
     folder: FolderOption = None,
 ) -> None:
     """Check records, signatures and stored bytes offline. Exits 0 sound, 13 not, 1 cannot tell."""
-    given = frozenset(one.strip() for one in key or ())
+    given = frozenset(typed.strip() for typed in key or ())
     if not all(map(is_public_key, given)):
         raise typer.BadParameter("This is not a public key. Copy it whole from `hitl keys show`.", param_hint="--key")
     try:
@@ -190,8 +190,8 @@ def _tell(found: _Findings, whence: str) -> None:
         say(
             f"Checked: the passkeys at {plural(len(found.passkeys), 'gate')}, by the policies and keys in the settings."
         )
-    for one in found.keys:
-        say(f"Signed by: {one} ({whence})")
+    for key in found.keys:
+        say(f"Signed by: {key} ({whence})")
     for limit in found.limits:
         say(f"Not known: {limit}")
     if found.passkeys_not_checked:

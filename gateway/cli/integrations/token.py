@@ -54,15 +54,20 @@ def list_(as_json: AsJson = False, config: Config = None, folder: FolderOption =
         found = tokens.listed(gateway)
     if as_json:
         rows = [
-            {"name": one.name, "engagements": one.engagements, "metrics": one.metrics, "created": stamp(one.created)}
-            for one in found
+            {
+                "name": token.name,
+                "engagements": token.engagements,
+                "metrics": token.metrics,
+                "created": stamp(token.created),
+            }
+            for token in found
         ]
         print_json({"tokens": rows})
         return
-    width = max((len(one.name) for one in found), default=0)
-    for one in found:
-        scope = [*one.engagements, *(["(metrics)"] if one.metrics else [])]
-        say(f"{one.name:{width}}  {stamp(one.created)}  {' '.join(scope)}")
+    width = max((len(token.name) for token in found), default=0)
+    for other in found:
+        scope = [*other.engagements, *(["(metrics)"] if other.metrics else [])]
+        say(f"{other.name:{width}}  {stamp(other.created)}  {' '.join(scope)}")
     if not found:
         say("There are no tokens. Make one with `hitl token create NAME --engagement PATTERN`.")
 

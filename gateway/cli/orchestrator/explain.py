@@ -67,9 +67,9 @@ def _gate(gate: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     if gate["reason"]:
         yield "Reason", gate["reason"]
     yield from (("Read", _place(place)) for place in gate["places"])
-    for one in gate["artifacts"]:
-        facts = one["problem"] or f"{one['path']} ({one['size']:,} bytes, sha256 {one['sha256'][:12]})"
-        yield "Artifact", f"line {one['line']}: {facts}"
+    for file in gate["artifacts"]:
+        facts = file["problem"] or f"{file['path']} ({file['size']:,} bytes, sha256 {file['sha256'][:12]})"
+        yield "Artifact", f"line {file['line']}: {facts}"
     if record := gate["record"]:
         yield "Record", f"{record['file']}, round {record['round']}, {record['status'].replace('_', ' ')}"
     policy = gate["policy"]

@@ -59,7 +59,7 @@ def follow(
         require_slug(slug)
     command, now = Command(line), stamp(real_time())
     follower = Follower(
-        lambda one: Followed(one, source.client, memory, command, complain, began, once), command, once=once
+        lambda name: Followed(name, source.client, memory, command, complain, began, once), command, once=once
     )
     with explained():
         source = _remote(url, slug, follower, once) if url else _local(config, folder, slug, follower)
@@ -87,7 +87,7 @@ def _local(config: Path | None, folder: Path | None, slug: str | None, follower:
 
 def _remote(url: str, slug: str | None, follower: Follower, once: bool) -> _Source:
     client = Client(remote := Remote(url, token(), 60, keep_alive=not once))
-    slugs = [slug] if slug else [one.slug for one in client.status()] if once else []
+    slugs = [slug] if slug else [engagement.slug for engagement in client.status()] if once else []
     return _Source(remote.url, client, slugs, partial(listen_to_stream, remote, slug, follower.hint, complain))
 
 

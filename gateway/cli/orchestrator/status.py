@@ -97,15 +97,15 @@ def _row(summary: Engagement, now: datetime) -> list[str]:
 
 def _remarks(found: Sequence[Engagement]) -> Iterator[tuple[str, list[str]]]:
     sections = {
-        "Council halts": [(one.slug, one.active_halt) for one in found if one.active_halt],
+        "Council halts": [(engagement.slug, engagement.active_halt) for engagement in found if engagement.active_halt],
         "Adopted": [
-            (one.slug, f"{gate.gate}, adopted by {gate.adopted_by_name or gate.adopted_by}")
-            for one in found
-            for gate in one.gates
+            (engagement.slug, f"{gate.gate}, adopted by {gate.adopted_by_name or gate.adopted_by}")
+            for engagement in found
+            for gate in engagement.gates
             if gate.adopted_by
         ],
         **{
-            key.title(): [(one.slug, text) for one in found for text in getattr(one, key)]
+            key.title(): [(engagement.slug, text) for engagement in found for text in getattr(engagement, key)]
             for key in ("blockers", "problems", "notices")
         },
     }
@@ -125,7 +125,11 @@ def _table(found: Sequence[Engagement], now: datetime) -> Iterator[str]:
 
 
 def _markdown(found: Sequence[Engagement], now: datetime) -> Iterator[str]:
-    for row in (_HEADINGS, ["---"] * len(_HEADINGS), *(map(markdown_text, _row(one, now)) for one in found)):
+    for row in (
+        _HEADINGS,
+        ["---"] * len(_HEADINGS),
+        *(map(markdown_text, _row(engagement, now)) for engagement in found),
+    ):
         yield f"| {' | '.join(row)} |"
     for heading, items in _remarks(found):
         yield from ("", f"## {heading}", "")

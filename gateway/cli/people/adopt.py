@@ -51,10 +51,10 @@ def adopt(
         for record in adopted:
             status = record.last.status.replace("_", " ")
             say(f"Adopted {record.gate}: it is {status} in round {record.last.number}.")
-        for one, what in ready.items():
-            say(f"Would adopt {one}: {what}.")
-        for one, why in refused.items():
-            say(f"Cannot adopt {one}: {why}")
+        for name, what in ready.items():
+            say(f"Would adopt {name}: {what}.")
+        for name, why in refused.items():
+            say(f"Cannot adopt {name}: {why}")
         if not (gate or offers):
             say(f"There is nothing to adopt in {slug}.")
     if ready:

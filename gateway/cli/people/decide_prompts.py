@@ -109,7 +109,7 @@ def _value(field: Field) -> list[str]:
     by_number = {str(number): option for number, option in enumerate(field.options, 1)}
     while True:
         text = input(prompt).strip()
-        typed = [one.strip() for one in text.split(",")] if field.type == "choices" else [text]
+        typed = [choice.strip() for choice in text.split(",")] if field.type == "choices" else [text]
         typed = [text] if text in field.options else [o if o in field.options else by_number.get(o, o) for o in typed]
         typed = [] if text == "-" else typed if text else [*field.default]
         _, errors = check_values([field], {field.id: typed})

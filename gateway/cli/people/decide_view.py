@@ -56,9 +56,9 @@ def parts(snapshot: Snapshot, record: Record, round_: Round, person: Person) -> 
     for heading, text in (("Reason", request.reason), ("Summary", request.summary)):
         if text:
             yield Part(heading, _quoted(text))
-    earlier = [one for one in record.present_rounds if one.number < round_.number]
-    earlier = [one for one in earlier if person.operator or was_put_to(one, person.id)]
-    answered = [one for one in earlier if one.vote_of(person.id)]
+    earlier = [other for other in record.present_rounds if other.number < round_.number]
+    earlier = [round_ for round_ in earlier if person.operator or was_put_to(round_, person.id)]
+    answered = [round_ for round_ in earlier if round_.vote_of(person.id)]
     if earlier:
         yield from _changes(folder, (answered or earlier)[-1], round_, person.id)
     for index, artifact in enumerate(request.artifacts, 1):
@@ -105,9 +105,9 @@ def _content(folder: Folder, artifact: Artifact) -> list[str]:
 
 
 def _changes(folder: Folder, before: Round, round_: Round, person: str) -> Iterator[Part]:
-    def file(one: Artifact) -> File:
-        read = partial(_read, folder, one)
-        return File(path=one.path, sha256=one.sha256, size=one.size, read=read, page_url="", raw_url="")
+    def file(artifact: Artifact) -> File:
+        read = partial(_read, folder, artifact)
+        return File(path=artifact.path, sha256=artifact.sha256, size=artifact.size, read=read, page_url="", raw_url="")
 
     lines = []
     if vote := before.vote_of(person):
@@ -115,7 +115,7 @@ def _changes(folder: Folder, before: Round, round_: Round, person: str) -> Itera
         lines += [line for note in vote.notes for line in _quoted(f"{note.artifact}: {note.comment}")]
     else:
         lines.append("You did not answer that round.")
-    old, new = ({artifact.path: artifact for artifact in one.request.artifacts} for one in (before, round_))
+    old, new = ({artifact.path: artifact for artifact in other.request.artifacts} for other in (before, round_))
     changed = [path for path in new if path in old and old[path].sha256 != new[path].sha256]
     lines += [f"{BAR}Added: {one_line(path)}" for path in new if path not in old]
     lines += [f"{BAR}Removed: {one_line(path)}" for path in old if path not in new]

@@ -82,21 +82,21 @@ def list_(
     if as_json:
         rows = [
             {
-                "person": one.person,
-                "fingerprint": one.key.fingerprint,
-                "status": one.status,
-                "origin": one.key.origin,
-                "algorithm": algorithm_of(one.key.spki),
-                "proposed_at": stamp(one.made) if one.made else None,
+                "person": other.person,
+                "fingerprint": other.key.fingerprint,
+                "status": other.status,
+                "origin": other.key.origin,
+                "algorithm": algorithm_of(other.key.spki),
+                "proposed_at": stamp(other.made) if other.made else None,
             }
-            for one in found
+            for other in found
         ]
         print_json({"passkeys": rows})
         return
-    width = max((len(one.person) for one in found), default=0)
-    for one in found:
-        say(f"{one.person:{width}}  {one.key.fingerprint}  {one.status:8}  {one.key.origin}")
-    if any(one.status == "proposed" for one in found):
+    width = max((len(other.person) for other in found), default=0)
+    for listed in found:
+        say(f"{listed.person:{width}}  {listed.key.fingerprint}  {listed.status:8}  {listed.key.origin}")
+    if any(other.status == "proposed" for other in found):
         say("Anyone who saw the link could have proposed a key. Pin only a fingerprint that its owner reads to you.")
     if not found:
         say("There are no passkeys. `hitl passkey add PERSON` sends them a link to make one.")

@@ -99,7 +99,7 @@ def _say_what_follows(settings: Settings, person: Person, entry: Entry) -> None:
     if not (person.addresses or settings.console_serves(person)):
         say(f"Nothing reaches them until they have an address: hitl people add {person.id} --update --email ADDRESS")
     policies = [(rule.line, rule.policy) for rule in settings.rules]
-    lines = [str(line) for line, one in policies if any(person.id in stage.approvers for stage in one.stages)]
+    lines = [str(line) for line, policy in policies if any(person.id in stage.approvers for stage in policy.stages)]
     if lines:
         say(f"They are asked under the policy at line {listing(lines)} of {settings.file}.")
     elif not person.operator:
@@ -127,7 +127,8 @@ def list_people(as_json: AsJson = False, config: Config = None, folder: FolderOp
     everyone = settings.people.values()
     if as_json:
         rows = [
-            {"id": one.id, "name": one.name, "operator": one.operator, "addresses": _addresses(one)} for one in everyone
+            {"id": person.id, "name": person.name, "operator": person.operator, "addresses": _addresses(person)}
+            for person in everyone
         ]
         print_json({"people": rows})
     else:

@@ -35,7 +35,7 @@ _LINGER = 2.0
 def reaches_only(settings: Settings, person: str) -> bool:
     """Whether a test request would disturb nobody else."""
     policy = settings.policy_for("setup-test", _GATE)
-    asked = {one for stage in policy.stages for one in stage.approvers}
+    asked = {approver for stage in policy.stages for approver in stage.approvers}
     return asked == {person} and not settings.webhooks and not settings.rule_for("setup-test", _GATE)
 
 

@@ -53,7 +53,9 @@ def claim_drafts(state: GateState, doc: Document, manifest: Manifest, act: Act) 
     )
     if not state.show_context:
         future = future_phases(state.gate, manifest)
-        claimed = tuple(replace(one, says=claim_without_notes(one.says, manifest.layout, future)) for one in claimed)
+        claimed = tuple(
+            replace(claim, says=claim_without_notes(claim.says, manifest.layout, future)) for claim in claimed
+        )
     start = state.start()
     first = starting(state, Adopted(act=act, start=start, status=RoundStatus.APPROVED, claimed=claimed))
     # With no halt to answer, it must not answer the next one.

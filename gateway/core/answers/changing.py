@@ -42,7 +42,7 @@ def _answerable(state: RequestState, shown: Round, now: datetime) -> Round | Non
     if live is None or not (live.refused_while_changing or live.status is RoundStatus.PENDING):
         return None
     row = in_a_row(state.rounds)
-    if not any(one is shown for one in row) or shown.request.attempt != live.request.attempt:
+    if not any(round_ is shown for round_ in row) or shown.request.attempt != live.request.attempt:
         return None
     # Between two changes the files are the newest round's for a moment, which does not show that they are at rest.
     between_changes = len(row) >= QUICK_ROUNDS and now < live.opened_at + FIRST_PAUSE

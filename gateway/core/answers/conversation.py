@@ -112,7 +112,7 @@ def why_final(round_: Round, state: RequestState, now: datetime) -> str | None:
 def whom_to_contact(settings: Settings, person: str, request: Request) -> str:
     if contact := settings.brand_of(request).contact:
         return contact
-    others = [one.name for one in settings.operators_of(request.engagement) if one.id != person]
+    others = [other.name for other in settings.operators_of(request.engagement) if other.id != person]
     return listing(others[:3], "or") or "the person who sent you this request"
 
 

@@ -14,7 +14,7 @@ def why_turn_ended(rounds: Sequence[Round], round_: Round, person: str, settings
     if any(old == person for old, _ in round_.reassigned):
         return "Your place was given to someone else."
     *earlier, _ = versions(rounds, round_)
-    if any(person in names for one in earlier for names in one.escalated.values()):
+    if any(person in names for round_ in earlier for names in round_.escalated.values()):
         return "It was passed to you after a wait. It has changed since, and has gone back to its first reviewers."
     for name in round_.tally.awaited:
         if (colleague := settings.people.get(name)) and colleague.delegate == person:

@@ -118,7 +118,7 @@ def _why_unsigned(verifier: Verifier, round_: Round, vote: Vote, now: datetime) 
         return NEEDS_PASSKEY
     if isinstance(fault := verifier.signer_of(round_, vote), str):
         return f"This answer {fault}."
-    if any(one.passkey and one.passkey.nonce == vote.passkey.nonce for _, one in round_.events_of(Vote)):
+    if any(other.passkey and other.passkey.nonce == vote.passkey.nonce for _, other in round_.events_of(Vote)):
         return "That signature belongs to an answer that you took back. Please sign again."
     return why_too_slow(vote.passkey, now)
 
@@ -212,7 +212,7 @@ def _notes(answer: Answer) -> list[Note]:
 def _proposed(answer: Answer, round_: Round) -> dict[str, Json]:
     """The form as it was left. Nothing acts on it, so a value that does not fit is kept as its text."""
     typed = answer.values or {}
-    values, errors = check_values([one for one in round_.request.fields if one.id in typed], typed)
+    values, errors = check_values([asked for asked in round_.request.fields if asked.id in typed], typed)
     values |= {name: clean(" ".join(typed[name]))[: limits.COMMENT_CHARS] or None for name in errors}
     return {name: value for name, value in values.items() if value is not None}
 
@@ -229,7 +229,9 @@ def _too_late(answer: Answer, round_: Round, state: RequestState, settings: Sett
         earlier = f"You gave that answer in round {round_.number}. It does not count for the round that followed."
         return Outcome("repeat", receipt_words(round_, vote, settings) if round_ is state.last else earlier, round_)
     taken_back = (
-        one.at for one in round_.events if isinstance(one.event, Retracted) and one.event.person == answer.person
+        signed.at
+        for signed in round_.events
+        if isinstance(signed.event, Retracted) and signed.event.person == answer.person
     )
     if answer.given_at and any(answer.given_at < moment for moment in taken_back):
         return Outcome("changed", "You sent this before you took your answer back, so it was not recorded.", round_)

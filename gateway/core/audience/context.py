@@ -21,7 +21,9 @@ def with_notes(context: Context, gate: Gate, manifest: Manifest) -> Context:
     nearby = phases[max(0, min(own - limits.CONTEXT_ITEMS // 2, len(phases) - limits.CONTEXT_ITEMS)) :]
     return replace(
         context,
-        pipeline=tuple(PipelinePhase(one.id, one.name, one.state.value) for one in nearby[: limits.CONTEXT_ITEMS]),
+        pipeline=tuple(
+            PipelinePhase(phase.id, phase.name, phase.state.value) for phase in nearby[: limits.CONTEXT_ITEMS]
+        ),
         validation_score=gate.details.validation_score,
         blockers=tuple(text[: limits.COMMENT_CHARS] for text in manifest.blockers[: limits.CONTEXT_ITEMS]),
     )

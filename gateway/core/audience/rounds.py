@@ -72,7 +72,9 @@ def of_own_stage(round_: Round, person: str, places: Collection[str] = ()) -> li
             at_the_time = sharing_a_stage(replace(round_, policy=event.policy))
         elif isinstance(event, Vote) and event.seat not in at_the_time:
             hidden_then.add(id(event))
-    return [one for one in round_.votes if one.person == person or (one.seat in today and id(one) not in hidden_then)]
+    return [
+        vote for vote in round_.votes if vote.person == person or (vote.seat in today and id(vote) not in hidden_then)
+    ]
 
 
 def readable_votes(round_: Round, person: str, settings: Settings, places: Collection[str] = ()) -> list[Vote]:

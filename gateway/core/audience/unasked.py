@@ -69,7 +69,9 @@ def unasked_under(policy: Policy, settings: Settings, now: datetime) -> Iterator
     name_of, stages = settings.name_of, policy.stages
     named = dict.fromkeys(name for stage in stages for name in stage.approvers)
     delegates = {name: delegate for name in named if (delegate := stand_in(name, settings, now))}
-    covered = [replace(one, approvers=tuple(delegates.get(name, name) for name in one.approvers)) for one in stages]
+    covered = [
+        replace(stage, approvers=tuple(delegates.get(name, name) for name in stage.approvers)) for stage in stages
+    ]
     if not can_be_met(covered):
         for name, delegate in delegates.items():
             if delegate in named or [*delegates.values()].count(delegate) > 1:

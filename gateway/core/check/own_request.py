@@ -67,7 +67,7 @@ def overtaken(state: RequestState, own: Own) -> Overtaken | None:
     present = state.request if state.halt else state.last.request if state.last else None
     if present is None or own.names(present) or state.clash or state.on_disk.problem:
         return None
-    round_ = next((one for one in reversed(state.rounds) if own.names(one.request)), None)
+    round_ = next((round_ for round_ in reversed(state.rounds) if own.names(round_.request)), None)
     what, again = f"{own} at {state.label}", "To ask about it, use `hitl request` with a new attempt."
     if round_ is None:
         notice = Problem(f"{what} is not on record, and the gate has another request.", again, gate=state.id)

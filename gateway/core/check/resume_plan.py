@@ -108,10 +108,12 @@ class _Planner:
 
     def _redone_at(self, state: GateState) -> float:
         """When files that the gate had approved were replaced by those that it approved last, or 0."""
-        approvals = [one for one in state.record.rounds if one.status is RoundStatus.APPROVED] if state.record else []
+        approvals = (
+            [round_ for round_ in state.record.rounds if round_.status is RoundStatus.APPROVED] if state.record else []
+        )
         if len(approvals) < 2:
             return 0
-        *earlier, last = (one.request.hashes for one in approvals)
+        *earlier, last = (round_.request.hashes for round_ in approvals)
         changed = {path for hashes in earlier for path in last if hashes.get(path) != last[path]}
         return min(max(map(self.files.modified, changed), default=0), approvals[-1].opened_at.timestamp())
 
@@ -235,7 +237,7 @@ class _Planner:
                 yield replace(paths, message=message, line=ref.line, phase=phase.id)
             elif ref.sha256:
                 found = [self.files.artifact(path) for path in paths]
-                if not all(isinstance(one, Artifact) and one.sha256 == ref.sha256 for one in found):
+                if not all(isinstance(artifact, Artifact) and artifact.sha256 == ref.sha256 for artifact in found):
                     message = f"Phase `{phase.id}` is complete, but {ref.path} does not match its `sha256`."
                     yield Problem(message, "Put the file back, or run the phase again.", line=ref.line, phase=phase.id)
 

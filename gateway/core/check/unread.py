@@ -22,7 +22,7 @@ def unasked(state: GateState) -> tuple[Problem, ...]:
 
 def _settled(state: GateState) -> bool:
     undecided = (RoundStatus.PENDING, RoundStatus.WITHDRAWN)
-    answer = next((one.status for one in reversed(state.rounds) if one.status not in undecided), None)
+    answer = next((round_.status for round_ in reversed(state.rounds) if round_.status not in undecided), None)
     return answer in (RoundStatus.APPROVED, RoundStatus.DISMISSED)
 
 
@@ -60,5 +60,9 @@ def _gates_of(
     started = [phase.gate for phase in manifest.phases.values() if phase.state is not State.QUEUED]
     reached = [manifest.current_gate] if manifest.current_phase else started[-1:]
     outside = (state for state in states.values() if not state.gate.phases)
-    here = (one.id for one in outside if one.halt or (one.last and one.last.context.was_during(manifest.current_phase)))
+    here = (
+        state.id
+        for state in outside
+        if state.halt or (state.last and state.last.context.was_during(manifest.current_phase))
+    )
     return [*reached, *here]

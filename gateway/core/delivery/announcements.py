@@ -101,7 +101,9 @@ def _occasion(round_: Round, index: int) -> Occasion | None:
         case Opened():
             return "opened"
         case Vote():
-            later = (one.event for one in round_.events[index + 1 :] if isinstance(one.event, Vote | Retracted))
+            later = (
+                signed.event for signed in round_.events[index + 1 :] if isinstance(signed.event, Vote | Retracted)
+            )
             if isinstance(next(later, None), Vote):
                 return None
             return None if rounds_of(round_.events[: index + 1])[0].status is RoundStatus.PENDING else "decided"

@@ -82,7 +82,7 @@ def _asked(round_: Round, places: Mapping[str, Seat], now: datetime) -> dict[str
 def replaced_before(record: Record, number: int | None = None) -> list[int]:
     """The rounds whose links lead to this one, or to the last."""
     numbers = []
-    for round_ in reversed([one for one in record.rounds if one.number < (number or record.last.number)]):
+    for round_ in reversed([round_ for round_ in record.rounds if round_.number < (number or record.last.number)]):
         if not round_.replaced:
             break
         numbers.append(round_.number)

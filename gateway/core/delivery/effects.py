@@ -120,8 +120,12 @@ def look_from(effect: Effect, others: Iterable[Effect]) -> datetime:
     tried = effect.tried or effect.created
     if effect.by_hand:
         return tried
-    alike = (one for one in others if (one.token, one.channel, one.kind) == (effect.token, effect.channel, effect.kind))
-    halfway = (tried - (tried - one.tried) / 2 for one in alike if one.tried and one.tried < tried)
+    alike = (
+        other
+        for other in others
+        if (other.token, other.channel, other.kind) == (effect.token, effect.channel, effect.kind)
+    )
+    halfway = (tried - (tried - effect.tried) / 2 for effect in alike if effect.tried and effect.tried < tried)
     return max([tried - CLOCK_SKEW, *halfway])
 
 

@@ -18,22 +18,22 @@ Digests = Callable[[str, datetime], Sequence[Effect]]
 def holds(round_: Round, effects: Sequence[Effect], digests: Digests, settings: Settings) -> list[Postponed]:
     """A reminder that is held stops nothing, since that person has heard."""
     requests: dict[str, list[Effect]] = {}
-    for one in effects:
-        if one.is_request and one.round == round_.number and one.person in settings.people:
-            requests.setdefault(one.person, []).append(one)
+    for effect in effects:
+        if effect.is_request and effect.round == round_.number and effect.person in settings.people:
+            requests.setdefault(effect.person, []).append(effect)
     found = [hold for person, own in requests.items() for hold in _of(settings.people[person], own, digests)]
     return sorted(found, key=lambda hold: hold.since)
 
 
 def _of(person: Person, requests: Sequence[Effect], digests: Digests) -> Iterator[Postponed]:
-    folded = min((one.at for one in requests if one.reason == "in_digest"), default=None)
+    folded = min((request.at for request in requests if request.reason == "in_digest"), default=None)
     gathering = digests(person.id, folded) if folded else ()
-    if any(one.went_out for one in (*requests, *gathering)):
+    if any(other.went_out for other in (*requests, *gathering)):
         return
-    awaited = [one for one in requests if not one.over]
-    for one in awaited:
-        if one.reason == "quiet_hours" and one.due:
-            yield _hold("quiet_hours", one.at, one.due)
+    awaited = [request for request in requests if not request.over]
+    for effect in awaited:
+        if effect.reason == "quiet_hours" and effect.due:
+            yield _hold("quiet_hours", effect.at, effect.due)
     for digest in gathering if awaited else ():
         if folded and digest.due and digest.reason in ("gathering", "quiet_hours"):
             night = None if digest.channel == "console" else quiet_until(person, digest.due)

@@ -114,97 +114,112 @@ def happenings(record: Record, is_new: Callable[[SignedEvent], bool]) -> Iterato
             yield from (Happening(round_, index, rounds[:place], history) for index in new)
 
 
-def notices(one: Happening, settings: Settings, reached: Reached) -> list[tuple[Notice, Context]] | None:
+def notices(happening: Happening, settings: Settings, reached: Reached) -> list[tuple[Notice, Context]] | None:
     """At most one for each person, with the version that they know. None for an event of which nobody is ever told."""
-    if (drafts := _drafts(one, settings, reached)) is None:
+    if (drafts := _drafts(happening, settings, reached)) is None:
         return None
     first: dict[str, Notice] = {}
     for notice in drafts:
-        if settings.admits(notice.person, one.whole.request.engagement):
+        if settings.admits(notice.person, happening.whole.request.engagement):
             first.setdefault(notice.person, notice)
     return [
-        (replace(first[person], text=first[person].text.replace(one.what, _what(context, one.whole.request))), context)
-        for person, context in one.known_to(first, settings).items()
+        (
+            replace(
+                first[person], text=first[person].text.replace(happening.what, _what(context, happening.whole.request))
+            ),
+            context,
+        )
+        for person, context in happening.known_to(first, settings).items()
     ]
 
 
-def _drafts(one: Happening, settings: Settings, reached: Reached) -> Iterable[Notice] | None:
-    event = one.signed.event
+def _drafts(happening: Happening, settings: Settings, reached: Reached) -> Iterable[Notice] | None:
+    event = happening.signed.event
     match event:
         case Opened():
-            if event.reopened is None or _goes_on_reopened(one, event.reopened):
+            if event.reopened is None or _goes_on_reopened(happening, event.reopened):
                 return None
             effect = "Earlier answers do not count any more."
-            return _overruled(one, event.reopened, f"reopened {one.what}", effect, settings, reached)
+            return _overruled(happening, event.reopened, f"reopened {happening.what}", effect, settings, reached)
         case Dismissed():
             # Adopting a dismissal signs both, as one act.
-            if one.before and one.before.status is RoundStatus.DISMISSED:
+            if happening.before and happening.before.status is RoundStatus.DISMISSED:
                 return None
             effect = "That is no approval, and it needs no answer."
-            return _overruled(one, event.act, f"dismissed {one.what}", effect, settings, reached)
+            return _overruled(happening, event.act, f"dismissed {happening.what}", effect, settings, reached)
         case Adopted():
-            did = f"adopted an earlier decision ({event.status.words}) on {one.what}"
-            return _overruled(one, event.act, did, "No reviewer answered anew.", settings, reached)
+            did = f"adopted an earlier decision ({event.status.words}) on {happening.what}"
+            return _overruled(happening, event.act, did, "No reviewer answered anew.", settings, reached)
         case Reassigned():
-            did = f"gave the place of {settings.name_of(event.old)} to {settings.name_of(event.new)} in {one.what}"
-            return _overruled(one, event.act, did, "", settings, reached)
+            did = (
+                f"gave the place of {settings.name_of(event.old)} to {settings.name_of(event.new)} in {happening.what}"
+            )
+            return _overruled(happening, event.act, did, "", settings, reached)
         case Vote():
             status = DECISIONS[event.decision]
-            deciding = [*filter(None, map(one.after.vote_of, one.after.decided_by))] or [event]
-            text = f"{listing(_voter(vote, settings) for vote in deciding)} {DID[status]} {one.what}."
-            heard = (*_answered(one, text, settings, reached), *_commented(one, event, settings))
+            deciding = [*filter(None, map(happening.after.vote_of, happening.after.decided_by))] or [event]
+            text = f"{listing(_voter(vote, settings) for vote in deciding)} {DID[status]} {happening.what}."
+            heard = (*_answered(happening, text, settings, reached), *_commented(happening, event, settings))
             others = (notice for notice in heard if notice.person != event.person)
-            return [*_receipt(one, event, settings), *_answered_for(one, event), *others]
+            return [*_receipt(happening, event, settings), *_answered_for(happening, event), *others]
         case Question():
-            return _asked(one, event, settings)
+            return _asked(happening, event, settings)
         case Reply():
-            asked = (t.question for t in threads(one.earlier, one.after) if t.id == event.question)
-            text = f"{event.name or 'The sender'} replied to your question about {one.what}: {_quoted(event.text)}"
-            return [Notice(question.person, text, link_round=one.after.number) for question in asked]
+            asked = (t.question for t in threads(happening.earlier, happening.after) if t.id == event.question)
+            text = (
+                f"{event.name or 'The sender'} replied to your question about {happening.what}: {_quoted(event.text)}"
+            )
+            return [Notice(question.person, text, link_round=happening.after.number) for question in asked]
         case Retracted():
-            return _taken_back(one, event, settings, reached)
+            return _taken_back(happening, event, settings, reached)
         case Expired():
-            return _answered(one, f"The request {one.what} expired with no decision.", settings, reached)
+            return _answered(happening, f"The request {happening.what} expired with no decision.", settings, reached)
         case Cancelled():
-            return _no_longer_needed(one, f"The request {one.what} was cancelled.", settings, reached)
+            return _no_longer_needed(happening, f"The request {happening.what} was cancelled.", settings, reached)
         case Ended():
-            if one.whole.status in DID or one.after.status is not RoundStatus.WITHDRAWN or one.after.cancelled:
+            if (
+                happening.whole.status in DID
+                or happening.after.status is not RoundStatus.WITHDRAWN
+                or happening.after.cancelled
+            ):
                 return None
-            return _no_longer_needed(one, f"The request {one.what} was withdrawn.", settings, reached)
+            return _no_longer_needed(happening, f"The request {happening.what} was withdrawn.", settings, reached)
         case PolicyChanged():
-            return _no_longer_needed(one, f"The request {one.what} goes to someone else.", settings, reached)
+            return _no_longer_needed(
+                happening, f"The request {happening.what} goes to someone else.", settings, reached
+            )
         case LinkRevoked():
-            did = f"revoked the link of {settings.name_of(event.person)} to {one.what}"
-            return _act_receipt(one, event.act, did, settings)
+            did = f"revoked the link of {settings.name_of(event.person)} to {happening.what}"
+            return _act_receipt(happening, event.act, did, settings)
         case Reminded():
-            let_back = [name for name in event.to if one.before and name in one.before.cut_off]
-            did = f"sent {listing(map(settings.name_of, let_back))} a new link to {one.what}"
-            return _act_receipt(one, event.act, did, settings) if let_back else None
+            let_back = [name for name in event.to if happening.before and name in happening.before.cut_off]
+            did = f"sent {listing(map(settings.name_of, let_back))} a new link to {happening.what}"
+            return _act_receipt(happening, event.act, did, settings) if let_back else None
         case Escalated() | Postponed():
             return None
         case _:
             assert_never(event)
 
 
-def _receipt(one: Happening, vote: Vote | Retracted, settings: Settings) -> Iterator[Notice]:
+def _receipt(happening: Happening, vote: Vote | Retracted, settings: Settings) -> Iterator[Notice]:
     """Someone else can use a link or a terminal without the person seeing. Other channels answer back by themselves."""
-    if vote.channel == "cli" or (vote.channel == "web" and settings.sends_receipts(one.after.request)):
-        did = f"took back your answer to {one.what}"
+    if vote.channel == "cli" or (vote.channel == "web" and settings.sends_receipts(happening.after.request)):
+        did = f"took back your answer to {happening.what}"
         if isinstance(vote, Vote):
             behalf = f" on behalf of {settings.name_of(vote.on_behalf_of)}" if vote.on_behalf_of else ""
-            did = f"{DID[DECISIONS[vote.decision]]} {one.what}{behalf}"
-        text = _recorded(one, vote.person, did, settings, by_command=vote.channel == "cli")
-        yield Notice(vote.person, text, link_round=one.after.number)
+            did = f"{DID[DECISIONS[vote.decision]]} {happening.what}{behalf}"
+        text = _recorded(happening, vote.person, did, settings, by_command=vote.channel == "cli")
+        yield Notice(vote.person, text, link_round=happening.after.number)
 
 
-def _act_receipt(one: Happening, act: Act, did: str, settings: Settings) -> Iterator[Notice]:
+def _act_receipt(happening: Happening, act: Act, did: str, settings: Settings) -> Iterator[Notice]:
     """Tell an operator what a command has done in their name."""
     if act.by_command:
-        yield Notice(act.by, _recorded(one, act.by, did, settings, by_command=True), f"Reason: {act.reason}")
+        yield Notice(act.by, _recorded(happening, act.by, did, settings, by_command=True), f"Reason: {act.reason}")
 
 
-def _recorded(one: Happening, person: str, did: str, settings: Settings, *, by_command: bool) -> str:
-    operators = settings.operators_of(one.whole.request.engagement)
+def _recorded(happening: Happening, person: str, did: str, settings: Settings, *, by_command: bool) -> str:
+    operators = settings.operators_of(happening.whole.request.engagement)
     others = (operator.name for operator in operators if operator.id in settings.people and operator.id != person)
     if name := next(others, None):
         cure = f"tell {name} at once"
@@ -213,22 +228,24 @@ def _recorded(one: Happening, person: str, did: str, settings: Settings, *, by_c
     return f"Recorded{' from a terminal' if by_command else ''}: you {did}. If that was not you, {cure}."
 
 
-def _asked(one: Happening, question: Question, settings: Settings) -> Iterator[Notice]:
+def _asked(happening: Happening, question: Question, settings: Settings) -> Iterator[Notice]:
     """Operators can reply on the board. A requester who is none hears of it, but not what another stage asked."""
-    text = f"{question.name} asked a question about {one.what}."
-    people = [*(person.id for person in settings.operators), *settings.requesters(one.after.request.requested_by)]
+    text = f"{question.name} asked a question about {happening.what}."
+    people = [*(person.id for person in settings.operators), *settings.requesters(happening.after.request.requested_by)]
     return (Notice(person, text, _quoted(question.text)) for person in people if person != question.person)
 
 
-def _taken_back(one: Happening, event: Retracted, settings: Settings, reached: Reached) -> Iterator[Notice]:
+def _taken_back(happening: Happening, event: Retracted, settings: Settings, reached: Reached) -> Iterator[Notice]:
     """Whoever is awaited again gets a new request instead."""
-    yield from _receipt(one, event, settings)
-    round_, before = one.after, one.before or one.after
-    yield from _no_longer_needed(one, f"The request {one.what} went back to an earlier stage.", settings, reached)
+    yield from _receipt(happening, event, settings)
+    round_, before = happening.after, happening.before or happening.after
+    yield from _no_longer_needed(
+        happening, f"The request {happening.what} went back to an earlier stage.", settings, reached
+    )
     if before.status is not round_.status:
-        text = f"{event.name} took back their answer to {one.what}. It is no longer {before.status.words}."
+        text = f"{event.name} took back their answer to {happening.what}. It is no longer {before.status.words}."
         if before.status is RoundStatus.CHANGES_REQUESTED:
-            text = f"{event.name} took back their request for changes to {one.what}. It is open again."
+            text = f"{event.name} took back their request for changes to {happening.what}. It is open again."
         told = settings.notified(round_.request, before.status, internal=round_.policy.internal)
         for person in (*told, *(vote.person for vote in round_.votes)):
             if person != event.person:
@@ -240,9 +257,9 @@ def _quoted(text: str) -> str:
     return f'"{_cut(" ".join(text.split()), 500)}"'
 
 
-def _answered_for(one: Happening, vote: Vote) -> Iterator[Notice]:
+def _answered_for(happening: Happening, vote: Vote) -> Iterator[Notice]:
     if vote.on_behalf_of:
-        yield Notice(vote.on_behalf_of, "", link_round=one.after.number, on_return=True)
+        yield Notice(vote.on_behalf_of, "", link_round=happening.after.number, on_return=True)
 
 
 def on_return(round_: Round, seq: int, state: RequestState, now: datetime) -> str | None:
@@ -257,60 +274,62 @@ def on_return(round_: Round, seq: int, state: RequestState, now: datetime) -> st
     return f"{did} You can object until the last approval is in." if is_open else f"{did} It takes no answers now."
 
 
-def _commented(one: Happening, vote: Vote, settings: Settings) -> Iterator[Notice]:
+def _commented(happening: Happening, vote: Vote, settings: Settings) -> Iterator[Notice]:
     """Words or a file beside an approval change nothing, although whoever sent them may believe that they do."""
     comments = [*filter(None, (vote.comment, *(note.comment for note in vote.notes)))]
     if vote.decision == "approve" and (comments or vote.attachments):
         beside = "a comment" if comments else "an attachment"
-        text = f"{_voter(vote, settings)} approved {one.what} as it stands, with {beside}."
+        text = f"{_voter(vote, settings)} approved {happening.what} as it stands, with {beside}."
         said = _quoted(" / ".join(comments)) if comments else ""
-        yield from (Notice(person.id, text, said, one.after.number) for person in settings.operators)
+        yield from (Notice(person.id, text, said, happening.after.number) for person in settings.operators)
 
 
 def _voter(vote: Vote, settings: Settings) -> str:
     return f"{vote.name} (for {settings.name_of(vote.on_behalf_of)})" if vote.on_behalf_of else vote.name
 
 
-def _answered(one: Happening, text: str, settings: Settings, reached: Reached) -> Iterator[Notice]:
-    round_ = one.after
+def _answered(happening: Happening, text: str, settings: Settings, reached: Reached) -> Iterator[Notice]:
+    round_ = happening.after
     comment = f"Comment: {round_.comment}" if round_.comment else ""
-    yield from (replace(notice, for_operators=comment) for notice in _no_longer_needed(one, text, settings, reached))
-    if one.before and one.before.status is not round_.status:
+    yield from (
+        replace(notice, for_operators=comment) for notice in _no_longer_needed(happening, text, settings, reached)
+    )
+    if happening.before and happening.before.status is not round_.status:
         for person in settings.notified(round_.request, round_.status, internal=round_.policy.internal):
             yield Notice(person, text, comment, round_.number)
 
 
-def _no_longer_needed(one: Happening, text: str, settings: Settings, reached: Reached) -> Iterator[Notice]:
+def _no_longer_needed(happening: Happening, text: str, settings: Settings, reached: Reached) -> Iterator[Notice]:
     """Someone who never got the request is not troubled with its end."""
     # Whoever a new policy leaves out may not open the page any more.
-    link_round = None if isinstance(one.signed.event, PolicyChanged) else one.after.number
-    released = _released(one, settings)
-    asked = set(reached(one.after) if released else ())
+    link_round = None if isinstance(happening.signed.event, PolicyChanged) else happening.after.number
+    released = _released(happening, settings)
+    asked = set(reached(happening.after) if released else ())
     for person in released:
         if person in asked:
             yield Notice(person, f"{text} {NOT_NEEDED}", link_round=link_round)
 
 
-def _goes_on_reopened(one: Happening, act: Act) -> bool:
+def _goes_on_reopened(happening: Happening, act: Act) -> bool:
     """A round that takes the place of a reopened one repeats the act, which is no news."""
-    if not one.earlier:
+    if not happening.earlier:
         return False
-    last = one.earlier[-1]
+    last = happening.earlier[-1]
     if last.adopted:
         return last.status is RoundStatus.WITHDRAWN and last.adopted.at == act.at
     return last.replaced and last.reopened is not None and replace(last.reopened, at=act.at) == act
 
 
 def _overruled(
-    one: Happening, act: Act, did: str, effect: str, settings: Settings, reached: Reached
+    happening: Happening, act: Act, did: str, effect: str, settings: Settings, reached: Reached
 ) -> Iterator[Notice]:
-    yield from _act_receipt(one, act, did, settings)
+    yield from _act_receipt(happening, act, did, settings)
     text, reason = f"{act.name} {did}. {effect}".rstrip(), f"Reason: {act.reason}"
     if act.by_command:
         text += " That came from a terminal, in their name."
-    adoption = one.after.adoption
-    rounds = [*one.earlier, *filter(None, [one.before])]
-    released = _released(one, settings) if isinstance(one.signed.event, Reassigned) else ()
+    adoption = happening.after.adoption
+    rounds = [*happening.earlier, *filter(None, [happening.before])]
+    released = _released(happening, settings) if isinstance(happening.signed.event, Reassigned) else ()
     if round_ := next((round_ for round_ in reversed(rounds) if round_.stages), None):
         for person in dict.fromkeys([*_had_a_turn(round_), *reached(round_)]):
             if person in released:
@@ -318,7 +337,9 @@ def _overruled(
             else:
                 yield Notice(person, text, reason, round_.number)
     if adoption and adoption.former:
-        yield from (Notice(person, text, reason) for person in (*adoption.former.deciders, *_had_a_turn(one.after)))
+        yield from (
+            Notice(person, text, reason) for person in (*adoption.former.deciders, *_had_a_turn(happening.after))
+        )
     yield from (Notice(person.id, text, reason) for person in settings.operators if person.id != act.by)
 
 
@@ -328,14 +349,14 @@ def _had_a_turn(round_: Round) -> list[str]:
     return [*(name for stage in stages for name in stage.approvers), *(vote.person for vote in round_.votes)]
 
 
-def _released(one: Happening, settings: Settings) -> list[str]:
+def _released(happening: Happening, settings: Settings) -> list[str]:
     """Those whose answer was awaited before the event, and is not awaited after it."""
-    if one.before is None:
+    if happening.before is None:
         return []
-    later = one.after.tally.outstanding if one.after.status is RoundStatus.PENDING else ()
-    staying = {*later, *(vote.person for vote in one.after.votes)}
-    others = [person for person in seats(one.before, settings, one.signed.at) if person not in staying]
-    after = seats(one.after, settings, one.signed.at) if others else {}
+    later = happening.after.tally.outstanding if happening.after.status is RoundStatus.PENDING else ()
+    staying = {*later, *(vote.person for vote in happening.after.votes)}
+    others = [person for person in seats(happening.before, settings, happening.signed.at) if person not in staying]
+    after = seats(happening.after, settings, happening.signed.at) if others else {}
     return [person for person in others if person not in after]
 
 

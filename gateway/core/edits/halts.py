@@ -160,7 +160,7 @@ def mistyped_phase(ask: Ask, manifest: Manifest | None) -> list[str]:
     word = keyword(ask.phase)
     known = {keyword(name): phase.id for phase in manifest.phases.values() for name in (phase.name, phase.id)}
     # `wave-2` after `wave-1` is no slip.
-    alike = (one for one in known if one == word or re.sub(r"\d+", "", one) != re.sub(r"\d+", "", word))
+    alike = (name for name in known if name == word or re.sub(r"\d+", "", name) != re.sub(r"\d+", "", word))
     if (meant := nearest(word, alike, cutoff=0.75)) is None:
         return []
     return [f"There was no phase `{ask.phase}`, so it was added. Did you mean `{known[meant]}`?"]
@@ -169,10 +169,10 @@ def mistyped_phase(ask: Ask, manifest: Manifest | None) -> list[str]:
 def _relist(path: KeyPath, node: Node, wanted: list[Json]) -> list[Edit]:
     """Paths that stay keep their names, hashes and comments."""
     listed = [ref.path for ref in artifact_refs(node)]
-    added = [one for one in wanted if one not in listed]
-    if any(one not in wanted for one in listed) or (added and not isinstance(node, Seq)):
+    added = [item for item in wanted if item not in listed]
+    if any(item not in wanted for item in listed) or (added and not isinstance(node, Seq)):
         return [Set(path, wanted)]
-    return [Append(path, one) for one in added]
+    return [Append(path, item) for item in added]
 
 
 def _rewords(ask: Ask, state: GateState) -> bool:

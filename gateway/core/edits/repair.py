@@ -40,7 +40,7 @@ def meant_halt(status: str, extra: Mapping[str, State]) -> str | None:
     letters = ["", "_", *string.ascii_lowercase]
     near = {head + letter + tail[drop:] for head, tail in splits for letter in letters for drop in (0, 1)}
     near |= {head + tail[1] + tail[0] + tail[2:] for head, tail in splits if len(tail) > 1}
-    known = {one: state for one in near if (state := classify(one, extra)) not in _UNCLEAR}
+    known = {candidate: state for candidate in near if (state := classify(candidate, extra)) not in _UNCLEAR}
     return min(known) if set(known.values()) == {State.WAITING} else None
 
 

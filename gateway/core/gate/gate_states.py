@@ -68,7 +68,7 @@ class GateStates:
         for gates in sharing.values():
             for gate in gates if len(gates) > 1 else ():
                 if not states[gate].record:
-                    message = f"The gates {listing(f'`{one}`' for one in gates[:3])} would share one record file."
+                    message = f"The gates {listing(f'`{gate}`' for gate in gates[:3])} would share one record file."
                     problem = Problem(message, f"Rename `{gate}`.", line=states[gate].gate.line)
                     states[gate] = replace(states[gate], clash=problem)
         return states

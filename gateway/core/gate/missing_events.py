@@ -58,7 +58,9 @@ def opening(state: RequestState, reopened: Act | None = None) -> Draft:
 def left_replies(state: RequestState) -> list[Draft]:
     if not (state.on_disk.replies and (last := state.last)):
         return []
-    return [about(last, Reply(question=one.id, text=left.text)) for one in state.threads for left in one.unsigned]
+    return [
+        about(last, Reply(question=thread.id, text=left.text)) for thread in state.threads for left in thread.unsigned
+    ]
 
 
 def missing_events(

@@ -62,5 +62,5 @@ class RecordOnDisk:
     @property
     def next_round(self) -> int:
         records = filter(None, (self.record, self.remembered, self.earlier))
-        marked = (*self.taken, *(one.round for one in self.cancelled))
+        marked = (*self.taken, *(mark.round for mark in self.cancelled))
         return max([0, *marked, *(record.last.number for record in records)]) + 1

@@ -157,7 +157,7 @@ class Verifier:
         """Whether an open round holds something that can never count, so that people must be asked afresh."""
         max_age = self.policy(round_).max_age
         sound = (
-            isinstance(self.signer_of(round_, one), Passkey) and self._recent(one, max_age) for one in round_.votes
+            isinstance(self.signer_of(round_, vote), Passkey) and self._recent(vote, max_age) for vote in round_.votes
         )
         return bool(why_unsignable(round_) or self.why_refused_still(round_)) or not all(sound)
 

@@ -111,12 +111,12 @@ class RequestState(ABC):
     def cancellation(self) -> Cancellation | None:
         """One that the record has yet to show: of the last round, or of a halt that nobody was asked about."""
         last = self.last
-        for one in self.on_disk.cancelled:
-            if last and (one.round, one.digest) == (last.number, last.digest):
+        for mark in self.on_disk.cancelled:
+            if last and (mark.round, mark.digest) == (last.number, last.digest):
                 if last.status in (RoundStatus.PENDING, RoundStatus.APPROVED) and not last.taken:
-                    return one
-            elif self.halt and (one.round, one.digest) == (self.on_disk.next_round - 1, self.request.digest):
-                return one
+                    return mark
+            elif self.halt and (mark.round, mark.digest) == (self.on_disk.next_round - 1, self.request.digest):
+                return mark
         return None
 
     @property
@@ -124,8 +124,8 @@ class RequestState(ABC):
         """Whether the request in view is cancelled, although the record does not say so yet."""
         if self.cancellation is None:
             return False
-        marks = [one for one in self.on_disk.cancelled if one.round >= self.cancellation.round]
-        return not self.halt or any(one.digest == self.request.digest for one in marks)
+        marks = [mark for mark in self.on_disk.cancelled if mark.round >= self.cancellation.round]
+        return not self.halt or any(mark.digest == self.request.digest for mark in marks)
 
     @cached_property
     def live(self) -> Round | None:

@@ -145,7 +145,9 @@ class Gate:
     @property
     def passed_unasked(self) -> bool:
         """A phase is complete although it has this gate by name, or says that it needs a person."""
-        return any(one.state is State.COMPLETE and (one.names_gate or one.place.unread_halt) for one in self.phases)
+        return any(
+            phase.state is State.COMPLETE and (phase.names_gate or phase.place.unread_halt) for phase in self.phases
+        )
 
     @property
     def line(self) -> int | None:

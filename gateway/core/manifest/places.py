@@ -46,6 +46,8 @@ def read_place(
         halted=status.state is State.WAITING,
         doubts=tuple(doubts),
         unread_halt=None if doubts or claim else unread_halts.beside_status(what, status.state, unread, layout),
-        details=read_details(node, keys, layout, artifacts, [one for one in unread if one.steps[0] not in listed]),
+        details=read_details(
+            node, keys, layout, artifacts, [value for value in unread if value.steps[0] not in listed]
+        ),
     )
     return place, status.notice(what)

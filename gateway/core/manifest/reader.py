@@ -183,7 +183,7 @@ class _Reader:
             name = keys.text(*self.layout.keys("name"))
             words = [keyword(phase_id), *filter(None, [keyword(name)])]
             self.spellings |= {word: phase_id for word in words if word not in self.spellings}
-            listed = [one for word in words for one in self.listed.pop(word, ())]
+            listed = [item for word in words for item in self.listed.pop(word, ())]
             place = self._place("phases", f"phase `{phase_id}`", node, path, Seq(listed, node.line) if listed else None)
             if place.state is State.COMPLETE and is_set(keys.node("approved_by")):
                 place = replace(place, claims_approval=True)

@@ -41,7 +41,7 @@ def top_level_files(
             named = (owners[word] for word in map(keyword, value.names[1:2]) if word in owners)
             if gate := next(named, run_gate):
                 found.setdefault(keyword(gate), []).append(value)
-    return {word: tuple(replace(one, top_level=True) for one in unread_files(own)) for word, own in found.items()}
+    return {word: tuple(replace(file, top_level=True) for file in unread_files(own)) for word, own in found.items()}
 
 
 def _file(value: Value) -> UnreadFile | None:

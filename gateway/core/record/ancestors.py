@@ -18,7 +18,7 @@ def former_name(gate: str, head: str) -> str:
 
 
 def former_heads(record: Record) -> list[str]:
-    return [one.adoption.former.head for one in record.rounds if one.adoption and one.adoption.former]
+    return [round_.adoption.former.head for round_ in record.rounds if round_.adoption and round_.adoption.former]
 
 
 def ancestors(

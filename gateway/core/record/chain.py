@@ -71,7 +71,7 @@ class Record:
     @cached_property
     def present_rounds(self) -> list[Round]:
         """Without those of an earlier engagement that had the same name."""
-        earlier = max((index for index, one in enumerate(self.rounds, 1) if one.folder_replaced), default=0)
+        earlier = max((index for index, round_ in enumerate(self.rounds, 1) if round_.folder_replaced), default=0)
         return self.rounds[earlier:]
 
     @property

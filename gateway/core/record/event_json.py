@@ -222,7 +222,7 @@ def _texts(data: _Data, *keys: str) -> dict[str, Any]:
 
 def _attachments(data: _Data) -> tuple[Artifact, ...]:
     files = data.get("attachments", ())
-    return tuple(Artifact(_of(str, one["name"]), _of(str, one["sha256"]), _of(int, one["size"])) for one in files)
+    return tuple(Artifact(_of(str, file["name"]), _of(str, file["sha256"]), _of(int, file["size"])) for file in files)
 
 
 def _names(value: object) -> tuple[str, ...]:
@@ -268,7 +268,7 @@ def _vote(data: _Data, at: datetime) -> Vote:
 
 
 def _adopted(data: _Data, act: Act) -> Adopted:
-    claims = (Claim(at=one["at"], line=one["line"], says=one["says"]) for one in data.get("claimed", ()))
+    claims = (Claim(at=claim["at"], line=claim["line"], says=claim["says"]) for claim in data.get("claimed", ()))
     return Adopted(
         act=act,
         start=_start(data),

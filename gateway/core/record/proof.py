@@ -57,9 +57,11 @@ class Proof:
         formers, problems = ancestors(record, source.read, trusted)
         self.records[name] = record
         self.formers |= formers
-        for file, one in {name: record, **formers}.items():
-            problems += [problem.in_file(file) for problem in self._lost(one, source)]
-        self.problems += [replace(one, file=f"{source.place}{one.file}", gate=record.gate) for one in problems]
+        for file, other in {name: record, **formers}.items():
+            problems += [problem.in_file(file) for problem in self._lost(other, source)]
+        self.problems += [
+            replace(problem, file=f"{source.place}{problem.file}", gate=record.gate) for problem in problems
+        ]
 
     def _named_by(self, round_: Round, source: RecordSource) -> Iterator[Artifact]:
         """Its artifacts, and its lists of inputs back to one that was met before or is lost."""
@@ -67,7 +69,7 @@ class Proof:
         name = round_.earlier_inputs
         while name and name.sha256 not in self._lists:
             yield name
-            if found := read_list(name, lambda one: source.read(f"objects/{one.sha256}")):
+            if found := read_list(name, lambda artifact: source.read(f"objects/{artifact.sha256}")):
                 self._lists.add(name.sha256)
             name = found.earlier if found else None
 

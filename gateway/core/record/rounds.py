@@ -114,7 +114,9 @@ class Round:
     def events_of(self, kind: type[E]) -> Sequence[tuple[int, E]]:
         """Each with its number in the chain."""
         if kind not in self._by_kind:
-            self._by_kind[kind] = [(one.seq, one.event) for one in self.events if isinstance(one.event, kind)]
+            self._by_kind[kind] = [
+                (signed.seq, signed.event) for signed in self.events if isinstance(signed.event, kind)
+            ]
         return self._by_kind[kind]
 
     @property

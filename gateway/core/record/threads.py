@@ -66,7 +66,7 @@ def versions(rounds: Sequence[Round], round_: Round) -> list[Round]:
 
 def threads(rounds: Sequence[Round], round_: Round, left: Collection[LeftReply] = ()) -> list[Thread]:
     """Oldest first. A question outlives a change to the request, which may be the very answer to it."""
-    events = [(one, signed) for one in versions(rounds, round_) for signed in one.events]
+    events = [(version, signed) for version in versions(rounds, round_) for signed in version.events]
     replies: dict[str, list[tuple[datetime, Reply]]] = {}
     for _, signed in events:
         if isinstance(signed.event, Reply):
@@ -76,8 +76,8 @@ def threads(rounds: Sequence[Round], round_: Round, left: Collection[LeftReply] 
         if isinstance(question := signed.event, Question):
             key = hashlib.sha256(signed.signature.encode()).hexdigest()[:24]
             own = tuple(replies.get(question.id, ()))
-            waiting = (one for one in left if one.thread == key and one.number > len(own))
-            unsigned = tuple(sorted(waiting, key=lambda one: one.number))
+            waiting = (left_reply for left_reply in left if left_reply.thread == key and left_reply.number > len(own))
+            unsigned = tuple(sorted(waiting, key=lambda left_reply: left_reply.number))
             found.append(
                 Thread(question=question, asked_at=signed.at, round=asked_in, key=key, replies=own, unsigned=unsigned)
             )
@@ -85,4 +85,4 @@ def threads(rounds: Sequence[Round], round_: Round, left: Collection[LeftReply] 
 
 
 def next_question_id(rounds: Sequence[Round]) -> str:
-    return f"q{sum(len(one.events_of(Question)) for one in rounds) + 1}"
+    return f"q{sum(len(round_.events_of(Question)) for round_ in rounds) + 1}"

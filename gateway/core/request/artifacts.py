@@ -91,9 +91,9 @@ def _in_folders(artifacts: Iterable[Artifact], refs: Sequence[ArtifactRef], file
             brought |= dict.fromkeys(paths, ref.line)
     cure = "Leave it out with `exclude`, or move it away. If reviewers are meant to see it, list it by its own name."
     return {
-        one.path: Problem(f"{one.path} looks like a secret.", cure, line=brought[one.path])
-        for one in artifacts
-        if one.size and one.path in brought and one.path not in meant and _is_secret(one, files)
+        artifact.path: Problem(f"{artifact.path} looks like a secret.", cure, line=brought[artifact.path])
+        for artifact in artifacts
+        if artifact.size and artifact.path in brought and artifact.path not in meant and _is_secret(artifact, files)
     }
 
 

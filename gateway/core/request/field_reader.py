@@ -89,7 +89,9 @@ def _read_field(name: str, node: Node) -> Field:
     )
     default = tuple(text_of(item) for item in items_of(keys.node("default")))
     # In a manifest, a point is always a decimal point.
-    as_meant = [unmistakable(Decimal(one)) if kind == "number" and _NUMBER.fullmatch(one) else one for one in default]
+    as_meant = [
+        unmistakable(Decimal(given)) if kind == "number" and _NUMBER.fullmatch(given) else given for given in default
+    ]
     try:
         value = field.value(as_meant)
     except ValueError as error:

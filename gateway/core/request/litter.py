@@ -39,4 +39,8 @@ def is_left_out(path: str, size: int) -> bool:
 def recorded_litter(recorded: Sequence[Artifact], found: Sequence[Artifact]) -> tuple[Artifact, ...]:
     """A round's lock files and git files. Release 0.1.0 listed them, and such a round must still match."""
     paths = {artifact.path for artifact in found}
-    return tuple(one for one in recorded if one.sha256 and one.path not in paths and is_left_out(one.path, one.size))
+    return tuple(
+        artifact
+        for artifact in recorded
+        if artifact.sha256 and artifact.path not in paths and is_left_out(artifact.path, artifact.size)
+    )

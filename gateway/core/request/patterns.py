@@ -21,7 +21,7 @@ def is_excluded(path: str, listed: str, patterns: Sequence[str]) -> bool:
     One with a slash starts at the engagement's folder, or at the `listed` folder that `path` is in.
     """
     starts = (path.split("/"), path.removeprefix(f"{listed}/").split("/"))
-    for pattern in (one.replace("\\", "/").rstrip("/") for one in patterns):
+    for pattern in (pattern.replace("\\", "/").rstrip("/") for pattern in patterns):
         steps = [step for step in pattern.split("/") if step not in ("", ".")]
         if any(_fits(start, steps if "/" in pattern else ["**", *steps]) for start in starts):
             return True

@@ -17,7 +17,7 @@ def means(requested_by: str, spellings: Iterable[str]) -> bool:
     text = _folded(requested_by)
     said = {_SCHEME.sub("", part.strip()) for part in (text, *_SEPARATORS.split(text))} - {""}
     numbers = [_digits(number) for number in _PHONE.findall(text)]
-    for spelling in (_SCHEME.sub("", _folded(one)) for one in spellings):
+    for spelling in (_SCHEME.sub("", _folded(spelling)) for spelling in spellings):
         if spelling in said:
             return True
         if _PHONE.fullmatch(spelling) and any(_same_number(_digits(spelling), number) for number in numbers):
@@ -33,7 +33,7 @@ def _digits(number: str) -> str:
     return re.sub(r"\D", "", number.replace("(0)", "")).lstrip("0")
 
 
-def _same_number(one: str, other: str) -> bool:
+def _same_number(number: str, other: str) -> bool:
     """Either may lack its country code."""
-    shorter, longer = sorted((one, other), key=len)
+    shorter, longer = sorted((number, other), key=len)
     return len(shorter) >= _LEAST_DIGITS and longer.endswith(shorter)

@@ -72,8 +72,8 @@ def _json(value: Exact, pad: str = "") -> str:
 def glimpse(call: Call, most: int = 80) -> str:
     """Enough to tell one call from another in a list. An ellipsis says that there is more."""
     text = ""
-    for one in sorted(arguments_of(call), key=lambda one: not _names_code(one.name)):
-        text += f"{', ' if text else ''}{one.name}: {' '.join(one.text.split())}"
+    for argument in sorted(arguments_of(call), key=lambda argument: not _names_code(argument.name)):
+        text += f"{', ' if text else ''}{argument.name}: {' '.join(argument.text.split())}"
         if len(text) > most:
             return f"{text[: most - 1]}…"
     return text

@@ -32,7 +32,9 @@ def _size(text: str) -> int:
 
 def briefing(client: Client, only: str | None = None) -> str:
     """With `only`, nothing in it comes from any other engagement."""
-    engagements = sorted((one for one in client.status() if only in (None, one.slug)), key=_urgency)
+    engagements = sorted(
+        (engagement for engagement in client.status() if only in (None, engagement.slug)), key=_urgency
+    )
     if not engagements:
         return f"Approval gates: there {f'is no engagement `{only}`' if only else 'are no engagements'} yet."
     parts, room = [_HEAD], LIMIT - _size(_HEAD) - 100

@@ -67,7 +67,7 @@ class Followed:
                 self.memory.move_on(self.slug, "", ())
             return {}
         gates = [*self._gates(), *calls.values()]
-        found = {news: gate for gate in sorted(gates, key=lambda one: one.decided_at or "") for news in news_at(gate)}
+        found = {news: gate for gate in sorted(gates, key=lambda gate: gate.decided_at or "") for news in news_at(gate)}
         if cursor is None:
             self.memory.mark_done(self.slug, (news for news, gate in found.items() if is_history(gate, self.began)))
         due = {news: gate for news, gate in found.items() if not self.memory.is_done(self.slug, news)}

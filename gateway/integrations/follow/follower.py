@@ -53,7 +53,9 @@ class Follower:
                 task()
         finally:
             self._stop()
-        return not (self._outages or any(one.failed or one.unreadable for one in self._followed.values()))
+        return not (
+            self._outages or any(followed.failed or followed.unreadable for followed in self._followed.values())
+        )
 
     def _look_at(self, slug: str, pause: float) -> None:
         at = time.monotonic() + pause

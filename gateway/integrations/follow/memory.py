@@ -50,7 +50,7 @@ class Memory:
     def _run(self, *statements: tuple[str, tuple[str, ...]]) -> list[Any]:
         """In one transaction. Gives the first column of the last one's rows."""
         with self._lock, self._explained(), self._db:
-            return [[row[0] for row in self._db.execute(*one)] for one in statements][-1]
+            return [[row[0] for row in self._db.execute(*statement)] for statement in statements][-1]
 
     def began(self) -> str | None:
         """When every engagement was first followed."""

@@ -142,11 +142,11 @@ def _carries(snapshot: EngagementSnapshot, copy: bool, only: str | None = None) 
         # A damaged record is restored from the remembered one before anything is adopted.
         if present := state.record or state.on_disk.remembered:
             counted = [present, *ancestors(present, partial(read_own, snapshot.folder), trusted)[0].values()]
-        if not (records := [record for record in records if not any(one.holds(record) for one in counted)]):
+        if not (records := [record for record in records if not any(other.holds(record) for other in counted)]):
             continue
         sound = [record for record in records if not _unknown_key(record, trusted)]
         # One that goes on from a trusted record under an unknown key may hold a later answer, so it is not passed over.
-        records = [one for one in records if any(map(one.holds, sound))] or records
+        records = [record for record in records if any(map(record.holds, sound))] or records
         carry = CarryOver(newest(records), replace(state, on_disk=replace(state.on_disk, record=present)))
         round_, former = carry.round, carry.former
         who = f" by {listing(carry.deciders.values())}" if carry.deciders and carry.status is round_.status else ""

@@ -18,9 +18,11 @@ def disclosures(proof: Proof, settings: Settings) -> Iterator[str]:
     for record in proof.every_record.values():
         kinds: dict[str, Callable[[Round], bool]] = {
             "a draft that never reached the last stage": is_draft,
-            "comments that the last stage was not shown": lambda one: not is_draft(one) and _has_unshown_words(one),
-            "internal context (blockers, a validation score or future phases)": lambda one: (
-                has_notes(one, settings.layout) and not settings.shows_context(one.request)
+            "comments that the last stage was not shown": lambda round_: (
+                not is_draft(round_) and _has_unshown_words(round_)
+            ),
+            "internal context (blockers, a validation score or future phases)": lambda round_: (
+                has_notes(round_, settings.layout) and not settings.shows_context(round_.request)
             ),
         }
         for what, holds in kinds.items():

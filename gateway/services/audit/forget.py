@@ -99,7 +99,7 @@ def remains(gateway: Gateway, slug: str, via: Via) -> Remains:
 
 def _former_names(settings: Settings, slug: str, records: Iterable[Record | None]) -> list[str]:
     adoptions = (round_.adoption for record in filter(None, records) for round_ in record.rounds)
-    names = {one.former.engagement for one in adoptions if one and one.former} - {slug}
+    names = {adopted.former.engagement for adopted in adoptions if adopted and adopted.former} - {slug}
     return sorted(names.intersection(finished(settings))) if names else []
 
 

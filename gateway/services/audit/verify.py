@@ -30,7 +30,9 @@ def verify_all(settings: Settings, trusted: frozenset[str]) -> tuple[list[Proof]
         raise NotFound("This folder of engagements cannot be read.", cure, file=str(settings.engagements)) from None
     remembered = _remembered(settings)
     folders = (Folder(settings, slug) for slug in slugs)
-    proofs = [_verify(settings, one, trusted) for one in folders if _is_engagement(one) or one.slug in remembered]
+    proofs = [
+        _verify(settings, folder, trusted) for folder in folders if _is_engagement(folder) or folder.slug in remembered
+    ]
     carried = {former.engagement for proof in proofs for former in proof.formers.values()}
     gone = [_gone(settings, slug) for slug in sorted(remembered - {*slugs, *carried})]
     return proofs, [*gone, *map(_noted, read_notes(settings.state_dir, trusted))]
@@ -79,7 +81,7 @@ def _verify(settings: Settings, folder: Folder, trusted: frozenset[str]) -> Proo
     state = settings.state_dir
     calls = (CallRecords(folder, state, trusted, key) for key in every_call(folder, state))
     for on_disk in (
-        one for records in chain([Records(folder, state, trusted)], calls) for one in records.load().values()
+        found for records in chain([Records(folder, state, trusted)], calls) for found in records.load().values()
     ):
         name, file = on_disk.path.removeprefix(f"{OWN}/"), top + on_disk.path
         if on_disk.problem:

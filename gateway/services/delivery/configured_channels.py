@@ -87,7 +87,7 @@ class ConfiguredChannels:
         return (
             self.endpoints.get(name)
             or self.former.get(name)
-            or next((one for one in self.routes(person) if one.name == name), None)
+            or next((route for route in self.routes(person) if route.name == name), None)
         )
 
     def add_former(self, name: str, address: Address) -> None:

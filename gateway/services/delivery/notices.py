@@ -48,16 +48,20 @@ class NoticePlanner:
         outbox = self._outbox
         reached = partial(self._reached, record)
         news = [
-            (one, owed) for one in happenings(record, is_new) if (owed := notices(one, settings, reached)) is not None
+            (other, owed)
+            for other in happenings(record, is_new)
+            if (owed := notices(other, settings, reached)) is not None
         ]
         if not news:
             return
         tokens = cache(partial(outbox.ledger.tokens, record.engagement, record.gate))
         # In one step with the note of how far it has told, so that each event is judged once, by today's settings.
         with outbox.ledger.transaction():
-            for one, owed in news:
+            for happening, owed in news:
                 for notice, context in owed:
-                    self._intend(record, one, notice, context, tokens(notice.link_round) if notice.link_round else {})
+                    self._intend(
+                        record, happening, notice, context, tokens(notice.link_round) if notice.link_round else {}
+                    )
             self._store.note_told(record.engagement, record.gate, news[-1][0].signed.signature)
         if any(owed for _, owed in news):
             outbox.news(record.engagement)
@@ -68,10 +72,10 @@ class NoticePlanner:
         return self._outbox.ledger.reached(record.engagement, record.gate, first, round_.number)
 
     def _intend(
-        self, record: Record, one: Happening, notice: Notice, context: Context, tokens: Mapping[str, str]
+        self, record: Record, happening: Happening, notice: Notice, context: Context, tokens: Mapping[str, str]
     ) -> None:
         outbox, now = self._outbox, self._outbox.gateway.now()
-        intent = f"msg_{hashlib.sha256(f'{notice.person} {one.signed.signature}'.encode()).hexdigest()[:24]}"
+        intent = f"msg_{hashlib.sha256(f'{notice.person} {happening.signed.signature}'.encode()).hexdigest()[:24]}"
         if outbox.ledger.get(intent):
             return
         effect = Effect(
@@ -84,8 +88,8 @@ class NoticePlanner:
             due=now,
             engagement=record.engagement,
             gate=record.gate,
-            round=one.after.number,
-            seq=one.signed.seq,
+            round=happening.after.number,
+            seq=happening.signed.seq,
             person=notice.person,
             by_hand=True,
             token=tokens.get(notice.person, ""),
@@ -101,7 +105,7 @@ class NoticePlanner:
 
 
 def _news_test(record: Record, told: str | None, since: datetime) -> Callable[[SignedEvent], bool]:
-    if told and (seq := next((one.seq for one in reversed(record.events) if one.signature == told), None)):
+    if told and (seq := next((signed.seq for signed in reversed(record.events) if signed.signature == told), None)):
         return lambda signed: signed.seq > seq
     return lambda signed: signed.at > since
 

@@ -58,6 +58,6 @@ class OpenRounds:
         now, folder = self._gateway.now(), snapshot.folder
         found = OpenRound(round_, asked(round_, snapshot.settings, now), snapshot.settings)
         with self._lock:
-            self._recent = {key: one for key, one in self._recent.items() if one.is_fresh(now)}
+            self._recent = {key: reading for key, reading in self._recent.items() if reading.is_fresh(now)}
             self._recent[snapshot.slug, gate] = _Reading(found, str(folder.path), folder.stamps(), now)
         return found

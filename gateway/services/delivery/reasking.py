@@ -86,11 +86,11 @@ def _follow_public_url(outbox: Outbox, settings: Settings) -> None:
     outbox.ledger.remember(*_URL_PLACE, settings.url)
     for person in settings.people if before else ():
         standing = outbox.ledger.standing_for(person)
-        stale = {(one.engagement, one.gate) for one in standing if _needs_new_link(one, settings)}
+        stale = {(effect.engagement, effect.gate) for effect in standing if _needs_new_link(effect, settings)}
         # What was left to a digest is reached through an inbox link, which is as dead.
         if not settings.url_is_loopback:
-            stale |= {(one.engagement, one.gate) for one in standing if one.reason == "in_digest"}
-        ask_again(outbox, (one for one in standing if (one.engagement, one.gate) in stale))
+            stale |= {(effect.engagement, effect.gate) for effect in standing if effect.reason == "in_digest"}
+        ask_again(outbox, (effect for effect in standing if (effect.engagement, effect.gate) in stale))
 
 
 def _needs_new_link(effect: Effect, settings: Settings) -> bool:

@@ -122,7 +122,7 @@ class Sender:
             with self._calling(effect, route):
                 found = route.channel.find(from_body(effect, route.address), since)
             # A request that is sent again within seconds, as after a retraction, reads just like the first.
-            if found and not any(one.ref and one.ref == found.ref and one.id != effect.id for one in others):
+            if found and not any(other.ref and other.ref == found.ref and other.id != effect.id for other in others):
                 return self._outbox.receipted(found)
         except SendError as error:
             log.warning("A %s message that is in doubt could not be looked up: %s", route.name, error)

@@ -102,13 +102,15 @@ class DeliveryService:
     def start(self) -> None:
         """Call it before the first reconcile, which would otherwise expire what was answered in time."""
         self._started = True
-        self._collector.begin(name for name, one in self._outbox.configured.channels.items() if one.takes_replies)
+        self._collector.begin(
+            name for name, channel in self._outbox.configured.channels.items() if channel.takes_replies
+        )
         self._dispatcher.thread.start()
         self._listen()
 
     def _listen(self) -> None:
         channels = self._outbox.configured.channels
-        for name in [name for name, one in self._listeners.items() if one.channel is not channels.get(name)]:
+        for name in [name for name, listener in self._listeners.items() if listener.channel is not channels.get(name)]:
             self._listeners.pop(name).stop()
         for name, channel in channels.items():
             if channel.takes_replies and name not in self._listeners:

@@ -35,7 +35,7 @@ def waiting_on(live_summaries: LiveSummaries, person: str) -> list[Waiting]:
         for seat in gate.seats
         if seat.person == person and gate.since
     ]
-    return sorted(found, key=lambda one: (one.since, one.slug))
+    return sorted(found, key=lambda waiting: (waiting.since, waiting.slug))
 
 
 def changing_for(live_summaries: LiveSummaries, person: str) -> list[Waiting]:
@@ -46,7 +46,7 @@ def changing_for(live_summaries: LiveSummaries, person: str) -> list[Waiting]:
         for gate in summary.gates
         if person in gate.refusers
     ]
-    return sorted(found, key=lambda one: one.slug)
+    return sorted(found, key=lambda waiting: waiting.slug)
 
 
 def link_to_open_round(gateway: Gateway, person: str, slug: str, gate: str, *, changing: bool = False) -> Link | None:

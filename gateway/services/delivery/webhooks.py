@@ -45,10 +45,14 @@ class Announcer:
         known = outbox.ledger.announced(snapshot.scope)
         new = []
         for record in filter(None, (state.record for state in snapshot.states.values())):
-            for one, name in product(announcements(record, now - OLDEST), endpoints):
-                start = since.get(f"{name} {one.name}")
-                if start and one.event.at >= start.replace(microsecond=0) and _call_id(name, one) not in known:
-                    new.append(_call(name, one, now))
+            for announcement, name in product(announcements(record, now - OLDEST), endpoints):
+                start = since.get(f"{name} {announcement.name}")
+                if (
+                    start
+                    and announcement.event.at >= start.replace(microsecond=0)
+                    and _call_id(name, announcement) not in known
+                ):
+                    new.append(_call(name, announcement, now))
         if new:
             with outbox.ledger.transaction():
                 for call in new:
@@ -56,13 +60,13 @@ class Announcer:
             outbox.news(slug)
 
 
-def _call_id(endpoint: str, one: Announcement) -> str:
+def _call_id(endpoint: str, announcement: Announcement) -> str:
     """The same even after the ledger is lost, so that a receiver can drop any repeat."""
-    return f"msg_{hashlib.sha256(f'{endpoint} {one.key}'.encode()).hexdigest()[:24]}"
+    return f"msg_{hashlib.sha256(f'{endpoint} {announcement.key}'.encode()).hexdigest()[:24]}"
 
 
-def _call(endpoint: str, one: Announcement, now: datetime) -> Effect:
-    call_id = _call_id(endpoint, one)
+def _call(endpoint: str, announcement: Announcement, now: datetime) -> Effect:
+    call_id = _call_id(endpoint, announcement)
     return Effect(
         id=call_id,
         intent=call_id,
@@ -71,9 +75,9 @@ def _call(endpoint: str, one: Announcement, now: datetime) -> Effect:
         created=now,
         at=now,
         due=now,
-        engagement=one.round.request.engagement,
-        gate=one.round.request.gate,
-        round=one.round.number,
-        seq=one.event.seq,
-        body=one.body(),
+        engagement=announcement.round.request.engagement,
+        gate=announcement.round.request.gate,
+        round=announcement.round.number,
+        seq=announcement.event.seq,
+        body=announcement.body(),
     )

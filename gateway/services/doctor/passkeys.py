@@ -42,7 +42,11 @@ def check_passkeys(settings: Settings) -> Iterator[Finding]:
         said = f"The passkey of {person} was made at {keys[person][0].origin}, and cannot sign at {origin}."
         yield Finding("passkeys", "warning", f"{said} Put `public_url` back, or run `hitl passkey add {person}`.")
     for rule in rules:
-        lacking = [*dict.fromkeys(one for stage in rule.policy.stages for one in stage.approvers if one not in able)]
+        lacking = [
+            *dict.fromkeys(
+                approver for stage in rule.policy.stages for approver in stage.approvers if approver not in able
+            )
+        ]
         said, cure = f"{listing(lacking)} cannot sign", "Run `hitl passkey add PERSON`, and pin the key."
         if not can_be_met(rule.policy.stages, lacking):
             yield Finding("passkeys", "failed", f"The policy at line {rule.line} cannot be met, as {said}. {cure}")

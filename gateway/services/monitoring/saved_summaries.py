@@ -111,7 +111,7 @@ class SavedSummaries:
         """A hash of all that a summary depends on, besides its engagement's files and the time."""
         trusted, last = trusted_keys(settings), self._last_basis
         if not (last and last[0] is settings and last[1] == trusted):
-            bearing = {one.name: getattr(settings, one.name) for one in fields(settings)}
+            bearing = {field.name: getattr(settings, field.name) for field in fields(settings)}
             bearing = {name: value for name, value in bearing.items() if name not in _WITHOUT_BEARING}
             # Stamps are Python's own hashes, which another Python may make differently.
             facts = msgspec.to_builtins((VERSION, sys.version, trusted, bearing), order="deterministic", enc_hook=str)

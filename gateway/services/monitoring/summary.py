@@ -183,7 +183,7 @@ def summarize(snapshot: Snapshot, now: datetime) -> Summary:
         client=snapshot.client,
         next="unknown",
         gates=tuple(_gate(snapshot, state, now) for state in snapshot.states.values()),
-        decisions=tuple(sorted(decisions, key=lambda one: (one.at, one.round), reverse=True)[:RECENT]),
+        decisions=tuple(sorted(decisions, key=lambda decision: (decision.at, decision.round), reverse=True)[:RECENT]),
         problems=tuple(map(str, snapshot.problems)),
         notices=tuple(map(str, snapshot.notices)),
         calls_cursor=cursor_at(snapshot.folder, journal_length(snapshot.folder)),

@@ -29,7 +29,7 @@ def explain(settings: Settings, slug: str, gate: str | None, now: datetime) -> d
         phases = [phase for phase in phases if phase.gate == gate]
     else:
         described = manifest.gates.values() if manifest else ()
-        named = [one.id for one in described if len(one.places) > sum(not p.names_gate for p in one.phases)]
+        named = [gate.id for gate in described if len(gate.places) > sum(not p.names_gate for p in gate.phases)]
         states = [snapshot.state(name) for name in dict.fromkeys([*named, *snapshot.states]) if gate in (None, name)]
     return {
         "engagement": slug,
@@ -41,8 +41,8 @@ def explain(settings: Settings, slug: str, gate: str | None, now: datetime) -> d
         "run": _place(manifest.run) if manifest and manifest.run else None,
         "phases": [_phase(snapshot, phase) for phase in phases],
         "gates": [_gate(snapshot, state, now) for state in states],
-        "problems": [str(one) for one in snapshot.problems if gate is None or one.gate in (None, gate)],
-        "notices": [str(one) for one in snapshot.notices if gate is None or one.gate in (None, gate)],
+        "problems": [str(problem) for problem in snapshot.problems if gate is None or problem.gate in (None, gate)],
+        "notices": [str(problem) for problem in snapshot.notices if gate is None or problem.gate in (None, gate)],
     }
 
 

@@ -61,7 +61,7 @@ def _propose(snapshot: EngagementSnapshot) -> Repairs:
         )
         for fix in mender.fixes():
             try:
-                data = splice(snapshot.doc, [edit for one in (*fixes, fix) for edit in one.edits])
+                data = splice(snapshot.doc, [edit for other in (*fixes, fix) for edit in other.edits])
                 fixes.append(fix)
             except SpliceError as error:
                 refused[fix.message] = snapshot.placed(error.problem)

@@ -48,7 +48,7 @@ def check_names(settings: Settings, slug: str, files: Mapping[str, bytes]) -> No
         if (other := seen.setdefault(_folded(path), path)) != path:
             raise HitlError(f"`{other}` and `{path}` are one file on some disks.", "Rename one.")
     for folded, path in seen.items():
-        if parent := next((seen[str(one)] for one in Path(folded).parents if str(one) in seen), None):
+        if parent := next((seen[str(path)] for path in Path(folded).parents if str(path) in seen), None):
             raise HitlError(f"`{parent}` cannot be both a file and the folder of `{path}`.", "Rename one.")
 
 

@@ -23,7 +23,11 @@ _USUAL = {"sms": ("auth_token",), "email": ("username", "password")}
 
 
 def options_to_ask(name: str) -> list[Option]:
-    return [one for one in notifiers.load(name).options if one.default is None or one.name in _USUAL.get(name, ())]
+    return [
+        option
+        for option in notifiers.load(name).options
+        if option.default is None or option.name in _USUAL.get(name, ())
+    ]
 
 
 def present_options(settings: Settings, name: str) -> dict[str, str]:
@@ -33,7 +37,7 @@ def present_options(settings: Settings, name: str) -> dict[str, str]:
 
 def exported_options(name: str) -> dict[str, str]:
     """From variables such as HITL_TELEGRAM_BOT_TOKEN, which keep a secret off the command line."""
-    found = {one.name: os.environ.get(variable_for(name, one.name)) for one in notifiers.load(name).options}
+    found = {option.name: os.environ.get(variable_for(name, option.name)) for option in notifiers.load(name).options}
     return {key: text for key, text in found.items() if text}
 
 
@@ -47,7 +51,7 @@ def try_channel(settings: Settings, name: str, options: Mapping[str, str]) -> li
 
 
 def save_channel(source: SettingsSource, name: str, options: Mapping[str, str]) -> None:
-    secret = {one.name: variable_for(name, one.name) for one in notifiers.load(name).options if one.secret}
+    secret = {option.name: variable_for(name, option.name) for option in notifiers.load(name).options if option.secret}
     values = {key: f"${{{secret[key]}}}" if key in secret else text for key, text in options.items()}
     with saving(source.load().state_dir, {secret[key]: text for key, text in options.items() if key in secret}):
         edit_settings(source, lambda root: [Set(spelled(root, "channels", name, k), v) for k, v in values.items()])

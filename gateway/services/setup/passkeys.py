@@ -41,12 +41,14 @@ def listed(gateway: Gateway, person_id: str | None = None) -> list[Listed]:
     people = [_person(gateway.settings, person_id)] if person_id else gateway.settings.people.values()
     proposals = ProposedPasskeys(gateway.database).all()
     found: list[Listed] = []
-    proposers = {one.person for one in proposals}
+    proposers = {proposal.person for proposal in proposals}
     for person in (person for person in people if person.passkeys or person.id in proposers):
         found += [Listed(person.id, key, "retired" if key.retired else "pinned") for key in person.passkeys]
         known = {key.fingerprint for key in person.passkeys}
-        waiting = (one for one in proposals if one.person == person.id and one.key.fingerprint not in known)
-        found += [Listed(person.id, one.key, "proposed", one.made) for one in waiting]
+        waiting = (
+            proposal for proposal in proposals if proposal.person == person.id and proposal.key.fingerprint not in known
+        )
+        found += [Listed(person.id, proposal.key, "proposed", proposal.made) for proposal in waiting]
     return found
 
 
@@ -94,7 +96,7 @@ def propose(gateway: Gateway, token: str, spki: str, test: Assertion) -> tuple[P
         link = gateway.links.by_token(token)
         fault = test.fault(key, ENROLMENT, enrolment_statement(link)) if link else None
         # A reload posts the same key again, and may see its fingerprint again.
-        if link and link.revoked and not fault and any(one.key == key for one in listed(gateway)):
+        if link and link.revoked and not fault and any(other.key == key for other in listed(gateway)):
             return holder(gateway, replace(link, revoked=False), "passkey")[1], key
         person = enrolling(gateway, token)[1]
         if fault:
@@ -106,7 +108,7 @@ def propose(gateway: Gateway, token: str, spki: str, test: Assertion) -> tuple[P
 
 
 def _find(gateway: Gateway, person_id: str, fingerprint: str) -> Listed:
-    if found := next((one for one in listed(gateway, person_id) if one.key.has_fingerprint(fingerprint)), None):
+    if found := next((other for other in listed(gateway, person_id) if other.key.has_fingerprint(fingerprint)), None):
         return found
     cure = "Check it with them, digit by digit. If it still differs, someone else used the link: send a new one."
     raise NotFound(f"`{person_id}` has no passkey with that fingerprint.", cure)

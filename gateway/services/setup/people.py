@@ -124,12 +124,12 @@ def _check_number(number: str) -> None:
 def remove_person(source: SettingsSource, person: str, successor: str | None) -> list[int]:
     """Returns the other lines that named them, which name `successor` instead or nobody."""
     before = source.load()
-    for one in filter(None, (person, successor)):
-        if one not in before.people:
-            raise NotFound(f"`{one}` is not in `people`.", suggestion(one, before.people, "people"))
+    for named in filter(None, (person, successor)):
+        if named not in before.people:
+            raise NotFound(f"`{named}` is not in `people`.", suggestion(named, before.people, "people"))
     if successor == person:
         raise HitlError("A person cannot replace themselves.", "Name someone else.")
-    if len(before.people) == 1 or [one.id for one in before.operators] == [person]:
+    if len(before.people) == 1 or [person.id for person in before.operators] == [person]:
         raise HitlError(f"`{person}` is the last operator.", "Add another first, with `hitl people add ID --operator`.")
     lines: list[int] = []
     variables: set[str] = set()

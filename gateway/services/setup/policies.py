@@ -21,7 +21,7 @@ _ANY = "\0"
 
 def join_operators(doc: Document, settings: Settings, person: str) -> bytes:
     """Where a policy sends council halts or every tool call to all the operators, it sends them to a new one too."""
-    others = {one.id for one in settings.people.values() if one.operator} - {person}
+    others = {person.id for person in settings.people.values() if person.operator} - {person}
     for index, rule in enumerate(settings.rules):
         is_theirs = [set(stage.approvers) for stage in rule.policy.stages] == [others]
         if is_theirs and (rule.gates == (COUNCIL,) or rule.tools == ("*",)):

@@ -79,7 +79,9 @@ class Service(ABC):
     def _environment(self) -> dict[str, str]:
         """A service starts with a bare PATH, on which a program such as imsg would not be found."""
         folders = os.environ.get("PATH", os.defpath).split(os.pathsep)
-        path = os.pathsep.join(dict.fromkeys(one for one in folders if os.path.isabs(one) and one.isprintable()))
+        path = os.pathsep.join(
+            dict.fromkeys(folder for folder in folders if os.path.isabs(folder) and folder.isprintable())
+        )
         return {"PATH": path, **self.variables}
 
 

@@ -45,7 +45,7 @@ class CallRecords(Records):
         return {name for name in names if os.path.lexists(f"{self.memory}/{name}")}
 
     def _marks(self, on_disk: Iterable[RecordOnDisk], in_memory: set[str]) -> Iterator[str]:
-        unasked = max((one.next_round for one in on_disk), default=1)
+        unasked = max((found.next_round for found in on_disk), default=1)
         for number in count(1):
             mark = f"{self.key.hash}.{number}"
             if self.folder.note(f"{CALLS}/taken/{mark}") or os.path.lexists(f"{self.memory}/{mark}{MARK_COPY}"):

@@ -128,13 +128,13 @@ class Records:
             text = self.folder.read(path, _MARK_BYTES) if there else (self.memory / f"{mark}{MARK_COPY}").read_bytes()
         if said := _CANCELLED.fullmatch(text.decode(errors="replace")):
             found = (*on_disk.cancelled, Cancellation(number, said[1], clean(said[2])[: limits.COMMENT_CHARS]))
-            return replace(on_disk, cancelled=tuple(sorted(found, key=lambda one: one.round)))
+            return replace(on_disk, cancelled=tuple(sorted(found, key=lambda mark: mark.round)))
         return replace(on_disk, taken=on_disk.taken | {number})
 
     def _folder_was_replaced(self, found: Iterable[RecordOnDisk], names: Collection[str]) -> bool:
         """Whether this is a new engagement under a remembered name, rather than one that lost its records."""
         # What reviewers attach to calls is stored there too, and shows nothing about gates.
-        if ("objects" in names and "calls" not in names) or any(one.record for one in found):
+        if ("objects" in names and "calls" not in names) or any(other.record for other in found):
             return False
         identity = folder_identity(self.folder.path)
         return not identity or identity != self._noted_identity()

@@ -35,9 +35,11 @@ def left_replies(folder: Folder, record: Record) -> tuple[LeftReply, ...]:
                 found += [LeftReply(match[1], int(match[2]), text)] if text else []
     # One that follows a gap would be signed in the gap's place, and then once more in its own.
     signed = {thread.key: len(thread.replies) for thread in threads(record.rounds, record.last)}
-    present = {(one.thread, one.number) for one in found}
+    present = {(left_reply.thread, left_reply.number) for left_reply in found}
     return tuple(
-        one for one in found if all((one.thread, n) in present for n in range(signed[one.thread] + 1, one.number))
+        left_reply
+        for left_reply in found
+        if all((left_reply.thread, n) in present for n in range(signed[left_reply.thread] + 1, left_reply.number))
     )
 
 

@@ -32,6 +32,6 @@ def mark(state_dir: Path, slug: str, gate: str) -> None:
     with suppress(OSError):
         if not path.exists():
             path.parent.mkdir(exist_ok=True)
-            for old in [one for one in path.parent.iterdir() if not _is_fresh(one)]:
+            for old in [other for other in path.parent.iterdir() if not _is_fresh(other)]:
                 old.unlink(missing_ok=True)
         path.touch()

@@ -82,7 +82,11 @@ class Links:
         with self._database.read(SCHEMA) as connection:
             row = connection.execute(f"SELECT * FROM links WHERE {where} LIMIT 1", values).fetchone()
             link = _link(row) if row else None
-            return replace(link, revoked=True) if link and not all(one.allow(link) for one in self._unwritten) else link
+            return (
+                replace(link, revoked=True)
+                if link and not all(holders.allow(link) for holders in self._unwritten)
+                else link
+            )
 
     def by_token(self, token: str) -> Link | None:
         return self._one("token = ?", token) if token.isascii() and len(token) == TOKEN_LENGTH else None
@@ -156,7 +160,9 @@ class Links:
         with self._database.read(SCHEMA) as connection:
             # A transaction around this one may yet be rolled back.
             owed = [] if connection.in_transaction else [*self._unwritten]
-            for one in owed:
-                signin = f"kind IN ('signin', 'session') AND person NOT IN ({_marks(one.operators)})"
-                self._revoke(f"(person NOT IN ({_marks(one.people)}) OR {signin})", *one.people, *one.operators)
+            for holders in owed:
+                signin = f"kind IN ('signin', 'session') AND person NOT IN ({_marks(holders.operators)})"
+                self._revoke(
+                    f"(person NOT IN ({_marks(holders.people)}) OR {signin})", *holders.people, *holders.operators
+                )
             del self._unwritten[: len(owed)]

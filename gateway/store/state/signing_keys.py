@@ -95,4 +95,4 @@ def _publish(state_dir: Path, key: Signer) -> None:
     if key.public_key not in own_keys(state_dir):
         with lock_folder(state_dir):
             keys = dict.fromkeys((*own_keys(state_dir), key.public_key))
-            write_atomic(state_dir / PUBLIC, "".join(f"{one}\n" for one in keys).encode(), mode=FILE_MODE)
+            write_atomic(state_dir / PUBLIC, "".join(f"{key}\n" for key in keys).encode(), mode=FILE_MODE)

@@ -179,7 +179,7 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
         unwritten = [text for text in watched.problems if text not in summary.problems] if watched else []
         calls = calls_page(snapshot, watched, page, gateway.now())
         offers = adoptable(snapshot)
-        failures = [one for one in site.delivery_service.failures() if one.engagement == slug]
+        failures = [delivery for delivery in site.delivery_service.failures() if delivery.engagement == slug]
         return frame.page(
             request,
             "engagement",
@@ -191,7 +191,7 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
             standing="repair" if unwritten else standing(watched if watched and calls else summary),
             unwritten=unwritten,
             failures=failures[:_DELIVERIES],
-            resendable=sum(one.can_resend for one in failures),
+            resendable=sum(delivery.can_resend for delivery in failures),
             offers=offers,
             seen_offers=offers_mark(snapshot, offers),
             back={"slug": slug},
@@ -208,7 +208,7 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
         snapshot = gateway.snapshot(slug, gate)
         state = snapshot.known_state(gate)
         record = state.record
-        round_ = next((one for one in record.rounds if str(one.number) == number), None) if record else None
+        round_ = next((round_ for round_ in record.rounds if str(round_.number) == number), None) if record else None
         if record is None or round_ is None:
             raise NotFound(f"{state.subject} has no round {number}.")
         return Shown(

@@ -55,7 +55,7 @@ class Frame:
         """A passkey counts wherever its owner is asked, so it is only for an operator who has all of that."""
         people = self.site.gateway.settings.people
         overseen = {person.id for person in people.values() if me.oversees(person)}
-        return [one for one in listed(self.site.gateway) if one.person in overseen]
+        return [other for other in listed(self.site.gateway) if other.person in overseen]
 
     def finished(self, me: Person) -> list[str]:
         return [*filter(me.covers, forget.finished(self.site.gateway.settings))]
@@ -78,7 +78,7 @@ class Frame:
             alerts=self._alerts(me),
             gate_url=self.gate_url,
             row_id=row_id,
-            proposed_passkeys=template == "home" and any(one.made for one in self.passkeys(me)),
+            proposed_passkeys=template == "home" and any(passkey.made for passkey in self.passkeys(me)),
             finished=lambda: self.finished(me),
             **context,
         )

@@ -73,11 +73,11 @@ def _loads(waiting: Sequence[Item[GateBrief]]) -> dict[str, Load]:
 
 def failures_among(failures: list[Delivery], lists: Lists, search: str, me: Person) -> list[Delivery]:
     if me.bounded:
-        failures = [one for one in failures if me.covers(one.engagement)]
+        failures = [delivery for delivery in failures if me.covers(delivery.engagement)]
     if not search:
         return failures
     slugs = {item.summary.slug for item in lists.engagements}
-    return [one for one in failures if one.engagement in slugs]
+    return [delivery for delivery in failures if delivery.engagement in slugs]
 
 
 def _waits_on(gate: GateBrief, person: str) -> bool:
@@ -146,7 +146,7 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
             done=done,
             turnaround=turnaround(charted, past, site.gateway.settings),
             calls_unread=not past.complete,
-            resendable=sum(one.can_resend for one in failures),
+            resendable=sum(delivery.can_resend for delivery in failures),
             back={"view": view, "q": query.q, "page": page if page > 1 else ""},
         )
 

@@ -170,7 +170,7 @@ class Index:
         return [_decision_item(summary, decision) for decision, text in texts if all(term in text for term in left)]
 
     def _narrowed(self, terms: set[str], me: Person, past: PastCalls) -> Lists:
-        summaries = [one for one in self._summaries.values() if not me.bounded or me.covers(one.slug)]
+        summaries = [summary for summary in self._summaries.values() if not me.bounded or me.covers(summary.slug)]
         with_calls = (summary for summary in summaries if summary.slug in past.by_engagement)
         older = [item for summary in with_calls for item in self._older_calls(summary, terms, past)]
         has_older = {item.summary.slug for item in older}

@@ -61,9 +61,9 @@ def add_routes(router: APIRouter, frame: Frame, index: Index) -> None:
         failures = service.failures()
         with index.found(place.q, me, PastCalls()) as lists:
             failures = failures_among(failures, lists, place.q, me)
-        for one in failures:
-            if one.can_resend and place.slug in ("", one.engagement):
+        for delivery in failures:
+            if delivery.can_resend and place.slug in ("", delivery.engagement):
                 # Its request may have been settled since it was listed.
                 with suppress(HitlError):
-                    service.resend(one.id)
+                    service.resend(delivery.id)
         return back(place, "resend_all")

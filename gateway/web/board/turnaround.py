@@ -62,7 +62,7 @@ class Turnaround:
 
     def csv(self) -> str:
         groups = {"all": [self.whole] if self.whole.seconds else [], **self.by}
-        return csv_text([_COLUMNS, *(_row(by, one) for by, rows in groups.items() for one in rows)])
+        return csv_text([_COLUMNS, *(_row(by, figures) for by, rows in groups.items() for figures in rows)])
 
 
 def turnaround(summaries: Iterable[Summary], past: PastCalls, settings: Settings) -> Turnaround:
@@ -85,11 +85,11 @@ def turnaround(summaries: Iterable[Summary], past: PastCalls, settings: Settings
     for group, (found, name_of) in groups.items():
         for key, figures in found.items():
             figures.id, figures.name = key, name_of(key)
-        by[group] = sorted(found.values(), key=lambda one: (-one.median, -one.worst, one.id))
+        by[group] = sorted(found.values(), key=lambda figures: (-figures.median, -figures.worst, figures.id))
     return Turnaround(whole, by)
 
 
-def _row(by: str, one: Figures) -> Sequence[object]:
-    waits = (len(one.seconds), round(one.median.total_seconds()), round(one.worst.total_seconds()))
-    typical = f"{one.median_rounds:g}" if one.rounds else None
-    return by, one.id, one.name, *waits, len(one.rounds), typical, max(one.rounds, default=None)
+def _row(by: str, figures: Figures) -> Sequence[object]:
+    waits = (len(figures.seconds), round(figures.median.total_seconds()), round(figures.worst.total_seconds()))
+    typical = f"{figures.median_rounds:g}" if figures.rounds else None
+    return by, figures.id, figures.name, *waits, len(figures.rounds), typical, max(figures.rounds, default=None)

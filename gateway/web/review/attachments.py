@@ -35,9 +35,11 @@ def visible_threads(shown: Shown, now: datetime, left: Collection[LeftReply] = (
     # The reply may have come in a newer version, which the viewer has not been sent.
     latest = shown.record.follow(shown.round.number) or shown.round
     found = [
-        one for one in threads(shown.record.present_rounds, latest, left) if one.round.number <= shown.round.number
+        thread
+        for thread in threads(shown.record.present_rounds, latest, left)
+        if thread.round.number <= shown.round.number
     ]
-    return [one for one in found if shown.sees_all or one.is_for(shown.person, _places(shown, now))]
+    return [thread for thread in found if shown.sees_all or thread.is_for(shown.person, _places(shown, now))]
 
 
 def sent_back(shown: Shown, now: datetime) -> list[SentBack]:
@@ -56,7 +58,7 @@ def attachment_routes(site: Site, router: APIRouter, prefix: str, locate: Callab
     def attachment(request: Request, sha256: str) -> Response:
         """Always a download: it is someone else's file, and nothing has looked inside it."""
         shown = locate(request)
-        files = (one.file for one in sent_back(shown, site.gateway.now()))
+        files = (sent.file for sent in sent_back(shown, site.gateway.now()))
         if (file := next((file for file in files if file.sha256 == sha256), None)) is None:
             raise HTTPException(404)
         try:

@@ -65,7 +65,7 @@ class TypedForm:
 
     def changed_values(self, fields: Sequence[Field] = ()) -> list[tuple[str, str]]:
         """Labels with what was typed, where that is not the default."""
-        known = {one.id: one for one in fields}
+        known = {asked.id: asked for asked in fields}
         return [
             (known[name].label if name in known else humanize(name), text)
             for name, typed in self.values.items()
@@ -118,7 +118,7 @@ async def read_form(request: Request) -> TypedForm:
             elif value.filename or value.size:
                 uploads.append(Upload(value.filename or "", await value.read(limits.ATTACHMENT_BYTES + 1)))
 
-    def one(name: str) -> str:
+    def first(name: str) -> str:
         """Two different values, such as two decisions, are no answer."""
         values = set(sent.get(name, ()))
         return values.pop() if len(values) == 1 else ""
@@ -127,20 +127,20 @@ async def read_form(request: Request) -> TypedForm:
     values |= {name.removeprefix(_FIELD): typed for name, typed in sent.items() if name.startswith(_FIELD)}
     # A choice between the two readings of a number counts only while that number is still in its box.
     for name, typed in values.items():
-        if (meant := one(f"meant.{name}")) and len(typed) == 1 and meant in map(unmistakable, readings(typed[0])):
+        if (meant := first(f"meant.{name}")) and len(typed) == 1 and meant in map(unmistakable, readings(typed[0])):
             values[name] = [meant]
     notes = zip_longest(*(sent.get(f"note_{part}", ()) for part in ("artifact", "quote", "comment")), fillvalue="")
     return TypedForm(
-        round=_number(one("round")),
-        digest=one("digest"),
-        decision=one("decision"),
+        round=_number(first("round")),
+        digest=first("digest"),
+        decision=first("decision"),
         comment="\n".join(filter(None, sent.get("comment", ()))),
         values=values,
         uploads=uploads,
         kept=_referred_to(sent.get("kept_attachment", ())),
-        agreed=one("agreed"),
-        last_read=_number(one("last_read")),
-        passkey=_assertion(one("passkey")),
-        shown=one("shown"),
+        agreed=first("agreed"),
+        last_read=_number(first("last_read")),
+        passkey=_assertion(first("passkey")),
+        shown=first("shown"),
         notes=[Note(artifact=path, quote=quote, comment=text) for path, quote, text in notes if (quote + text).strip()],
     )

@@ -52,9 +52,9 @@ def routes(site: Site) -> APIRouter:
         shown = waiting[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
         # The summaries follow an answer by a moment, so each is checked against its record.
         items = [
-            (one, found)
-            for one in shown
-            if (found := link_to_open_round(gateway, person.id, one.slug, one.gate.id, changing=True))
+            (waiting, found)
+            for waiting in shown
+            if (found := link_to_open_round(gateway, person.id, waiting.slug, waiting.gate.id, changing=True))
         ]
         response = site.pages.page(
             "inbox/page.html",

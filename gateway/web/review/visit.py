@@ -98,8 +98,8 @@ def _last_put_to(gateway: Gateway, link: Link, record: Record, latest: Round) ->
     """A link stays with the version that its owner was sent until a newer one has come as far as their stage."""
     if link.person in seats(latest, gateway.settings, gateway.now()):
         return latest
-    for round_ in reversed([one for one in record.rounds if link.round <= one.number <= latest.number]):
-        as_delegate = round_.number == link.round and not any(link.person in one.approvers for one in round_.stages)
+    for round_ in reversed([round_ for round_ in record.rounds if link.round <= round_.number <= latest.number]):
+        as_delegate = round_.number == link.round and not any(link.person in stage.approvers for stage in round_.stages)
         if as_delegate or was_put_to(round_, link.person):
             return round_
     if latest.status is RoundStatus.PENDING:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import struct
 from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -97,19 +99,18 @@ def _identify_package(content: bytes) -> tuple[_Modules, Package]:
 
 
 def _identify_compound(content: bytes) -> _Modules:
-    def place(stream: str) -> int:
-        """Where the file's directory names a stream. Its own streams are listed before those of embedded files."""
-        name = f"{stream}\0".encode("utf-16-le")
-        at = content.find(name)
-        while at > 0 and at % 128:
-            at = content.find(name, at + 1)
-        return at if at > 0 else len(content)
+    """By the file's own streams, and not those of a file that is embedded in it."""
+    import olefile  # type: ignore[import-untyped,unused-ignore]
 
-    stream = min(("EncryptedPackage", "Workbook", "Book", "WordDocument", "PowerPoint Document"), key=place)
-    if place(stream) == len(content):
-        raise Unreadable("damaged")
-    if stream == "EncryptedPackage":
+    try:
+        with olefile.OleFileIO(io.BytesIO(content)) as compound:
+            streams = {path[0].lower() for path in compound.listdir() if len(path) == 1}
+    except (OSError, ValueError, IndexError, struct.error) as error:
+        raise Unreadable("damaged") from error
+    if "encryptedpackage" in streams:
         raise Unreadable("password")
-    if stream not in ("Workbook", "Book"):
+    if streams & {"workbook", "book"}:
+        return _XLS
+    if streams & {"worddocument", "powerpoint document"}:
         raise Unreadable("damaged", _OTHER_KIND.format("in the old format of Word or PowerPoint (doc or ppt)"))
-    return _XLS
+    raise Unreadable("damaged")

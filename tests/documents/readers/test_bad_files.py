@@ -16,10 +16,14 @@ from tests.support.office_files import docx, edited, ods, paragraph, unzipped, x
 
 PLAIN = docx(paragraph("Fee"))
 BODY = "word/document.xml"
+WITH_ENTITY = '<!DOCTYPE a [<!ENTITY b "c">]>' + unzipped(PLAIN)[BODY].decode()
 
 
 def compound(stream):
-    return b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".ljust(1152, b"\0") + stream.encode("utf-16-le").ljust(384, b"\0")
+    """An old workbook whose only stream has another name."""
+    content = sample_documents.old_model()
+    at, name = content.index("Workbook".encode("utf-16-le")), f"{stream}\0".encode("utf-16-le")
+    return content[:at] + name.ljust(64, b"\0") + struct.pack("<H", len(name)) + content[at + 66 :]
 
 
 def claiming(size):
@@ -60,6 +64,7 @@ BAD = {
     "lost sheet": (lambda: edited(xlsx(""), "xl/_rels/workbook.xml.rels", "worksheet.xml", "gone.xml"), "damaged"),
     "two bodies": (lambda: zipped({**unzipped(PLAIN), BODY.upper(): unzipped(PLAIN)[BODY]}), "damaged"),
     "entities": (lambda: edited(PLAIN, BODY, "<w:document", '<!DOCTYPE a [<!ENTITY b "c">]><w:document'), "damaged"),
+    "entities in UTF-16": (lambda: zipped({**unzipped(PLAIN), BODY: WITH_ENTITY.encode("utf-16")}), "damaged"),
     "deep": (lambda: docx("<w:sdt>" * 5000 + "</w:sdt>" * 5000), "nested too deeply"),
     "bzip2": (with_bzip2, "damaged"),
     "bomb": (lambda: claiming(4_000_000_000), "more than 500 MB"),

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from functools import lru_cache
 from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.parsers import expat
 
 from gateway.documents.errors import Unreadable
 
@@ -40,6 +43,7 @@ NAMESPACES = {
     "o": "urn:schemas-microsoft-com:office:office",
 }
 _PREFIXES = {name: prefix for prefix, name in NAMESPACES.items()}
+_FROM_STRICT = {f"{_STRICT}/{path.format('')}": NAMESPACES[prefix] for prefix, path in _STANDARD.items()}
 W, R, M = (f"{{{NAMESPACES[prefix]}}}" for prefix in ("w", "r", "m"))
 """What the names of attributes start with."""
 _INTEGER = re.compile(r"\s*[+-]?[0-9]{1,15}")
@@ -48,33 +52,50 @@ _NOTHING = Element("")
 
 def parse(content: bytes) -> Element:
     """A tag from any other namespace has the prefix `?`."""
-    content = as_utf8(content)
-    if b"<!ENTITY" in content:
-        raise Unreadable("damaged")
-    if _STRICT.encode() in content:
-        for prefix, path in _STANDARD.items():
-            for quote in "\"'":
-                strict = f"{quote}{_STRICT}/{path.format('')}{quote}"
-                content = content.replace(strict.encode(), f"{quote}{NAMESPACES[prefix]}{quote}".encode())
-    try:
-        root = fromstring(content)
-    except (ParseError, LookupError, ValueError) as error:
-        raise Unreadable("damaged") from error
-    short: dict[str, str] = {}
+    root = parse_as_written(content)
+    is_strict = root.tag.startswith(f"{{{_STRICT}")
     for element in root.iter():
-        tag = element.tag
-        if tag not in short:
-            namespace, _, name = tag.rpartition("}")
-            short[tag] = f"{_PREFIXES.get(namespace[1:], '?')}:{name}"
-        element.tag = short[tag]
+        element.tag = _short_tag(element.tag)
+        if is_strict:
+            element.attrib = {_usual_name(name): text for name, text in element.items()}
     return root
 
 
-def as_utf8(content: bytes) -> bytes:
-    if b"\0" not in content[:4]:
-        return content
-    text = content.decode("utf-16-be" if content[0] in (0, 0xFE) else "utf-16-le", "replace")
-    return re.sub(r"\A\ufeff?(<\?xml[^>]*>)?", "", text).replace("\0", "").encode()
+def parse_as_written(content: bytes) -> Element:
+    """The tree with its own namespaces. Office declares no entities, so a part that does is refused."""
+    try:
+        _refuse_entities(content)
+        return fromstring(content)
+    except (ParseError, expat.ExpatError, LookupError, ValueError) as error:
+        raise Unreadable("damaged") from error
+
+
+def _refuse_entities(content: bytes) -> None:
+    """Reads as far as the first tag, since entities are declared before it."""
+
+    def refuse(*_: object) -> None:
+        raise Unreadable("damaged")
+
+    def stop(*_: object) -> None:
+        raise StopIteration
+
+    parser = expat.ParserCreate()
+    parser.EntityDeclHandler, parser.StartElementHandler = refuse, stop
+    with suppress(StopIteration):
+        parser.Parse(content, True)
+
+
+@lru_cache(maxsize=4096)
+def _short_tag(tag: str) -> str:
+    namespace, _, name = _usual_name(tag).rpartition("}")
+    return f"{_PREFIXES.get(namespace[1:], '?')}:{name}"
+
+
+@lru_cache(maxsize=4096)
+def _usual_name(name: str) -> str:
+    """A name of the Strict dialect, as the usual dialect has it."""
+    namespace, _, rest = name.rpartition("}")
+    return f"{{{_FROM_STRICT[namespace[1:]]}}}{rest}" if namespace[1:] in _FROM_STRICT else name
 
 
 def child(element: Element, *path: str) -> Element:

@@ -6,6 +6,7 @@ import io
 import posixpath
 import zipfile
 import zlib
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
@@ -50,9 +51,10 @@ class Package:
         # Programs differ on which of two parts with one name they show, and other methods unpack without a bound.
         if len(self._entries) < len(entries) or any(entry.compress_type not in (0, 8) for entry in entries):
             raise Unreadable("damaged")
-        self._trees: dict[str, Element] = {}
-        self._relations: dict[str, dict[str, Relation]] = {}
+        self._parsed: set[str] = set()
         self._xml_left, self._tags_left = MOST_XML, MOST_TAGS
+        self.xml = cache(self._xml)
+        self.relations = cache(self._relations)
 
     @property
     def names(self) -> list[str]:
@@ -66,7 +68,7 @@ class Package:
         return self._entries[name].filename.replace("\\", "/").lstrip("/")
 
     def is_parsed(self, name: str) -> bool:
-        return name in self._trees
+        return name in self._parsed
 
     def read(self, name: str, most: int = MOST_UNPACKED) -> bytes:
         try:
@@ -76,25 +78,27 @@ class Package:
         except (KeyError, *_FAULTS) as error:
             raise Unreadable("damaged") from error
 
-    def xml(self, name: str) -> Element:
-        if name not in self._trees:
-            self._xml_left -= self._entries[name].file_size if name in self else 0
-            if self._xml_left < 0:
-                raise _too_big(f"holds more than {MOST_XML // 10**6} MB of text and formatting")
-            content = self.read(name)
-            self._tags_left -= content.count(b"<")
-            if self._tags_left < 0:
-                raise _too_big(f"holds more than {MOST_TAGS:,} pieces of text and formatting")
-            self._trees[name] = parse(content)
-        return self._trees[name]
+    def _xml(self, name: str) -> Element:
+        root = parse(self.read_xml(name))
+        self._parsed.add(name)
+        return root
 
-    def relations(self, part: str) -> dict[str, Relation]:
+    def read_xml(self, name: str) -> bytes:
+        """The bytes of a part that is about to be parsed, counted against the limits."""
+        self._xml_left -= self._entries[name].file_size if name in self else 0
+        if self._xml_left < 0:
+            raise _too_big(f"holds more than {MOST_XML // 10**6} MB of text and formatting")
+        content = self.read(name)
+        self._tags_left -= content.count(b"<")
+        if self._tags_left < 0:
+            raise _too_big(f"holds more than {MOST_TAGS:,} pieces of text and formatting")
+        return content
+
+    def _relations(self, part: str) -> dict[str, Relation]:
         """By id. The package's own belong to the part with no name."""
-        if part not in self._relations:
-            name = relations_name(part)
-            found = self.xml(name) if name in self else ()
-            self._relations[part] = {one.get("Id", ""): _relation(one, posixpath.dirname(part)) for one in found}
-        return self._relations[part]
+        name = relations_name(part)
+        found = self.xml(name) if name in self else ()
+        return {one.get("Id", ""): _relation(one, posixpath.dirname(part)) for one in found}
 
     def target(self, part: str, relation_id: str | None) -> str | None:
         """The part that a relation leads to, if it is in the package."""

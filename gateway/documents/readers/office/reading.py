@@ -12,8 +12,8 @@ from gateway.documents.flags import Flag
 from gateway.documents.model import Document, Part
 from gateway.documents.model.blocks import Block, Flow, Notice, Paragraph, Run
 from gateway.documents.pictures import Pictures
-from gateway.documents.readers.office.markup import R, as_utf8, local
-from gateway.documents.readers.office.package import MOST_XML, Package
+from gateway.documents.readers.office.markup import R, local
+from gateway.documents.readers.office.package import Package
 
 _OPEN_DOCUMENT_TEXT = ("text:p", "text:h")
 _TEXT = frozenset(("w:t", "w:delText", "m:t", "a:t", "x:t", "p:text", "c:v", "cx:v", "cx:pt", "?:t", "?:text"))
@@ -21,7 +21,7 @@ _TEXT |= frozenset(_OPEN_DOCUMENT_TEXT)
 _STARTS_PASSAGE = frozenset(("w:p", "a:p", "x:si", "x:is", "x:text")) | (
     _TEXT - {"w:t", "w:delText", "m:t", "a:t", "x:t"}
 )
-_MAY_HOLD_TEXT = re.compile(rb"[<:](?:t|delText|text|v|pt|p|h)[\s>]")
+_HOLDS_NO_PASSAGES = ("customxml/", "docprops/", "xl/calcchain", "xl/pivotcache/")
 _DRAWN = ("a:blip", "v:imagedata", "c:chart", "cx:chart", "dgm:relIds")
 _LINK = re.compile(r"(https?://|mailto:|tel:)", re.IGNORECASE)
 
@@ -100,11 +100,7 @@ class Reading:
         package = self.package
         for name in package.names:
             try:
-                if package.is_parsed(name) or (
-                    name.endswith(".xml")
-                    and not name.startswith(("customxml/", "docprops/"))
-                    and _MAY_HOLD_TEXT.search(as_utf8(package.read(name, MOST_XML)))
-                ):
+                if package.is_parsed(name) or (name.endswith(".xml") and not name.startswith(_HOLDS_NO_PASSAGES)):
                     yield package.xml(name)
             except Unreadable as error:
                 too_big = "A part of this file is too big to read, and any text in that part is not shown."

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -28,7 +29,7 @@ class Numbering:
         self._reading, self._styles = reading, styles
         self._definitions = {one.get(f"{W}abstractNumId", ""): one for one in root.findall("w:abstractNum")}
         self._instances = {one.get(f"{W}numId", ""): one for one in root.findall("w:num")}
-        self._lists: dict[str, _List] = {}
+        self._list_of = cache(self._list)
         self._counts: dict[str, dict[int, int]] = {}
 
     def next(self, style: str, properties: Element, *, counted: bool) -> tuple[str, int] | None:
@@ -37,9 +38,7 @@ class Numbering:
         settings = {**self._styles.settings(style, "w:pPr"), **own}
         if (key := settings.get("w:numId", "0")) == "0" or key not in self._instances:
             return None
-        if key not in self._lists:
-            self._lists[key] = self._list(self._instances[key])
-        definition, levels, restarts = self._lists[key]
+        definition, levels, restarts = self._list_of(self._instances[key])
         depth = integer(own.get("w:ilvl"), -1)
         if depth < 0:
             linked = {value(level, "w:pStyle"): at for at, level in levels.items()}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from xml.etree.ElementTree import Element
 
 from gateway.documents.readers.office.markup import W, child, is_true
@@ -37,32 +38,28 @@ class Styles:
         defaults = (one for one in self._styles.items() if is_true(one[1].get(f"{W}default")))
         self._default = next((key for key, one in defaults if one.get(f"{W}type") == "paragraph"), "")
         self._everywhere = own_settings(child(root, "w:docDefaults", "w:rPrDefault", "w:rPr"))
-        self._settings: dict[tuple[str, str], Settings] = {}
-        self._lineages: dict[str, list[str]] = {}
+        self.lineage = cache(self._lineage)
+        self.settings = cache(self._settings)
 
     def of(self, paragraph: Element) -> str:
         return value(paragraph, "w:pPr", "w:pStyle") or self._default
 
-    def lineage(self, style: str) -> list[str]:
+    def _lineage(self, style: str) -> list[str]:
         """A style and those that it is based on, nearest first."""
-        if style not in self._lineages:
-            found: list[str] = []
-            key = style
-            while key in self._styles and key not in found and len(found) < 50:
-                found.append(key)
-                key = value(self._styles[key], "w:basedOn")
-            self._lineages[style] = found
-        return self._lineages[style]
+        found: list[str] = []
+        while style in self._styles and style not in found and len(found) < 50:
+            found.append(style)
+            style = value(self._styles[style], "w:basedOn")
+        return found
 
     def name(self, style: str) -> str:
         return (value(self._styles[style], "w:name") if style in self._styles else style).lower()
 
-    def settings(self, style: str, kind: str) -> Settings:
-        if (style, kind) not in self._settings:
-            merged = self._settings[style, kind] = {}
-            for key in reversed(self.lineage(style)):
-                merged.update(own_settings(child(self._styles[key], kind)))
-        return self._settings[style, kind]
+    def _settings(self, style: str, kind: str) -> Settings:
+        merged: Settings = {}
+        for key in reversed(self.lineage(style)):
+            merged.update(own_settings(child(self._styles[key], kind)))
+        return merged
 
     def run(self, paragraph_style: str, properties: Element) -> Settings:
         own = own_settings(properties)

@@ -62,6 +62,7 @@ SCENARIOS = {
         at_gate("request", refuses="already asked about something else", attempt="1", title="Another plan"),
         at_gate("request", refuses="already asked about something else", attempt="1", artifacts=["b.md"]),
         at_gate("request", refuses="already asked about something else", attempt="1", artifacts=["missing.md"]),
+        at_gate("request", "proceed approved", changed=False, attempt="1", requested_by="a-later-run"),
         at_gate("check", "proceed approved"),
         at_gate("request", "wait pending", changed=True, attempt="2", title="Another plan"),
         at_gate("check", "repair stale", attempt="1"),
@@ -122,7 +123,7 @@ def by_command(project, slug, step):
     words = [given.pop(name) for name in by_place if name in given]
     for name, value in given.items():
         values = [json.dumps(value)] if name == "args" else value if isinstance(value, list) else [value]
-        words += [f"--{'artifact' if name == 'artifacts' else name}={value}" for value in values]
+        words += [f"--{'artifact' if name == 'artifacts' else name.replace('_', '-')}={value}" for value in values]
     done = hitl(project.root, step.command, slug, *words, "--json")
     if done.code == 1:
         raise GatewayError(done.text)

@@ -43,7 +43,7 @@ class Field:
 
     @property
     def as_first_read(self) -> Field:
-        """Without the constraints that release 0.1.0 did not read, and so left out of a digest."""
+        """The field without the constraints that the oldest stored rounds leave out of their digests."""
         return replace(self, whole=False, min_length=0, max_length=0, pattern="")
 
     def to_json(self) -> dict[str, Json]:

@@ -37,7 +37,7 @@ def is_left_out(path: str, size: int) -> bool:
 
 
 def recorded_litter(recorded: Sequence[Artifact], found: Sequence[Artifact]) -> tuple[Artifact, ...]:
-    """A round's lock files and git files. Release 0.1.0 listed them, and such a round must still match."""
+    """Return a round's lock files and git files. The oldest stored rounds list them, and must still match."""
     paths = {artifact.path for artifact in found}
     return tuple(
         artifact

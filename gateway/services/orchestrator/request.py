@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-import posixpath
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 
 from gateway.core.check.own_request import Own, asked_before, attempt_in_place_of_another
 from gateway.core.check.verdict import Next, VerdictStatus
@@ -16,7 +14,6 @@ from gateway.core.edits.halts import Editor, mistyped_phase
 from gateway.core.gate.halts import GateState
 from gateway.core.manifest import read_manifest
 from gateway.core.record.events import RoundStatus
-from gateway.core.request.artifacts import ArtifactRef
 from gateway.core.request.ask import Ask
 from gateway.core.request.key import file_key
 from gateway.core.request.model import Artifact, Request
@@ -100,31 +97,15 @@ class _Requesting:
         if is_present and state.live and state.live.status is RoundStatus.PENDING:
             # While it is undecided it may be corrected, but not taken back to an older version.
             return earlier if earlier not in (state.request, state.live.request) else None
-        if earlier is None or not _lists_the_same(snapshot, ask, earlier):
+        if earlier is None or (is_present and _would_reword(snapshot, ask)):
             message = f"Attempt `{ask.attempt}` at {state.label} already asked about something else."
             raise Conflict(message, "Give a new `attempt`, or none.")
         return earlier
 
 
-def _lists_the_same(snapshot: EngagementSnapshot, ask: Ask, earlier: Request) -> bool:
-    """Say whether an ask names no file or field that an earlier request lacked, so that its answer is the ask's."""
-    if ask.fields is not None and {str(field.get("id")) for field in ask.fields} != {
-        field.id for field in earlier.fields
-    }:
-        return False
-    for path in ask.artifacts or ():
-        listed = snapshot.folder.expand(ArtifactRef(path, exclude=earlier.exclude))
-        # A file that has gone since is still the earlier request's own.
-        paths = [name for name in earlier.hashes if _fits(name, path)] if isinstance(listed, Problem) else listed
-        if earlier.hashes.keys().isdisjoint(paths):
-            return False
-    return True
-
-
-def _fits(name: str, listed: str) -> bool:
-    """Say whether a listed file, folder or glob would have a file of this name."""
-    listed = posixpath.normpath(listed)
-    return name.startswith(f"{listed}/") or fnmatchcase(name, listed.replace("**/", "*"))
+def _would_reword(snapshot: EngagementSnapshot, ask: Ask) -> bool:
+    """Say whether an ask would change what reviewers are asked. What a retry may well vary is left aside."""
+    return bool(_edits(snapshot, replace(ask, refs=None, requested_by=None, expire_after=None, reveal=None)))
 
 
 def _result(snapshot: EngagementSnapshot, ask: Ask, own: Own, *, changed: bool) -> Result:

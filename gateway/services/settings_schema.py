@@ -1,19 +1,27 @@
-"""The JSON Schema of the settings: the fixed part from its file, and what each channel says of itself."""
+"""The JSON Schema of the settings: what their keys declare, and what each channel says of itself."""
 
 from __future__ import annotations
 
-import json
-from importlib.resources import files
+from copy import deepcopy
 from typing import Any
 
 import notifiers
+from gateway.core.settings.declaration import DEFINITIONS, schema_of
+from gateway.core.settings.top_level import KEYS, VERSION
 from gateway.services.channel_names import ChannelNames
 from notifiers.base import Channel, Option
+
+_HEADING = {
+    "$schema": "https://json-schema.org/draft/2020-12/schema",
+    "$id": f"urn:hitl-gateway:settings:{VERSION}",
+    "title": "hitl-gateway settings",
+    "description": "The operator's hitl.yaml. ${NAME} reads the environment. `hitl doctor` checks more than this.",
+}
 
 
 def settings_schema() -> tuple[dict[str, Any], list[str]]:
     """The schema, and why each channel that it leaves out cannot be loaded."""
-    schema = json.loads((files("gateway") / "schemas" / "settings.schema.json").read_text(encoding="utf-8"))
+    schema: dict[str, Any] = deepcopy(_HEADING | schema_of(KEYS) | {"$defs": DEFINITIONS})
     parts, left_out = schema["$defs"], []
     for name in ChannelNames():
         try:

@@ -79,7 +79,8 @@ class SettingsSource:
 
     def _read(self, file: Path | None, draft: bytes | None = None) -> Settings:
         login = login_name()
-        engagements, state_dir = (file.parent / "engagements", file.parent / ".hitl") if file else self._defaults()
+        beside = file and (file.parent / Settings.engagements, file.parent / Settings.state_dir)
+        engagements, state_dir = beside or self._defaults()
         alone = {login: Person(id=login, name=login, operator=True)}
         settings = Settings(file=file, engagements=engagements, state_dir=state_dir, login=login, people=alone)
         if file is None:

@@ -6,7 +6,7 @@ import re
 
 from fastapi import APIRouter, HTTPException, Response
 
-from gateway.core.settings.model import Brand
+from gateway.core.settings.brand import Brand
 from gateway.presentation.colors import readable
 from gateway.store.logo import logo_at
 from gateway.web.site import Site

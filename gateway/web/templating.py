@@ -18,7 +18,7 @@ from markupsafe import Markup
 
 from gateway.core.request.key import CallKey, key_named
 from gateway.core.request.shown_arguments import arguments_of
-from gateway.core.settings.model import Brand
+from gateway.core.settings.brand import Brand
 from gateway.core.times import stamp
 from gateway.documents.flags import in_words
 from gateway.documents.hidden_characters import spelled_out, visible

@@ -6,7 +6,8 @@ import pytest
 from gateway.cli.options import load
 from gateway.core.manifest import read_manifest
 from gateway.core.settings import reader
-from gateway.core.settings.people import PERSON_KEYS, POLICY_KEYS
+from gateway.core.settings.people import PERSON_KEYS
+from gateway.core.settings.policies import POLICY_KEYS
 from gateway.yamldoc import parse
 
 ROOT = Path(__file__).parents[2]

@@ -4,7 +4,8 @@ import stat
 import yaml
 
 from gateway.cli.options import load
-from gateway.core.settings.people import PERSON_KEYS, POLICY_KEYS
+from gateway.core.settings.people import PERSON_KEYS
+from gateway.core.settings.policies import POLICY_KEYS
 from gateway.core.settings.reader import KEYS
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.store.state import signing_keys

@@ -14,7 +14,7 @@ from gateway.core.policy import DIRECT_CHANNELS
 from gateway.core.record.events import Note
 from gateway.core.record.rounds import Round
 from gateway.core.request import field_reader, fields
-from gateway.core.settings import people, reader
+from gateway.core.settings import channels, layout, people, policies, reader
 from gateway.demo.project import prepare
 from gateway.errors import HitlError
 from gateway.services import operate
@@ -161,18 +161,18 @@ def test_the_settings_schema_has_the_keys_of_the_reader():
     schema, parts = SCHEMAS["settings"], SCHEMAS["settings"]["$defs"]
     assert keys(schema) == set(reader.KEYS)
     assert keys(parts["person"]) == {*people.PERSON_KEYS, *CHANNELS}
-    assert keys(parts["policy"]) == set(people.POLICY_KEYS)
-    assert keys(parts["stage"]) == set(people.STAGE_KEYS)
+    assert keys(parts["policy"]) == set(policies.POLICY_KEYS)
+    assert keys(parts["stage"]) == set(policies.STAGE_KEYS)
     assert parts["wayToDecide"]["enum"] == [*DIRECT_CHANNELS, *CHANNELS]
-    assert parts["webhook"]["properties"]["events"]["anyOf"][0]["enum"] == list(reader.WEBHOOK_EVENTS)
+    assert parts["webhook"]["properties"]["events"]["anyOf"][0]["enum"] == list(channels.WEBHOOK_EVENTS)
     assert keys(parts["layout"]) == {"file", "ignore", "phase_keys", "words", *TOP_KEYS}
     assert keys(parts["layout"]["properties"]["phase_keys"]) == set(PHASE_KEYS)
-    assert keys(parts["layout"]["properties"]["words"]) == set(reader.MEANINGS)
+    assert keys(parts["layout"]["properties"]["words"]) == set(layout.MEANINGS)
 
 
 def test_the_settings_schema_has_the_options_of_every_channel():
-    channels = SCHEMAS["settings"]["properties"]["channels"]["properties"]
-    assert {name: keys(one) for name, one in channels.items()} == {
+    sections = SCHEMAS["settings"]["properties"]["channels"]["properties"]
+    assert {name: keys(section) for name, section in sections.items()} == {
         name: {option.name for option in notifiers.load(name).options} for name in CHANNELS
     }
 

@@ -14,7 +14,7 @@ import typer
 from gateway.cli.options import AsJson, Config, FolderOption, load_existing, print_json, say
 from gateway.cli.running.serve import say_where_it_goes
 from gateway.core.passkeys.keys import algorithm_of
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.core.times import stamp
 from gateway.errors import HitlError
 from gateway.services.context import Gateway

@@ -13,8 +13,9 @@ import typer
 from gateway import logs
 from gateway.cli.options import Config, FolderOption, Operator, load_existing, say, source
 from gateway.core.settings import Person, Settings
-from gateway.core.settings.model import CONSOLE
-from gateway.core.settings.reader import parse_listen, parse_url
+from gateway.core.settings.channels import parse_url
+from gateway.core.settings.people import CONSOLE
+from gateway.core.settings.top_level import parse_listen
 from gateway.services.access.links import signin_url
 from gateway.services.context import Gateway
 from gateway.services.delivery.sending_links import send_signin

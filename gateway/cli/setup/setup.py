@@ -21,7 +21,7 @@ from gateway.cli.setup.people import pairs_of
 from gateway.cli.setup.questions import Questions
 from gateway.cli.setup.service import install as install_service
 from gateway.cli.setup.steps import Steps, channel_named, report, url_typed
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.errors import HitlError
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.doctor.address import check_address

@@ -14,8 +14,8 @@ from gateway.cli.setup.people import paired
 from gateway.cli.setup.questions import Questions
 from gateway.core.settings import Settings
 from gateway.core.settings.authority import shown_address
-from gateway.core.settings.model import CONSOLE
-from gateway.core.settings.reader import parse_url
+from gateway.core.settings.channels import parse_url
+from gateway.core.settings.people import CONSOLE
 from gateway.errors import HitlError
 from gateway.services.audit.trusted_keys import trust
 from gateway.services.channel_names import ChannelNames

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from gateway.cli.options import say
 from gateway.core.settings import Settings
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.errors import HitlError
 from gateway.integrations.client import Client
 from gateway.services.access.links import review_link, url_of

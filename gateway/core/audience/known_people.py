@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from gateway.core.settings import Person, Settings
-from gateway.core.settings.model import Rule
+from gateway.core.settings import Person, Rule, Settings
 
 
 def known_to(operator: Person, engagement: str, settings: Settings) -> list[str]:

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from gateway.core.policy import Policy, Stage
-from gateway.core.settings.model import CONSOLE, Person, Rule, Settings
+from gateway.core.settings.model import Settings
+from gateway.core.settings.people import CONSOLE, Person
+from gateway.core.settings.policies import Rule
 from gateway.core.times import span
 from gateway.text import listing
 

@@ -1,150 +1,26 @@
-"""Settings after they have been read and checked."""
+"""What the settings answer: who may see and do what, and which policy applies."""
 
 from __future__ import annotations
 
-import ipaddress
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, time, timedelta, tzinfo
-from fnmatch import fnmatchcase
+from datetime import datetime
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from gateway.core.manifest import COUNCIL, Layout
-from gateway.core.passkeys.keys import Passkey
+from gateway.core.manifest import COUNCIL
 from gateway.core.policy import Policy, Stage
 from gateway.core.request.key import CallKey, GateKey, key_named
 from gateway.core.request.model import Request
 from gateway.core.request.requester import means
-from gateway.documents.flags import Flag
+from gateway.core.settings.brand import Brand
+from gateway.core.settings.people import CONSOLE, Person
+from gateway.core.settings.policies import Rule
+from gateway.core.settings.top_level import TopLevel
 from gateway.errors import Problem
-
-CONSOLE = "console"
-"""The channel that prints where `hitl serve` runs."""
 
 _REMEMBERED = 1024
 """Each reading of a gate asks the same of the settings several times, and settings never change."""
-
-
-@dataclass(frozen=True, slots=True)
-class Value:
-    """Text that someone else checks, with its line. It may be a secret."""
-
-    text: str = field(repr=False)
-    line: int | None = field(default=None, compare=False)
-    written: str = field(default="", compare=False, repr=False)
-    """As the file has it, with each `${NAME}` left in."""
-
-
-@dataclass(frozen=True, slots=True)
-class ChannelSection:
-    """One channel's options."""
-
-    values: Mapping[str, Value]
-    line: int | None = field(default=None, compare=False)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Endpoint:
-    url: Value
-    secret: Value
-    events: tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Person:
-    id: str
-    name: str
-    operator: bool = False
-    addresses: Mapping[str, Value] = field(default_factory=dict)
-    """By channel, in the order in which they are tried."""
-    timezone: tzinfo | None = None
-    """None is the gateway's own."""
-    quiet_hours: tuple[time, time] | None = None
-    away_until: date | None = None
-    """The first day back."""
-    delegate: str = ""
-    passkeys: tuple[Passkey, ...] = ()
-    engagements: tuple[str, ...] = ("*",)
-    """Patterns for all that they may see, hear of, act on and be asked about."""
-
-    @property
-    def bounded(self) -> bool:
-        return "*" not in self.engagements
-
-    def covers(self, engagement: str) -> bool:
-        patterns = self.engagements
-        return "*" in patterns or any(fnmatchcase(engagement.casefold(), pattern.casefold()) for pattern in patterns)
-
-    def oversees(self, other: Person) -> bool:
-        """Whether every engagement that `other` could ever have is this person's too."""
-        if "*" in self.engagements:
-            return True
-
-        def holds(own: str, theirs: str) -> bool:
-            # Only a `*` is sure to cover whatever a wildcard in its place stands for.
-            comparable = not {*"*?["} & {*theirs} or not ({*"?["} & {*own} or "[" in theirs)
-            return own == theirs or (comparable and fnmatchcase(theirs, own))
-
-        return all(any(holds(own.casefold(), one.casefold()) for own in self.engagements) for one in other.engagements)
-
-    def is_away(self, now: datetime) -> bool:
-        return self.away_until is not None and now.astimezone(self.timezone).date() < self.away_until
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Brand:
-    name: str = ""
-    logo: Path | None = None
-    color: str = ""
-    """As `#rrggbb`."""
-    contact: str = ""
-
-    def over(self, base: Brand) -> Brand:
-        """What it leaves out comes from `base`, except that one name never gets another's logo."""
-        return Brand(
-            name=self.name or base.name,
-            logo=self.logo or (base.logo if self.name in ("", base.name) else None),
-            color=self.color or base.color,
-            contact=self.contact or base.contact,
-        )
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Rule:
-    engagements: tuple[str, ...]
-    gates: tuple[str, ...]
-    policy: Policy
-    line: int
-    tools: tuple[str, ...] = ()
-    """With any, it covers calls alone."""
-    block_flags: tuple[Flag, ...] | None = None
-    """None leaves the default. It keeps a round from opening, so it is no part of the policy that is signed."""
-    notify: Mapping[str, tuple[str, ...]] | None = None
-    """By outcome. Like `receipts`, it has no bearing on who may decide, so it is no part of the signed policy."""
-    receipts: bool | None = None
-    show_context: bool = False
-    brand: Brand = field(default_factory=Brand)
-
-    def covers_engagement(self, engagement: str) -> bool:
-        return _fits(engagement, self.engagements)
-
-    def matches(self, engagement: str, gate: str, tool: str = "") -> bool:
-        if self.tools:
-            fits = bool(tool) and _fits(tool, self.tools)
-        else:
-            fits = "*" in self.gates if tool else _fits(gate, self.gates)
-        return fits and self.covers_engagement(engagement)
-
-    def names(self, gate: str) -> bool:
-        """Of a request that it matches: whether it does so by `tool` or by this very gate, and not by a pattern."""
-        return bool(self.tools) or gate.casefold() in map(str.casefold, self.gates)
-
-
-def _fits(name: str, patterns: Sequence[str]) -> bool:
-    # Case-blind, or an agent could pick a looser policy by how it spells the gate.
-    return any(fnmatchcase(name.casefold(), pattern.casefold()) for pattern in patterns)
 
 
 def is_always_internal(gate: str) -> bool:
@@ -153,51 +29,14 @@ def is_always_internal(gate: str) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(TopLevel):
     file: Path | None
-    engagements: Path
-    state_dir: Path
     login: str
     """The account that runs this process."""
-    host: str = "127.0.0.1"
-    port: int = 8765
-    public_url: str = ""
-    """As configured; `url` has the default."""
-    max_messages_per_hour: int = 20
-    run_halt_wait: timedelta = timedelta(seconds=30)
-    link_lifetime: timedelta = timedelta(days=30)
-    scan_interval: timedelta = timedelta(seconds=2)
-    file_events: bool = True
-    receipts: bool = True
-    brand: Brand = field(default_factory=Brand)
-    trusted_keys: tuple[str, ...] = ()
-    people: Mapping[str, Person] = field(default_factory=dict)
-    channels: Mapping[str, ChannelSection] = field(default_factory=dict)
-    webhooks: tuple[Endpoint, ...] = ()
-    rules: tuple[Rule, ...] = ()
-    layout: Layout = field(default_factory=Layout)
     departures: Mapping[str, datetime] = field(default_factory=dict)
     """By id, when `hitl people remove` last removed someone. Whoever has that id now is another person."""
     unknown_names: tuple[Problem, ...] = ()
     """Names that fit nobody. They are no error, or a running gateway would keep the settings with a deleted person."""
-
-    @property
-    def url(self) -> str:
-        """Where links start, without a final slash."""
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
-        return self.public_url or f"http://{f'[{host}]' if ':' in host else host}:{self.port}"
-
-    @property
-    def base_path(self) -> str:
-        return urlsplit(self.url).path
-
-    @property
-    def url_is_loopback(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost" or host.endswith(".localhost")
 
     @property
     def has_channels(self) -> bool:
@@ -211,7 +50,7 @@ class Settings:
         return named or (Person(id=f"local:{self.login}", name=self.login, operator=True),)
 
     def person(self, person_id: str) -> Person | None:
-        return self.people.get(person_id) or next((one for one in self.operators if one.id == person_id), None)
+        return self.people.get(person_id) or next((found for found in self.operators if found.id == person_id), None)
 
     def console_serves(self, person: Person) -> bool:
         """Whether this person's links may be printed. An agent can start `hitl serve` too, so it is no fallback."""
@@ -234,8 +73,7 @@ class Settings:
         return frozenset(person.id for person in self.operators)
 
     def is_operator(self, person_id: str) -> bool:
-        person = self.person(person_id)
-        return person is not None and person.operator
+        return person_id in self.operator_ids
 
     def name_of(self, person_id: str) -> str:
         person = self.person(person_id)
@@ -261,7 +99,8 @@ class Settings:
 
     @cached_property
     def _matching(self) -> Callable[[str, str, str], tuple[Rule, ...]]:
-        return lru_cache(_REMEMBERED)(partial(_matching, self.rules))
+        rules = self.rules
+        return lru_cache(_REMEMBERED)(lambda *request: tuple(rule for rule in rules if rule.matches(*request)))
 
     def diverts(self, rule: Rule | None, gate: str) -> bool:
         """Whether the operators take the place of this policy's approvers when a request is internal."""
@@ -337,10 +176,6 @@ class Settings:
     @cached_property
     def _people_meant(self) -> Callable[[str], tuple[str, ...]]:
         return lru_cache(_REMEMBERED)(partial(_people_meant, self.people))
-
-
-def _matching(rules: Sequence[Rule], engagement: str, gate: str, tool: str) -> tuple[Rule, ...]:
-    return tuple(rule for rule in rules if rule.matches(engagement, gate, tool))
 
 
 def _people_meant(people: Mapping[str, Person], requested_by: str) -> tuple[str, ...]:

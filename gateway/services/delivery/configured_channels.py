@@ -14,7 +14,7 @@ from gateway.core.delivery.effects import NOBODY
 from gateway.core.policy import DIRECT_CHANNELS
 from gateway.core.settings import ChannelSection, Endpoint, Person, Settings, SettingsError, Value
 from gateway.core.settings.authority import shown_address
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.services.channel_names import WEBHOOK, ChannelNames
 from gateway.store.state.known_settings import Address
 from gateway.text import listing, suggestion

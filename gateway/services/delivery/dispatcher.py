@@ -10,7 +10,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from gateway.core.request.key import Scope
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.errors import HitlError
 from gateway.services.channel_names import WEBHOOK
 from gateway.services.delivery.outbox import Outbox

@@ -8,7 +8,7 @@ from typing import Literal
 
 from gateway.core.delivery.effects import Effect
 from gateway.core.record.events import LinkRevoked
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.services.access.links import issue
 from gateway.services.delivery.direct import new_id
 from gateway.services.delivery.outbox import Outbox

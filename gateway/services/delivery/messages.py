@@ -9,7 +9,7 @@ from dataclasses import asdict, replace
 from gateway.core.delivery.effects import Effect
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Settings
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.errors import NotFound
 from gateway.logs import log_event
 from gateway.presentation.call_arguments import argument_lines

@@ -11,7 +11,7 @@ from cachetools import FIFOCache
 from gateway.core.delivery import effects
 from gateway.core.delivery.effects import NOBODY, Effect
 from gateway.core.request.key import CallKey, Scope, key_named
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.logs import log_event
 from gateway.services.context import Gateway
 from gateway.services.delivery.configured_channels import ConfiguredChannels

@@ -11,7 +11,7 @@ from gateway.core.delivery.due import SUPERSEDED
 from gateway.core.delivery.effects import NOBODY, Effect
 from gateway.core.request.key import Scope
 from gateway.core.settings import Settings
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.core.times import stamp
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.delivery.outbox import Outbox

@@ -10,7 +10,7 @@ from dataclasses import replace
 from gateway.core.delivery.effects import UNROUTED
 from gateway.core.settings import Person, Settings
 from gateway.core.settings.authority import changes, facts, told_to
-from gateway.core.settings.strict_map import VARIABLE
+from gateway.core.settings.entry import VARIABLE
 from gateway.errors import HitlError
 from gateway.logs import log_event
 from gateway.services.context import Gateway

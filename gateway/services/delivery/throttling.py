@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from gateway.core.delivery import effects
 from gateway.core.delivery.effects import Effect
 from gateway.core.delivery.pacing import HOUR, back_at, quiet_until
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.services.delivery.direct import new_id
 from gateway.services.delivery.notices import is_about_delegate
 from gateway.services.delivery.outbox import Outbox

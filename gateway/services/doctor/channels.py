@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.services.delivery.channel_calls import calling
 from gateway.services.delivery.configured_channels import ConfiguredChannels, Route
 from gateway.services.delivery.direct import new_id

@@ -11,7 +11,7 @@ from gateway.core.delivery.pacing import quiet_until
 from gateway.core.policy import can_be_met
 from gateway.core.settings import Settings
 from gateway.core.settings.authority import policy_in_words
-from gateway.core.settings.model import CONSOLE
+from gateway.core.settings.people import CONSOLE
 from gateway.errors import NotFound
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.doctor.finding import Finding

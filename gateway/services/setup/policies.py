@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from gateway.core.manifest import COUNCIL
-from gateway.core.settings import Settings
-from gateway.core.settings.model import Rule
+from gateway.core.settings import Rule, Settings
 from gateway.core.settings.policy_edits import with_policy
 from gateway.errors import Json
 from gateway.services.settings_edits import additions, node_at, spelled

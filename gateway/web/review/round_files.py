@@ -19,7 +19,7 @@ from gateway.core.record.chain import Record
 from gateway.core.record.events import Vote
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import Artifact, Context
-from gateway.core.settings.model import Brand
+from gateway.core.settings.brand import Brand
 from gateway.documents.file import File
 from gateway.documents.layout.place import Place, Tab
 from gateway.services.documents.preparing import read_stored

@@ -65,6 +65,12 @@
   }
   chooser.closest("details").addEventListener("change", () => filesFit() && chooser.files.length && handOver());
 
+  // With an empty comment box, a lone comment on a file is the question.
+  function hasQuestion() {
+    const { comment, notes } = hitlTyped.read();
+    return Boolean(comment.trim() || (notes.length === 1 && notes[0][2].trim()));
+  }
+
   form.addEventListener("submit", (event) => {
     const pressed = event.submitter?.value;
     if (!filesFit()) {
@@ -76,7 +82,7 @@
     } else if (pressed === "confirm_approve" && dialog.showModal && hitlTyped.saysSomething()) {
       event.preventDefault();
       confirmApproval();
-    } else if (pressed === "question" && !form.elements.comment.value.trim()) {
+    } else if (pressed === "question" && !hasQuestion()) {
       event.preventDefault();
       say(form.querySelector("#comment-needed"), "Write your question here, then press Ask a question.", form.elements.comment);
     }

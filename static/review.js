@@ -6,7 +6,7 @@
 
   function addNote(file, quote) {
     const notes = [...file.querySelectorAll(".note")];
-    let note = notes.find((one) => [...one.querySelectorAll("textarea")].every((box) => !box.value));
+    let note = notes.find((empty) => [...empty.querySelectorAll("textarea")].every((box) => !box.value));
     if (!note) {
       note = notes[0].cloneNode(true);
       notes.at(-1).after(note);
@@ -14,8 +14,40 @@
     note.querySelector("[name=note_quote]").value = quote;
     note.querySelector("[name=note_comment]").value = "";
     file.querySelector(".notes").open = true;
-    return note.querySelector("[name=note_comment]");
+    return note;
   }
+
+  // A comment on a passage is written over the page, which stays where it is, and then takes its place under the file.
+  let floating = null;
+  function float(note) {
+    dock();
+    floating = note;
+    note.classList.add("is-floating");
+    note.querySelector("[name=note_comment]").focus({ preventScroll: true });
+  }
+  function dock() {
+    if (!floating) return;
+    if (floating.contains(document.activeElement)) document.activeElement.blur();
+    floating.classList.remove("is-floating");
+    floating = null;
+  }
+  for (const name of ["pointerdown", "focusin"]) {
+    document.addEventListener(name, ({ target }) => floating?.contains(target) || dock());
+  }
+  document.addEventListener("keydown", ({ key }) => key === "Escape" && dock());
+  form.addEventListener("click", (event) => {
+    const asking = event.target.closest(".ask-about");
+    if (event.target.closest(".note-done")) {
+      dock();
+    } else if (asking) {
+      const note = asking.closest(".note");
+      const words = note.querySelector("[name=note_comment]");
+      asking.value = `question:${[...form.querySelectorAll(".note")].indexOf(note)}`;
+      if (words.value.trim()) return;
+      event.preventDefault();
+      words.focus({ preventScroll: true });
+    }
+  });
 
   // Commenting on selected text.
   const quoteButton = form.querySelector(".quote-button");
@@ -39,7 +71,8 @@
   quoteButton.addEventListener("mousedown", (event) => event.preventDefault());
   quoteButton.addEventListener("click", () => {
     quoteButton.hidden = true;
-    addNote(selected.file, selected.quote).focus();
+    float(addNote(selected.file, selected.quote));
+    form.dispatchEvent(new Event("input"));
   });
 
   // Once something is typed, links open beside the page, so that it isn't lost.

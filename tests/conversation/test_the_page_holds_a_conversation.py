@@ -157,3 +157,31 @@ def test_a_retraction_that_no_passkey_signed_opens_no_way_to_an_approval(world):
     assert "retraction of `dana` has no passkey" in state.passkeys.count(state.last).why_not
     world.sync()
     assert world.round().number == 2
+
+
+PLAN = "assets/plan.md"
+
+
+@pytest.mark.parametrize(
+    ("decision", "comment", "notes", "asked", "left"),
+    [
+        (
+            "question:1",
+            "A draft.",
+            [("", "Vague."), ("the\nshop", "Which?")],
+            f"On {PLAN}, “the shop”: Which?",
+            ["Vague."],
+        ),
+        ("question", "", [("the shop", "Which?")], f"On {PLAN}, “the shop”: Which?", []),
+        ("question", "Which?", [("the shop", ""), ("", "Vague.")], f"On {PLAN}, “the shop”:\n\nWhich?", ["Vague."]),
+    ],
+)
+def test_a_question_about_a_passage_carries_the_quote(world, dana, decision, comment, notes, asked, left):
+    quotes, comments = map(list, zip(*notes, strict=True))
+    page = dana.post(
+        decision, comment=comment, note_artifact=[PLAN] * len(notes), note_quote=quotes, note_comment=comments
+    )
+    assert [question.text for question in world.check().gate.questions] == [asked]
+    kept = Inputs(page.text).sent
+    assert [*filter(None, kept["note_comment"])] == left and not any(kept["note_quote"])
+    assert kept["comment"] == [comment if decision == "question:1" else ""]

@@ -36,7 +36,7 @@ def as_answer(link: Link, number: int, typed: TypedForm) -> Answer:
         person=link.person,
         channel="web",
         decision=typed.decision,
-        comment=typed.comment,
+        comment=typed.split_question()[0] if typed.decision == QUESTION else typed.comment,
         values=typed.values,
         notes=typed.notes,
         uploads=typed.uploads,
@@ -73,8 +73,11 @@ def posted(site: Site, request: Request, token: str, typed: TypedForm, later: Ba
     if typed.decision == "reject" and typed.values:
         # A rejection signs no values, and whoever takes it back would have to type them again.
         unsent.save_form(TypedForm(round=typed.round, values=typed.values))
-    if typed.decision == QUESTION and holds_more_than_a_question(typed, (visit := visit_by(gateway, token)).shown):
-        return review_page(site, request, visit, replace(typed, comment="", uploads=(), kept=()))
+    if typed.decision == QUESTION:
+        visit, left = visit_by(gateway, token), typed.split_question()[1]
+        # After a redirect, the browser's draft would bring back the comment on a file that has just been asked.
+        if left.notes != typed.notes or holds_more_than_a_question(left, visit.shown):
+            return review_page(site, request, visit, left)
     return site.pages.redirect("r", token)
 
 

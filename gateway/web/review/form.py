@@ -12,6 +12,7 @@ from fastapi import Request
 
 from gateway.core import limits
 from gateway.core.answers.attachments import Upload, plain_name
+from gateway.core.answers.conversation import QUESTION
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import Note
 from gateway.core.record.rounds import Round
@@ -28,6 +29,7 @@ _REFERENCE = re.compile(r"([0-9a-f]{64}) ([0-9]{1,12}) (.+)", re.DOTALL)
 _MOST_INPUTS = 20_000
 _MOST_FILES = 200
 """More than may be attached, so that a few too many get the page back with all that was typed."""
+_QUOTED_CHARS = 1000
 _MOST_KEPT = 2 * limits.ATTACHMENTS
 
 
@@ -49,11 +51,30 @@ class TypedForm:
     passkey: Assertion | None = None
     shown: str = ""
     """The `page_mark` of a page that asks for a passkey."""
+    asked_note: Note | None = None
+    """The one of `notes` whose own button sent it as a question."""
 
     @property
     def says_something(self) -> bool:
         """Whether it has a comment, a comment on a file or an attachment."""
         return bool(self.comment.strip() or self.notes or self.uploads or self.kept)
+
+    def split_question(self) -> tuple[str, TypedForm]:
+        """Return the text of the question that this form asks, and what is left for the decision.
+
+        A question about a passage carries its quote.
+        """
+        comment = "" if self.asked_note else self.comment.strip()
+        if self.asked_note:
+            about = [self.asked_note]
+        elif comment:
+            about = [note for note in self.notes if not note.comment.strip()]
+        else:
+            about = [*self.notes] if len(self.notes) == 1 else []
+        asks_something = comment or any(note.comment.strip() for note in about)
+        text = "\n\n".join(filter(None, (*map(_in_words, about), comment))) if asks_something else ""
+        notes = [note for note in self.notes if note not in about]
+        return text, replace(self, comment=self.comment if self.asked_note else "", notes=notes, uploads=(), kept=())
 
     @property
     def references(self) -> list[tuple[str, Artifact]]:
@@ -108,6 +129,13 @@ def _assertion(text: str) -> Assertion | None:
         return None
 
 
+def _in_words(note: Note) -> str:
+    quote = " ".join(note.quote.split())
+    quote = quote if len(quote) <= _QUOTED_CHARS else f"{quote[:_QUOTED_CHARS]}…"
+    where = f"On {note.artifact}, “{quote}”" if quote else f"On {note.artifact}"
+    return f"{where}: {note.comment.strip()}".rstrip()
+
+
 async def read_form(request: Request) -> TypedForm:
     async with request.form(max_files=_MOST_FILES, max_fields=_MOST_INPUTS, max_part_size=FORM_BYTES) as form:
         sent: dict[str, list[str]] = {}
@@ -129,11 +157,14 @@ async def read_form(request: Request) -> TypedForm:
     for name, typed in values.items():
         if (meant := first(f"meant.{name}")) and len(typed) == 1 and meant in map(unmistakable, readings(typed[0])):
             values[name] = [meant]
-    notes = zip_longest(*(sent.get(f"note_{part}", ()) for part in ("artifact", "quote", "comment")), fillvalue="")
+    parts = zip_longest(*(sent.get(f"note_{part}", ()) for part in ("artifact", "quote", "comment")), fillvalue="")
+    notes = [Note(artifact=path, quote=quote, comment=text) for path, quote, text in parts]
+    asked_note = next((note for place, note in enumerate(notes) if first("decision") == f"{QUESTION}:{place}"), None)
     return TypedForm(
         round=_number(first("round")),
         digest=first("digest"),
-        decision=first("decision"),
+        decision=QUESTION if asked_note else first("decision"),
+        asked_note=asked_note,
         comment="\n".join(filter(None, sent.get("comment", ()))),
         values=values,
         uploads=uploads,
@@ -142,5 +173,5 @@ async def read_form(request: Request) -> TypedForm:
         last_read=_number(first("last_read")),
         passkey=_assertion(first("passkey")),
         shown=first("shown"),
-        notes=[Note(artifact=path, quote=quote, comment=text) for path, quote, text in notes if (quote + text).strip()],
+        notes=[note for note in notes if (note.quote + note.comment).strip()],
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import re
 from dataclasses import dataclass
 
@@ -51,9 +51,9 @@ def decode(data: bytes) -> Source:
         whole = data.decode(encoding)
     except UnicodeDecodeError as error:
         before = data[: error.start].decode(encoding, "replace")
-        cause = "It may be Latin-1 or Windows-1252, or cut short." if encoding == "utf-8" else "It may be cut short."
+        others = "Latin-1 or Windows-1252, UTF-16 with no byte-order mark, or " if encoding == "utf-8" else ""
         raise YamlError(
-            f"The file is not valid {encoding.upper()} (byte 0x{data[error.start]:02X}). {cause}",
+            f"The file is not valid {encoding.upper()} (byte 0x{data[error.start]:02X}). It may be {others}cut short.",
             "Save it as UTF-8.",
             line=_line_at(before, len(before)),
         ) from None
@@ -100,27 +100,15 @@ def too_deep(line: int) -> YamlError:
 
 
 def encoding_of(data: bytes) -> str:
-    head = data[:4]
-    if head in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):
-        return "utf-32-le" if head[0] else "utf-32-be"
-    if head[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return "utf-16-le" if head[0] == 0xFF else "utf-16-be"
-    # Without a BOM, wide encodings show in the zero bytes of ASCII characters, which every key's colon is.
-    sample = data[:256]
-    # In front matter or after it, a stray NUL byte is no sign of a wide encoding.
-    if b"\0" in sample and not sample.startswith(b"---"):
-        for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
-            text = sample.decode(encoding, "replace")
-            wide = encoding.startswith("utf-16") or "\ufffd" not in text[:-1]
-            if wide and "\0" not in text and (text.isascii() or any(sign in text for sign in ":#\n")):
-                return encoding
-    return "utf-8"
+    """Names the codec that leaves a byte-order mark in the text, so that writing it back gives the same bytes."""
+    codec = json.detect_encoding(data).removesuffix("-sig")  # YAML tells its encodings apart as JSON does.
+    return f"{codec}-{'le' if data[0] == 0xFF else 'be'}" if codec in ("utf-16", "utf-32") else codec
 
 
 def _screen(text: str) -> None:
     if "\0" in text:
         raise YamlError(
-            "The file holds NUL bytes: it is binary, or a write was cut short.",
+            "The file holds NUL bytes: it is binary, was cut short, mixes encodings or lacks a byte-order mark.",
             "Restore it, or save it again as UTF-8 text.",
             line=_line_at(text, text.index("\0")),
         )

@@ -1,10 +1,11 @@
 import random
 
+import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.yamldoc import parse, splice, to_data
+from gateway.yamldoc import Set, parse, splice, to_data
 from tests.support.yaml_layouts import BEGIN, END, Writer, random_edits, saved
 
 seeded = settings(derandomize=True, deadline=None, max_examples=400, database=None)
@@ -50,3 +51,12 @@ def test_edits_anywhere_change_only_their_own_data_even_among_anchors(seed):
     assert to_data(parse(result).root) == expected
     # The orchestrator's reader, which is stricter about anchors, must still take it.
     yaml.compose(result.decode(encoding), yaml.SafeLoader)
+
+
+@pytest.mark.parametrize("bom", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_the_encoding_and_its_mark_stay(encoding, bom):
+    text = bom + "client: Zoë\r\nstatus: waiting\r\n"
+    assert splice(parse(text.encode(encoding)), [Set(("status",), "done")]) == text.replace("waiting", "done").encode(
+        encoding
+    )

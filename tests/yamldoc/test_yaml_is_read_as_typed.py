@@ -20,7 +20,12 @@ def read(text):
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("text", [SAMPLE, SAMPLE.rstrip(), "顧客: x\n" + SAMPLE.partition("\n")[2]])
 def test_a_file_saved_another_way_reads_the_same(encoding, bom, newline, text):
-    root = parse((bom + text.replace("\n", newline)).encode(encoding)).root
+    data = (bom + text.replace("\n", newline)).encode(encoding)
+    if encoding not in ("utf-8", "utf-32-be") and not bom and not text[0].isascii():
+        with pytest.raises(YamlError, match="byte-order mark"):
+            parse(data)
+        return
+    root = parse(data).root
     assert to_data(root) == yaml.safe_load(text)
     assert root.entries["phases"].entries["design"].key_lines == {"summary": 5, "status": 8}
 

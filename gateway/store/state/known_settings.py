@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import msgspec
+
 from gateway.core.settings.authority import Fact
 from gateway.store.files import write_atomic
 
@@ -40,19 +42,8 @@ class KnownSettings:
 
 def read(state_dir: Path) -> KnownSettings | None:
     """Returns None if no gateway has noted the settings yet, or the file is damaged."""
-    with suppress(FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
-        data = json.loads((state_dir / FILE_NAME).read_bytes())
-        return KnownSettings(
-            serial=data["serial"],
-            facts={
-                name: Fact(fact["words"], fact["mark"], (*fact["engagements"],)) for name, fact in data["facts"].items()
-            },
-            operators={
-                person: Operator((*known["engagements"],), [Address(**address) for address in known["addresses"]])
-                for person, known in data["operators"].items()
-            },
-            former={name: Address(**address) for name, address in data["former"].items()},
-        )
+    with suppress(FileNotFoundError, ValueError, msgspec.ValidationError):
+        return msgspec.convert(json.loads((state_dir / FILE_NAME).read_bytes()), KnownSettings)
     return None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,13 +19,13 @@ _ENTRY = re.compile(r"(?:export\s+)?(\w+)\s*=\s*(?:'(.*)'|\"(.*)\"|(.*))")
 def _lines(path: Path) -> list[str]:
     try:
         data = path.read_bytes()
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = data.decode(json.detect_encoding(data))
     except (FileNotFoundError, NotADirectoryError):
         return []
     except PermissionError:
         raise HitlError("The secrets are out of reach.", "Run this as the gateway's user.", file=str(path)) from None
     except UnicodeError:
-        raise HitlError("This is not text.", "Save it as UTF-8.", file=str(path)) from None
+        raise HitlError("This is not Unicode text.", "Save it as UTF-8.", file=str(path)) from None
     return re.split(r"\r\n?|\n", text.rstrip("\r\n"))
 
 

@@ -18,6 +18,11 @@ def test_secrets_read_the_same_however_they_are_saved(tmp_path, encoding, bom, n
     assert secrets_file.read_secrets(tmp_path) == {"A": "sämple", "B": "2"}
 
 
+def test_only_a_comment_after_the_quotes_is_no_part_of_a_secret(tmp_path):
+    (tmp_path / secrets_file.FILE_NAME).write_text("A='a'  # checked\nB=\"b\" # too\nC=c #1\nD='d' #2'\n")
+    assert secrets_file.read_secrets(tmp_path) == {"A": "a", "B": "b", "C": "c #1", "D": "d' #2"}
+
+
 def test_secrets_in_a_legacy_encoding_are_refused(tmp_path):
     (tmp_path / secrets_file.FILE_NAME).write_bytes("A=sämple".encode("cp1252"))
     with pytest.raises(HitlError, match="Save it as UTF-8"):

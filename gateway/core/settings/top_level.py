@@ -53,9 +53,9 @@ _FOLDER = TEXT.then(_folder)
 _PUBLIC_KEYS = list_of(Kind(_public_key, TEXT.schema))
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, init=False, repr=False, eq=False)
 class TopLevel:
-    """The keys are read in this order, so `people` and `groups` stand before the `policies` that name them."""
+    """The fields of `Settings` that the file sets. They are read in this order: names first, then `policies`."""
 
     version: int = setting(_VERSION, VERSION, "The format of this file.")
     engagements: Path = setting(_FOLDER, Path("engagements"), "The folder that holds the engagements.")

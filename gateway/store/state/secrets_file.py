@@ -13,7 +13,7 @@ from gateway.store.state.signing_keys import prepare_state
 
 FILE_NAME = "secrets.env"
 _HEADING = "# Secrets that the settings read as ${NAME}. A variable of the same name in the environment wins."
-_ENTRY = re.compile(r"(?:export\s+)?(\w+)\s*=\s*(?:'(.*)'|\"(.*)\"|(.*))")
+_ENTRY = re.compile(r"(?:export\s+)?(\w+)\s*=\s*(?:'(.*)'|\"(.*)\"|'([^']*)'\s+#.*|\"([^\"]*)\"\s+#.*|(.*))")
 
 
 def _lines(path: Path) -> list[str]:
@@ -30,11 +30,11 @@ def _lines(path: Path) -> list[str]:
 
 
 def read_secrets(state_dir: Path) -> dict[str, str]:
-    """A value is taken as it stands, apart from one pair of quotes around it."""
+    """A value is taken as it stands, apart from one pair of quotes around it and a comment after them."""
     path, found = state_dir / FILE_NAME, {}
     for number, line in enumerate(_lines(path), 1):
         if entry := _ENTRY.fullmatch(line.strip()):
-            found[entry[1]] = entry[2] or entry[3] or entry[4] or ""
+            found[entry[1]] = "".join(entry.groups("")[1:])
         elif line.strip() and not line.lstrip().startswith("#"):
             raise HitlError("This line names no secret.", "Write NAME=value.", file=str(path), line=number)
     return found

@@ -256,6 +256,7 @@ class Bench(ExitStack):
         samples = 3 + 2 * self.size.batches
         yield from documents.conversions(self.scratch, samples)
         yield from documents.pages(self.scratch, samples)
+        yield from documents.comparing(self.scratch)
 
     def growth(self):
         return growth.measure(self.scratch, self.size.rounds)

@@ -35,10 +35,10 @@ def audit(event, args):
 
 
 if __name__ == "__main__":
-    from gateway.services.documents import presenter
+    from gateway.documents.compare import texts
     from gateway.store.state.database import Database
 
-    for owner, name in ((os, "fsync"), (hashlib, "sha256"), (presenter, "compare"), (Database, "read")):
+    for owner, name in ((os, "fsync"), (hashlib, "sha256"), (texts, "compare"), (Database, "read")):
         watch(owner, name)
     sys.addaudithook(audit)
     main()

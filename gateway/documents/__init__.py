@@ -1,4 +1,5 @@
 """Bytes in, one document model out. It knows nothing of gates.
 
-`model` is what a reviewer reads, `registry` says which reader takes a file, and `child` runs a reader within limits.
+`registry` says which of the `readers` takes a file, and `model` is what they make of it. `layout` cuts that to a page,
+and `compare` finds what changed. `child` runs each of these `jobs` in a process with limits.
 """

@@ -1,4 +1,4 @@
-"""Runs a reader in a child process, within limits on memory and time. It is light to import."""
+"""Runs one of `jobs` in a child process, within limits on memory and time. It is light to import."""
 
 from __future__ import annotations
 
@@ -9,19 +9,25 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+import threading
+import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Literal
+from typing import IO, TYPE_CHECKING
 
 from gateway.documents import limits
 from gateway.documents.errors import Unreadable
 from gateway.documents.flags import FLAGS, Flag
+from gateway.documents.jobs import DOCUMENT, RESULT
 from gateway.documents.registry import Format, format_of
-from gateway.documents.worker import DOCUMENT
 
 if TYPE_CHECKING:
+    from gateway.documents.compare.texts import Style
+    from gateway.documents.layout.place import Place
     from gateway.documents.model import Document
 
+_LONGEST_HEAD = 2**22
+_LARGEST_FILE = 2**27
 _NAME = re.compile(r"[a-z0-9_-]{1,80}")
 _INHERITED = (
     "PATH",
@@ -40,10 +46,10 @@ def file_flags(path: str, content: bytes) -> frozenset[Flag]:
 
     Raises `Unreadable` if they can't be known, which is not the same as having none.
     """
-    if not content or (format_ := format_of(path)) is None:
+    if not content or (format_ := format_of(path)) is None or format_.is_text:
         return frozenset()
     try:
-        found = _run("flags", format_, content, seconds=limits.FLAG_SECONDS)
+        found = _run("flags", [content], {"reader": format_.reader}, limits.FLAG_SECONDS)
     except Unreadable as error:
         if error.reason != "password":
             raise
@@ -52,15 +58,32 @@ def file_flags(path: str, content: bytes) -> frozenset[Flag]:
 
 
 def convert(format_: Format, content: bytes) -> Mapping[str, bytes]:
-    """The document, for `document_in`, and its pictures by digest. Raises `Unreadable`."""
+    """The document, for `document_in`, with its outline, first excerpt and pictures. Raises `Unreadable`."""
     check_readable(format_, len(content))
-    return _run("read", format_, content, seconds=limits.SECONDS)
+    return _run("read", [content], {"reader": format_.reader, "limit": format_.on_a_page}, limits.SECONDS)
 
 
 def draw(format_: Format, content: bytes, index: int) -> Mapping[str, bytes]:
     """Pictures by `page_name`. Raises `Unreadable`."""
     memory = limits.MEMORY_WITH_PROGRAM if format_.programs else limits.MEMORY
-    return _run("draw", format_, content, seconds=limits.SECONDS, index=index, memory=memory)
+    return _run("draw", [content], {"reader": format_.reader, "index": index}, limits.SECONDS, memory)
+
+
+def lay_out(document: bytes, place: Place, limit: int) -> bytes:
+    """An encoded `Excerpt` of a converted document. Raises `Unreadable`."""
+    options = {"sheet": place.sheet, "start": place.start, "limit": limit}
+    return _run("lay_out", [document], options, limits.SECONDS)[RESULT]
+
+
+def compare_documents(old: bytes, new: bytes, place: Place, limit: int) -> bytes:
+    """The encoded `DocumentChanges` of two converted documents. Raises `Unreadable`."""
+    options = {"sheet": place.sheet, "start": place.start, "limit": limit}
+    return _run("compare_documents", [old, new], options, limits.SECONDS)[RESULT]
+
+
+def compare_texts(old: bytes, new: bytes, style: Style, limit: int) -> bytes:
+    """An encoded `Diff`. Raises `Unreadable`."""
+    return _run("compare_texts", [old, new], {"style": style, "limit": limit}, limits.SECONDS)[RESULT]
 
 
 def check_readable(format_: Format, size: int) -> None:
@@ -71,12 +94,13 @@ def check_readable(format_: Format, size: int) -> None:
 
 
 def document_in(files: Mapping[str, bytes]) -> Document:
+    """The whole document, which is too much for the server to hold."""
     import msgspec
 
-    from gateway.documents.model import Document
+    from gateway.documents.model import decode_document
 
     try:
-        return msgspec.msgpack.decode(files[DOCUMENT], type=Document)
+        return decode_document(files[DOCUMENT])
     except (msgspec.DecodeError, RecursionError, KeyError):
         raise Unreadable("damaged") from None
 
@@ -88,22 +112,10 @@ def end_all() -> None:
 
 
 def _run(
-    job: Literal["read", "flags", "draw"],
-    format_: Format,
-    content: bytes,
-    *,
-    seconds: int,
-    index: int = 0,
-    memory: int = limits.MEMORY,
+    job: str, inputs: Sequence[bytes], options: Mapping[str, object], seconds: int, memory: int = limits.MEMORY
 ) -> dict[str, bytes]:
-    command = [
-        sys.executable,
-        "-m",
-        "gateway.documents.worker",
-        job,
-        format_.reader,
-        *map(str, (index, memory, seconds)),
-    ]
+    order = {"job": job, "sizes": [*map(len, inputs)], "options": options, "memory": memory, "seconds": seconds}
+    command = [sys.executable, "-m", "gateway.documents.worker", json.dumps(order)]
     # The gateway's own environment holds its channels' secrets.
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
@@ -120,19 +132,33 @@ def _run(
                 start_new_session=True,
             ) as process,
         ):
-            _running.add(process.pid)
-            try:
-                answer, _ = process.communicate(content, timeout=seconds)
-            finally:
-                _running.discard(process.pid)
-                _end(process.pid)
-    except subprocess.TimeoutExpired:
-        raise Unreadable("too_slow") from None
+            return _answer(process, inputs, seconds)
     except OSError:
         raise Unreadable("interrupted") from None
-    if process.returncode:
-        raise Unreadable("interrupted" if -process.returncode in (signal.SIGKILL, signal.SIGTERM) else "damaged")
-    return _files(answer)
+
+
+def _answer(process: subprocess.Popen[bytes], inputs: Sequence[bytes], seconds: int) -> dict[str, bytes]:
+    """The files that the child sends within its time."""
+    assert process.stdin and process.stdout
+    deadline = time.monotonic() + seconds
+    timer = threading.Timer(seconds, _end, [process.pid])
+    timer.daemon = True
+    _running.add(process.pid)
+    try:
+        timer.start()
+        # The child takes all of its input before it answers. If it died first, it has no answer.
+        with suppress(BrokenPipeError), process.stdin:
+            process.stdin.writelines(inputs)
+        return _files(process.stdout)
+    except EOFError:
+        killed = -process.wait() in (signal.SIGKILL, signal.SIGTERM)
+        if time.monotonic() >= deadline:
+            raise Unreadable("too_slow") from None
+        raise Unreadable("interrupted" if killed else "damaged") from None
+    finally:
+        timer.cancel()
+        _running.discard(process.pid)
+        _end(process.pid)
 
 
 def _end(pid: int) -> None:
@@ -141,18 +167,24 @@ def _end(pid: int) -> None:
         os.killpg(pid, signal.SIGKILL)
 
 
-def _files(answer: bytes) -> dict[str, bytes]:
-    """The names become file names, and a hostile document may have had a hand in them."""
-    line, _, rest = answer.partition(b"\n")
-    files, at = {}, 0
+def _files(answer: IO[bytes]) -> dict[str, bytes]:
+    """The names become file names, and a hostile document may have had a hand in them.
+
+    Raises `EOFError` if the answer is cut short.
+    """
+    if not (line := answer.readline(_LONGEST_HEAD)):
+        raise EOFError
+    files = {}
     try:
         head = json.loads(line)
         if "reason" in head:
             raise Unreadable(head["reason"], str(head["sentence"]))
         for name, size in head["files"].items():
-            if not _NAME.fullmatch(name):
+            if not (_NAME.fullmatch(name) and 0 <= size <= _LARGEST_FILE):
                 raise ValueError(name)
-            files[name], at = rest[at : at + size], at + size
+            files[name] = answer.read(size)
+            if len(files[name]) < size:
+                raise EOFError
     except (ValueError, KeyError, TypeError, AttributeError):
         raise Unreadable("damaged") from None
     return files

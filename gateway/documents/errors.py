@@ -22,3 +22,7 @@ class Unreadable(Exception):
     def __init__(self, reason: Reason, sentence: str = "") -> None:
         super().__init__(sentence or _SENTENCES[reason])
         self.reason: Reason = reason
+
+    @property
+    def is_past_a_limit(self) -> bool:
+        return self.reason in ("too_big", "too_slow")

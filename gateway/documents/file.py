@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from urllib.parse import urlencode
 
+from gateway.documents.encoding import decode
 from gateway.documents.kinds import text_format
 from gateway.documents.layout.place import Tab
 from gateway.documents.registry import DRAWING, format_of
@@ -61,7 +62,7 @@ class File:
     def symbol(self) -> str:
         if self.image_url or self.suffix.startswith(".pp"):
             return "image"
-        if format_of(self.path):
+        if (format_ := format_of(self.path)) and not format_.is_text:
             return "table" if self.suffix.startswith((".xl", ".ods")) else "file-text"
         return _SYMBOLS.get(text_format(self.path), "code")
 
@@ -72,6 +73,11 @@ class File:
         except HitlError:
             return None
 
+    def text(self) -> str | None:
+        """None if it isn't text, or its bytes are lost."""
+        content = self.stored()
+        return decoded.text if content is not None and (decoded := decode(content)) else None
+
     def part_url(self, name: str) -> str:
         return f"{self.page_url}/parts/{name}"
 
@@ -79,3 +85,9 @@ class File:
         given = {"view": tab or None, "sheet": sheet, "start": start or None}
         query = urlencode({name: value for name, value in given.items() if value is not None})
         return f"{self.page_url}?{query}" if query else self.page_url
+
+
+def find_file(files: Sequence[File], address: str, folder: str) -> File | None:
+    """The file of a round that a relative address names."""
+    paths = (posixpath.normpath(posixpath.join(folder, address)), posixpath.normpath(address))
+    return next((file for path in paths for file in files if file.path == path), None)

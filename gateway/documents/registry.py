@@ -8,6 +8,8 @@ from importlib.util import find_spec
 from posixpath import splitext
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from gateway.documents import limits
+
 if TYPE_CHECKING:
     from gateway.documents.flags import Flag
     from gateway.documents.model import Document
@@ -44,6 +46,13 @@ class Format(NamedTuple):
     """The modules of the `documents` extra that it imports."""
     programs: tuple[str, ...] = ()
     """Those that it uses where they are installed. Installing one makes earlier conversions stale."""
+    is_text: bool = False
+    """Such a file has no flags, and is shown as it was typed if its reader fails."""
+
+    @property
+    def on_a_page(self) -> int:
+        """How many characters of it the review page shows."""
+        return limits.TEXT_ON_A_PAGE if self.is_text else limits.DOCUMENT_ON_A_PAGE
 
     @property
     def installed(self) -> bool:
@@ -54,10 +63,12 @@ _READERS = "gateway.documents.readers"
 _BY_CONTENT = f"{_READERS}.by_content"
 FORMATS: tuple[Format, ...] = (
     Format("Word document", (".docx", ".docm", ".dotx"), _BY_CONTENT, ("PIL",)),
-    Format("Spreadsheet", (".xlsx", ".xlsm", ".xltx", ".ods"), _BY_CONTENT, ("PIL",)),
+    Format("Spreadsheet", (".xlsx", ".xlsm", ".xltx", ".ods"), _BY_CONTENT, ("PIL",), ("soffice", "libreoffice")),
     Format("Spreadsheet", (".xls",), _BY_CONTENT, ("PIL", "xlrd")),
     Format("Slide deck", (".pptx", ".pptm", ".ppsx"), _BY_CONTENT, ("PIL", "pypdfium2"), ("soffice", "libreoffice")),
     Format("PDF", (".pdf",), _BY_CONTENT, ("PIL", "pypdfium2")),
+    Format("Table", (".csv",), f"{_READERS}.csv_table", is_text=True),
+    Format("Table", (".tsv",), f"{_READERS}.tsv_table", is_text=True),
 )
 
 
@@ -68,6 +79,11 @@ def drawn_format_of(path: str) -> Format | None:
 def format_of(path: str) -> Format | None:
     suffix = splitext(path)[1].lower()
     return next((one for one in FORMATS if suffix in one.suffixes), None) or _added().get(suffix)
+
+
+def has_flags(path: str) -> bool:
+    """Whether it is a document that a reader can look into for what it hides."""
+    return (format_ := format_of(path)) is not None and not format_.is_text
 
 
 @cache
@@ -83,3 +99,7 @@ DRAWING = "drawing"
 WEB_PAGE = Format("Web page", (".html", ".htm", ".xhtml"), "gateway.documents.readers.web_page")
 DIAGRAM = Format("Diagram", (".mmd", ".mermaid"), "gateway.documents.readers.mermaid", ("mermaidx",))
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".mdx")
+MARKDOWN = Format("Markdown", MARKDOWN_SUFFIXES, f"{_READERS}.markdown", is_text=True)
+"""A page formats it without converting it, from the same parse."""
+TEXT = Format("Text", (), "", is_text=True)
+"""Any text that is compared as it was typed. It needs no reader."""

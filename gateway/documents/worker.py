@@ -1,4 +1,4 @@
-"""The child process that `child` starts, with the bytes of a file on standard input.
+"""The child process that `child` starts. Its argument says which of `jobs` to do, and the bytes come on standard input.
 
 It answers with a line of JSON, then the files that the line lists.
 """
@@ -11,50 +11,16 @@ import os
 import resource
 import signal
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from importlib import import_module
-from typing import TYPE_CHECKING, cast
 
-from gateway.documents import limits
+from gateway.documents import jobs
 from gateway.documents.errors import Unreadable
 
-if TYPE_CHECKING:
-    from gateway.documents.registry import FlagReader, PageDrawer, Reader
 
-DOCUMENT = "document"
-
-
-def page_name(index: int) -> str:
-    return f"page-{index}"
-
-
-def _read(reader: Reader, content: bytes) -> dict[str, bytes]:
-    from msgspec import msgpack
-
-    from gateway.documents.pictures import Pictures
-
-    pictures = Pictures()
-    document = msgpack.encode(reader.read(content, pictures))
-    if len(document) > limits.MODEL_BYTES:
-        raise Unreadable("too_big")
-    return {**pictures.files, DOCUMENT: document}
-
-
-def _flags(reader: Reader, content: bytes) -> dict[str, bytes]:
-    if hasattr(reader, "flags"):
-        return dict.fromkeys(cast("FlagReader", reader).flags(content), b"")
-    from gateway.documents.pictures import Pictures
-
-    return dict.fromkeys(reader.read(content, Pictures()).flags, b"")
-
-
-def _work(job: str, module: str, index: int) -> Mapping[str, bytes]:
+def _work(job: str, sizes: Sequence[int], options: Mapping[str, object]) -> Mapping[str, bytes]:
     try:
-        content, reader = sys.stdin.buffer.read(), import_module(module)
-        if job == "draw":
-            return {page_name(n): image for n, image in cast("PageDrawer", reader).draw(content, index).items()}
-        return (_read if job == "read" else _flags)(cast("Reader", reader), content)
+        files: Mapping[str, bytes] = getattr(jobs, job)(*map(sys.stdin.buffer.read, sizes), **options)
     except Unreadable:
         raise
     except ImportError:
@@ -63,6 +29,7 @@ def _work(job: str, module: str, index: int) -> Mapping[str, bytes]:
         raise Unreadable("too_big") from None
     except Exception:
         raise Unreadable("damaged") from None
+    return files
 
 
 def _confine(memory: int, seconds: int) -> None:
@@ -75,15 +42,15 @@ def _confine(memory: int, seconds: int) -> None:
     signal.alarm(seconds + 5)
 
 
-def main(job: str, module: str, index: str, memory: str, seconds: str) -> None:
-    # The process reads one file and ends, so looking for garbage, or tidying up at the end, would be wasted.
+def main(job: str, sizes: Sequence[int], options: Mapping[str, object], memory: int, seconds: int) -> None:
+    # The process does one job and ends, so looking for garbage, or tidying up at the end, would be wasted.
     gc.disable()
-    _confine(int(memory), int(seconds))
+    _confine(memory, seconds)
     answer = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints is no part of the answer.
     files: Mapping[str, bytes] = {}
     try:
-        files = _work(job, module, int(index))
+        files = _work(job, sizes, options)
         head: dict[str, object] = {"files": {name: len(content) for name, content in files.items()}}
     except Unreadable as error:
         head = {"reason": error.reason, "sentence": str(error)}
@@ -94,4 +61,4 @@ def main(job: str, module: str, index: str, memory: str, seconds: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(**json.loads(sys.argv[1]))

@@ -2,19 +2,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec import msgpack
 
-from gateway.documents.compare import compare
 from gateway.documents.compare.align import Budget
 from gateway.documents.compare.documents.pages import PageChanges, page_changes
 from gateway.documents.compare.documents.passages import Item, block_changes
 from gateway.documents.compare.documents.sheets import sheet_changes
 from gateway.documents.compare.documents.slides import SlideChanges, slide_changes
-from gateway.documents.compare.grids import compare_tables
 from gateway.documents.compare.patch import read_patch
 from gateway.documents.model.blocks import Aside, Cell, Paragraph, Picture, Run, Table
 from gateway.documents.model.drawn import Slide
 from gateway.documents.model.sheets import Sheet, SheetCell
 from tests.support.document_text import read
 from tests.support.revised_documents import SENTENCES, flowing_pdf, scan
+from tests.web.review.test_artifacts_read_safely import sheet_of
 
 SIGNS = {"same": "{}", "added": "[+{}]", "removed": "[-{}]"}
 
@@ -42,20 +41,24 @@ def sheets(old, new):
     return list(sheet_changes(old, new, only=None, start=0, limit=10_000))
 
 
+def compare_tables(old, new, *, limit):
+    """As two CSV files."""
+    was, now = (sheet_of("\n".join(map(",".join, rows))) for rows in (old, new))
+    (changes,) = sheet_changes([was], [now], only=0, start=0, limit=limit)
+    return changes.grid
+
+
 def test_a_new_column_and_one_price_mark_only_themselves():
     old = [["item", "price"], ["Tea", "1"], ["Milk", "2"]]
     new = [["item", "unit", "price"], ["Tea", "kg", "1"], ["Milk", "l", "3"]]
-    assert marked(compare_tables(old, new, [False] * 3, limit=10_000)) == ["[+unit]", "[+kg]", "[+l]", "[-2][+3]"]
-    diff = compare("item|price\n-|-\nTea|1\nMilk|2\n", "item|unit|price\n-|-|-\nTea|kg|1\nMilk|l|3\n", "markdown")
-    pieces = [piece for row in diff.document[0].rows for cell in row.cells for piece in cell]
-    assert told(piece for piece in pieces if piece.kind != "same") == "[+unit][+kg][+l][-2][+3]"
+    assert marked(compare_tables(old, new, limit=10_000)) == ["[+unit]", "[+kg]", "[+l]", "[-2][+3]"]
 
 
 def test_a_long_wide_table_opens_on_the_changed_cell():
     old = [["item", *(f"month {m}" for m in range(20))], *([f"item {n}", *map(str, range(20))] for n in range(5000))]
     new = [list(row) for row in old]
     new[4000][18] = "99"
-    grid = compare_tables(old, new, [False] * 21, limit=60_000)
+    grid = compare_tables(old, new, limit=60_000)
     assert marked(grid) == ["[-17][+99]"] and len(grid.rows) == 6
     assert [index for index, column in enumerate(grid.columns) if not column.spare] == [0, 18]
 
@@ -63,7 +66,7 @@ def test_a_long_wide_table_opens_on_the_changed_cell():
 def test_rows_find_each_other_when_every_one_changed_and_one_was_inserted():
     old = [["item", "price"], *([f"item {n}", f"{n}.00"] for n in range(3000))]
     new = [old[0], ["extra", "1"], *([name, f"{price}5"] for name, price in old[1:])]
-    grid = compare_tables(old, new, [False, True], limit=6000)
+    grid = compare_tables(old, new, limit=6000)
     assert (grid.counts["changed"], grid.counts["added"], grid.counts["removed"]) == (3000, 1, 0)
     assert not grid.window.whole
 

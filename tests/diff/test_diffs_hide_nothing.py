@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.documents.compare import Fold, Row, compare
 from gateway.documents.compare.align import Budget, align
+from gateway.documents.compare.model import Fold, Row
+from gateway.documents.compare.texts import compare
 
 
 def marked(diff, kind):

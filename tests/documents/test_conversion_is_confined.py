@@ -4,11 +4,13 @@ import subprocess
 import sys
 
 import pytest
+from msgspec import msgpack
 
 from gateway.documents import child, limits, registry
 from gateway.documents.errors import Unreadable
+from gateway.documents.jobs import OUTLINE
+from gateway.documents.layout.excerpt import Outline
 from gateway.documents.registry import Format
-from gateway.documents.text import plain
 from gateway.services.doctor.documents import check_documents
 from gateway.services.documents.conversions import Conversions, Source
 from gateway.store.state.converted import Converted
@@ -23,7 +25,7 @@ def source(order, slug="acme"):
 
 
 def words(future):
-    return plain(child.document_in(future.result(60)))
+    return msgpack.decode(future.result(60)[OUTLINE], type=Outline).sample
 
 
 @pytest.mark.parametrize(
@@ -41,17 +43,17 @@ def test_a_reader_that_misbehaves_costs_only_its_file(monkeypatch, order, reason
 def test_a_file_is_converted_once_without_secrets_until_its_folder_is_deleted(tmp_path, monkeypatch):
     monkeypatch.setenv("SAMPLE_SECRET", "a token")
     conversions = Conversions(tmp_path)
-    first, again = (conversions.document(source("read")) for _ in range(2))
+    first, again = (conversions.convert(source("read")) for _ in range(2))
     assert words(first).endswith("sees None")
-    assert words(first) == words(again) == words(Conversions(tmp_path).document(source("read")))
+    assert words(first) == words(again) == words(Conversions(tmp_path).convert(source("read")))
     shutil.rmtree(tmp_path / "converted" / "acme")
-    assert words(conversions.document(source("read"))) != words(first)
+    assert words(conversions.convert(source("read"))) != words(first)
 
 
 def test_one_engagements_slow_files_hold_up_no_other(tmp_path):
     conversions = Conversions(tmp_path)
-    slow = [conversions.document(source(f"wait {tmp_path}{'/' * count}go")) for count in range(1, 5)]
-    assert words(conversions.document(source("read", "other"))) and not any(future.done() for future in slow)
+    slow = [conversions.convert(source(f"wait {tmp_path}{'/' * count}go")) for count in range(1, 5)]
+    assert words(conversions.convert(source("read", "other"))) and not any(future.done() for future in slow)
     (tmp_path / "go").touch()
     assert all(map(words, slow))
 
@@ -59,11 +61,11 @@ def test_one_engagements_slow_files_hold_up_no_other(tmp_path):
 def test_a_failure_is_remembered_for_a_while_and_a_state_folder_that_is_gone_loses_no_result(tmp_path):
     time = 0
     conversions = Conversions(tmp_path / "gone", clock=lambda: time)
-    failed = conversions.document(source("crash"))
-    assert failed.exception(60) and conversions.document(source("crash")) is failed
+    failed = conversions.convert(source("crash"))
+    assert failed.exception(60) and conversions.convert(source("crash")) is failed
     time += 601
-    assert (retried := conversions.document(source("crash"))) is not failed and retried.exception(60)
-    assert words(conversions.document(source("read"))) == words(conversions.document(source("read")))
+    assert (retried := conversions.convert(source("crash"))) is not failed and retried.exception(60)
+    assert words(conversions.convert(source("read"))) == words(conversions.convert(source("read")))
 
 
 def test_the_cache_keeps_within_its_bound_and_drops_whole_entries(tmp_path):
@@ -104,6 +106,27 @@ def test_preview_needs_no_project(tmp_path):
     said = hitl(tmp_path, "preview", "locked.pdf").out
     assert "only a download" in said and "Flags: password" in said
     assert {path.name for path in tmp_path.iterdir()} == {"plan.pptx", "locked.pdf"}
+
+
+def test_preview_reads_markdown_and_csv_as_the_page_does(tmp_path):
+    (tmp_path / "a.md").write_text("Pay **now** ![map](m.png)\n\n```\nx = *a* + 1\n```\n")
+    assert hitl(tmp_path, "preview", "a.md", "--json").json()["text"] == "Pay now [Picture: map (m.png)]\nx = *a* + 1"
+    (tmp_path / "a.csv").write_text("Item;Debit;Credit\nRefund;;500\n")
+    found = hitl(tmp_path, "preview", "a.csv", "--json").json()
+    assert found["shown_as"] == "table" and found["text"].endswith("Refund |  | 500")
+
+
+def test_checking_markdown_and_csv_starts_no_process_and_loads_no_parser():
+    program = """
+import hashlib, sys
+from types import SimpleNamespace
+from gateway.store.engagement.document_flags import flags_of
+for path in ("a.md", "a.csv"):
+    artifact = SimpleNamespace(path=path, size=6, sha256=hashlib.sha256(b"# Plan").hexdigest())
+    assert flags_of(artifact, lambda *_: b"# Plan") == frozenset()
+assert not {"chardet", "markdown_it", "gateway.documents.child"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_doctor_names_the_extra_when_it_is_missing(monkeypatch):

@@ -1,4 +1,5 @@
 import logging
+import re
 import zipfile
 
 import pytest
@@ -67,7 +68,7 @@ def test_a_revision_shows_tables_and_the_summary_formatted(world):
     world.answer("dana", "request_changes", comment="Longer")
     version(6)
     page = Reviewer(world, round_=2).get()
-    assert page.text.count('<td class="right"><span class="diff-text"><del>3</del><ins>6</ins>') == 2
+    assert len(re.findall(r"<td(?:(?!</td>).)*right(?:(?!</td>).)*<del>3</del><ins>6</ins>", page.text, re.S)) == 2
     assert not any(raw in page.text for raw in ("**", "##", "---:", "<b>Pilot"))
 
 

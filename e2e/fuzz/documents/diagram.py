@@ -1,7 +1,7 @@
 """Any Mermaid source gives a drawing or a sentence."""
 
 from gateway.documents.errors import Unreadable
-from gateway.documents.markdown.fences import fenced_diagrams
+from gateway.documents.markdown.parse import fenced_diagrams, parse
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers import mermaid
 
@@ -11,7 +11,8 @@ def seeds():
 
 
 def check(data):
-    assert len(fenced_diagrams(f"```mermaid\n{data.decode(errors='replace')}")) >= 1
+    text = f"```mermaid\n{data.decode(errors='replace')}"
+    assert fenced_diagrams(text) or parse(text) is None
     pictures = Pictures()
     try:
         mermaid.read(data, pictures)

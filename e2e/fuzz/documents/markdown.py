@@ -2,6 +2,7 @@
 
 import re
 
+from gateway.documents.compare.texts import compare
 from gateway.documents.markdown.page import render_markdown
 
 
@@ -17,3 +18,4 @@ def check(data):
     assert not re.search(r"<(?:script|style|iframe|img|form)", page)
     assert all(re.match(r"(?i)https?://|mailto:|#s-", address) for address in re.findall(r'<a href="([^"]*)"', page))
     assert render_markdown(text, whole=True).complete
+    assert compare(text, f"{text}\n\nMore", "markdown").rows

@@ -1,8 +1,9 @@
 """Any two files read as tables or as nothing, and tables that differ are marked."""
 
-from gateway.documents.compare.grids import compare_tables
-from gateway.documents.encoding import decode
-from gateway.documents.tables import read_table
+from gateway.documents.compare.documents.sheets import sheet_changes
+from gateway.documents.errors import Unreadable
+from gateway.documents.pictures import Pictures
+from gateway.documents.readers import csv_table
 
 
 def seeds():
@@ -11,8 +12,11 @@ def seeds():
 
 
 def check(data):
-    texts = [decode(half) for half in data.partition(b"~")[::2]]
-    old, new = (text and read_table(text.text, tabs=False, limit=10**7) for text in texts)
-    if old and new:
-        rows = [old.head, *old.rows], [new.head, *new.rows]
-        assert bool(compare_tables(*rows, new.numeric, limit=10_000)) == (rows[0] != rows[1])
+    try:
+        old, new = (csv_table.read(half, Pictures()).parts for half in data.partition(b"~")[::2])
+    except Unreadable:
+        return
+    (changes,) = sheet_changes(old, new, only=0, start=0, limit=10_000)
+    before, after = (sorted(cell.text for cell in sheet.cells) for sheet in (*old, *new))
+    assert changes.change != "same" or before == after
+    assert changes.change == "same" or old != new

@@ -3,6 +3,8 @@
 from html.parser import HTMLParser
 
 from gateway.documents.errors import Unreadable
+from gateway.documents.file import File
+from gateway.documents.layout.mock_up import MockUp
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers import web_page
 
@@ -24,4 +26,6 @@ def check(data):
         web_page.read(data, pictures)
     except Unreadable:
         return
-    Inspector().feed(pictures.files["drawing"].decode())
+    # The same bytes serve as its style sheet.
+    file = File(path="a.css", sha256="", size=len(data), read=lambda: data, page_url="", raw_url="")
+    Inspector().feed(MockUp(pictures.files["drawing"].decode(), file, [file]).html)

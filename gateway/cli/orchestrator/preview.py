@@ -10,16 +10,13 @@ import typer
 
 from gateway.cli.options import AsJson, print_json, say
 from gateway.documents import child, limits
-from gateway.documents.encoding import decode
+from gateway.documents.encoding import decode, guess_in_words
 from gateway.documents.errors import Unreadable
 from gateway.documents.flags import Flag, in_order, in_words
 from gateway.documents.hidden_characters import has_hidden, spelled_out
 from gateway.documents.kinds import media_type, text_format
-from gateway.documents.limits import LARGEST_TEXT
 from gateway.documents.markdown.flags import markdown_flags
-from gateway.documents.markdown.page import render_markdown
-from gateway.documents.registry import Format, drawn_format_of, format_of
-from gateway.documents.tables import read_table
+from gateway.documents.registry import MARKDOWN, Format, drawn_format_of, format_of
 from gateway.documents.text import plain
 from notifiers import how_to_get
 
@@ -54,7 +51,7 @@ def preview(
     found = _Preview(str(file))
     if not content:
         found.shown_as, found.notices = "text", ["This file is empty."]
-    elif format_ := format_of(file.name):
+    elif (format_ := format_of(file.name)) and not format_.is_text:
         _read_document(found, format_, content)
     else:
         _read_other(found, file.name, content)
@@ -85,7 +82,9 @@ def _read_document(found: _Preview, format_: Format, content: bytes) -> None:
 
 
 def _read_other(found: _Preview, name: str, content: bytes) -> None:
-    if len(content) > LARGEST_TEXT:
+    if text_format(name) == "markdown":
+        found.flags = in_order(markdown_flags(content))
+    if len(content) > limits.LARGEST_TEXT:
         found.notices.append(str(Unreadable("too_big")))
         return
     if kind := media_type(name, content):
@@ -94,29 +93,26 @@ def _read_other(found: _Preview, name: str, content: bytes) -> None:
     if (decoded := decode(content)) is None:
         return
     found.shown_as, found.text = "drawing" if name.lower().endswith(".svg") else "text", decoded.text
-    if decoded.guessed:
-        found.notices.append(f"The encoding is a guess: {decoded.encoding}.")
+    if guess := guess_in_words(decoded.encoding):
+        found.notices.append(guess)
     if has_hidden(decoded.text):
         found.notices.append("It holds invisible characters, which are shown by their code.")
-    if text_format(name) == "markdown":
-        found.flags = in_order(markdown_flags(content))
-    if text_format(name) == "markdown" and not render_markdown(decoded.text[:200_000]).complete:
-        found.notices.append("Some of its text doesn’t appear when it is formatted.")
-    if text_format(name) == "table" and (
-        table := read_table(
-            decoded.text, tabs=name.lower().endswith(".tsv"), limit=10 * LARGEST_TEXT, most=LARGEST_TEXT
-        )
-    ):
-        found.shown_as, found.text = (
-            "table",
-            "\n".join(" | ".join(row) for row in (*zip(table.titles), table.head, *table.rows)),
-        )
-    if format_ := drawn_format_of(name):
-        try:
-            found.notices += child.document_in(child.convert(format_, content)).notices
-            found.shown_as = "drawing"
-        except Unreadable as error:
-            found.notices.append(_sentence(error))
+    if format_ := MARKDOWN if text_format(name) == "markdown" else format_of(name) or drawn_format_of(name):
+        _read_text(found, format_, content)
+
+
+def _read_text(found: _Preview, format_: Format, content: bytes) -> None:
+    """Put what the reader makes of a text in place of its source. A drawing is shown with its source."""
+    try:
+        document = child.document_in(child.convert(format_, content))
+    except Unreadable as error:
+        found.notices.append(_sentence(error))
+        return
+    found.notices += document.notices
+    if format_.is_text:
+        found.shown_as, found.text = "text" if format_ is MARKDOWN else "table", plain(document)
+    else:
+        found.shown_as = "drawing"
 
 
 def _sentence(error: Unreadable) -> str:

@@ -14,7 +14,9 @@ from gateway.core.record.chain import Record
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import Artifact
 from gateway.core.settings import Person
-from gateway.documents.compare import Diff, Fold, Row, compare
+from gateway.documents.compare.diff import Diff
+from gateway.documents.compare.model import Fold, Row
+from gateway.documents.compare.texts import compare
 from gateway.documents.encoding import decode
 from gateway.documents.file import File
 from gateway.documents.hidden_characters import spelled_out

@@ -6,7 +6,8 @@ import re
 from collections.abc import Hashable, Iterator
 
 from gateway.documents.compare.align import Budget, align
-from gateway.documents.compare.model import KeyChange, Span
+from gateway.documents.compare.diff import Entries, Items, KeyChange, Leaf, Value
+from gateway.documents.compare.model import Span
 from gateway.documents.compare.tree import read_tree
 from gateway.documents.compare.words import word_spans
 from gateway.yamldoc.nodes import Map, Node, Scalar, Seq
@@ -31,7 +32,7 @@ def key_changes(old: str, new: str, *, limit: int) -> tuple[KeyChange, ...]:
     try:
         for change in _changes((), before.root, after.root, Budget()):
             changes.append(change)
-            limit -= sum(len(repr(_identity(node))) for node in (change.before, change.after) if node is not None)
+            limit -= sum(len(repr(value)) for value in (change.before, change.after) if value is not None)
             limit -= sum(map(len, change.path))
             if limit < 0 or len(changes) > _MOST_CHANGES:
                 return ()
@@ -55,9 +56,17 @@ def _changes(path: tuple[str, ...], old: Node | None, new: Node | None, budget: 
             spans = word_spans(before, after, budget) if " " in before and " " in after else None
             if not spans or "".join(span.text for span in spans if span.kind != "added") != before:
                 spans = (Span("removed", before), Span("added", after))
-            yield KeyChange(path, old, new, spans)
+            yield KeyChange(path, _value(old), _value(new), spans)
     else:
-        yield KeyChange(path, old, new)
+        yield KeyChange(path, None if old is None else _value(old), None if new is None else _value(new))
+
+
+def _value(node: Node) -> Value:
+    if isinstance(node, Scalar):
+        return Leaf(node.text)
+    if isinstance(node, Seq):
+        return Items(tuple(map(_value, node.items)))
+    return Entries({key: _value(value) for key, value in node.entries.items()})
 
 
 def _paired(old: list[Node], new: list[Node], budget: Budget) -> Iterator[tuple[str, Node | None, Node | None]]:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from gateway.documents.compare.align import Budget, align
-from gateway.documents.compare.model import ChangeKind, Diff, Fold, Row, Span
+from gateway.documents.compare.diff import Diff
+from gateway.documents.compare.model import ChangeKind, Fold, Row, Span
 from gateway.documents.compare.words import word_spans
 
 _CONTEXT = 2
@@ -124,6 +126,6 @@ def _shortened(row: Row, room: int) -> Row:
     spans = []
     for span in row.spans:
         if room > 0:
-            spans.append(replace(span, text=span.text[:room]))
+            spans.append(Span(span.kind, span.text[:room]))
         room -= len(span.text)
     return replace(row, spans=(*spans, Span("same", "…")))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-Tab: TypeAlias = Literal["", "source", "changes", "lines"]
+Tab: TypeAlias = Literal["", "source", "changes", "lines", "screen"]
 
 
 @dataclass(frozen=True, slots=True)

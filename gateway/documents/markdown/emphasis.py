@@ -1,4 +1,4 @@
-"""When Markdown's markers are only characters of a number, a name or a path. Reading and comparing both ask."""
+"""When Markdown's markers are only characters of a number, a name or a path."""
 
 from __future__ import annotations
 

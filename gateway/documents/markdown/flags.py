@@ -9,13 +9,16 @@ from gateway.documents.flags import Flag
 
 _MOST_PARSED = 2**20
 # The second kind is a link definition that leads nowhere, as in `[//]: # (a remark)`.
-_MAYBE = re.compile(r"""<!--|\]:[ \t]*(#|<>)[ \t]+["'(]""")
+_MAYBE = re.compile(rb"""<!--|\]:[ \t]*(#|<>)[ \t]+["'(]""")
 
 
 def markdown_flags(content: bytes) -> frozenset[Flag]:
-    text = decoded.text if (decoded := decode(content)) else ""
-    has_comment = _MAYBE.search(text) and (len(text) > _MOST_PARSED or _has_comment_outside_code(text))
-    return frozenset(("comments",) if has_comment else ())
+    """Most files have nothing like a comment, and are neither decoded nor parsed, so that `hitl check` stays quick."""
+    # Without its zero bytes, UTF-16 or UTF-32 spells these marks as UTF-8 does.
+    if not _MAYBE.search(content.replace(b"\0", b"")):
+        return frozenset()
+    decoded = decode(content) if len(content) <= _MOST_PARSED else None
+    return frozenset(("comments",) if decoded is None or _has_comment_outside_code(decoded.text) else ())
 
 
 def _has_comment_outside_code(text: str) -> bool:

@@ -5,14 +5,12 @@ from __future__ import annotations
 import hashlib
 import html
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import nh3
-from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
@@ -21,18 +19,9 @@ from markupsafe import Markup
 from gateway.documents.hidden_characters import visible
 from gateway.documents.layout.drawing import Drawing
 from gateway.documents.markdown import syntax
-from gateway.documents.markdown.fences import MOST_DIAGRAMS, is_diagram
+from gateway.documents.markdown.parse import PARSER, parse
 
-_FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n){0,100}?---(?:\n|\Z)")
 _EXTERNAL = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_WORD = re.compile(r"[^\W_]+")
-_NOT_CONTENT = re.compile(
-    r"^[ >]*(?:[-*+] +)?\d+[.)] (?: *\[[xX]\] )?|(?<=[-*+] )\[[xX]\] "
-    r"|\]\[[^\[\]\n]*\]|\[\^[^\[\]\s]+\]|(?<=[> ])\[!\w+\] *$",
-    re.MULTILINE,
-)
-_MOST_TOKENS = 60_000
-_MOST_LINK_TEXT = 500_000
 _TAGS = "a blockquote br div figure h3 h4 h5 h6 hr img input li ol p pre s span table tbody td th thead tr ul"
 _CLEANER = nh3.Cleaner(
     tags={*_TAGS.split(), *syntax.PAIRED_TAGS},
@@ -82,40 +71,29 @@ def render_markdown(
     draw: Callable[[Sequence[str]], Sequence[Drawing]] = lambda _: (),
 ) -> Rendered:
     """`find` resolves a relative address; nothing else is ever loaded. With `whole`, source stands in for a loss."""
-    text = re.sub(r"\r\n?", "\n", text)
-    if syntax.asks_for_too_many_cells(text):
+    if (parsed := parse(text)) is None:
         return _as_source(text)
-    front = match[0] if (match := _FRONT_MATTER.match(text)) else ""
-    env: EnvType = {"find": find, "anchor": anchor}
-    tokens = _PARSER.parse(text[len(front) :], env)
-    inline = [child for token in tokens for child in token.children or ()]
-    # A few bytes of source can repeat one long address thousands of times.
-    link_text = sum(len(str(value)) for token in inline for value in token.attrs.values())
-    if len(tokens) + len(inline) > _MOST_TOKENS or link_text > _MOST_LINK_TEXT:
-        return _as_source(text)
-    syntax.keep_as_typed(tokens)
-    tokens, env["notes"] = syntax.with_footnotes_last(tokens)
-    env["headings"] = set()
+    tokens = parsed.tokens
+    env: EnvType = {"find": find, "anchor": anchor, "notes": parsed.notes, "headings": set()}
     for token, name in syntax.heading_names(tokens):
         token.attrs["id"] = anchor + name
         env["headings"].add(name)
     for token in tokens:
         _restyle(token)
-    diagrams = [token for token in tokens if is_diagram(token)][:MOST_DIAGRAMS]
+    diagrams = parsed.diagrams
     drawings = draw([token.content for token in diagrams])
     for index, token in enumerate(diagrams[: len(drawings)]):
         token.meta["drawing"] = index
-    body = _CLEANER.clean((_block(front) if front else "") + _PARSER.renderer.render(tokens, _PARSER.options, env))
+    front_matter = _block(parsed.front_matter) if parsed.front_matter else ""
+    body = _CLEANER.clean(front_matter + _RENDERER.render(tokens, PARSER.options, env))
     body = re.sub(r"<p(?: [^>]*)?>\s*</p>", "", body)
-    addresses = " ".join(str(token.attrs.get("href") or token.attrs.get("src") or "") for token in inline)
-    tags = " ".join(token.content for token in inline if token.type == "tag")
     shown = re.sub(r'<img [^>]*?alt="([^"]*)"[^>]*>|<[^>]*>', r" \1 ", body)
-    missing = _words(_NOT_CONTENT.sub(" ", text)) - _words(f"{shown} {addresses} {tags}")
-    if missing and whole:
+    complete = parsed.is_whole_in(shown)
+    if whole and not complete:
         return _as_source(text)
     # The cleaner lets no `data:` address through, so the pictures go in after it.
     drawn = re.sub(r'<figure class="drawing-(\d+)"></figure>', lambda found: _figure(drawings[int(found[1])]), body)
-    return Rendered(Markup(drawn), not missing, len(body) + (len(drawn) - len(body)) // 10)
+    return Rendered(Markup(drawn), complete, len(body) + (len(drawn) - len(body)) // 10)
 
 
 def _as_source(text: str) -> Rendered:
@@ -129,10 +107,6 @@ def _figure(drawing: Drawing) -> str:
     size = f'width="{drawing.width}" height="{drawing.height}"' + ' class="wide"' * (drawing.width > 640)
     image = f'<img src="{drawing.url}" {size} alt="A diagram, drawn from the source below">'
     return f'<figure class="drawing" tabindex="0">{image}</figure>'
-
-
-def _words(text: str) -> Counter[str]:
-    return Counter(_WORD.findall(unquote(html.unescape(html.unescape(text)))))
 
 
 def _block(text: str) -> str:
@@ -223,12 +197,9 @@ class _Renderer(RendererHTML):
         shown = address if len(address) <= 200 else f"{address[:60]}…"
         return f'<span class="no-image">Image not shown: {visible(token.content)}{_aside(shown)}</span>{title}'
 
+    def footnote_ref(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        number = env["notes"][tokens[idx].meta["label"]]
+        return f'<sup><a href="#{env["anchor"]}note:{number}">{number}</a></sup>'
 
-def _citation(_: _Renderer, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-    number = env["notes"][tokens[idx].meta["label"]]
-    return f'<sup><a href="#{env["anchor"]}note:{number}">{number}</a></sup>'
 
-
-_OPTIONS = {"html": False, "inline_definitions": True, "tasklists": True, "alerts": True}
-_PARSER = syntax.extend(MarkdownIt("commonmark", _OPTIONS, renderer_cls=_Renderer))
-_PARSER.add_render_rule("footnote_ref", _citation)
+_RENDERER = _Renderer()

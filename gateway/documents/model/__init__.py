@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from gateway.documents.flags import Flag
 from gateway.documents.model.blocks import Flow
@@ -23,3 +23,9 @@ class Document(Struct, frozen=True, omit_defaults=True):
     flags: frozenset[Flag] = frozenset()
     notices: tuple[str, ...] = ()
     """Sentences about the whole file, such as what was left out."""
+    encoding: str = ""
+    """Of a file that is text."""
+
+
+def decode_document(encoded: bytes) -> Document:
+    return msgpack.decode(encoded, type=Document)

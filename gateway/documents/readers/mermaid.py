@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from xml.etree import ElementTree
 
-from gateway.documents.encoding import decode
+from gateway.documents.encoding import text_in
 from gateway.documents.errors import Unreadable
 from gateway.documents.model import Document
 from gateway.documents.model.blocks import Flow, Picture
@@ -19,8 +19,7 @@ _MISTAKE = "This diagram can’t be drawn: its source has a mistake, or is of a 
 def read(content: bytes, pictures: Pictures) -> Document:
     import mermaidx
 
-    if (source := decode(content)) is None:
-        raise Unreadable("damaged")
+    source = text_in(content)
     if len(source.text) > _LONGEST:
         raise Unreadable("too_big", "This diagram is too big to draw.")
     try:

@@ -11,8 +11,7 @@ from html.parser import HTMLParser
 
 import nh3
 
-from gateway.documents.encoding import decode
-from gateway.documents.errors import Unreadable
+from gateway.documents.encoding import text_in
 from gateway.documents.model import Document
 from gateway.documents.pictures import Pictures
 from gateway.documents.registry import DRAWING
@@ -41,7 +40,9 @@ class _Outline(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.wrappers = {"html": "", "body": ""}
-        self.stylesheets: list[str] = []
+        self.stylesheets: list[tuple[str, str]] = []
+        """The address of each, and the media that it is for."""
+        self.has_viewport = False
         self.left_out: set[str] = set()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
@@ -49,6 +50,8 @@ class _Outline(HTMLParser):
         if tag in self.wrappers:
             kept = (name for name in ("class", "id", "style", "lang", "dir") if name in given)
             self.wrappers[tag] = "".join(f' {name}="{html.escape(given[name])}"' for name in kept)
+        elif tag == "meta":
+            self.has_viewport |= given.get("name", "").lower() == "viewport"
         elif tag == "script":
             self.left_out.add("scripts")
         elif tag in _PLAYED:
@@ -57,7 +60,7 @@ class _Outline(HTMLParser):
             if _ELSEWHERE.match(given.get("href", "")):
                 self.left_out.add("styles from other sites")
             else:
-                self.stylesheets.append(given.get("href", ""))
+                self.stylesheets.append((given.get("href", ""), given.get("media", "all")))
         elif tag == "img" and _is_remote(given.get("src", "")):
             self.left_out.add("pictures from other sites")
 
@@ -74,9 +77,8 @@ def _filter(tag: str, name: str, value: str) -> str | None:
 
 
 def read(content: bytes, pictures: Pictures) -> Document:
-    """Relative addresses stay, in `<img src>` and `<style data-file>`, for the page to fill in from the same round."""
-    if (source := decode(content)) is None:
-        raise Unreadable("damaged")
+    """Relative addresses stay, in CSS, `<img src>` and `<style data-file>`, for `MockUp` to fill in from the round."""
+    source = text_in(content)
     outline = _Outline()
     outline.feed(source.text)
     body = nh3.clean(
@@ -89,9 +91,13 @@ def read(content: bytes, pictures: Pictures) -> Document:
         url_schemes={"data"},
         link_rel=None,
     )
-    styles = "".join(f'<style data-file="{html.escape(address)}"></style>' for address in outline.stylesheets)
+    styles = "".join(
+        f'<style data-file="{html.escape(address)}" media="{html.escape(media)}"></style>'
+        for address, media in outline.stylesheets
+    )
+    viewport = ' data-viewport=""' if outline.has_viewport else ""
     page = (
-        f"<!doctype html><html{outline.wrappers['html']}><head>{styles}</head>"
+        f"<!doctype html><html{viewport}{outline.wrappers['html']}><head>{styles}</head>"
         f"<body{outline.wrappers['body']}>{body}</body></html>"
     )
     pictures.files[DRAWING] = page.encode(errors="replace")

@@ -1,55 +1,32 @@
-"""The changes between two versions of any file, in the form that suits its kind."""
+"""Chooses how the changes between two versions of a file are shown."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Literal, TypeVar
+from typing import Literal, TypeAlias
 
-from gateway.documents.compare import Diff
-from gateway.documents.compare.align import Budget
-from gateway.documents.compare.documents.pages import PageChanges, page_changes
-from gateway.documents.compare.documents.passages import Item, block_changes, weight
-from gateway.documents.compare.documents.sheets import SheetChanges, sheet_changes
-from gateway.documents.compare.documents.slides import SlideChanges, slide_changes
-from gateway.documents.compare.grids import MOST_CELLS, GridChanges, compare_tables
-from gateway.documents.compare.window import Window, window
+from gateway.documents.compare.diff import Diff
+from gateway.documents.compare.documents.sheet_results import GridChanges
+from gateway.documents.compare.versions import DocumentChanges
 from gateway.documents.errors import Unreadable
-from gateway.documents.file import File
-from gateway.documents.flags import Flag, in_words
+from gateway.documents.file import File, find_file
+from gateway.documents.flags import Flag
 from gateway.documents.kinds import media_type, text_format
 from gateway.documents.layout.drawing import Drawing
 from gateway.documents.layout.place import Place
-from gateway.documents.layout.sheets import CELL_COST
-from gateway.documents.limits import LARGEST_TEXT
-from gateway.documents.markdown.fences import fenced_diagrams
-from gateway.documents.model import Document, Part
-from gateway.documents.model.blocks import Flow
-from gateway.documents.model.drawn import Page, Slide
-from gateway.documents.model.sheets import Sheet
-from gateway.documents.registry import format_of
-from gateway.documents.tables import read_table
+from gateway.documents.limits import LARGEST_COMPARED_TEXT, LARGEST_TEXT
+from gateway.documents.markdown.parse import LONGEST, fenced_diagrams, picture_addresses
+from gateway.documents.registry import WEB_PAGE, Format, drawn_format_of, format_of
 from gateway.errors import HitlError
 from gateway.services.documents.converter import Preparing
-from gateway.services.documents.presenter import FILE_COST, Presenter, encoding_notes, text_of
+from gateway.services.documents.presenter import FILE_COST, Presenter
+from gateway.text import some_of
 
-_LARGEST_TABLE = 8_000_000
-_LONGEST_SEARCHED = 200_000
-_PICTURES_COST = 2_000
-_Part = TypeVar("_Part", bound=Part)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class DocumentChanges:
-    old: Document
-    new: Document
-    items: Sequence[Item]
-    sheets: Sequence[SheetChanges]
-    slides: Sequence[SlideChanges]
-    pages: Sequence[PageChanges]
-    window: Window
-    unit: str
+_TOO_BIG = "The two versions are too big to compare here."
+_Pairs: TypeAlias = tuple[tuple[Drawing | None, Drawing | None], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +34,10 @@ class Comparison:
     kind: Literal["text", "table", "document", "images", "alike", "unmarked", "preparing"]
     """`alike`: the bytes differ, and nothing that is compared does. `unmarked`: they can't be compared."""
     body: Diff | GridChanges | DocumentChanges | None = None
-    drawings: tuple[tuple[Drawing | None, Drawing | None], ...] = ()
+    drawings: _Pairs = ()
+    """Each as it was and as it is."""
     notes: tuple[str, ...] = ()
     flags: frozenset[Flag] = frozenset()
-    titles: Diff | None = None
 
     @property
     def stands_alone(self) -> bool:
@@ -68,91 +45,116 @@ class Comparison:
         return self.kind not in ("alike", "unmarked")
 
 
+def differs(presenter: Presenter, old: File, new: File) -> bool:
+    """Whether the bytes differ, or those of a style sheet or a picture that the file shows."""
+    if old.sha256 != new.sha256:
+        return True
+    if drawn_format_of(new.path) is not WEB_PAGE and text_format(new.path) != "markdown":
+        return False
+    if _looks(presenter.earlier) == _looks(presenter.files) and old.folder == new.folder:
+        return False
+    try:
+        return bool(_changed_links(presenter, old, new))
+    except Preparing:
+        # It is not yet known what the page uses, so it can't be called unchanged.
+        return True
+
+
 def compare_files(presenter: Presenter, old: File, new: File, place: Place) -> Comparison:
     if presenter.left < FILE_COST:
         return Comparison("text", Diff(style="lines", cut=True))
+    format_ = format_of(new.path)
     try:
-        if format_of(new.path) and format_of(old.path):
-            return _documents(presenter, old, new, place)
-        if place.tab != "lines" and text_format(new.path) == "table" and (table := _tables(presenter, old, new, place)):
+        if format_ and not format_.is_text:
+            return _documents(presenter, old, new, format_, place)
+        if format_ and place.tab != "lines" and (table := _tables(presenter, old, new, format_, place)):
             return table
-        if diff := presenter.changes(old, new):
-            return Comparison("text", diff, _drawings(presenter, old, new))
-        return Comparison("images" if all(map(_is_image, (old, new))) else "unmarked")
+        return Comparison("images") if _is_image(old) and _is_image(new) else _texts(presenter, old, new)
     except Preparing:
         return Comparison("preparing")
-    except (HitlError, Unreadable):
+    except Unreadable as error:
+        return Comparison("unmarked", notes=(_TOO_BIG,) if error.is_past_a_limit else ())
+    except HitlError:
         return Comparison("unmarked")
+
+
+def _documents(presenter: Presenter, old: File, new: File, format_: Format, place: Place) -> Comparison:
+    changes = presenter.converter.changes(old, new, format_, place, presenter.share(format_))
+    if changes.is_empty:
+        return Comparison("alike", notes=changes.notes)
+    presenter.left -= FILE_COST + changes.weight
+    return Comparison("document", changes, notes=changes.notes, flags=changes.new.flags)
+
+
+def _tables(presenter: Presenter, old: File, new: File, format_: Format, place: Place) -> Comparison | None:
+    """None if cells tell nothing, as when only the quoting changed."""
+    try:
+        changes = presenter.converter.changes(old, new, format_, Place("", 0, place.start), presenter.share(format_))
+    except Unreadable:
+        return None
+    (sheet,) = changes.sheets
+    if sheet.grid is None:
+        return None
+    presenter.left -= FILE_COST + changes.weight
+    return Comparison("table", sheet.grid, notes=(*sheet.notes, *changes.notes))
+
+
+def _texts(presenter: Presenter, old: File, new: File) -> Comparison:
+    if (diff := presenter.changes(old, new)) is None:
+        return Comparison("unmarked", notes=(_TOO_BIG,) if max(old.size, new.size) > LARGEST_COMPARED_TEXT else ())
+    names = _changed_links(presenter, old, new)
+    notes = (f"What it shows from other files changed: {some_of(names, 10)}.",) if names else ()
+    return Comparison("text", diff, _drawings(presenter, old, new), notes)
 
 
 def _is_image(file: File) -> bool:
     return file.size <= LARGEST_TEXT and (media_type(file.path, file.read()) or "").startswith("image/")
 
 
-def _drawings(presenter: Presenter, old: File, new: File) -> tuple[tuple[Drawing | None, Drawing | None], ...]:
+def _looks(files: Sequence[File]) -> set[tuple[str, str]]:
+    """The files that another may draw on: all but pages, documents and the kinds of text that no page loads."""
+    return {
+        (file.path, file.sha256)
+        for file in files
+        if file.image_url or (text_format(file.path) == "code" and not format_of(file.path))
+    }
+
+
+def _changed_links(presenter: Presenter, old: File, new: File) -> list[str]:
+    """The names of the style sheets and pictures that changed, came or went."""
+    before, after = _linked(presenter, old, presenter.earlier), _linked(presenter, new, presenter.files)
+    changed = {(file.name, file.sha256) for file in before} ^ {(file.name, file.sha256) for file in after}
+    # Two files of one name, in different folders, may have changed places.
+    changed |= {(now.name, "") for was in before for now in after if was.path == now.path and was.sha256 != now.sha256}
+    return sorted({name for name, _ in changed})
+
+
+def _linked(presenter: Presenter, file: File, others: Sequence[File]) -> list[File]:
+    """The files of its round that a mock-up or a Markdown file shows."""
+    if drawn_format_of(file.path) is WEB_PAGE:
+        with suppress(Unreadable, HitlError):
+            return [*{linked.path: linked for linked in presenter.converter.mock_up(file, others).linked}.values()]
+    found = (find_file(others, address, file.folder) for address in dict.fromkeys(picture_addresses(_markdown(file))))
+    return [picture for picture in found if picture and picture.image_url]
+
+
+def _markdown(file: File) -> str:
+    """As much of a Markdown file as is ever formatted."""
+    is_markdown = text_format(file.path) == "markdown" and file.size <= LARGEST_TEXT
+    return (file.text() or "")[:LONGEST] if is_markdown else ""
+
+
+def _drawings(presenter: Presenter, old: File, new: File) -> _Pairs:
     converter = presenter.converter
-    if drawing := converter.drawing(new):
-        return ((converter.drawing(old), drawing),)
-    if text_format(new.path) != "markdown" or max(old.size, new.size) > _LONGEST_SEARCHED:
-        return ()
-    before, after = (fenced_diagrams(text.text) if (text := text_of(file)) else [] for file in (old, new))
-    gone, come = [one for one in before if one not in after], [one for one in after if one not in before]
+    if drawing := converter.drawing(new, presenter.files):
+        return ((converter.drawing(old, presenter.earlier), drawing),)
+    before, after = (fenced_diagrams(_markdown(file)) for file in (old, new))
+    gone, come = [text for text in before if text not in after], [text for text in after if text not in before]
     drawn = converter.diagrams(gone + come)
-    return tuple(zip_longest(drawn[: len(gone)], drawn[len(gone) :]))
+    was, now = _linked(presenter, old, presenter.earlier), _linked(presenter, new, presenter.files)
+    return (*zip_longest(drawn[: len(gone)], drawn[len(gone) :]), *zip_longest(_only_in(was, now), _only_in(now, was)))
 
 
-def _tables(presenter: Presenter, old: File, new: File, place: Place) -> Comparison | None:
-    """None if cells tell nothing, as when only the quoting changed."""
-    if max(old.size, new.size) > _LARGEST_TABLE or not ((before := text_of(old)) and (after := text_of(new))):
-        return None
-    presenter.left -= (old.size + new.size) // 100
-    was, now = (
-        read_table(text.text, tabs=file.suffix == ".tsv", limit=file.size + MOST_CELLS * CELL_COST, most=MOST_CELLS)
-        for file, text in ((old, before), (new, after))
-    )
-    if not (was and now and was.window.whole and now.window.whole):
-        return None
-    rows = [was.head, *was.rows], [now.head, *now.rows]
-    if not (grid := compare_tables(*rows, now.numeric, start=place.start, limit=presenter.each)):
-        return None
-    presenter.left -= FILE_COST + grid.window.weight
-    titles = presenter.compare_words("\n".join(was.titles), "\n".join(now.titles)) if was.titles != now.titles else None
-    return Comparison("table", grid, notes=encoding_notes(before, after), titles=titles)
-
-
-def _documents(presenter: Presenter, old: File, new: File, place: Place) -> Comparison:
-    before, after = (presenter.document(file) for file in (old, new))
-    limit = presenter.each_document
-
-    def parts(kind: type[_Part]) -> tuple[list[_Part], list[_Part]]:
-        return [one for one in before.parts if isinstance(one, kind)], [
-            one for one in after.parts if isinstance(one, kind)
-        ]
-
-    was, now = ([block for flow in flows for block in flow.blocks] for flows in parts(Flow))
-    items = block_changes(was, now, Budget(5_000_000))
-    sheets = list(sheet_changes(*parts(Sheet), only=place.sheet, start=place.start, limit=limit))
-    slides, pages = list(slide_changes(*parts(Slide))), page_changes(*parts(Page))
-    notes = [f"It no longer has {in_words(lost)}." for lost in [before.flags - after.flags] if lost]
-    notes += [f"The earlier version had no {in_words(added, 'or')}." for added in [after.flags - before.flags] if added]
-    if not (items or slides or pages or any(sheet.change != "same" for sheet in sheets)):
-        return Comparison("alike", notes=tuple(notes))
-    if slides:
-        unit, weights = "changed slide", [_PICTURES_COST + sum(map(weight, slide.items)) for slide in slides]
-    elif pages:
-        unit, weights = "changed page", [_page_weight(page) for page in pages]
-    else:
-        unit, weights = "passage", [weight(item) for item in items]
-    shown = window(weights, place.start if place.sheet is None else 0, limit)
-    cut = slice(shown.start, shown.stop)
-    presenter.left -= FILE_COST + shown.weight + sum(sheet.grid.window.weight for sheet in sheets if sheet.grid)
-    body = DocumentChanges(
-        old=before, new=after, items=items, sheets=sheets, slides=slides[cut], pages=pages[cut], window=shown, unit=unit
-    )
-    body = body if slides or pages else replace(body, items=items[cut])
-    return Comparison("document", body, notes=tuple(notes), flags=after.flags)
-
-
-def _page_weight(page: PageChanges) -> int:
-    spans = (span for excerpt in page.excerpts for span in excerpt)
-    return _PICTURES_COST + sum(map(weight, page.items)) + sum(20 + len(span.text) for span in spans)
+def _only_in(pictures: Sequence[File], others: Sequence[File]) -> list[Drawing]:
+    shared = {picture.sha256 for picture in others}
+    return [Drawing("image", picture.image_url or "") for picture in pictures if picture.sha256 not in shared]

@@ -1,35 +1,24 @@
-"""Runs each conversion once, a few at a time, and keeps the results in the state folder."""
+"""Reading, drawing, laying out and comparing files in the child process. Each is done once, and its result is kept."""
 
 from __future__ import annotations
 
 import hashlib
-import logging
 import shutil
-import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
 from gateway.documents import child
-from gateway.documents.child import document_in
+from gateway.documents.compare.texts import Style
 from gateway.documents.errors import Unreadable
+from gateway.documents.jobs import DOCUMENT, OUTLINE, excerpt_name, page_name
+from gateway.documents.layout.place import Place
 from gateway.documents.registry import Format
-from gateway.documents.worker import DOCUMENT, page_name
-from gateway.errors import HitlError
-from gateway.logs import log_event
+from gateway.services.documents.queue import Files, Job, JobId, Queue
 from gateway.store.state.converted import Converted
-
-_AT_ONCE = 4
-_FOR_ONE_ENGAGEMENT = 2
-_UNASKED = 1
-_REMEMBERED = 600.0
-"""Seconds for which a result that is not on disk, such as a failure, is given again instead of being made again."""
-Files: TypeAlias = Mapping[str, bytes]
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,137 +33,82 @@ class Source:
     def key(self) -> str:
         return f"{self.sha256}-{_reader_version(self.format)}"
 
-
-@dataclass(slots=True, eq=False)
-class _Job:
-    source: Source
-    page: int | None
-    asked: bool
-    """Whether someone waits for it."""
-    future: Future[Files] = field(default_factory=Future)
-    ended: float | None = None
-
-    @property
-    def name(self) -> str:
-        return DOCUMENT if self.page is None else page_name(self.page)
-
-    @property
-    def id(self) -> tuple[str, str, str]:
-        return self.source.slug, self.source.key, self.name
+    def id(self, name: str) -> JobId:
+        return self.slug, self.key, name
 
 
 class Conversions:
-    """A future's result is the files that were made. It raises `Unreadable`, or `HitlError` if the bytes are lost."""
+    """A future's result is files by name. It raises `Unreadable`, or `HitlError` if the bytes are lost."""
 
     def __init__(self, state_dir: Path, *, clock: Callable[[], float] = time.monotonic) -> None:
         self.store = Converted(state_dir)
-        self._clock = clock
-        self._lock = threading.Lock()
-        self._jobs: dict[tuple[str, str, str], _Job] = {}
-        self._queue: list[_Job] = []
-        self._running: list[_Job] = []
-        self._stopped = False
+        self._queue = Queue(self.store, clock)
 
-    def document(self, source: Source) -> Future[Files]:
-        return self._start(_Job(source, None, asked=True))
-
-    def page(self, source: Source, index: int) -> Future[Files]:
-        return self._start(_Job(source, index, asked=True))
+    def convert(self, source: Source, *, asked: bool = True) -> Future[Files]:
+        """Gives the outline. `stored` then has the rest of what the reader made."""
+        return self._start(OUTLINE, [source], lambda: child.convert(source.format, source.read()), asked=asked)
 
     def prepare(self, source: Source, *, asked: bool = False) -> None:
         """Convert a file ahead of need."""
-        if not self.store.has(source.slug, source.key, DOCUMENT):
-            self._start(_Job(source, None, asked))
+        if not self.store.has(*source.id(OUTLINE)):
+            self.convert(source, asked=asked)
+
+    def stored(self, source: Source, name: str) -> bytes | None:
+        """A file that a conversion made. It is in memory if the state folder could not keep it."""
+        if content := self.store.get(*source.id(name)):
+            return content
+        ended = self._queue.remembered(source.id(OUTLINE))
+        return ended.result().get(name) if ended and not ended.exception() else None
+
+    def page(self, source: Source, index: int) -> Future[Files]:
+        return self._start(page_name(index), [source], lambda: child.draw(source.format, source.read(), index))
+
+    def excerpt(self, source: Source, place: Place, limit: int) -> Future[Files]:
+        name = excerpt_name(place.sheet, place.start, limit)
+        return self._start(name, [source], lambda: {name: child.lay_out(self._document(source), place, limit)})
+
+    def changes(self, old: Source, new: Source, place: Place, limit: int) -> Future[Files]:
+        def compare() -> Files:
+            return {name: child.compare_documents(self._document(old), self._document(new), place, limit)}
+
+        name = _changes_name(old, place.sheet, place.start, limit)
+        return self._start(name, [old, new], compare)
+
+    def text_changes(self, old: Source, new: Source, style: Style, limit: int) -> Future[Files]:
+        name = _changes_name(old, style, limit)
+        return self._start(name, [old, new], lambda: {name: child.compare_texts(old.read(), new.read(), style, limit)})
 
     def stop(self) -> None:
-        self._stopped = True
+        self._queue.stop()
         child.end_all()
 
-    def _start(self, job: _Job) -> Future[Files]:
-        # A future that is running can't be cancelled by one of the several who wait for it.
-        job.future.set_running_or_notify_cancel()
+    def _start(
+        self, name: str, sources: Sequence[Source], make: Callable[[], Files], *, asked: bool = True
+    ) -> Future[Files]:
+        """The result is kept with the last of the sources."""
         try:
-            child.check_readable(job.source.format, job.source.size)
+            for source in sources:
+                child.check_readable(source.format, source.size)
         except Unreadable as error:
-            job.future.set_exception(error)
-            return job.future
-        if content := self.store.get(*job.id):
-            job.future.set_result({job.name: content})
-            return job.future
-        with self._lock:
-            known = self._jobs.get(job.id)
-            if known and not self._is_old(known):
-                known.asked |= job.asked
-                job = known
-            else:
-                self._jobs[job.id] = job
-                self._queue.append(job)
-            self._launch()
-        return job.future
+            refused: Future[Files] = Future()
+            refused.set_exception(error)
+            return refused
+        return self._queue.start(Job(sources[-1].id(name), frozenset(source.key for source in sources), make, asked))
 
-    def _is_old(self, job: _Job) -> bool:
-        return job.ended is not None and self._clock() - job.ended > _REMEMBERED
-
-    def _launch(self) -> None:
-        for job in sorted(self._queue, key=lambda job: not job.asked):
-            if self._stopped or len(self._running) >= _AT_ONCE:
-                return
-            if self._may_run(job):
-                self._queue.remove(job)
-                self._running.append(job)
-                threading.Thread(target=self._run, args=(job,), name="conversion", daemon=True).start()
-
-    def _may_run(self, job: _Job) -> bool:
-        """One engagement's slow files leave room for the others. Drawing one slide draws them all, so those queue."""
-        neighbours = [other for other in self._running if other.source.slug == job.source.slug]
-        if len(neighbours) >= _FOR_ONE_ENGAGEMENT or any(other.source.key == job.source.key for other in neighbours):
-            return False
-        return job.asked or sum(not other.asked for other in self._running) < _UNASKED
-
-    def _run(self, job: _Job) -> None:
-        result: Files | Exception
-        remember = True
-        try:
-            result = self._make(job)
-            remember = job.name not in result or not self._keep(job, result)
-        except Unreadable as error:
-            log_event("file not shown", engagement=job.source.slug, sha256=job.source.sha256, cause=error.reason)
-            result, remember = Unreadable(error.reason, str(error)), error.reason != "interrupted"
-        except HitlError as error:
-            result, remember = error, False
-        except Exception:
-            log.exception("A conversion failed.")
-            result = Unreadable("interrupted")
-        with self._lock:
-            job.ended = self._clock()
-            self._running.remove(job)
-            self._jobs = {
-                id_: one for id_, one in self._jobs.items() if (remember if one is job else not self._is_old(one))
-            }
-            self._launch()
-        if isinstance(result, Exception):
-            job.future.set_exception(result)
-        else:
-            job.future.set_result(result)
-
-    def _make(self, job: _Job) -> Files:
-        if content := self.store.get(*job.id):
-            return {job.name: content}
-        source = job.source
-        if job.page is not None:
-            return child.draw(source.format, source.read(), job.page)
+    def _document(self, source: Source) -> bytes:
+        """For a job that is running. It converts the file itself if no other job has."""
+        if content := self.stored(source, DOCUMENT):
+            return content
+        ended = self._queue.remembered(source.id(OUTLINE))
+        if ended and isinstance(error := ended.exception(), Unreadable):
+            raise Unreadable(error.reason, str(error))
         files = child.convert(source.format, source.read())
-        document_in(files)
-        return files
+        self._queue.keep(source.id(DOCUMENT), files)
+        return files[DOCUMENT]
 
-    def _keep(self, job: _Job, files: Files) -> bool:
-        try:
-            if not self.store.has(*job.id):
-                self.store.add(job.source.slug, job.source.key, files)
-        except OSError as error:
-            log_event("conversion not kept", warning=True, engagement=job.source.slug, cause=error.strerror)
-            return False
-        return True
+
+def _changes_name(old: Source, *options: object) -> str:
+    return f"changes-{hashlib.sha256(repr((old.key, *options)).encode()).hexdigest()[:32]}"
 
 
 @cache

@@ -9,7 +9,7 @@ from functools import partial
 
 from gateway.core.request.model import Artifact
 from gateway.documents.encoding import decode
-from gateway.documents.markdown.fences import fenced_diagrams
+from gateway.documents.markdown.parse import LONGEST, fenced_diagrams
 from gateway.documents.registry import DIAGRAM, MARKDOWN_SUFFIXES, drawn_format_of, format_of
 from gateway.errors import HitlError
 from gateway.services.documents.conversions import Conversions, Source
@@ -18,7 +18,6 @@ from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import open_stored
 
 MOST_FILES = 60
-_LONGEST_SEARCHED = 200_000
 
 
 class Preparer:
@@ -48,11 +47,11 @@ class Preparer:
         self._conversions.stop()
 
     def _prepare(self, folder: Folder, artifacts: tuple[Artifact, ...]) -> None:
-        for one in artifacts:
-            read = partial(read_stored, folder, one)
-            if one.size and (format_ := format_of(one.path) or drawn_format_of(one.path)):
-                self._conversions.prepare(Source(folder.slug, one.sha256, one.size, format_, read))
-            elif one.path.lower().endswith(MARKDOWN_SUFFIXES) and one.size <= _LONGEST_SEARCHED:
+        for artifact in artifacts:
+            read = partial(read_stored, folder, artifact)
+            if artifact.size and (format_ := format_of(artifact.path) or drawn_format_of(artifact.path)):
+                self._conversions.prepare(Source(folder.slug, artifact.sha256, artifact.size, format_, read))
+            elif artifact.path.lower().endswith(MARKDOWN_SUFFIXES) and artifact.size <= LONGEST:
                 with suppress(HitlError, OSError):
                     for diagram in fenced_diagrams(text.text) if (text := decode(read())) else ():
                         self._conversions.prepare(diagram_source(folder.slug, diagram))

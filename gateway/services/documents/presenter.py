@@ -1,78 +1,29 @@
-"""Stored bytes as something to read, and the changes between two texts, within a page's budget."""
+"""Chooses how each file of a page is shown, within the page's budget."""
 
 from __future__ import annotations
 
-import posixpath
-import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from functools import partial
 
 from gateway.documents import limits
-from gateway.documents.compare import Diff, Style, Tree, compare, read_tree
-from gateway.documents.compare.patch import PatchedFile, read_patch
-from gateway.documents.compare.window import Window, window
-from gateway.documents.encoding import Text, decode
+from gateway.documents.compare.diff import Diff
+from gateway.documents.encoding import decode, guess_in_words
 from gateway.documents.errors import Unreadable
-from gateway.documents.file import File
-from gateway.documents.flags import Flag
+from gateway.documents.file import File, find_file
 from gateway.documents.hidden_characters import has_hidden
-from gateway.documents.kinds import TextFormat, media_type, text_format
-from gateway.documents.layout.document import Layout, lay_out
-from gateway.documents.layout.drawing import Drawing
+from gateway.documents.kinds import media_type, text_format
+from gateway.documents.layout.excerpt import SAMPLE
 from gateway.documents.layout.place import Place
-from gateway.documents.limits import LARGEST_TEXT
+from gateway.documents.layout.view import View, text_view
 from gateway.documents.markdown.page import Rendered, Target, anchor_of, render_markdown
-from gateway.documents.model import Document
-from gateway.documents.registry import format_of
-from gateway.documents.tables import Table, read_table
+from gateway.documents.registry import Format, format_of
 from gateway.errors import HitlError
 from gateway.services.documents.converter import Converter, Preparing
 
 FILE_COST = 1_000
-_LARGEST_COMPARED = 4_000_000
-_LONGEST_MARKDOWN = 200_000
-_LINE_COST = 20
-_LEAST_FOR_A_DOCUMENT = 150_000
-_STYLES: dict[TextFormat, Style] = {"markdown": "markdown", "prose": "words", "data": "keys"}
 _START = Place()
-
-
-@dataclass(frozen=True, slots=True)
-class Patch:
-    files: list[PatchedFile]
-    """All of them, for the list at the top."""
-    shown: list[tuple[PatchedFile, slice]]
-    window: Window
-
-
-@dataclass(frozen=True, slots=True)
-class View:
-    kind: Literal[
-        "markdown",
-        "tree",
-        "table",
-        "patch",
-        "lines",
-        "document",
-        "image",
-        "pdf",
-        "download",
-        "empty",
-        "preparing",
-        "elsewhere",
-        "lost",
-    ]
-    """`elsewhere`: the page is full, and the file has a page of its own."""
-    body: Rendered | Tree | Table | Patch | Layout | list[str] | None = None
-    format: TextFormat = "code"
-    cut: bool = False
-    hidden_characters: bool = False
-    guessed_encoding: str = ""
-    drawing: Drawing | None = None
-    flags: frozenset[Flag] = frozenset()
-    why: str = ""
-    """Why it is only a download."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -80,138 +31,102 @@ class Presenter:
     """Presents the files of one page. Its budgets are in characters."""
 
     files: Sequence[File]
-    each: int = 60_000
+    earlier: Sequence[File] = ()
+    """Those of the round that it is compared with."""
+    each: int = limits.TEXT_ON_A_PAGE
     left: int = 300_000
     converter: Converter = field(default_factory=Converter)
 
-    @property
-    def each_document(self) -> int:
-        """Enough for a contract of 40 pages."""
-        return max(self.each, _LEAST_FOR_A_DOCUMENT)
+    def share(self, format_: Format) -> int:
+        """What one converted file may take."""
+        return max(self.each, format_.on_a_page)
 
     def view(self, file: File, place: Place = _START) -> View:
-        is_document = format_of(file.path) is not None
-        if file.size > (most := limits.FILE_BYTES if is_document else LARGEST_TEXT):
+        format_ = format_of(file.path)
+        is_text = format_ is None or format_.is_text
+        if file.size > (most := limits.LARGEST_TEXT if is_text else limits.FILE_BYTES):
             return _download(file, f"This file is too big to show here: the limit is {most // 10**6} MB.")
         if self.left < FILE_COST:
             return View("elsewhere")
-        self.left -= FILE_COST + file.size // (1000 if is_document else 200)
+        self.left -= FILE_COST + file.size // (200 if is_text else 1000)
         try:
-            content = file.read()
-            if is_document and content:
-                return self._document(file, place)
-            if kind := media_type(file.path, content):
-                return View("pdf" if kind == "application/pdf" else "image")
-            if (decoded := decode(content)) is None:
-                return View("download")
-            if not decoded.text:
-                return View("empty")
-            view, weight = self._text(file, decoded.text, place)
+            view = self._view(file, None if is_text and place.tab == "source" else format_, place)
+        except Preparing:
+            return View("preparing")
         except HitlError:
             return View("lost")
-        self.left -= weight
-        return replace(
-            view,
-            format=text_format(file.path),
-            hidden_characters=has_hidden(decoded.text[: self.each]),
-            guessed_encoding=decoded.encoding if decoded.guessed else "",
-        )
-
-    def document(self, file: File) -> Document:
-        """Raises `Preparing`, `Unreadable` or `HitlError`."""
-        if (format_ := format_of(file.path)) is None:
-            raise Unreadable("not_installed")
-        return self.converter.document(file, format_)
+        self.left -= view.weight
+        return view
 
     def changes(self, old: File, new: File) -> Diff | None:
         """None if the two can't be compared as text."""
-        if max(old.size, new.size) > _LARGEST_COMPARED:
+        if max(old.size, new.size) > limits.LARGEST_COMPARED_TEXT:
             return None
-        before, after = text_of(old), text_of(new)
-        if before is None or after is None:
-            return None
-        diff = compare(before.text, after.text, _STYLES.get(text_format(new.path), "lines"), limit=self.each)
-        self.left -= FILE_COST + (old.size + new.size) // 10 + diff.weight
-        return replace(diff, notes=(*diff.notes, *encoding_notes(before, after)))
-
-    def compare_words(self, old: str, new: str) -> Diff:
-        return compare(old, new, "words", limit=self.each)
+        if diff := self.converter.text_changes(old, new, self.each):
+            self.left -= FILE_COST + (old.size + new.size) // 10 + diff.weight
+        return diff
 
     def find(self, address: str, folder: str = "") -> Target | None:
         file = find_file(self.files, address, folder)
         return Target(file.page_url, file.image_url, anchor_of(file.path)) if file else None
 
-    def _document(self, file: File, place: Place) -> View:
+    def samples(self, files: Sequence[File]) -> list[str]:
+        """The start of each file's text, or nothing where that is not to be had."""
+        self.converter.start(files)
+        return [self._sample(file) for file in files]
+
+    def _sample(self, file: File) -> str:
+        with suppress(HitlError, Unreadable, Preparing):
+            if format_ := format_of(file.path):
+                return self.converter.outline(file, format_).sample
+            if file.size <= limits.LARGEST_COMPARED_TEXT and (text := file.text()):
+                return text[:SAMPLE]
+        return ""
+
+    def _view(self, file: File, format_: Format | None, place: Place) -> View:
+        file.read()  # Nothing is shown of a file whose stored bytes are lost.
+        if not (format_ and file.size):
+            return self._unconverted(file, place)
         try:
-            document = self.document(file)
-        except Preparing:
-            return View("preparing")
+            return self._converted(file, format_, place)
         except Unreadable as error:
+            if format_.is_text and (view := self._unconverted(file, place)).kind == "lines":
+                return replace(view, why=f"This file can’t be shown as a table, so here is its text. {error}")
             return _download(file, str(error))
-        layout = lay_out(document, place, self.each_document)
-        self.left -= layout.window.weight
-        return View("document", layout, flags=document.flags)
 
-    def _text(self, file: File, text: str, place: Place) -> tuple[View, int]:
+    def _converted(self, file: File, format_: Format, place: Place) -> View:
+        outline = self.converter.outline(file, format_)
+        excerpt = self.converter.excerpt(file, format_, place, self.share(format_))
+        return View(
+            "document",
+            excerpt,
+            excerpt.window.weight,
+            flags=outline.flags,
+            hidden_characters=format_.is_text and has_hidden(outline.sample),
+            guessed_encoding=guess_in_words(outline.encoding),
+        )
+
+    def _unconverted(self, file: File, place: Place) -> View:
+        def markdown(text: str) -> Rendered:
+            find = partial(self.find, folder=file.folder)
+            return render_markdown(text, find, anchor=anchor_of(file.path), draw=self.converter.diagrams)
+
+        content = file.read()
+        if shown_type := media_type(file.path, content):
+            return View("pdf" if shown_type == "application/pdf" else "image")
+        if (decoded := decode(content)) is None:
+            return View("download")
+        if not decoded.text:
+            return View("empty")
         kind = "code" if place.tab == "source" else text_format(file.path)
-        if kind == "markdown":
-            start = _start(text, min(self.each, _LONGEST_MARKDOWN))
-            rendered = render_markdown(
-                start,
-                lambda address: self.find(address, file.folder),
-                anchor=anchor_of(file.path),
-                draw=self.converter.diagrams,
-            )
-            return View("markdown", rendered, cut=start != text), rendered.weight
-        if kind == "data" and (tree := read_tree(text)) and tree.weight <= self.each:
-            return View("tree", tree), tree.weight
-        if kind == "table" and (
-            table := read_table(text, tabs=file.suffix == ".tsv", limit=self.each, start=place.start)
-        ):
-            return View("table", table, cut=not table.window.whole), table.window.weight
-        if kind == "patch" and (files := read_patch(text)):
-            patch = _paged(files, place.start, self.each_document)
-            return View("patch", patch), patch.window.weight
-        start = _start(text, self.each)
-        lines = re.sub(r"\r\n?", "\n", start).removesuffix("\n").split("\n")
-        shown = lines[: self.each // _LINE_COST]
-        drawing = self.converter.drawing(file) if kind == "markup" else None
-        view = View("lines", shown, cut=start != text or shown != lines, drawing=drawing)
-        return view, len(start) + len(shown) * _LINE_COST
-
-
-def find_file(files: Sequence[File], address: str, folder: str) -> File | None:
-    """The file of this round that a relative address names."""
-    paths = (posixpath.normpath(posixpath.join(folder, address)), posixpath.normpath(address))
-    return next((file for path in paths for file in files if file.path == path), None)
-
-
-def text_of(file: File) -> Text | None:
-    content = file.stored()
-    return None if content is None or media_type(file.path, content) else decode(content)
-
-
-def encoding_notes(old: Text, new: Text) -> tuple[str, ...]:
-    changed = [f"The text encoding changed from {old.encoding} to {new.encoding}."] * (old.encoding != new.encoding)
-    return (*changed, *[f"The file doesn’t name its encoding, so {new.encoding} is a guess."] * new.guessed)
+        return replace(
+            text_view(decoded.text, kind, place.start, self.each, markdown),
+            format=text_format(file.path),
+            drawing=self.converter.drawing(file, self.files) if kind == "markup" else None,
+            hidden_characters=has_hidden(decoded.text[: self.each]),
+            guessed_encoding=guess_in_words(decoded.encoding),
+        )
 
 
 def _download(file: File, why: str) -> View:
     return View("pdf" if file.suffix == ".pdf" else "download", why=why)
-
-
-def _paged(files: list[PatchedFile], start: int, limit: int) -> Patch:
-    shown = window([len(row.text) + _LINE_COST for file in files for row in file.rows], start, limit)
-    stretches, at = [], 0
-    for file in files:
-        if at < shown.stop and at + len(file.rows) > shown.start:
-            stretches.append((file, slice(max(0, shown.start - at), shown.stop - at)))
-        at += len(file.rows)
-    return Patch([file for file in files if file.name], stretches, shown)
-
-
-def _start(text: str, limit: int) -> str:
-    if len(text) <= limit:
-        return text
-    line_end = text.rfind("\n", limit // 2, limit)
-    return text[: line_end + 1 if line_end > 0 else limit]

@@ -6,10 +6,13 @@ from concurrent.futures import wait
 from contextlib import suppress
 from functools import partial
 
+from msgspec import DecodeError, msgpack
+
 from gateway.core.record.rounds import Round
-from gateway.documents.child import document_in
 from gateway.documents.errors import Unreadable
 from gateway.documents.flags import in_words
+from gateway.documents.jobs import OUTLINE
+from gateway.documents.layout.excerpt import Outline
 from gateway.documents.registry import format_of
 from gateway.errors import HitlError
 from gateway.services.documents.conversions import Conversions, Source
@@ -23,12 +26,13 @@ def round_flags(conversions: Conversions | None, folder: Folder, round_: Round) 
     """A path and a sentence for each document that has flags, or whose flags aren't known."""
     if conversions is None:
         return []
-    documents = [(one, format_) for one in round_.request.artifacts if one.size and (format_ := format_of(one.path))]
+    formats = ((artifact, format_of(artifact.path)) for artifact in round_.request.artifacts if artifact.size)
+    documents = [(artifact, format_) for artifact, format_ in formats if format_ and not format_.is_text]
     futures = {
-        one.path: conversions.document(
-            Source(folder.slug, one.sha256, one.size, format_, partial(read_stored, folder, one))
+        artifact.path: conversions.convert(
+            Source(folder.slug, artifact.sha256, artifact.size, format_, partial(read_stored, folder, artifact))
         )
-        for one, format_ in documents[:MOST_FILES]
+        for artifact, format_ in documents[:MOST_FILES]
     }
     wait(futures.values(), _PATIENCE)
     found = []
@@ -38,8 +42,8 @@ def round_flags(conversions: Conversions | None, folder: Folder, round_: Round) 
         elif isinstance(error := future.exception(), Unreadable | HitlError):
             found.append((path, str(error)))
         else:
-            with suppress(Unreadable):
-                flags = document_in(future.result()).flags
+            with suppress(DecodeError):
+                flags = msgpack.decode(future.result()[OUTLINE], type=Outline).flags
                 found += [(path, f"It has {in_words(flags)}.")] * bool(flags)
     rest = documents[MOST_FILES : MOST_FILES + 1]
-    return found + [(one.path, "It and the documents after it are not looked into here.") for one, _ in rest]
+    return found + [(artifact.path, "It and the documents after it are not looked into here.") for artifact, _ in rest]

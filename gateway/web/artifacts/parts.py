@@ -3,27 +3,25 @@
 from __future__ import annotations
 
 import asyncio
-import base64
-import html
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from urllib.parse import unquote
 
 from fastapi import HTTPException, Response
+from msgspec import DecodeError, msgpack
 from starlette.concurrency import run_in_threadpool
 
-from gateway.documents.child import document_in
-from gateway.documents.encoding import decode
 from gateway.documents.errors import Unreadable
 from gateway.documents.file import File
+from gateway.documents.jobs import OUTLINE
 from gateway.documents.kinds import media_type
+from gateway.documents.layout.excerpt import Outline
+from gateway.documents.layout.mock_up import MockUp
 from gateway.documents.limits import LARGEST_TEXT
-from gateway.documents.model.drawn import Page, Slide
 from gateway.documents.registry import DRAWING, WEB_PAGE, drawn_format_of, format_of
 from gateway.errors import HitlError
-from gateway.services.documents.conversions import Conversions, Files, Source
-from gateway.services.documents.presenter import find_file
+from gateway.services.documents.conversions import Conversions, Source
+from gateway.services.documents.queue import Files
 from gateway.web.templating import PAGE_HEADERS
 
 _SVG = "image/svg+xml"
@@ -43,8 +41,6 @@ _NOT_DRAWN = (
 ).encode()
 _PICTURE = re.compile(rf"[0-9a-f]{{64}}|{DRAWING}")
 _PAGE = re.compile(r"page-(0|[1-9]\d{0,5})")
-_LINKED = re.compile(r'<style data-file="([^"]*)"></style>|(<img(?: [\w:-]+="[^"]*")*? src=")(?!data:)([^"]*)"')
-_MOST_INLINED = 10_000_000
 
 
 async def part_response(
@@ -58,11 +54,11 @@ async def part_response(
         if not (conversions and format_ and (_PICTURE.fullmatch(name) or _PAGE.fullmatch(name))):
             raise HTTPException(404)
         content = await _part(conversions, Source(slug, file.sha256, file.size, format_, file.read), name)
-    except (HitlError, Unreadable):
+    except (HitlError, Unreadable, DecodeError):
         return _picture(_NOT_DRAWN, _SVG)
     if format_ is WEB_PAGE:
-        page = await run_in_threadpool(_with_linked_files, content.decode(), file, others)
-        return Response(page, headers=_HEADERS, media_type="text/html")
+        mock_up = await run_in_threadpool(MockUp, content.decode(), file, others)
+        return Response(mock_up.html, headers=_HEADERS, media_type="text/html")
     return _picture(content, _SVG if name == DRAWING else media_type("", content) or "application/octet-stream")
 
 
@@ -77,38 +73,17 @@ async def _part(conversions: Conversions, source: Source, name: str) -> bytes:
         return await asyncio.wrap_future(await run_in_threadpool(start))
 
     def stored() -> bytes | None:
-        return conversions.store.get(source.slug, source.key, name)
+        return conversions.stored(source, name)
 
     if content := await run_in_threadpool(stored):
         return content
-    files = await result(lambda: conversions.document(source))
+    files = await result(lambda: conversions.convert(source))
     if page := _PAGE.fullmatch(name):
         index = int(page[1])
-        parts = (await run_in_threadpool(document_in, files)).parts[index : index + 1]
-        if not any(isinstance(part, Page | Slide) and part.aspect for part in parts):
+        if index not in msgpack.decode(files[OUTLINE], type=Outline).drawn:
             raise HTTPException(404)
         if name not in (files := await result(lambda: conversions.page(source, index))):
             raise Unreadable("damaged")
     if content := files.get(name) or await run_in_threadpool(stored):
         return content
     raise HTTPException(404)
-
-
-def _with_linked_files(page: str, file: File, others: Sequence[File]) -> str:
-    """A mock-up's style sheets and pictures, where they are files of the same round. It can load nothing itself."""
-    left = _MOST_INLINED
-
-    def filled(link: re.Match[str]) -> str:
-        nonlocal left
-        address = unquote(re.split("[?#]", html.unescape(link[1] or link[3] or ""))[0])
-        linked, content = find_file(others, address, file.folder), b""
-        if linked and linked.size <= left:
-            left -= linked.size + 1000
-            content = linked.stored() or b""
-        if not link[2]:
-            styles = text.text if (text := decode(content)) else ""
-            return "<style>{}</style>".format(styles.replace("<", "\\3c "))
-        kind = _SVG if linked and linked.suffix == ".svg" else media_type("", content)
-        return f'{link[2]}data:{kind or ""};base64,{base64.b64encode(content if kind else b"").decode()}"'
-
-    return _LINKED.sub(filled, page)

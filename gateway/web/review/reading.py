@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from markupsafe import Markup
 
 from gateway.core.manifest import COUNCIL
 from gateway.core.record.rounds import Round
-from gateway.documents.compare import Diff, compare
+from gateway.documents.compare.diff import Diff
+from gateway.documents.compare.texts import compare
 from gateway.documents.file import File
 from gateway.documents.markdown.page import render_markdown
 from gateway.services.documents.presenter import Presenter
@@ -67,22 +69,22 @@ class Reading:
         return sum(entry.change == change for entry in self.entries)
 
 
-def earlier_versions(cards: Cards, files: Sequence[File], before: Sequence[File]) -> dict[str, File]:
+def earlier_versions(cards: Cards) -> dict[str, File]:
     """By the path that each has now."""
-    old, paths = {file.path: file for file in before}, {file.path for file in files}
-    renames = cards.renames([one for one in before if one.path not in paths], [f for f in files if f.path not in old])
+    old, paths = {file.path: file for file in cards.earlier}, {file.path for file in cards.files}
+    gone = [file for file in cards.earlier if file.path not in paths]
+    renames = cards.renames(gone, [file for file in cards.files if file.path not in old])
     return {path: old[former] for path in paths if (former := renames.get(path, path)) in old}
 
 
-def read_round(
-    round_: Round, since: Round | None, cards: Cards, files: Sequence[File], before: Sequence[File]
-) -> Reading:
-    earlier = earlier_versions(cards, files, before)
+def read_round(round_: Round, since: Round | None, cards: Cards) -> Reading:
+    files, before, earlier = cards.files, cards.earlier, earlier_versions(cards)
 
+    @cache
     def change(file: File) -> Change:
         if (old := earlier.get(file.path)) is None:
             return "new" if since else ""
-        return "changed" if old.sha256 != file.sha256 else "same" if old.path == file.path else "renamed"
+        return "changed" if cards.differs(old, file) else "same" if old.path == file.path else "renamed"
 
     ordered = sorted(files, key=lambda file: _ORDER.index(change(file)))
     shown = ordered[:_MOST_CARDS]

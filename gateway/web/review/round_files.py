@@ -33,6 +33,7 @@ from gateway.web.site import Site
 from gateway.web.templating import PAGE_HEADERS, Pages
 
 READ = ["GET", "HEAD"]
+_FURTHEST = 10**9
 _TABS: tuple[Tab, ...] = ("source", "changes", "lines")
 
 
@@ -117,12 +118,17 @@ class Shown:
         return [file(index, artifact) for index, artifact in enumerate(round_.request.artifacts)]
 
     def reading(self, pages: Pages, since: Round | None) -> Reading:
-        files = self.files(pages, self.round)
-        before = self.files(pages, since) if since else []
-        return read_round(self.round, since, self.cards(pages, self.round, files), files, before)
+        return read_round(self.round, since, self.cards(pages, self.round, since))
 
-    def cards(self, pages: Pages, round_: Round, files: Sequence[File], *, alone: bool = False) -> Cards:
-        return Cards(pages, self.snapshot.slug, round_.digest, pages.url(*self.segments), files, alone=alone)
+    def cards(self, pages: Pages, round_: Round, since: Round | None, *, alone: bool = False) -> Cards:
+        files, earlier = self.files(pages, round_), self.files(pages, since) if since else []
+        identity = (round_.digest, round_.number, since and since.digest)
+        return Cards(pages, self.snapshot.slug, identity, pages.url(*self.segments), files, earlier, alone=alone)
+
+
+def _in_range(number: int) -> int:
+    """A number from an address, which becomes part of a name in the state folder."""
+    return max(0, min(number, _FURTHEST))
 
 
 def round_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[Request], Shown]) -> None:
@@ -163,12 +169,15 @@ def file_routes(site: Site, router: APIRouter, prefix: str, locate: Callable[[Re
     ) -> Response:
         shown = locate(request)
         round_ = round_with(shown, file_round, file_index)
-        files = shown.files(pages, round_)
-        file, cards = files[file_index], shown.cards(pages, round_, files, alone=True)
         since = shown.since if round_ is shown.round else None
-        old = earlier_versions(cards, files, shown.files(pages, since)).get(file.path) if since else None
-        changed = old is not None and old.sha256 != file.sha256
-        place = Place(next((tab for tab in _TABS if tab == view and (changed or tab == "source")), ""), sheet, start)
+        cards = shown.cards(pages, round_, since, alone=True)
+        file = cards.files[file_index]
+        if view == "screen" and (drawing := cards.frame(file)):
+            return pages.page("review/screen.html", shown=shown, round=round_, file=file, drawing=drawing)
+        old = earlier_versions(cards).get(file.path)
+        changed = old is not None and cards.differs(old, file)
+        tab: Tab = next((tab for tab in _TABS if tab == view and (changed or tab == "source")), "")
+        place = Place(tab, None if sheet is None else _in_range(sheet), _in_range(start))
         entry = Entry(file, "changed" if changed else "", old)
         if old and since and place.tab in ("changes", "lines"):
             entry = replace(entry, changes=cards.changes(old, file, since.number, place))

@@ -1,12 +1,15 @@
 import hashlib
 import io
 from datetime import UTC, datetime
+from itertools import groupby
 
 import pytest
 
 from gateway.documents.file import File
 from gateway.documents.hidden_characters import visible
 from gateway.documents.markdown.page import render_markdown
+from gateway.documents.pictures import Pictures
+from gateway.documents.readers import csv_table
 from gateway.errors import HitlError
 from gateway.services.documents.presenter import Presenter
 from gateway.web.artifacts.download import file_response
@@ -31,6 +34,15 @@ def stored(path, content):
 def view(path, content, *others, **budget):
     file = stored(path, content)
     return Presenter(files=[file, *others], **budget).view(file)
+
+
+def sheet_of(content):
+    (sheet,) = csv_table.read(content.encode() if isinstance(content, str) else content, Pictures()).parts
+    return sheet
+
+
+def rows_of(content):
+    return [[cell.text for cell in row] for _, row in groupby(sheet_of(content).cells, lambda cell: cell.row)]
 
 
 def test_raw_html_and_comments_in_markdown_are_shown_as_text():
@@ -89,12 +101,13 @@ def test_joiners_that_spell_something_are_left_alone(text):
 @pytest.mark.parametrize("delimiter", [",", ";", "\t"])
 def test_a_table_reads_the_same_however_it_was_saved(encoding, delimiter):
     cost = '"1,50"' if delimiter == "," else "1,50"
-    table = view("cost.csv", f"item{delimiter}cost\r\ncafé{delimiter}{cost}\r\n".encode(encoding)).body
-    assert (table.head, table.rows, table.numeric) == (["item", "cost"], [["café", "1,50"]], [False, True])
+    content = f"item{delimiter}cost\r\ncafé{delimiter}{cost}\r\n".encode(encoding)
+    assert rows_of(content) == [["item", "cost"], ["café", "1,50"]]
+    assert [cell.numeric for cell in sheet_of(content).cells[2:]] == [False, True]
 
 
 def test_a_ragged_table_keeps_every_cell():
-    assert view("a.csv", "a,b\n1,2,3\n").body.rows == [["1", "2", "3"]]
+    assert rows_of("a,b\n1,2,3\n")[1:] == [["1", "2", "3"]]
 
 
 @pytest.mark.parametrize(
@@ -138,6 +151,11 @@ def test_lost_bytes_are_reported():
 def test_a_change_of_encoding_alone_is_said():
     diff = Presenter(files=[]).changes(stored("a.txt", "café"), stored("a.txt", "café".encode("utf-16")))
     assert "encoding changed" in diff.notes[0]
+
+
+def test_two_spellings_of_one_text_are_not_called_the_same():
+    old, new = (stored("a.txt", "\ufeffcafé".encode(order)) for order in ("utf-16-le", "utf-16-be"))
+    assert "different bytes" in Presenter(files=[]).changes(old, new).notes[0]
 
 
 @pytest.mark.parametrize("path", ["a.html", "a.svg", "a.png", 'odd"\r\nname é.pdf'])

@@ -6,7 +6,7 @@ import pytest
 
 from e2e.support.harness import until
 from gateway.core.gate.hidden_content import KEPT_FROM_CLIENTS
-from gateway.documents import registry
+from gateway.documents import limits, registry
 from gateway.services.documents import converter
 from gateway.services.documents.preparing import Preparer
 from tests.documents.test_conversion_is_confined import MISBEHAVING
@@ -109,6 +109,63 @@ def test_a_long_sheet_goes_on_in_pages_under_its_header(world):
     assert re.findall(r"item(\d+)", first + second) == [*map(str, range(2, 1500))] and "Heading" in second
 
 
+def prices(changed=0):
+    return "item,cost\n" + "".join(f"item {n},{n + (n < changed)}\n" for n in range(2500))
+
+
+def every_page(reviewer, page):
+    yield page
+    while following := re.search(r'href="([^"]+)">Next', page):
+        yield (page := reviewer.client.get(html.unescape(following[1])).text)
+
+
+def test_the_pages_of_a_long_csv_hold_every_row_once(world):
+    reviewer = ask(world, {"a.csv": prices()})
+    pages = list(every_page(reviewer, reviewer.get().text))
+    assert re.findall(r"item (\d+)", "".join(pages)) == [*map(str, range(2500))]
+    assert len(pages) > 1 and all(">cost<" in page for page in pages)
+
+
+def test_a_csv_that_is_no_table_is_shown_as_text_and_says_why(world):
+    said = words(ask(world, {"a.csv": 'item,cost\nTea,"1\n'}).get())
+    assert "Line 2 has a stray quotation mark" in said and 'Tea,"1' in said
+
+
+def test_documents_and_long_texts_are_compared_in_the_child_once_and_kept_with_the_engagement(world):
+    def files(fee):
+        keys = "".join(f"key{n}: {'word ' * 150}\n" for n in range(70))
+        return {
+            "a.docx": docx(paragraph(f"The fee is {fee}")),
+            "b.csv": f"a,b\nfee,{fee}\n",
+            "c.yaml": f"{keys}fee: {fee}\n",
+        }
+
+    page = ask_again(world, files(100), files(120)).get()
+    assert marks(page)[:6] == ["-100", "+120"] * 3
+    kept = {path: path.stat().st_ino for path in world.root.glob(".hitl/converted/acme/*/changes-*")}
+    assert len(kept) == 3
+    assert marks(Reviewer(world, round_=2).get()) == marks(page)
+    assert {path: path.stat().st_ino for path in kept} == kept
+
+
+def test_a_comparison_past_its_limit_becomes_a_download(world, monkeypatch):
+    reviewer = ask_again(world, {"a.docx": docx(paragraph("Old"))}, {"a.docx": docx(paragraph("New"))})
+    for round_ in (1, 2):
+        reviewer.get(f"/files/{round_}/0")
+    monkeypatch.setattr(limits, "SECONDS", 0)
+    page = reviewer.get()
+    assert page.status_code == 200 and "too big to compare here" in words(page) and "New" in words(page)
+    assert '/files/1/0/a.docx">Get the version from round 1' in page.text
+
+
+def test_a_damaged_result_in_the_state_folder_is_made_again(world):
+    ask(world, {"a.docx": docx(paragraph("The words"))}).get()
+    for path in world.root.glob(".hitl/converted/acme/*/excerpt-*"):
+        path.write_bytes(b"damaged")
+    reviewer = Reviewer(world)
+    assert "being made ready" in words(reviewer.get()) and "The words" in words(reviewer.get())
+
+
 def test_a_file_that_cannot_be_shown_gets_a_sentence_and_the_download(world, monkeypatch):
     files = {"a.docx": b"PK\x03\x04 broken", "b.pdf": samples.pdf(lambda canvas: None, encrypt="secret")}
     monkeypatch.setitem(sys.modules, "xlrd", None)
@@ -158,6 +215,42 @@ def test_a_mock_up_is_drawn_with_the_files_of_its_round_and_nothing_that_leads_o
         kept in drawn.text for kept in ("Buy", "Logo", "p{color:red}", 'class="dark"', 'src="data:image/svg+xml')
     )
     assert not re.search(r'"/x|<a href|<meta|<link|<iframe|run\(|password', drawn.text)
+
+
+def test_a_mock_up_gets_the_pictures_that_its_css_names_and_says_what_is_missing(world):
+    page = (
+        '<link rel="stylesheet" href="css/s.css"><link rel="stylesheet" href="gone.css">'
+        """<style>p { background: url('/a.svg') } /* url(remark.png) */</style>"""
+        """<p style='background: url("a.svg?v=2")'>url(words.png)</p><img src="lost.png">"""
+    )
+    styles = {"css/s.css": '@import "t.css"; b { background: url(hero.jpg) }', "css/t.css": "i{mask:url(../a.svg)}"}
+    reviewer = ask(world, {"a.html": page, "a.svg": "<svg/>", **styles})
+    assert "Missing from the drawing: hero.jpg, gone.css and lost.png." in words(reviewer.get())
+    drawn = reviewer.get("/files/1/0/parts/drawing").text
+    assert drawn.count("url(data:image/svg+xml;base64,PHN2Zy8+)") == 3 and "url(words.png)" in drawn
+
+
+@pytest.mark.parametrize("changed", ["look.css", "hero.svg"])
+def test_a_page_whose_style_sheet_or_picture_changed_is_shown_before_and_after(world, changed):
+    old = {
+        "a.html": '<link rel="stylesheet" href="look.css"><p>Cancel any time.</p>',
+        "b.html": "<p>It uses neither.</p>",
+        "hero.svg": "<svg/>",
+        "look.css": "p { background: url(hero.svg) }",
+    }
+    reviewer = ask_again(world, old, {**old, changed: old[changed] + " "})
+    page = reviewer.get()
+    assert "2 files changed" in words(page) and f"from other files changed: {changed}." in words(page)
+    frames = re.findall(r'<iframe src="[^"]+/files/(\d/\d)/', page.text)
+    assert frames[:2] == ["1/0", "2/0"] and "1/1" not in frames
+    assert "/files/1/0/parts/drawing" in reviewer.get("/files/2/0?view=changes").text
+
+
+def test_markdown_whose_picture_changed_shows_both(world):
+    old = {"a.md": "![The plan](plan.svg)", "plan.svg": "<svg/>"}
+    page = ask_again(world, old, {**old, "plan.svg": "<svg></svg>"}).get()
+    assert "2 files changed" in words(page)
+    assert re.findall(r'<img src="[^"]+/files/(\d)/1/parts/drawing" alt="[^"]*a.md', page.text) == ["1", "2"]
 
 
 def test_a_fenced_diagram_is_drawn_and_a_wrong_one_says_so(world):

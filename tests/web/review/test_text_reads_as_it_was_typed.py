@@ -3,13 +3,10 @@ import re
 
 import pytest
 
-from gateway.documents.compare import compare
+from gateway.documents.compare.texts import compare
 from gateway.documents.encoding import decode
-from gateway.documents.layout.place import Place
 from gateway.documents.markdown.page import render_markdown
-from gateway.documents.tables import read_table
-from gateway.services.documents.presenter import Presenter
-from tests.web.review.test_artifacts_read_safely import stored, view
+from tests.web.review.test_artifacts_read_safely import rows_of, stored, view
 
 AS_TYPED = [
     "2*3*4",
@@ -40,7 +37,7 @@ def shown(text):
 def test_markup_eats_nothing_of_a_number_a_name_or_a_path(text):
     assert shown(f"See {text} here") == f"See {text} here"
     (_, added) = compare("Intro\n", f"Intro\n\nSee {text} here\n", "markdown").document
-    assert "".join(piece.text for piece in added.cells[0]) == f"See {text} here"
+    assert added.block.text == f"See {text} here"
 
 
 @pytest.mark.parametrize(
@@ -102,9 +99,8 @@ def test_sparse_tables_are_shown_as_source_without_being_parsed(quote):
         ("item,\nrent,100\n", [], ["item", ""], ["rent", "100"]),
     ],
 )
-def test_a_csv_finds_its_title_its_header_and_its_delimiter(text, titles, head, row):
-    table = read_table(text, tabs=False, limit=1000)
-    assert (table.titles, table.head, table.rows) == (titles, head, [row])
+def test_a_csv_finds_its_delimiter_also_under_a_title(text, titles, head, row):
+    assert rows_of(text) == [*([title] for title in titles), [cell for cell in head if cell], row]
 
 
 @pytest.mark.parametrize(
@@ -123,11 +119,9 @@ def test_an_older_encoding_is_read_right_and_called_a_guess(encoding, text):
     assert view("a.csv", text.encode(encoding)).guessed_encoding and not view("a.csv", text).guessed_encoding
 
 
-def test_the_pages_of_a_long_csv_hold_every_row_once():
-    file = stored("a.csv", "item,cost\n" + "".join(f"item {n},{n}\n" for n in range(2500)))
-    rows, start = [], 0
-    while start < 2500:
-        table = Presenter(files=[file]).view(file, Place(start=start)).body
-        assert table.head == ["item", "cost"]
-        rows, start = rows + table.rows, table.window.stop
-    assert [int(cost) for _, cost in rows] == list(range(2500))
+def test_a_csv_keeps_its_apostrophes_and_backslashes():
+    assert rows_of("path,name\nC:\\a\\,'x'\n'a','b'\n")[1:] == [["C:\\a\\", "'x'"], ["'a'", "'b'"]]
+
+
+def test_a_letter_far_into_a_file_is_read_right():
+    assert decode(("a" * 300_000 + "é").encode()).text.endswith("aé")

@@ -3,37 +3,32 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from itertools import product
 
 from gateway.documents.compare.pairing import Features, words_of
-from gateway.documents.errors import Unreadable
 from gateway.documents.file import File
-from gateway.documents.registry import format_of
-from gateway.documents.text import plain
-from gateway.errors import HitlError
-from gateway.services.documents.converter import Preparing
-from gateway.services.documents.presenter import Presenter, text_of
 
 _MOST_READ = 20
-_LARGEST_READ = 4_000_000
-_SAMPLE = 100_000
 _LEAST_SHARED = 0.6
 _LEAST_SHARED_WITH_THE_NAME = 0.25
 _VERSION = re.compile(r"(?<![a-z])(?:v|ver|version|rev|revised|draft|final|new|old|copy|updated)(?![a-z])|[\W\d_]")
 
 
-def find_renames(presenter: Presenter, gone: Sequence[File], come: Sequence[File]) -> dict[str, str]:
-    """The earlier path by the new: for the same bytes, mostly the same words, or the same name but for its version."""
+def find_renames(
+    gone: Sequence[File], come: Sequence[File], samples: Callable[[Sequence[File]], Sequence[str]]
+) -> dict[str, str]:
+    """The earlier path by the new: for the same bytes, mostly the same words, or the same name but for its version.
+
+    `samples` gives the start of each file's text.
+    """
     by_hash = {file.sha256: file.path for file in reversed(gone) if file.size}
     found = {file.path: by_hash.pop(file.sha256) for file in come if file.sha256 in by_hash}
     gone = [file for file in gone if file.path not in found.values()][:_MOST_READ]
     come = [file for file in come if file.path not in found][:_MOST_READ]
     pairs = [(old, new) for old, new in product(gone, come) if old.suffix == new.suffix]
     files = {file.sha256: file for pair in pairs for file in pair}
-    presenter.converter.start(files.values())
-    words = {sha256: _words(presenter, file) for sha256, file in files.items()}
+    words = dict(zip(files, map(words_of, samples([*files.values()])), strict=True))
     scored = [(_score(old, new, words[old.sha256], words[new.sha256]), new.path, old.path) for old, new in pairs]
     for score, new_path, old_path in sorted(scored, reverse=True):
         if score and new_path not in found and old_path not in found.values():
@@ -47,12 +42,3 @@ def _score(old: File, new: File, before: Features, after: Features) -> float:
         return float(named_alike)
     shared = 2 * len(before & after) / (len(before) + len(after))
     return shared + named_alike if shared >= (_LEAST_SHARED_WITH_THE_NAME if named_alike else _LEAST_SHARED) else 0
-
-
-def _words(presenter: Presenter, file: File) -> Features:
-    with suppress(HitlError, Unreadable, Preparing):
-        if format_of(file.path):
-            return words_of(plain(presenter.document(file))[:_SAMPLE])
-        if file.size <= _LARGEST_READ and (text := text_of(file)):
-            return words_of(text.text[:_SAMPLE])
-    return frozenset()

@@ -1,1 +1,0 @@
-"""Comparing Markdown as it reads, formatted, without losing a change to its markers."""

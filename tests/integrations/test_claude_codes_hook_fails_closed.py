@@ -1,3 +1,4 @@
+import errno
 import io
 import json
 import shutil
@@ -9,6 +10,7 @@ import pytest
 
 from gateway.integrations.claude_code import LOCAL_SETTINGS, SETTINGS
 from gateway.integrations.claude_code.patterns import covers
+from gateway.store.files import write_atomic
 
 PUSH = "Bash(git push*)"
 
@@ -84,6 +86,17 @@ def test_a_retry_finds_its_request_and_a_delivered_outcome_is_spent(shop, tmp_pa
     assert len(shop.decide_all("reject", comment="Not on a Friday.")) == 1
     assert "Not on a Friday." in hook(shop, event())[1]
     assert "retry later" in hook(shop, event())[1] and len(shop.open_calls()) == 1
+
+
+@pytest.mark.parametrize(("writes_left", "decisions"), [(0, ["deny", "allow"]), (1, ["allow", "deny"])])
+def test_a_disk_that_fills_up_loses_no_approval(shop, writes_left, decisions):
+    call = event(tool_name="Write", tool_input={"file_path": "/sample/a"})
+    hook(shop, call, "--gate", "Write")
+    shop.decide_all()
+    writes = [mock.DEFAULT] * writes_left + [OSError(errno.ENOSPC, "No space left on device")]
+    with mock.patch("gateway.integrations.repeated_calls.write_atomic", wraps=write_atomic, side_effect=writes):
+        first = hook(shop, call, "--gate", "Write")
+    assert [first[0], hook(shop, call, "--gate", "Write")[0]] == decisions
 
 
 def test_it_never_defers_since_claude_code_may_run_the_tool_all_the_same(shop, monkeypatch):

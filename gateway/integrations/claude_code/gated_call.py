@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 from gateway.core.calls.commands import FILES
-from gateway.core.request.arguments import canonical_text
 from gateway.integrations.claude_code.patterns import SHELLS
 from gateway.integrations.claude_code.shell_words import words_of
 from gateway.integrations.client import Client
+from gateway.integrations.repeated_calls import RepeatedCall
 from gateway.integrations.tool_calls.command_files import named_files
 from gateway.integrations.tool_calls.earlier_calls import permit_if_recorded
 from gateway.integrations.tool_calls.pauses import refusal
 from gateway.presentation.results import Permit
-from gateway.store.files import lock_folder, make_dirs, write_atomic
 
 _RETRY = (
     "This call has not run: it needs a person's approval, and they have been asked. End your turn, and retry later "
@@ -41,46 +38,18 @@ def answer(
 
 
 def _permit(client: Client, engagement: str, event: Mapping[str, Any], memory: Path) -> Permit:
-    """A retry comes with a new `tool_use_id`, so the id is made of the call itself and of how often it has ended."""
+    """Ask about the call, or find the request of an earlier try, which had another `tool_use_id`."""
     tool, session = event["tool_name"], event["session_id"]
     args = _arguments(event, with_caption=tool != "Bash")
-    identity = [engagement, session, tool, args]
+    call = RepeatedCall(memory, "claude", [engagement, session, tool, args])
     if tool in SHELLS:
         # Release 0.2.0 asked about a command without its files, under ids that no new call gets.
-        look = partial(permit_if_recorded, client, engagement, tool, args)
-        if (earlier := _next_outcome(identity, memory, look)) is not None:
+        earlier = call.next_outcome(lambda id: permit_if_recorded(client, engagement, tool, args, id=id))
+        if earlier is not None:
             return earlier
         args = _command_arguments(event)
-        identity = [engagement, session, tool, args, FILES]
-    permit = _next_outcome(
-        identity, memory, partial(client.permit, engagement, tool, args, refs={"session_id": session})
-    )
-    assert permit is not None
-    return permit
-
-
-def _next_outcome(identity: list[Any], memory: Path, permit_for: Callable[..., Permit | None]) -> Permit | None:
-    """Return the first of this call's requests whose outcome has not been delivered, and count it if it has one."""
-    name = hashlib.sha256(canonical_text(identity).encode()).hexdigest()[:24]
-    make_dirs(folder := memory / name, mode=0o700)
-    with lock_folder(folder, timeout=30):
-        ended = _count(folder / "ended")
-        while True:
-            permit = permit_for(id=f"claude-{name}-{ended + 1}")
-            if permit is None or permit.next in ("wait", "repair"):
-                return permit
-            ended += 1
-            write_atomic(folder / "ended", b"%d\n" % ended)
-            if permit.next != "already_taken":
-                return permit
-
-
-def _count(path: Path) -> int:
-    """Losing it repeats a refusal at worst, since the gateway knows which approvals were taken."""
-    try:
-        return int(path.read_bytes())
-    except (FileNotFoundError, ValueError):
-        return 0
+        call = RepeatedCall(memory, "claude", [engagement, session, tool, args, FILES])
+    return call.next_outcome(lambda id: client.permit(engagement, tool, args, id=id, refs={"session_id": session}))
 
 
 def _command_arguments(event: Mapping[str, Any]) -> dict[str, Any]:

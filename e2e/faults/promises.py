@@ -2,6 +2,7 @@
 
 import hashlib
 
+from gateway.core.request.key import key_named
 from gateway.presentation.results import to_json
 from gateway.services.reading.sources import read
 from gateway.store.engagement.calls import journal, journal_length
@@ -19,7 +20,7 @@ def assert_promises(rig, slug):
         assert not (acknowledged or takers or rig.texts(slug)), f"{slug} lost its call"
         return
     with lock_folder(rig.path(slug).parent):
-        snapshot = read(rig.settings, slug, gate)
+        snapshot = read(rig.settings, slug, key_named(gate))
         assert snapshot.manifest and not snapshot.unreadable, f"unreadable: {snapshot.unreadable}"
         state = snapshot.state(gate)
         on_disk = state.on_disk

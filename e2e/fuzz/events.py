@@ -7,7 +7,7 @@ from e2e.fuzz._project import sample_world
 from e2e.fuzz._trees import edited
 from gateway.core.calls.asking import Asking
 from gateway.core.record.chain import Record
-from gateway.core.record.event_json import read_event
+from gateway.core.record.event_reading import read_event
 from gateway.core.request.call import Call
 from gateway.core.request.model import canonical, hash_of
 from gateway.errors import HitlError

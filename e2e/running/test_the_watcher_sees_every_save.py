@@ -21,7 +21,7 @@ HALTS = {
 ANSWER = """
 import sys
 from gateway.cli.options import load
-from gateway.core.answers.voting import Answer
+from gateway.core.answers.answer import Answer
 from gateway.services.context import Gateway
 from gateway.services.decide import decide
 gateway = Gateway(load(None, None))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from e2e.support.harness import Served, until
 from gateway.cli.options import load
-from gateway.core.answers.voting import Answer
+from gateway.core.answers.answer import Answer
 from gateway.services.access import tokens
 from gateway.services.context import Gateway
 from gateway.services.decide import decide

@@ -15,8 +15,11 @@ from gateway.core.calls.asking import Asking
 from gateway.core.check.own_request import DIGEST
 from gateway.core.request.arguments import read_exactly
 from gateway.core.request.call import Call, checked_id
+from gateway.core.request.key import CallKey, Scope
+from gateway.core.settings import Settings
 from gateway.logs import log_event
 from gateway.presentation.results import Calls, Permit, Result, request_in
+from gateway.services.advance import advance_now
 from gateway.services.context import Gateway
 from gateway.services.orchestrator import cancel as cancelling
 from gateway.services.orchestrator import permits
@@ -38,6 +41,19 @@ class Permitting(BaseModel):
     expire_after: Duration = Field(None, description="A deadline, in seconds or as in `15m`.", examples=["15m"])
     requested_by: str | None = Field(None, description="Who asks. They cannot approve.")
     refs: dict[str, str] | None = Field(None, description="Ids of yours, carried into records, logs and webhooks.")
+    title: str | None = Field(None, description="Why, in a line. It is not compared on a repeat.")
+    summary: str | None = Field(None, description="Why, in Markdown. It is not compared on a repeat.")
+    accept_edits: StrictBool = Field(False, description="Whether you will make the call with the result's `args`.")
+
+
+class Reporting(BaseModel):
+    """How a call that was taken went."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    id: str = Field(examples=["refund-42"])
+    ok: StrictBool
+    detail: str | None = Field(None, description="Its approvers read it.")
 
 
 class Cancelling(BaseModel):
@@ -63,6 +79,9 @@ async def _sent(request: Request) -> _Sent:
 def call_routes(gateway: Gateway, follow: Callable[[str, str], None]) -> APIRouter:
     router = APIRouter()
 
+    def record_now(settings: Settings, slug: str, call: CallKey) -> None:
+        advance_now(gateway, slug, call)
+
     @router.post("/engagements/{slug}/permit", responses=documented(400, 403, 404, 409, 413, 422))
     def permit(who: Who, slug: Slug, body: Permitting, sent: Annotated[_Sent, Depends(_sent)], key: Key = "") -> Permit:
         """Ask whether a tool may be called. Make the call only on `proceed` with `taken` true."""
@@ -72,13 +91,31 @@ def call_routes(gateway: Gateway, follow: Callable[[str, str], None]) -> APIRout
         # Read again, since the framework has rounded the numbers and kept the last of two equal keys.
         exact = read_exactly(sent.body)
         call = Call.of(body.id, body.tool, exact.get("args", {}) if isinstance(exact, dict) else None)
-        asking = Asking(call, body.expire_after or "", body.requested_by or "", body.refs or {})
+        beside = (
+            body.expire_after or "",
+            body.requested_by or "",
+            body.refs or {},
+            body.title or "",
+            body.summary or "",
+        )
+        asking = Asking(call, *beside, accepts_edits=body.accept_edits)
         taker = f"{who.token.name}:{key}" if key else ""
-        result = permits.permit(gateway.settings, slug, asking, take=body.take, taker=taker, ask=body.ask)
+        result = permits.permit(
+            gateway.settings, slug, asking, take=body.take, taker=taker, ask=body.ask, have_recorded=record_now
+        )
         if result.changed or result:
             did = "requested" if result.changed else "resumed"
             log_event(did, engagement=slug, gate=result.gate, tool=call.tool, token=who.token.name, refs=result.refs)
             follow(slug, result.gate)
+        return discreet(gateway.settings, result)
+
+    @router.post("/engagements/{slug}/report", responses=documented(400, 403, 404, 409, 413, 422))
+    def report(who: Who, slug: Slug, body: Reporting) -> Permit:
+        """Put the outcome of a call on record, as the caller's word. A repeat changes nothing."""
+        slug = admit(gateway, who, slug)
+        result = permits.report(gateway.settings, slug, body.id, body.ok, body.detail or "")
+        if result.changed:
+            gateway.schedule(Scope.holding(slug, result.gate))
         return discreet(gateway.settings, result)
 
     @router.post("/engagements/{slug}/cancel", responses=documented(400, 403, 404, 409, 413, 422))

@@ -29,6 +29,7 @@ _COMMANDS = {
         "reply": "orchestrator.reply",
         "wait": "orchestrator.orchestrate",
         "permit": "orchestrator.calls",
+        "report": "orchestrator.calls",
         "cancel": "orchestrator.calls",
         "run": "orchestrator.run",
         "follow": "orchestrator.follow",
@@ -44,6 +45,7 @@ _COMMANDS = {
         "revoke": "people.operate",
         "dismiss": "people.operate",
         "reopen": "people.operate",
+        "end-standing": "people.operate",
         "adopt": "people.adopt",
         "passkey": "people.passkey",
     },
@@ -93,7 +95,7 @@ def build(wanted: str) -> typer.Typer:
     every = not any(wanted in commands for commands in _COMMANDS.values())
     for heading, commands in _COMMANDS.items():
         for name in commands if every else commands.keys() & {wanted}:
-            command = getattr(import_module(f"gateway.cli.{commands[name]}"), name)
+            command = getattr(import_module(f"gateway.cli.{commands[name]}"), name.replace("-", "_"))
             if isinstance(command, typer.Typer):
                 app.add_typer(command, name=name, rich_help_panel=heading)
             else:

@@ -30,6 +30,8 @@ CALL_ARGUMENT_BYTES = 256 * 2**10
 """As canonical JSON."""
 CALL_TEXT_BYTES = 8 * CALL_ARGUMENT_BYTES
 """As a caller may spell them, with spaces and escapes."""
+CALL_SUMMARY_CHARS = 10_000
+OUTCOME_CHARS = 2000
 CALL_DEPTH = 32
 CALL_DIGITS = 1000
 CALLER_KEY = r"^[!-~]{1,255}$"

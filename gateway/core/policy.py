@@ -53,6 +53,8 @@ class Policy:
     passkey: bool = False
     """Only approvals that a pinned passkey signed count."""
     max_age: timedelta | None = None
+    editable: tuple[str, ...] = ()
+    """The arguments of a call that an approver may change, by their paths."""
     internal: bool = False
     """The request is a tool call or a halt of the run, which reaches a client only by a policy that names it."""
 
@@ -115,6 +117,7 @@ class Policy:
             "expire_after_ms": _millis(self.expire_after),
             "require": "passkey" if self.passkey else None,
             "max_age_ms": _millis(self.max_age),
+            "editable": [*self.editable],
             "internal": self.internal,
         }
         return {key: value for key, value in data.items() if value}
@@ -133,6 +136,7 @@ class Policy:
             expire_after=_duration(data, "expire_after_ms"),
             passkey="require" in data,
             max_age=_duration(data, "max_age_ms"),
+            editable=tuple(data.get("editable", ())),
             internal=bool(data.get("internal")),
         )
 

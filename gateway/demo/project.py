@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from gateway.core.answers.voting import Answer
+from gateway.core.answers.answer import Answer
 from gateway.core.gate.settling import Delays
 from gateway.core.settings import Settings
 from gateway.demo.orchestrator import Orchestrator

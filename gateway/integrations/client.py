@@ -10,7 +10,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
-from gateway.core.calls.asking import Asking
+from gateway.core.calls.asking import Asking, fit_for_a_record
 from gateway.core.check.own_request import Own
 from gateway.core.limits import CALLER_KEY
 from gateway.core.request.call import Call, checked_id
@@ -148,12 +148,18 @@ class Client:
         expire_after: _Duration | None = None,
         requested_by: str | None = None,
         refs: Mapping[str, str] | None = None,
+        title: str | None = None,
+        summary: str | None = None,
+        accept_edits: bool = False,
     ) -> Permit:
         """Ask whether `tool` may be called with exactly `args`, a mapping or its JSON text. It returns at once.
 
         The first use of an `id` asks people, and repeats ask nobody again. One caller gets `proceed` for an approval,
         and others `already_taken`. Without `take`, the approval is only looked at, and the result is false. Without
         `ask`, an id that was never used raises `not_found`. `key` is as for `resume`.
+
+        `title` and `summary` say why, and are not compared on a repeat. With `accept_edits`, you promise to make the
+        call with the result's `args`, which an approver may have changed.
         """
         _check_key(key)
         try:
@@ -161,8 +167,16 @@ class Client:
         except ValueError as error:
             raise GatewayError(f"`expire_after`: {error}.", "Correct that argument.") from None
         with translated():
-            asking = Asking(Call.of(id, tool, args), deadline or "", requested_by or "", refs or {})
+            beside = (deadline or "", requested_by or "", refs or {}, title or "", summary or "")
+            asking = Asking(Call.of(id, tool, args), *beside, accepts_edits=bool(accept_edits))
             return self._calls.permit(engagement, asking, key, take=bool(take), ask=bool(ask))
+
+    def report(self, engagement: str, id: str, ok: bool, detail: str = "") -> Permit:
+        """Put on record that a call which you took has succeeded or failed. Its approvers read `detail`."""
+        if not isinstance(ok, bool) or not isinstance(detail, str | None):
+            raise GatewayError("`ok` has to be True or False, and `detail` has to be text.", "Correct that argument.")
+        with translated():
+            return self._calls.report(engagement, checked_id(id), ok, fit_for_a_record(detail or ""))
 
     @overload
     def cancel(self, engagement: str, *, id: str, reason: str | None = None) -> Permit: ...

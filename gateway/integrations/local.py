@@ -15,7 +15,7 @@ from gateway.services.orchestrator import replies
 from gateway.services.orchestrator.call_changes import changes
 from gateway.services.orchestrator.cancel import cancel
 from gateway.services.orchestrator.check import check
-from gateway.services.orchestrator.permits import permit
+from gateway.services.orchestrator.permits import permit, report
 from gateway.services.orchestrator.request import request
 from gateway.services.orchestrator.resume import resume
 from gateway.services.orchestrator.wait import wait
@@ -49,6 +49,9 @@ class Local:
 
     def permit(self, slug: str, asking: Asking, key: str | None, *, take: bool, ask: bool) -> Permit:
         return permit(self._settings, slug, asking, take=take, taker=key or "", ask=ask)
+
+    def report(self, slug: str, call_id: str, ok: bool, detail: str) -> Permit:
+        return report(self._settings, slug, call_id, ok, detail)
 
     def cancel(self, slug: str, gate: str | None, call_id: str | None, own: Own, reason: str) -> Result | Permit:
         return cancel(self._settings, slug, gate, call_id=call_id, reason=reason, own=own)

@@ -185,6 +185,11 @@ def build_server(client: Client) -> MCPServer[Any]:
         key: Annotated[str | None, Field(description="Your run's id. A repeat with it says `proceed` again.")] = None,
         expire_after: ExpireAfter = None,
         requested_by: Annotated[str | None, Field(description="The person you work for. They cannot approve.")] = None,
+        title: Annotated[str | None, Field(description="Why you want to make it, in a line.")] = None,
+        summary: Annotated[str | None, Field(description="The same at more length, in Markdown.")] = None,
+        accept_edits: Annotated[
+            bool, Field(description="True if you will make the call with the result's `args`.")
+        ] = False,
     ) -> Permit:
         """Ask a person whether one tool call may be made. Make it only on `proceed` with `taken` true, which is once.
 
@@ -192,6 +197,7 @@ def build_server(client: Client) -> MCPServer[Any]:
         """
         with _explained():
             beside: dict[str, Any] = {"key": key, "expire_after": expire_after, "requested_by": requested_by}
+            beside |= {"title": title, "summary": summary, "accept_edits": accept_edits}
             return client.permit(engagement, tool, args, id=id, take=take, **beside)
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=False, idempotent_hint=True))

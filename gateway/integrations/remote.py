@@ -76,14 +76,12 @@ class Remote:
             pause = min(pause * 1.5, POLL)
 
     def permit(self, slug: str, asking: Asking, key: str | None, *, take: bool, ask: bool) -> Permit:
-        beside = {"expire_after": asking.expire_after, "requested_by": asking.requested_by, "refs": dict(asking.refs)}
-        body = {
-            **asking.call.to_json(),
-            "take": take,
-            "ask": ask,
-            **{name: value for name, value in beside.items() if value},
-        }
+        beside = {name: value for name, value in asking.beside_json().items() if value}
+        body = {**asking.call.to_json(), "take": take, "ask": ask, **beside}
         return self._call(_reader(Permit), _path(slug, "permit", "refused"), body=body, key=key)
+
+    def report(self, slug: str, call_id: str, ok: bool, detail: str) -> Permit:
+        return self._call(_reader(Permit), _path(slug, "report"), body={"id": call_id, "ok": ok, "detail": detail})
 
     def cancel(self, slug: str, gate: str | None, call_id: str | None, own: Own, reason: str) -> Result | Permit:
         body = {"gate": gate, "id": call_id, "reason": reason, **asdict(own)}

@@ -52,10 +52,20 @@ def brief_call(permit: Permit) -> str:
     items = (
         *_open_questions(permit.engagement, permit.id, permit),
         *_gate(f"{permit.tool} (id {permit.id})", permit),
+        *_beside_call(permit),
         *permit.problems,
         *permit.notices,
     )
     return "\n".join((f"{permit.engagement}: {permit.next.replace('_', ' ')} ({headline})", *map(_indented, items)))
+
+
+def _beside_call(permit: Permit) -> Iterator[str]:
+    if permit.covered_by:
+        yield f"  Covered by the standing approval that was given with {permit.covered_by}"
+    if permit.edited:
+        yield f"  The approver edited {', '.join(permit.edited)}. The arguments are now: {permit.args_json}"
+    if permit.outcome in ("succeeded", "failed"):
+        yield f"  Outcome: {permit.outcome}" + (f" ({permit.outcome_detail})" if permit.outcome_detail else "")
 
 
 def _indented(item: str) -> str:

@@ -175,6 +175,16 @@ class Permit(Gate):
     changed: bool
     problems: tuple[str, ...]
     notices: tuple[str, ...]
+    args: dict[str, Any] = field(default_factory=dict)
+    """The arguments to make the call with. They are the caller's own, unless an approver has `edited` some."""
+    args_json: str = "{}"
+    """The same as JSON text, in which no number is rounded."""
+    edited: tuple[str, ...] = ()
+    covered_by: str | None = None
+    """The id of the call whose standing approval covers this one."""
+    outcome: Literal["unknown", "succeeded", "failed"] | None = None
+    """What the caller reported, once the approval has been taken."""
+    outcome_detail: str | None = None
 
     def __bool__(self) -> bool:
         """A permit is true only for the use that took the approval.

@@ -9,11 +9,13 @@ from typing import assert_never
 
 from gateway.core.audience.unasked import why_not_brought_in
 from gateway.core.audience.waits import turning_points
+from gateway.core.gate.outcome_words import why_standing_ended
 from gateway.core.policy import Policy
 from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     Adopted,
     Cancelled,
+    Covered,
     Dismissed,
     Ended,
     Escalated,
@@ -26,11 +28,14 @@ from gateway.core.record.events import (
     Postponed,
     Question,
     Reassigned,
+    Refused,
     Reminded,
     Reply,
+    Reported,
     Retracted,
     RoundStatus,
     SignedEvent,
+    StandingEnded,
     Vote,
     act_of,
     attachments_of,
@@ -38,6 +43,7 @@ from gateway.core.record.events import (
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import Artifact
 from gateway.core.times import span
+from gateway.presentation.standing import terms_in_words
 from gateway.text import listing
 
 NameOf = Callable[[str], str]
@@ -97,8 +103,10 @@ def _moment(signed: SignedEvent, words: str) -> Moment:
         moment = replace(moment, person=event.person, name=event.name, comment=said, attachments=attachments_of(event))
     if isinstance(event, Vote):
         return replace(moment, decision=event.decision, notes=event.notes)
-    if isinstance(event, Cancelled):
+    if isinstance(event, Cancelled | Refused):
         return replace(moment, comment=event.reason)
+    if isinstance(event, Reported):
+        return replace(moment, comment=event.detail)
     act = act_of(event)
     return replace(moment, person=act.by, name=act.name, comment=act.reason) if act else moment
 
@@ -115,7 +123,9 @@ def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf, t
         case Vote():
             behalf = f" on behalf of {name_of(event.on_behalf_of)}" if event.on_behalf_of else ""
             read = f" It was still changing, and they had read round {event.shown_round}." if event.shown_round else ""
-            return f"{event.name} {_DID[event.decision]}{behalf} {_way(event.channel)}.{read}"
+            return (
+                f"{event.name} {_DID[event.decision]}{behalf} {_way(event.channel)}.{read}{_beside_call(event, round_)}"
+            )
         case Question():
             return f"{event.name} asked question {event.id} {_way(event.channel)}."
         case Reply():
@@ -143,6 +153,15 @@ def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf, t
             return f"{event.act.name} dismissed the {terms.gate}."
         case Adopted():
             return f"{event.act.name} adopted an earlier decision: {event.status.words}."
+        case Covered():
+            given = f"The standing approval that {listing(event.approvers.values())} gave with call {event.by_call}"
+            return f"{given} covered it, as number {event.used.calls:,}."
+        case StandingEnded():
+            return f"The standing approval ended: {why_standing_ended(event)}."
+        case Refused():
+            return "Its policy refused the call."
+        case Reported():
+            return f"The caller reported that the call {event.outcome}."
         case Ended():
             if event.why == "folder_replaced":
                 return "The engagement's folder was replaced by a new one, for which no earlier answer counts."
@@ -153,6 +172,13 @@ def _words(event: Event, round_: Round, before: Round | None, name_of: NameOf, t
             return f"{terms.asker} took the decision." if event.why == "taken" else f"The {terms.halt} was lifted."
         case _:
             assert_never(event)
+
+
+def _beside_call(vote: Vote, round_: Round) -> str:
+    """Say what an approval of a call changed in it, and what else it approved."""
+    edits = vote.values.items() if round_.request.call else ()
+    changed = f" They approved it with {listing(f'{path} changed to {text}' for path, text in edits)}." if edits else ""
+    return changed + (f" They also approved {terms_in_words(vote.standing)}." if vote.standing else "")
 
 
 def _escalation(event: Escalated, round_: Round, name_of: NameOf) -> str:

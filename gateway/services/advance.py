@@ -7,10 +7,14 @@ import sqlite3
 from datetime import UTC, datetime
 
 from gateway.core.delivery.holds import holds
+from gateway.core.gate.call_events import start_if_new, with_call_events
 from gateway.core.gate.missing_events import MissingEvents, missing_events
 from gateway.core.gate.state import RequestState
-from gateway.core.record.events import Postponed
+from gateway.core.record.events import Draft, Postponed
+from gateway.core.request.key import CallKey, Scope
+from gateway.services import standing
 from gateway.services.context import Gateway, Serving
+from gateway.services.reading.call import CallSnapshot
 from gateway.services.reading.snapshot import Snapshot
 from gateway.services.recording import commit
 from gateway.services.sightings import Settling
@@ -31,6 +35,8 @@ def advance(
     expire_from = gateway.expire_from if may_expire else datetime.max.replace(tzinfo=UTC)
     held = _holds(gateway, snapshot, state)
     missing = missing_events(state, now=now, settled=settling.settled, expire_from=expire_from, holds=held)
+    if isinstance(snapshot, CallSnapshot):
+        missing = _of_call(gateway, snapshot, missing, now)
     if missing.drafts:
         commit(gateway, snapshot, state, missing.drafts)
     if missing.drafts and settling.settled:
@@ -38,6 +44,28 @@ def advance(
     if state.record and not state.clash:
         replies.discard(snapshot.folder, state.on_disk.replies)
     return missing
+
+
+def _of_call(gateway: Gateway, snapshot: CallSnapshot, missing: MissingEvents, now: datetime) -> MissingEvents:
+    """Add a call's own events. If a standing approval covers a new call, that takes the place of asking people."""
+    state = snapshot.call
+    standing.drop_count_if_over(snapshot)
+    missing = with_call_events(missing, state, standing.used_of(snapshot), snapshot.settings, now)
+    start = start_if_new(missing, state)
+    if start is None or (found := standing.find_cover(snapshot, start)) is None:
+        return missing
+    given, covered = found
+    standing.count_cover(snapshot, given, covered)
+    if given.standing.terms.is_used_up(covered.used):
+        gateway.schedule(Scope(snapshot.slug, given.key))
+    return MissingEvents([Draft(covered, state.on_disk.next_round, state.request.digest)])
+
+
+def advance_now(gateway: Gateway, slug: str, key: CallKey) -> None:
+    """Write what a new call's record lacks, without waiting for the watcher. The messages follow its next pass."""
+    with gateway.locked(slug, key.name) as snapshot:
+        state = snapshot.state(key.name)
+        advance(gateway, snapshot, state, note_files(gateway, snapshot, state), may_expire=False)
 
 
 def note_files(gateway: Gateway, snapshot: Snapshot, state: RequestState) -> Settling:

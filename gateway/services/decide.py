@@ -6,14 +6,16 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from gateway.core.answers.answer import Answer, Outcome
 from gateway.core.answers.changing import judge_any
-from gateway.core.answers.conversation import receipt
-from gateway.core.answers.voting import Answer, Outcome
-from gateway.core.record.events import attachments_of
+from gateway.core.answers.conversation import END_STANDING, judge_ending, receipt
+from gateway.core.record.events import Vote, attachments_of
 from gateway.errors import HitlError
 from gateway.logs import log_event
+from gateway.services import standing
 from gateway.services.advance import advance, note_files
 from gateway.services.context import Gateway
+from gateway.services.reading.call import CallSnapshot
 from gateway.services.reading.snapshot import Snapshot
 from gateway.services.reconcile import changed
 from gateway.services.recording import commit, read_again, restored
@@ -62,10 +64,15 @@ def _up_to_date(gateway: Gateway, snapshot: Snapshot, gate: str) -> Snapshot:
 
 def _decide(gateway: Gateway, snapshot: Snapshot, answer: Answer) -> Outcome:
     state = snapshot.state(answer.gate)
-    verdict = judge_any(answer, state, snapshot.settings, gateway.now())
+    if answer.decision == END_STANDING and isinstance(snapshot, CallSnapshot):
+        verdict = judge_ending(answer, state, standing.used_of(snapshot), snapshot.settings, gateway.now())
+    else:
+        verdict = judge_any(answer, state, snapshot.settings, gateway.now())
     if isinstance(verdict, Outcome):
         return verdict
     if attachments_of(verdict.event):
         objects.put(snapshot.folder, *(upload.data for upload in answer.uploads))
+    if isinstance(verdict.event, Vote) and verdict.event.standing and isinstance(snapshot, CallSnapshot) and state.last:
+        standing.start_count(snapshot, state.last)
     round_ = commit(gateway, snapshot, state, [verdict]).last
     return Outcome("accepted", receipt(round_, verdict.event, snapshot.settings), round_)

@@ -15,14 +15,27 @@ from gateway.core.gate.outcome_words import outcome_words
 from gateway.core.gate.state import RequestState
 from gateway.core.gate.terminal import terminal_refusal
 from gateway.core.record.chain import Record
-from gateway.core.record.events import Act, Dismissed, Draft, Ended, LinkRevoked, Reassigned, Reminded, RoundStatus, Via
+from gateway.core.record.events import (
+    Act,
+    Dismissed,
+    Draft,
+    Ended,
+    LinkRevoked,
+    Reassigned,
+    Reminded,
+    RoundStatus,
+    StandingEnded,
+    Via,
+)
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person, Settings
 from gateway.errors import HitlError, NotFound
 from gateway.services.context import Gateway, InCommand
+from gateway.services.reading.call import CallSnapshot
 from gateway.services.reading.snapshot import Snapshot
 from gateway.services.reconcile import changed
 from gateway.services.recording import commit, restored
+from gateway.services.standing import used_of
 from gateway.store.state.notices import mark_untold
 from gateway.text import clean, listing, suggestion
 
@@ -84,7 +97,7 @@ def record_act(
 
 def require_allowed(snapshot: Snapshot, state: RequestState, via: Via) -> None:
     """Raises `HitlError` if a command would act in a person's name where the policy does not allow that."""
-    if refusal := terminal_refusal(snapshot.settings, snapshot.slug, state.id, state.request.tool, via):
+    if refusal := terminal_refusal(snapshot.settings, snapshot.slug, state.id, state.request.call, via):
         raise HitlError.of(refusal)
 
 
@@ -265,5 +278,20 @@ def revoke(
             raise HitlError(f"Nobody has a link for {state.label}.", "It has not been asked.")
         gateway.links.revoke_for_gate(person, slug, gate)
         return [about(state.last, LinkRevoked(act, person))]
+
+    return record_act(gateway, slug, gate, by, reason, drafts, guard, via=via, overrules=lambda state: False)
+
+
+def end_standing(
+    gateway: Gateway, slug: str, gate: str, *, by: Person, reason: str, via: Via, guard: Guard | None = None
+) -> Record:
+    """End the standing approval that was given with a call. A command may, since it only makes people be asked."""
+
+    def drafts(snapshot: Snapshot, state: RequestState, act: Act) -> list[Draft]:
+        if not (isinstance(snapshot, CallSnapshot) and (given := snapshot.call.standing)):
+            raise HitlError(f"{state.subject} came with no standing approval.", "The board lists those that there are.")
+        if given.round.standing_ended:
+            return []
+        return [about(given.round, StandingEnded(why="by_operator", used=used_of(snapshot), act=act))]
 
     return record_act(gateway, slug, gate, by, reason, drafts, guard, via=via, overrules=lambda state: False)

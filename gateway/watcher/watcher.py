@@ -78,6 +78,8 @@ class Watcher:
         summaries = self._live_summaries.all()
         waiting = (Scope.holding(summary.slug, gate.id) for summary in summaries for gate in summary.open_gates)
         self._schedule.sometime(waiting, Rank.FIRST)
+        # A standing approval waits for nothing but its own end.
+        self._schedule.sometime(self._schedule.timed(), Rank.FIRST)
         self._schedule.sometime(map(Scope, list(self._stamps)), Rank.LAST)
 
     def _work(self, *, backlog: bool, wait: bool = True) -> None:

@@ -39,7 +39,7 @@ class ListedAnswer:
 
 def _answers(settings: Settings, record: Record, round_: Round) -> list[ListedAnswer]:
     """Lists every answer that was given in a round, also those that were taken back."""
-    verifier = Verifier.of(settings, record.engagement, record.gate, None, round_.request.tool)
+    verifier = Verifier.of(settings, record.engagement, record.gate, None, round_.request.call)
     lacks_passkeys = verifier and round_.status is RoundStatus.APPROVED and verifier.count(round_).why_not
 
     def remark(vote: Vote) -> str:

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 from fastapi.routing import iter_route_contexts
 
+from gateway.core.request.call import Call
 from gateway.core.settings import Person
 from gateway.errors import HitlError
 from gateway.presentation.results import to_json
@@ -172,7 +173,12 @@ def test_nobody_is_asked_outside_their_engagements(world, more, asked):
 def test_a_tool_call_goes_by_the_same_bounds(world):
     world.configure(PEOPLE + "policies: [{match: {tool: pay}, approvers: [dana, zed]}]")
     for tool, asked in (("pay", ("zed",)), ("other", ("sam",))):
-        assert world.gateway.settings.policy_for("zebra", "", tool=tool).stages[0].approvers == asked
+        assert (
+            world.gateway.settings.policy_for("zebra", "", call=Call.of("any", tool, {}) if tool else None)
+            .stages[0]
+            .approvers
+            == asked
+        )
 
 
 def test_narrowing_shuts_a_link_that_was_sent(world, board):

@@ -6,6 +6,7 @@ import pytest
 
 from gateway import Client
 from gateway.core.gate.missing_events import opening
+from gateway.core.request.call import Call
 from gateway.errors import HitlError
 from gateway.presentation.results import to_json
 from gateway.services import operate
@@ -101,7 +102,7 @@ def test_a_round_from_before_the_rule_keeps_its_policy(world):
     policies(world, "approvers: [dana]")
     Client.local(world.root).permit("acme", "refund", {"order": 42}, id="r-1")
     with world.gateway.locked("acme", name := name_of("r-1")) as snapshot:
-        policy = snapshot.settings.policy_for("acme", name, tool="refund", internal=False)
+        policy = snapshot.settings.policy_for("acme", name, call=Call.of("any", "refund", {}), internal=False)
         state = replace(snapshot.state(name), policy=policy)
         commit(world.gateway, snapshot, state, [opening(state)])
     world.sync("acme", name)

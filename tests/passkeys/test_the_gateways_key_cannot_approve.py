@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from gateway.core.record.chain import Record
-from gateway.core.record.event_json import read_event
+from gateway.core.record.event_reading import read_event
 from gateway.core.request.call import Call
 from gateway.core.request.model import Request
 from gateway.presentation.results import to_json

@@ -13,6 +13,7 @@ from gateway.core.record.events import Draft, Event
 from gateway.core.request.model import canonical
 from gateway.presentation.results import to_json
 from gateway.store.state.signing_keys import signer
+from tests.support.call_events import with_every_call_event
 from tests.support.forgery import resign
 from tests.support.proof_kit import GATE, RECORD, approved, hitl, with_every_event
 
@@ -37,12 +38,14 @@ def test_every_event_reads_back_as_it_was_written(world):
     with_every_event(world)
     hitl(world.root, "cancel", "acme", GATE, "--reason", "The client changed course.")
     world.sync()
-    record, again = world.gateway.snapshot("acme").state(GATE).record, None
-    where = {"engagement": "acme", "gate": GATE, "signer": signer(world.root / ".hitl")}
-    for signed in record.events:
-        again = append(again, [Draft(signed.event, signed.round, signed.digest)], now=signed.at, **where)
-    assert again.render() == world.path("acme", RECORD).read_bytes()
-    assert {signed.event.NAME for signed in record.events} == NAMES
+    records = [world.gateway.snapshot("acme").state(GATE).record, *with_every_call_event(world)]
+    for record in records:
+        again, where = None, {"engagement": "acme", "gate": record.gate, "signer": signer(world.root / ".hitl")}
+        for signed in record.events:
+            again = append(again, [Draft(signed.event, signed.round, signed.digest)], now=signed.at, **where)
+        on_disk = world.gateway.snapshot("acme", record.gate).state(record.gate).on_disk
+        assert again.render() == world.path("acme", on_disk.path).read_bytes()
+    assert {signed.event.NAME for record in records for signed in record.events} == NAMES
 
 
 def test_the_schema_and_the_manual_have_every_event():

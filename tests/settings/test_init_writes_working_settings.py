@@ -40,7 +40,7 @@ def test_every_key_has_an_example_that_is_valid_once_uncommented(tmp_path, monke
     for name in re.findall(r"\$\{(\w+)\}", text):
         monkeypatch.setenv(name, secrets.get(name, "whsec_" + "c2FtcGxl" * 6))
     settings, data = load(file, None, serving=True), yaml.safe_load(text)
-    assert (len(settings.rules), len(settings.people), len(settings.webhooks)) == (2, 4, 1)
+    assert (len(settings.rules), len(settings.people), len(settings.webhooks)) == (4, 4, 1)
     assert set(data) == set(KEYS)
     assert ConfiguredChannels(settings).channels.keys() >= data["channels"].keys()
     assert {key for person in data["people"].values() for key in person} >= set(PERSON_KEYS)

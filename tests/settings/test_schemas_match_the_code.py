@@ -21,6 +21,7 @@ from gateway.services import operate
 from gateway.services.orchestrator.resume import resume
 from gateway.services.settings_schema import settings_schema
 from gateway.yamldoc import parse, to_data
+from tests.support.call_events import with_every_call_event
 from tests.support.proof_kit import converse, postpone
 from tests.support.world import MANIFESTS, PEOPLE, WITH_CLI
 
@@ -146,6 +147,7 @@ def test_a_real_record_with_every_kind_of_event_is_valid(world):
     call = client.permit("acme", "refund", {"amount": 1.5}, id="1", expire_after="1h").gate
     client.cancel("acme", id="1", reason="Sample")
     world.sync("acme", call)
+    with_every_call_event(world)
 
     records = [load(path) for path in world.path("acme", "hitl").rglob("*.yaml")]
     assert [fault for record in records for fault in faults("record", record)] == []

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from gateway.cli.options import load
+from gateway.core.request.call import Call
 from gateway.errors import HitlError
 from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.setup.pairing import pair
@@ -165,7 +166,10 @@ def test_a_later_operator_gets_the_tool_calls_that_go_to_all_operators(world, pe
     assert people("add", "dana", "--name", "Dana", "--approves", "acme*", "--engagements", "acme*").code == 0
     assert people("add", "lee", "--name", "Lee", "--operator").code == 0
     settings = load(None, world.root)
-    assert settings.policy_for("acme", name_of("any"), tool="Bash").stages[0].approvers == ("sam", "lee")
+    assert settings.policy_for("acme", name_of("any"), call=Call.of("any", "Bash", {})).stages[0].approvers == (
+        "sam",
+        "lee",
+    )
     assert settings.policy_for("acme", "design").stages[0].approvers == ("dana",)
     assert (settings.people["dana"].covers("acme-2"), settings.people["dana"].covers("harbor")) == (True, False)
 

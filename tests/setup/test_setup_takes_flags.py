@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from gateway.cli.options import load
+from gateway.core.request.call import Call
 from gateway.services.access.links import review_link
 from gateway.services.setup import state_folder
 from gateway.store.state.server_lock import hold_server_lock, note_address
@@ -35,7 +36,9 @@ def test_the_defaults_outlast_git_clean_and_serve_the_orchestrator(root, home):
     assert hitl(root, "people", "add", "dana", "--name", "Dana", "--approves", "*").code == 0
     world = World(root, None)
     assert world.gateway.settings.policy_for("acme", "meta-council").stages[0].approvers == (me.id,)
-    assert world.gateway.settings.policy_for("acme", name_of("any"), tool="Bash").stages[0].approvers == (me.id,)
+    assert world.gateway.settings.policy_for("acme", name_of("any"), call=Call.of("any", "Bash", {})).stages[
+        0
+    ].approvers == (me.id,)
     world.add()
     world.sync()
     world.answer("dana", "reject")

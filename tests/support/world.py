@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from gateway.cli.options import source
-from gateway.core.answers.voting import Answer
+from gateway.core.answers.answer import Answer
 from gateway.core.gate.settling import Delays
 from gateway.presentation.results import to_json
 from gateway.services.context import Gateway

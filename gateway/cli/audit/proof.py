@@ -14,6 +14,7 @@ import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, complain, load, print_json, say, source
 from gateway.core.check.passkey_audit import SignedVote, audit
+from gateway.core.check.standing_audit import standing_problems
 from gateway.core.check.verdict import Next
 from gateway.core.record.proof import Proof
 from gateway.core.record.signing import is_public_key
@@ -97,6 +98,8 @@ def verify(
         if as_json:
             _print_json(_Findings([]), error)
         raise
+    for proof in found.proofs:
+        proof.problems += standing_problems(proof.records.values())
     if as_json:
         _print_json(found)
     else:

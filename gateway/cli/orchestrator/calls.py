@@ -1,9 +1,10 @@
-"""`hitl permit` and `hitl cancel`."""
+"""`hitl permit`, `hitl report` and `hitl cancel`."""
 
 from __future__ import annotations
 
 import sys
 from dataclasses import asdict
+from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -29,6 +30,11 @@ def permit(
     expire_after: ExpireAfter = None,
     requested_by: RequestedBy = None,
     ref: Refs = None,
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="Why, in a line.")] = None,
+    summary: Annotated[str | None, typer.Option(metavar="TEXT", help="Why, in Markdown.")] = None,
+    accept_edits: Annotated[
+        bool, typer.Option("--accept-edits", help="You will use the result's arguments, which an approver may change.")
+    ] = False,
     as_json: AsJson = False,
     url: Url = None,
     config: Config = None,
@@ -48,6 +54,9 @@ def permit(
             expire_after=deadline,
             requested_by=requested_by,
             refs=refs,
+            title=title,
+            summary=summary,
+            accept_edits=accept_edits,
         )
 
     sys.exit(Place(url, config, folder).show(slug, ask, as_json).exit_code)
@@ -60,6 +69,36 @@ def _arguments(given: str) -> str | bytes:
         with open(given[1:], "rb") as file:
             return file.read(limits.CALL_TEXT_BYTES + 1)
     return given
+
+
+class Outcome(StrEnum):
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+
+
+def report(
+    slug: Slug,
+    call_id: Annotated[str, typer.Option("--id", metavar="ID", help="The call's id.")],
+    outcome: Annotated[Outcome | None, typer.Argument(metavar="[succeeded|failed]", help="How it went.")] = None,
+    ok: Annotated[
+        bool | None, typer.Option("--ok/--failed", help="The same as the argument.", show_default=False)
+    ] = None,
+    detail: Annotated[str, typer.Option(metavar="TEXT", help="Its approvers read this.", show_default=False)] = "",
+    as_json: AsJson = False,
+    url: Url = None,
+    config: Config = None,
+    folder: FolderOption = None,
+) -> None:
+    """Put on record how a call went, after you took its approval and made it. A repeat changes nothing."""
+    if (outcome is None) == (ok is None):
+        raise typer.BadParameter("Say either `succeeded` or `failed`.")
+    succeeded = bool(ok) or outcome is Outcome.SUCCEEDED
+    Place(url, config, folder).show(
+        slug,
+        lambda client: client.report(slug, call_id, succeeded, detail),
+        as_json,
+        lambda result: f"{result.engagement}: call {result.id} of {result.tool} {result.outcome}.",
+    )
 
 
 def cancel(

@@ -12,7 +12,8 @@ from rich.cells import chop_cells
 from gateway.cli.options import say
 from gateway.cli.people.decide_view import BAR, Part, one_line
 from gateway.core import limits
-from gateway.core.answers.voting import NEEDS_PASSKEY, Answer
+from gateway.core.answers.answer import Answer
+from gateway.core.answers.voting import NEEDS_PASSKEY
 from gateway.core.record.rounds import Round
 from gateway.core.request.fields import Field, check_values
 from gateway.core.settings import Person

@@ -136,3 +136,18 @@ def revoke(
     gateway, gate, by = _acting(slug, gate, who, config, folder)
     record = operate.revoke(gateway, slug, gate, person=person, by=by, reason=reason, via="cli")
     _report(record, "Revoked. They get no new link until an operator reminds them.", as_json)
+
+
+def end_standing(
+    slug: Slug,
+    call_id: Annotated[str, typer.Argument(metavar="ID", help="The id of the call that it was given with.")],
+    reason: Reason = "Ended from the command line.",
+    who: Operator = None,
+    as_json: AsJson = False,
+    config: Config = None,
+    folder: FolderOption = None,
+) -> None:
+    """End a standing approval, so that people are asked about each call again."""
+    gateway, name, by = _acting(slug, call_id, who, config, folder)
+    record = operate.end_standing(gateway, slug, name, by=by, reason=reason, via="cli")
+    _report(record, "Its standing approval has ended.", as_json)

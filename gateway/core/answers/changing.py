@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import datetime
 
+from gateway.core.answers.answer import Answer, Outcome
 from gateway.core.answers.conversation import judge
-from gateway.core.answers.voting import Answer, Outcome, round_meant
+from gateway.core.answers.voting import round_meant
 from gateway.core.gate.changing import outdated_round
 from gateway.core.gate.settling import FIRST_PAUSE, QUICK_ROUNDS, in_a_row
 from gateway.core.gate.state import RequestState

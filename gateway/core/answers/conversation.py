@@ -6,13 +6,11 @@ from dataclasses import replace
 from datetime import datetime
 
 from gateway.core import limits
+from gateway.core.answers.answer import Answer, Outcome, invalid
 from gateway.core.answers.attachments import attached, attachment_faults
 from gateway.core.answers.voting import (
-    Answer,
-    Outcome,
     closed_to,
     comment_faults,
-    invalid,
     judge_answer,
     receipt_words,
     round_meant,
@@ -23,16 +21,27 @@ from gateway.core.audience.seats import seats
 from gateway.core.gate import passkey_counting
 from gateway.core.gate.missing_events import about
 from gateway.core.gate.outcome_words import DID, named_for_people, outcome_words
+from gateway.core.gate.standing import Standing
 from gateway.core.gate.state import RequestState
-from gateway.core.record.events import Draft, Event, Question, Retracted, RoundStatus, Vote
+from gateway.core.record.events import (
+    Act,
+    Draft,
+    Event,
+    Question,
+    Retracted,
+    RoundStatus,
+    StandingEnded,
+    Vote,
+)
 from gateway.core.record.rounds import Round
+from gateway.core.record.standing import Use
 from gateway.core.record.threads import Thread, next_question_id
 from gateway.core.request.model import Request
 from gateway.core.settings import Settings
 from gateway.errors import HitlError, NotFound
 from gateway.text import clean, listing
 
-QUESTION, RETRACT = "question", "retract"
+QUESTION, RETRACT, END_STANDING = "question", "retract", "end_standing"
 
 
 def judge(answer: Answer, state: RequestState, settings: Settings, now: datetime) -> Draft | Outcome:
@@ -49,6 +58,8 @@ def receipt(round_: Round, event: Event, settings: Settings) -> str:
     what = named_for_people(round_)
     if isinstance(event, Vote):
         return receipt_words(round_, event, settings)
+    if isinstance(event, StandingEnded):
+        return f"Recorded: you ended the standing approval that came with {what}. People are asked again."
     if isinstance(event, Question):
         return f"Recorded: your question about {what}. You will be told of the reply. Nothing is decided."
     return f"Recorded: you took back your answer to {what}. {outcome_words(round_)}"
@@ -178,3 +189,18 @@ def reply_target(state: RequestState, text: str, question: str | None) -> Thread
     if len(thread.answers) >= limits.REPLIES:
         raise HitlError(f"Question {thread.id} has {limits.REPLIES} replies.", "Say the rest in the summary.")
     return thread
+
+
+def judge_ending(
+    answer: Answer, state: RequestState, used: Use | None, settings: Settings, now: datetime
+) -> Draft | Outcome:
+    """Judge an approver's wish to end a standing approval. Any one of those who gave it can."""
+    if isinstance(round_ := round_meant(answer, state, settings), Outcome):
+        return round_
+    standing = Standing.given_in(round_)
+    if standing is None or round_ is not state.last or answer.person not in standing.approvers:
+        return Outcome("forbidden", "You have no standing approval here.", round_)
+    if round_.standing_ended:
+        return Outcome("repeat", "This standing approval has ended already.", round_)
+    act = Act(answer.person, settings.name_of(answer.person), clean(answer.comment)[: limits.COMMENT_CHARS], now)
+    return about(round_, StandingEnded(why="by_approver", used=used, act=act))

@@ -2,66 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Literal
 
 from gateway.core import limits
-from gateway.core.answers.attachments import Upload, attached, attachment_faults
+from gateway.core.answers.answer import Answer, Outcome, OutcomeKind, invalid
+from gateway.core.answers.attachments import attached, attachment_faults
+from gateway.core.answers.values import form_of, proposed_values, typed_values
 from gateway.core.audience.seats import seats
 from gateway.core.gate.missing_events import about
 from gateway.core.gate.outcome_words import DID, named_for_people, outcome_words
 from gateway.core.gate.passkey_counting import Verifier
+from gateway.core.gate.standing import offered_terms
 from gateway.core.gate.state import RequestState
 from gateway.core.gate.terminal import NOT_FROM_A_TERMINAL
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.record.events import DECISIONS, Draft, Note, Retracted, RoundStatus, Vote
 from gateway.core.record.rounds import Round
-from gateway.core.request.fields import check_values
+from gateway.core.record.standing import Terms
 from gateway.core.settings import Settings
-from gateway.errors import Json
 from gateway.text import clean, listing
 
-OutcomeKind = Literal["accepted", "repeat", "decided", "changed", "ended", "forbidden", "invalid", "unavailable"]
 NEEDS_PASSKEY = "Approving this takes your passkey, on the review page."
 _TIME_TO_SIGN = timedelta(minutes=10)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Answer:
-    engagement: str
-    gate: str
-    round: int
-    digest: str
-    """Of the request that the person was shown."""
-    person: str
-    channel: str
-    decision: str
-    comment: str = ""
-    values: Mapping[str, Sequence[str]] | None = None
-    """As typed, by field id. None from a channel that cannot show a form."""
-    notes: Sequence[Note] = ()
-    uploads: Sequence[Upload] = ()
-    given_at: datetime | None = None
-    """When the provider took the answer, if that was before it got here."""
-    passkey: Assertion | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    kind: OutcomeKind
-    words: str
-    """For the person who answered."""
-    round: Round | None = None
-    errors: Mapping[str, str] = field(default_factory=dict)
-    """For `invalid`: by `decision`, `comment`, `notes`, `attachments` or `field:<id>`."""
-    cause: str = ""
-    """For `unavailable`: what failed, and its cure. It names the server's files, so no page or message shows it."""
-
-    @property
-    def recorded(self) -> bool:
-        return self.kind in ("accepted", "repeat")
 
 
 def receipt_words(round_: Round, vote: Vote, settings: Settings) -> str:
@@ -148,8 +112,10 @@ def vote_for(answer: Answer, state: RequestState, settings: Settings, now: datet
         answer, round_, state
     ):
         return Outcome("forbidden", reason, round_)
-    if isinstance(form := _form(answer, round_), Outcome):
+    if isinstance(form := form_of(answer, round_, settings), Outcome):
         return form
+    if isinstance(terms := _terms(answer, round_, state, settings), Outcome):
+        return terms
     comment, notes = clean(answer.comment), _notes(answer)
     if errors := _faults(answer, comment, notes, round_) | form.errors:
         return invalid(round_, errors)
@@ -166,7 +132,20 @@ def vote_for(answer: Answer, state: RequestState, settings: Settings, now: datet
         notes=tuple(notes),
         given_at=answer.given_at,
         attachments=attached(answer.uploads),
+        standing=terms,
     )
+
+
+def _terms(answer: Answer, round_: Round, state: RequestState, settings: Settings) -> Terms | Outcome | None:
+    """Return the bounds of the standing approval that comes with an approval, if one does."""
+    if not answer.standing or answer.decision != "approve":
+        return None
+    terms = None if state.passkeys else offered_terms(round_.request, settings)
+    if terms is None:
+        return invalid(round_, {"standing": "This request takes no standing approval. You can approve it by itself."})
+    if answer.terms_shown not in ("", terms.mark):
+        return Outcome("changed", "The bounds of the standing approval have changed. Nothing was recorded.", round_)
+    return terms
 
 
 def _why_not_approve(answer: Answer, round_: Round, state: RequestState) -> str | None:
@@ -180,47 +159,15 @@ def _why_not_approve(answer: Answer, round_: Round, state: RequestState) -> str 
     return None
 
 
-@dataclass(frozen=True, slots=True)
-class _Form:
-    values: Mapping[str, Json] = field(default_factory=dict)
-    errors: dict[str, str] = field(default_factory=dict)
-
-
-def _form(answer: Answer, round_: Round) -> _Form | Outcome:
-    """Return the values that an answer signs. The first approval sets them, and every later one agrees to them."""
-    if answer.decision == "request_changes":
-        return _Form(_proposed(answer, round_))
-    if answer.decision != "approve" or not round_.request.fields:
-        return _Form()
-    if answer.values is None:
-        words = "Approving this takes some values, so it has to be done on the review page."
-        return invalid(round_, {"decision": words})
-    values, errors = check_values(round_.request.fields, answer.values)
-    if not round_.approvals:
-        return _Form(values, {f"field:{name}": error for name, error in errors.items()})
-    if answer.values and values != round_.signed_values:
-        words = f"{round_.approvals[0].name} has approved other values. Agree to those, or ask for changes."
-        return Outcome("changed", words, round_)
-    return _Form(round_.signed_values)
-
-
 def _notes(answer: Answer) -> list[Note]:
     notes = (replace(note, comment=clean(note.comment), quote=clean(note.quote)) for note in answer.notes)
     return [note for note in notes if note.comment or note.quote]
 
 
-def _proposed(answer: Answer, round_: Round) -> dict[str, Json]:
-    """The form as it was left. Nothing acts on it, so a value that does not fit is kept as its text."""
-    typed = answer.values or {}
-    values, errors = check_values([asked for asked in round_.request.fields if asked.id in typed], typed)
-    values |= {name: clean(" ".join(typed[name]))[: limits.COMMENT_CHARS] or None for name in errors}
-    return {name: value for name, value in values.items() if value is not None}
-
-
 def _too_late(answer: Answer, round_: Round, state: RequestState, settings: Settings, now: datetime) -> Outcome | None:
     vote = round_.vote_of(answer.person)
     stands = round_.status not in (RoundStatus.WITHDRAWN, RoundStatus.DISMISSED, RoundStatus.EXPIRED)
-    if vote and vote.decision == answer.decision and stands and _same_values(answer, round_, vote):
+    if vote and vote.decision == answer.decision and stands and _same_values(answer, round_, vote, settings):
         if _says_more(answer, round_, vote):
             words = (
                 f"You have already {DID[DECISIONS[vote.decision]]} this request, and what you added was not recorded."
@@ -256,16 +203,17 @@ def closed_to(answer: Answer, round_: Round, state: RequestState, now: datetime)
 
 def _says_more(answer: Answer, round_: Round, vote: Vote) -> bool:
     """Whether a repeat of `vote` holds anything that it lacks, which calling it a success would drop."""
-    proposed = _proposed(answer, round_) if vote.decision == "request_changes" else {}
+    proposed = proposed_values(answer, round_) if vote.decision == "request_changes" else {}
     same_files = set(attached(answer.uploads)) <= set(vote.attachments)
     same_words = clean(answer.comment) in ("", vote.comment) and set(_notes(answer)) <= set(vote.notes)
-    return not (same_files and same_words and proposed in ({}, vote.values))
+    newly_standing = answer.standing and vote.decision == "approve" and not vote.standing
+    return newly_standing or not (same_files and same_words and proposed in ({}, vote.values))
 
 
-def _same_values(answer: Answer, round_: Round, vote: Vote) -> bool:
+def _same_values(answer: Answer, round_: Round, vote: Vote, settings: Settings) -> bool:
     if vote.decision != "approve" or not answer.values:
         return True
-    return check_values(round_.request.fields, answer.values)[0] == vote.values
+    return typed_values(answer, round_, settings).values == vote.values
 
 
 def comment_faults(comment: str) -> dict[str, str]:
@@ -285,7 +233,3 @@ def _faults(answer: Answer, comment: str, notes: Sequence[Note], round_: Round) 
     elif not {note.artifact for note in notes} <= round_.request.hashes.keys():
         errors["notes"] = "A comment is attached to a file that is not part of this request."
     return errors
-
-
-def invalid(round_: Round, errors: Mapping[str, str]) -> Outcome:
-    return Outcome("invalid", f"Nothing was recorded. {next(iter(errors.values()))}", round_, errors)

@@ -24,11 +24,14 @@ def judge_call(state: CallState, now: datetime) -> Verdict:
     elif settled := state.outcome_without_record:
         verdict = Verdict(VerdictStatus(settled.status))
     else:
-        verdict = verdict_of_record(state) or verdict_of_halt(state, partial(_of_approval, state, now=now))
+        refused = Verdict(VerdictStatus.REJECTED) if state.refusal else None
+        verdict = verdict_of_record(state) or refused or verdict_of_halt(state, partial(_of_approval, state, now=now))
     return with_notices(verdict, state)
 
 
 def _of_approval(state: CallState, approval: Round, now: datetime) -> Verdict:
+    if state.void_cover:
+        return Verdict(VerdictStatus.EXPIRED, notices=(state.void_cover,))
     count = count_approval(state, approval, now)
     if isinstance(count, Counts):
         return Verdict(VerdictStatus.APPROVED, signed=count.signed)

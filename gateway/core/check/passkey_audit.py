@@ -33,7 +33,7 @@ class Audit:
 
 def signed_votes(settings: Settings, record: Record) -> list[SignedVote]:
     """Those that a pinned or retired key signed, whatever the policy."""
-    verifier = Verifier(settings=settings, engagement=record.engagement, gate=record.gate, tool="", now=None)
+    verifier = Verifier(settings=settings, engagement=record.engagement, gate=record.gate, call=None, now=None)
     return [
         SignedVote(seq, round_.number, vote.person, key)
         for round_ in record.rounds
@@ -44,7 +44,7 @@ def signed_votes(settings: Settings, record: Record) -> list[SignedVote]:
 
 def audit(settings: Settings, engagement: str, record: Record) -> Audit | None:
     """None where the settings require no passkey. Only the approval that stands can fail, so asking again is a cure."""
-    if (verifier := Verifier.of(settings, engagement, record.gate, None, record.last.request.tool)) is None:
+    if (verifier := Verifier.of(settings, engagement, record.gate, None, record.last.request.call)) is None:
         return None
     found, standing = Audit(signed_votes(settings, record)), echoed(record)
     for round_ in record.rounds:

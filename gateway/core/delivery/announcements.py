@@ -12,6 +12,7 @@ from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     Adopted,
     Cancelled,
+    Covered,
     Dismissed,
     Ended,
     Escalated,
@@ -22,11 +23,14 @@ from gateway.core.record.events import (
     Postponed,
     Question,
     Reassigned,
+    Refused,
     Reminded,
     Reply,
+    Reported,
     Retracted,
     RoundStatus,
     SignedEvent,
+    StandingEnded,
     Vote,
 )
 from gateway.core.record.replay import rounds_of
@@ -69,6 +73,7 @@ class Announcement:
             "refs": dict(then.request.refs),
             **_particulars(self.event),
             **({"call": then.request.call.to_json()} if then.request.call else {}),
+            **({"covered_by": then.covered.by_call} if then.covered else {}),
         }
         return json.dumps(
             {"schema": SCHEMA, "type": f"round.{self.name}", "timestamp": stamp(self.event.at), "data": data}
@@ -113,12 +118,14 @@ def _occasion(round_: Round, index: int) -> Occasion | None:
             return "reply"
         case Retracted():
             return "retracted"
-        case Expired() | Cancelled() | Dismissed() | Adopted():
+        case Expired() | Cancelled() | Dismissed() | Adopted() | Covered() | Refused():
             return "decided"
         case Ended():
             # A round that has ended says so again when its decision is taken later.
             return "ended" if signed.seq == round_.events_of(Ended)[0][0] else None
         case PolicyChanged() | Escalated() | Postponed() | Reassigned() | Reminded() | LinkRevoked():
+            return None
+        case Reported() | StandingEnded():
             return None
         case _:
             assert_never(signed.event)

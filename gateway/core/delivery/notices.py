@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
-from functools import cache, partial
 from typing import assert_never
 
-from gateway.core.audience.rounds import put_to
 from gateway.core.audience.seats import seats
-from gateway.core.gate.outcome_words import DID, outcome_words, which_call
+from gateway.core.delivery.call_notices import failure_notices, standing_end_notices
+from gateway.core.delivery.happenings import Happening, Notice, named, quoted
+from gateway.core.gate.outcome_words import DID, outcome_words
 from gateway.core.gate.state import RequestState
-from gateway.core.record.chain import Record
 from gateway.core.record.events import (
     DECISIONS,
     Act,
     Adopted,
     Cancelled,
+    Covered,
     Dismissed,
     Ended,
     Escalated,
@@ -28,90 +28,24 @@ from gateway.core.record.events import (
     Postponed,
     Question,
     Reassigned,
+    Refused,
     Reminded,
     Reply,
+    Reported,
     Retracted,
     RoundStatus,
-    SignedEvent,
+    StandingEnded,
     Vote,
 )
-from gateway.core.record.replay import as_it_stood
 from gateway.core.record.rounds import Round
 from gateway.core.record.threads import threads
-from gateway.core.request.model import Context, Request
+from gateway.core.request.model import Context
 from gateway.core.settings import Settings
 from gateway.text import listing
 
 Reached = Callable[[Round], Collection[str]]
 """The people to whom a request went out about this round, or about a version that it replaced."""
 NOT_NEEDED = "Your answer is no longer needed."
-
-
-@dataclass(frozen=True, slots=True)
-class Notice:
-    person: str
-    text: str
-    for_operators: str = ""
-    """Follows the text only if the person is an operator when the message leaves."""
-    link_round: int | None = None
-    """The round whose link goes with it, if the person has one."""
-    on_return: bool = False
-    """For someone who is away: it waits until they are back, is worded then, and brings a link if they have none."""
-
-
-@dataclass(frozen=True, slots=True)
-class Happening:
-    """One event, with its round as it stood just before and just after."""
-
-    whole: Round
-    """As it stands today."""
-    index: int
-    earlier: Sequence[Round]
-    history: Callable[[], Mapping[int, Round]]
-    """By index. Most events are told to nobody, so it is worked out when first needed."""
-
-    @property
-    def signed(self) -> SignedEvent:
-        return self.whole.events[self.index]
-
-    @property
-    def before(self) -> Round | None:
-        """None for the first event of a round."""
-        return self.history()[self.index - 1] if self.index else None
-
-    @property
-    def after(self) -> Round:
-        return self.history()[self.index]
-
-    @property
-    def what(self) -> str:
-        return _what(self.whole.context, self.whole.request)
-
-    def known_to(self, people: Collection[str], settings: Settings) -> dict[str, Context]:
-        """For its title: a client knows the request by the last version that was put to them."""
-        known = dict.fromkeys(people, self.whole.context)
-        clients = {person for person in people if self.earlier and not settings.is_operator(person)}
-        for round_ in (self.after, *reversed(self.earlier)):
-            if not clients:
-                break
-            asked = clients.intersection(put_to(round_))
-            known |= dict.fromkeys(asked, round_.context)
-            clients -= asked
-        return known
-
-
-def _what(context: Context, request: Request) -> str:
-    """Name a request briefly, so that a text message has room for the rest."""
-    return f'"{_cut(context.heading, 60)}"{which_call(request)} for {_cut(context.client, 40).removesuffix(".")}'
-
-
-def happenings(record: Record, is_new: Callable[[SignedEvent], bool]) -> Iterator[Happening]:
-    """Oldest first."""
-    rounds = record.present_rounds
-    for place, round_ in enumerate(rounds):
-        if new := [index for index, signed in enumerate(round_.events) if is_new(signed)]:
-            history = cache(partial(as_it_stood, round_, range(new[0] - 1, new[-1] + 1)))
-            yield from (Happening(round_, index, rounds[:place], history) for index in new)
 
 
 def notices(happening: Happening, settings: Settings, reached: Reached) -> list[tuple[Notice, Context]] | None:
@@ -124,9 +58,7 @@ def notices(happening: Happening, settings: Settings, reached: Reached) -> list[
             first.setdefault(notice.person, notice)
     return [
         (
-            replace(
-                first[person], text=first[person].text.replace(happening.what, _what(context, happening.whole.request))
-            ),
+            replace(first[person], text=first[person].text.replace(happening.what, named(context, happening.whole))),
             context,
         )
         for person, context in happening.known_to(first, settings).items()
@@ -166,9 +98,7 @@ def _drafts(happening: Happening, settings: Settings, reached: Reached) -> Itera
             return _asked(happening, event, settings)
         case Reply():
             asked = (t.question for t in threads(happening.earlier, happening.after) if t.id == event.question)
-            text = (
-                f"{event.name or 'The sender'} replied to your question about {happening.what}: {_quoted(event.text)}"
-            )
+            text = f"{event.name or 'The sender'} replied to your question about {happening.what}: {quoted(event.text)}"
             return [Notice(question.person, text, link_round=happening.after.number) for question in asked]
         case Retracted():
             return _taken_back(happening, event, settings, reached)
@@ -195,7 +125,13 @@ def _drafts(happening: Happening, settings: Settings, reached: Reached) -> Itera
             let_back = [name for name in event.to if happening.before and name in happening.before.cut_off]
             did = f"sent {listing(map(settings.name_of, let_back))} a new link to {happening.what}"
             return _act_receipt(happening, event.act, did, settings) if let_back else None
-        case Escalated() | Postponed():
+        case Refused():
+            return _no_longer_needed(happening, f"The policy now refuses {happening.what}.", settings, reached)
+        case Reported():
+            return None if event.ok else failure_notices(happening, event)
+        case StandingEnded():
+            return standing_end_notices(happening, event)
+        case Escalated() | Postponed() | Covered():
             return None
         case _:
             assert_never(event)
@@ -208,6 +144,7 @@ def _receipt(happening: Happening, vote: Vote | Retracted, settings: Settings) -
         if isinstance(vote, Vote):
             behalf = f" on behalf of {settings.name_of(vote.on_behalf_of)}" if vote.on_behalf_of else ""
             did = f"{DID[DECISIONS[vote.decision]]} {happening.what}{behalf}"
+            did += ", with a standing approval of others like it" if vote.standing else ""
         text = _recorded(happening, vote.person, did, settings, by_command=vote.channel == "cli")
         yield Notice(vote.person, text, link_round=happening.after.number)
 
@@ -232,7 +169,7 @@ def _asked(happening: Happening, question: Question, settings: Settings) -> Iter
     """Operators can reply on the board. A requester who is none hears of it, but not what another stage asked."""
     text = f"{question.name} asked a question about {happening.what}."
     people = [*(person.id for person in settings.operators), *settings.requesters(happening.after.request.requested_by)]
-    return (Notice(person, text, _quoted(question.text)) for person in people if person != question.person)
+    return (Notice(person, text, quoted(question.text)) for person in people if person != question.person)
 
 
 def _taken_back(happening: Happening, event: Retracted, settings: Settings, reached: Reached) -> Iterator[Notice]:
@@ -252,11 +189,6 @@ def _taken_back(happening: Happening, event: Retracted, settings: Settings, reac
                 yield Notice(person, text, link_round=round_.number)
 
 
-def _quoted(text: str) -> str:
-    """On one line, so that nobody's words can pass for the gateway's."""
-    return f'"{_cut(" ".join(text.split()), 500)}"'
-
-
 def _answered_for(happening: Happening, vote: Vote) -> Iterator[Notice]:
     if vote.on_behalf_of:
         yield Notice(vote.on_behalf_of, "", link_round=happening.after.number, on_return=True)
@@ -267,7 +199,7 @@ def on_return(round_: Round, seq: int, state: RequestState, now: datetime) -> st
     vote = next((vote for number, vote in round_.events_of(Vote) if number == seq), None)
     if vote is None or round_.vote_of(vote.person) is not vote:
         return None
-    did = f"{vote.name} {DID[DECISIONS[vote.decision]]} {_what(round_.context, round_.request)} for you."
+    did = f"{vote.name} {DID[DECISIONS[vote.decision]]} {named(round_.context, round_)} for you."
     if round_.status is not RoundStatus.PENDING:
         return did if round_.decided_by == (vote.person,) else f"{did} {outcome_words(round_)}"
     is_open = state.open_round is round_ and not (round_.deadline and now >= round_.deadline)
@@ -280,7 +212,7 @@ def _commented(happening: Happening, vote: Vote, settings: Settings) -> Iterator
     if vote.decision == "approve" and (comments or vote.attachments):
         beside = "a comment" if comments else "an attachment"
         text = f"{_voter(vote, settings)} approved {happening.what} as it stands, with {beside}."
-        said = _quoted(" / ".join(comments)) if comments else ""
+        said = quoted(" / ".join(comments)) if comments else ""
         yield from (Notice(person.id, text, said, happening.after.number) for person in settings.operators)
 
 
@@ -358,7 +290,3 @@ def _released(happening: Happening, settings: Settings) -> list[str]:
     others = [person for person in seats(happening.before, settings, happening.signed.at) if person not in staying]
     after = seats(happening.after, settings, happening.signed.at) if others else {}
     return [person for person in others if person not in after]
-
-
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 3].rstrip()}..."

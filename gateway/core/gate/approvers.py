@@ -23,7 +23,7 @@ def passkey_verifier(settings: Settings, request: Request, named: str, now: date
     The caller's name for the engagement comes first, or a symlink could lead it to a looser policy.
     """
     for name in (named, request.engagement):
-        if verifier := Verifier.of(settings, name, request.gate, now, request.tool):
+        if verifier := Verifier.of(settings, name, request.gate, now, request.call):
             return verifier
     return None
 

@@ -23,7 +23,7 @@ def asked_again(approval: Round, settings: Settings, reason: str, now: datetime)
     assert start
     internal = is_always_internal(request.gate) or approval.policy.internal
     policy = settings.policy_for(
-        request.engagement, request.gate, request.requested_by, tool=request.tool, internal=internal
+        request.engagement, request.gate, request.requested_by, call=request.call, internal=internal
     )
     start = replace(start, policy=for_call(policy, None) if request.call else policy)
     act = Act("local:gateway", "The approval gateway", reason, now)

@@ -4,21 +4,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Literal
 
 from gateway.core.calls.asking import Asking
 from gateway.core.gate.approvers import passkey_verifier, why_nobody_can_approve
 from gateway.core.gate.max_age import for_call
 from gateway.core.gate.misbeliefs import notices_for
 from gateway.core.gate.on_disk import RecordOnDisk
+from gateway.core.gate.outcome_words import STANDING_ENDS
 from gateway.core.gate.shut_out import id_was_reused, policy_of_open
+from gateway.core.gate.standing import Standing
 from gateway.core.gate.state import RequestState
-from gateway.core.record.events import RoundStatus, Start
+from gateway.core.record.events import Covered, Reported, RoundStatus, Start
 from gateway.core.record.rounds import Round
 from gateway.core.request.key import CallKey
 from gateway.core.request.model import Context, Request
-from gateway.core.request.secrets import call_holds_secret
+from gateway.core.request.secrets import call_holds_secret, holds_secret
 from gateway.core.settings import Settings
 from gateway.errors import Problem
+
+CallOutcome = Literal["unknown", "succeeded", "failed"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +31,26 @@ class CallState(RequestState):
     """Once its caller has acted on the outcome, the id is spent, and no later event may undo that."""
 
     client: str
+    refusal: str | None = None
+    """The reason that its policy gives for refusing it."""
+    void_cover: Problem | None = None
+    """Of a covered call that has not run: why its standing approval cannot be relied on any more."""
+
+    @property
+    def standing(self) -> Standing | None:
+        """The standing approval that was given with this call."""
+        return None if self.withdrawing else Standing.given_in(self.last)
+
+    @property
+    def reported(self) -> Reported | None:
+        """The caller's word on how it went, signed or not."""
+        signed = next(filter(None, (round_.reported for round_ in self.on_disk.known_rounds)), None)
+        return signed or (self.on_disk.reported if self.has_run else None)
+
+    @property
+    def outcome(self) -> CallOutcome | None:
+        """None until it has been taken."""
+        return self.reported.outcome if self.reported else "unknown" if self.has_run else None
 
     @property
     def heading(self) -> str:
@@ -70,12 +95,17 @@ def call_state(
     settings: Settings,
     *,
     client: str,
+    granting: Round | None,
     named: str,
     now: datetime,
 ) -> CallState:
-    """Work out a call's state. `named` is the caller's name for the engagement, which may be a link to it."""
+    """Work out a call's state.
+
+    `named` is the caller's name for the engagement, which may be a link to it. For a covered call that has not run,
+    `granting` is the last round of the call that it cites.
+    """
     request = asking.request(slug) if asking else Request(engagement=slug, gate=key.name)
-    policy = settings.policy_for(slug, key.name, request.requested_by, tool=request.tool)
+    policy = settings.policy_for(slug, key.name, request.requested_by, call=request.call)
     state = CallState(
         on_disk=on_disk,
         request=request,
@@ -90,13 +120,61 @@ def call_state(
     if live := state.live:
         open_policy = for_call(policy_of_open(live, settings, slug), live)
         state = replace(state, policy=open_policy, id_reused=id_was_reused(live, settings, now))
-    blocked = (*_secrets(state), *why_nobody_can_approve(state, settings))
-    return replace(state, blocked=blocked, notices=tuple(notices_for(state, settings)))
+    if state.last and state.last.covered and not state.has_run:
+        state = replace(state, void_cover=_why_cover_is_void(state.last.covered, granting, settings, now))
+    refusal = _refusal(state, settings)
+    blocked = (
+        _secrets(state) or _untestable(state, settings) or ([] if refusal else why_nobody_can_approve(state, settings))
+    )
+    return replace(state, refusal=refusal, blocked=tuple(blocked), notices=tuple(notices_for(state, settings)))
+
+
+def _refusal(state: CallState, settings: Settings) -> str | None:
+    """Return why a policy refuses the call as it was asked or as it was edited, unless it is settled already."""
+    if not state.halt or (state.last and state.last.is_settled):
+        return None
+    for call in filter(None, (state.request.call, state.last.call if state.last else None)):
+        rule = settings.rule_for(state.request.engagement, state.id, call=call)
+        if rule and rule.refuse and not rule.fault_in(call):
+            return rule.refuse
+    return None
+
+
+def _untestable(state: CallState, settings: Settings) -> list[Problem]:
+    """Name an argument that its policy tests, and that is missing or of another type. A decided call is past that."""
+    rule, call = settings.rule_of(state.request), state.request.call
+    is_decided = state.asked is not None and state.asked.status is not RoundStatus.PENDING
+    if is_decided or not (rule and call and (fault := rule.fault_in(call))):
+        return []
+    cure = "Its policy goes by that argument: correct it, and ask again" + (" under a new id." if state.last else ".")
+    return [Problem(fault, cure)]
 
 
 def _secrets(state: CallState) -> list[Problem]:
     """Look for a secret in a call that people have not been shown yet."""
-    if state.last or not (state.request.call and call_holds_secret(state.request.call)):
+    request = state.request
+    if state.last or request.call is None:
         return []
-    cure = "Pass the name of the credential, and let the tool look it up."
-    return [Problem("Its id or one of its arguments looks like a secret.", cure)]
+    if call_holds_secret(request.call):
+        cure = "Pass the name of the credential, and let the tool look it up."
+        return [Problem("Its id or one of its arguments looks like a secret.", cure)]
+    if holds_secret(f"{request.title} {request.summary}".encode(errors="replace")):
+        return [Problem("Its title or summary holds what looks like a secret.", "Take that out.")]
+    return []
+
+
+def _why_cover_is_void(covered: Covered, granting: Round | None, settings: Settings, now: datetime) -> Problem | None:
+    """Keep an agent from asking about many calls while a standing approval lasts, and making them after its end."""
+    standing = Standing.given_in(granting)
+    if standing is None or standing.signature != covered.approval:
+        why = "it is no longer on record"
+    elif over := standing.why_over(settings, now):
+        why = STANDING_ENDS[over]
+    else:
+        return None
+    return Problem(f"The standing approval that covered this call does not hold any more: {why}.", CallKey.ASK_AGAIN)
+
+
+def is_fit_to_keep(state: CallState, settings: Settings) -> bool:
+    """Say whether a new call may be written down. One that is not leaves no trace, and its id stays free."""
+    return not (_secrets(state) or _untestable(state, settings))

@@ -132,7 +132,7 @@ class GateStates:
         """Return the state with the policy that a new round would get, and as yet with no halt."""
         last = on_disk.record.last if on_disk.record else None
         internal = self._is_internal(gate, last)
-        policy = self.settings.policy_for(self.slug, gate.id, request.requested_by, tool="", internal=internal)
+        policy = self.settings.policy_for(self.slug, gate.id, request.requested_by, internal=internal)
         return GateState(
             gate=gate,
             manifest=self.manifest,

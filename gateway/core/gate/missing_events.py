@@ -66,7 +66,7 @@ def left_replies(state: RequestState) -> list[Draft]:
 def missing_events(
     state: RequestState, *, now: datetime, settled: bool, expire_from: datetime, holds: Sequence[Postponed] = ()
 ) -> MissingEvents:
-    """Return the events that the record lacks.
+    """Return the events that the record of any request can lack.
 
     A round opens or ends only if what the files say has `settled`. Nothing expires before `expire_from`, so that
     answers that were given while the gateway was away can come in.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from gateway.core.record.chain import Record
+from gateway.core.record.events import Reported
 from gateway.core.record.rounds import Round
 from gateway.core.record.threads import LeftReply
 from gateway.errors import Problem
@@ -43,6 +44,8 @@ class RecordOnDisk:
     taken: frozenset[int] = frozenset()
     replies: tuple[LeftReply, ...] = ()
     cancelled: tuple[Cancellation, ...] = ()
+    reported: Reported | None = None
+    """Of a call: the outcome that its caller has left for the gateway to sign."""
 
     @property
     def path(self) -> str:

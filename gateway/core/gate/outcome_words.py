@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from gateway.core.record.events import RoundStatus
+from collections.abc import Mapping
+
+from gateway.core.record.events import RoundStatus, StandingEnd, StandingEnded
 from gateway.core.record.rounds import Round
-from gateway.core.request.model import Request
+from gateway.core.request.call import Call
 from gateway.core.request.shown_arguments import glimpse
 from gateway.text import listing
 
@@ -23,6 +25,10 @@ def outcome_words(round_: Round) -> str:
         return "This request was cancelled by whoever made it, and will not be acted on."
     if round_.adopted:
         return f"{round_.adopted.name} adopted an earlier decision on this request."
+    if round_.refused:
+        return f"Its policy refuses this call: {round_.refused.reason}"
+    if round_.covered and round_.status is RoundStatus.APPROVED:
+        return f"The standing approval of {listing(round_.covered.approvers.values())} covers this call."
     if round_.status in DID:
         votes = filter(None, map(round_.vote_of, round_.decided_by))
         return f"{listing(vote.name for vote in votes)} {DID[round_.status]} this request."
@@ -46,12 +52,28 @@ def outcome_words(round_: Round) -> str:
 
 def named_for_people(round_: Round) -> str:
     """Name a round as its reviewer knows it."""
-    return f'"{round_.context.heading}"{which_call(round_.request)} for {round_.context.client}'
+    return f'"{round_.context.heading}"{which_call(round_.call)} for {round_.context.client}'
 
 
-def which_call(request: Request) -> str:
+def which_call(call: Call | None) -> str:
     """Return what tells a call from the others of its tool, to follow its heading. A gate needs nothing."""
-    if request.call is None:
+    if call is None:
         return ""
-    arguments = glimpse(request.call, 50)
-    return f" ({request.call.id[:40]}{': ' if arguments else ''}{arguments})"
+    arguments = glimpse(call, 50)
+    return f" ({call.id[:40]}{': ' if arguments else ''}{arguments})"
+
+
+STANDING_ENDS: Mapping[StandingEnd, str] = {
+    "by_approver": "an approver ended it",
+    "by_operator": "an operator ended it",
+    "expired": "its time has run out",
+    "used_up": "it is used up",
+    "policy_changed": "its policy has changed",
+    "approver_removed": "one of its approvers was removed",
+    "restored": "the gateway was restored from a backup, or lost its count",
+}
+
+
+def why_standing_ended(event: StandingEnded) -> str:
+    """Return the end of a sentence that says why."""
+    return f"{event.act.name} ended it" if event.act else STANDING_ENDS[event.why]

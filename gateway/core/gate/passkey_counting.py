@@ -15,6 +15,7 @@ from gateway.core.passkeys.keys import Passkey
 from gateway.core.policy import Policy, Tally, can_be_met
 from gateway.core.record.events import Retracted, Vote
 from gateway.core.record.rounds import Round
+from gateway.core.request.call import Call
 from gateway.core.request.model import canonical, hash_of
 from gateway.core.settings import Settings
 from gateway.core.times import stamp
@@ -77,33 +78,33 @@ class Verifier:
     settings: Settings
     engagement: str
     gate: str
-    tool: str
-    """That of a call, whose policy goes by it."""
+    call: Call | None
+    """A call's policy goes by its tool and its arguments."""
     now: datetime | None
     """None in an audit, which asks whether an approval was given: its age and a retired key are no fault there."""
 
     @classmethod
     def of(
-        cls, settings: Settings, engagement: str, gate: str, now: datetime | None, tool: str = ""
+        cls, settings: Settings, engagement: str, gate: str, now: datetime | None, call: Call | None = None
     ) -> Verifier | None:
         """None where the policy requires no passkey."""
-        rule = settings.rule_for(engagement, gate, tool=tool)
+        rule = settings.rule_for(engagement, gate, call=call)
         required = rule is not None and rule.policy.passkey
-        return cls(settings=settings, engagement=engagement, gate=gate, tool=tool, now=now) if required else None
+        return cls(settings=settings, engagement=engagement, gate=gate, call=call, now=now) if required else None
 
     def for_audit(self) -> Verifier:
         return replace(self, now=None)
 
     def policy(self, round_: Round) -> Policy:
         requested_by, internal = round_.request.requested_by, round_.policy.internal
-        return self.settings.policy_for(self.engagement, self.gate, requested_by, tool=self.tool, internal=internal)
+        return self.settings.policy_for(self.engagement, self.gate, requested_by, call=self.call, internal=internal)
 
     def shortage(self, policy: Policy) -> Problem | None:
         """It is no error in the settings, or a running gateway would keep the last good ones, with a removed key."""
         if can_be_met(policy.stages, lacking := self.settings.without_passkey):
             return None
         names = dict.fromkeys(f"`{name}`" for stage in policy.stages for name in stage.approvers if name in lacking)
-        rule = self.settings.rule_for(self.engagement, self.gate, tool=self.tool)
+        rule = self.settings.rule_for(self.engagement, self.gate, call=self.call)
         message = f"Its policy requires passkeys, and none is pinned for {listing(names, 'or')}."
         cure = "Ask an operator to enrol them, which starts with `hitl passkey add`."
         return Problem(message, cure, file=str(self.settings.file), line=rule.line if rule else None)

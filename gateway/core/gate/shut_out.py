@@ -21,7 +21,7 @@ def policy_of_open(round_: Round, settings: Settings, engagement: str) -> Policy
         engagement,
         request.gate,
         request.requested_by,
-        tool=request.tool,
+        call=request.call,
         placed=placed,
         internal=round_.policy.internal,
     )

@@ -7,6 +7,7 @@ people who were asked, only where the policy lists `cli` under `decide_via`. The
 from __future__ import annotations
 
 from gateway.core.record.events import Via
+from gateway.core.request.call import Call
 from gateway.core.settings import Settings
 from gateway.errors import Problem
 
@@ -14,7 +15,7 @@ from gateway.errors import Problem
 NOT_FROM_A_TERMINAL = Problem("This cannot be done from a terminal.", "Ask an operator.")
 
 
-def terminal_refusal(settings: Settings, engagement: str, gate: str, tool: str, via: Via) -> Problem | None:
+def terminal_refusal(settings: Settings, engagement: str, gate: str, call: Call | None, via: Via) -> Problem | None:
     """Returns the refusal for an act that comes from a command, unless this request's policy allows commands."""
-    allowed = via != "cli" or settings.policy_for(engagement, gate, tool=tool).allows("cli")
+    allowed = via != "cli" or settings.policy_for(engagement, gate, call=call).allows("cli")
     return None if allowed else NOT_FROM_A_TERMINAL

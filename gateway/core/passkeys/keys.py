@@ -121,3 +121,6 @@ def why_no_passkeys(url: str) -> str | None:
         local = host == "localhost" or host.endswith(".localhost")
         return None if host and (parts.scheme == "https" or (local and parts.scheme == "http")) else "is not HTTPS"
     return "has an IP address where a passkey needs a host name"
+
+
+ADDRESS_CURE = "Set `public_url` to an HTTPS address whose name will last, or to http://localhost:PORT."

@@ -9,7 +9,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from gateway.core.record.event_json import UnknownEvent, event_json, read_event
+from gateway.core.record.event_json import event_json
+from gateway.core.record.event_reading import UnknownEvent, read_event
 from gateway.core.record.events import Draft, RoundStatus, SignedEvent
 from gateway.core.record.replay import rounds_of
 from gateway.core.record.rounds import Round
@@ -209,7 +210,7 @@ def read_record(data: bytes, trusted: Collection[str], *, engagement: str | None
     record = Record(str(events[0].data["engagement"]), str(events[0].data["gate"]), tuple(events), head or "")
     try:
         derived = record.header()
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError, HitlError):
         raise RecordError("The record's events are signed but make no sense.", _RESTORE) from None
     if header.get("schema") in _READABLE_FORMATS:
         derived["schema"] = header["schema"]

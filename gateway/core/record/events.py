@@ -11,12 +11,16 @@ from typing import ClassVar, Literal, TypeAlias, assert_never
 from gateway.core.passkeys.assertion import Assertion
 from gateway.core.policy import Policy
 from gateway.core.record.input_lists import Inputs
+from gateway.core.record.standing import Terms, Use
 from gateway.core.request.model import Artifact, Context, Request
 from gateway.errors import Json
 
 Decision = Literal["approve", "request_changes", "reject"]
 Via = Literal["board", "cli"]
 HoldCause = Literal["quiet_hours", "hourly_limit"]
+StandingEnd = Literal[
+    "by_approver", "by_operator", "expired", "used_up", "policy_changed", "approver_removed", "restored"
+]
 EndCause = Literal["halt_gone", "taken", "folder_replaced"]
 
 
@@ -125,6 +129,8 @@ class Vote:
     passkey: Assertion | None = None
     shown_round: int | None = None
     """Of a refusal that was given while the request kept changing: the round that the person had read."""
+    standing: Terms | None = None
+    """Of an approval of a call: the bounds within which it also approves later calls."""
 
     @property
     def seat(self) -> str:
@@ -265,6 +271,60 @@ class Adopted:
     """Each with the id of the person who wrote it."""
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Covered:
+    """A standing approval covers the call, so nobody is asked."""
+
+    NAME: ClassVar[str] = "covered"
+    start: Start
+    by_call: str
+    """The id of the call with which the standing approval was given."""
+    by_round: int
+    approval: str
+    """The signature of the vote that completed it."""
+    approvers: Mapping[str, str]
+    """Names by id."""
+    previous: str
+    """The id of the call that it covered before this one."""
+    used: Use
+    """With this call."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StandingEnded:
+    """The standing approval that was given in this round covers no more calls."""
+
+    NAME: ClassVar[str] = "standing_ended"
+    why: StandingEnd
+    used: Use | None
+    """None if the count was lost."""
+    act: Act | None = None
+    """Who ended it, if a person did."""
+
+
+@dataclass(frozen=True, slots=True)
+class Refused:
+    """The call's policy refuses it."""
+
+    NAME: ClassVar[str] = "refused"
+    reason: str
+    start: Start | None = None
+    """Where nobody had been asked yet."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reported:
+    """The caller's word on how a call went."""
+
+    NAME: ClassVar[str] = "reported"
+    ok: bool
+    detail: str = ""
+
+    @property
+    def outcome(self) -> Literal["succeeded", "failed"]:
+        return "succeeded" if self.ok else "failed"
+
+
 Event: TypeAlias = (
     Opened
     | Vote
@@ -282,6 +342,10 @@ Event: TypeAlias = (
     | LinkRevoked
     | Dismissed
     | Adopted
+    | Covered
+    | StandingEnded
+    | Refused
+    | Reported
 )
 
 
@@ -292,7 +356,9 @@ def act_of(event: Event) -> Act | None:
             return event.reopened
         case Reassigned() | Reminded() | LinkRevoked() | Dismissed() | Adopted():
             return event.act
-        case Question() | Reply() | Retracted():
+        case StandingEnded():
+            return event.act if event.why == "by_operator" else None
+        case Question() | Reply() | Retracted() | Covered() | Refused() | Reported():
             return None
         case Vote() | PolicyChanged() | Escalated() | Postponed() | Expired() | Cancelled() | Ended():
             return None
@@ -305,7 +371,7 @@ def attachments_of(event: Event) -> tuple[Artifact, ...]:
 
 
 def start_of(event: Event) -> Start | None:
-    return event.start if isinstance(event, Opened | Cancelled | Dismissed | Adopted) else None
+    return event.start if isinstance(event, Opened | Cancelled | Dismissed | Adopted | Covered | Refused) else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ from gateway.core.record.events import (
     Act,
     Adopted,
     Cancelled,
+    Covered,
     Dismissed,
     Ended,
     Escalated,
@@ -26,15 +27,22 @@ from gateway.core.record.events import (
     Postponed,
     Question,
     Reassigned,
+    Refused,
     Reminded,
     Reply,
+    Reported,
     Retracted,
     RoundStatus,
     SignedEvent,
+    StandingEnded,
     Vote,
     start_of,
 )
 from gateway.core.record.input_lists import Inputs
+from gateway.core.record.standing import Terms
+from gateway.core.request.argument_paths import as_python
+from gateway.core.request.arguments import read_exactly
+from gateway.core.request.call import Call
 from gateway.core.request.fields import plain_values
 from gateway.core.request.model import Artifact, Context, Request
 from gateway.core.times import parse_duration
@@ -81,6 +89,10 @@ class Round:
     dismissed: Act | None = None
     cancelled: Cancelled | None = None
     adoption: Adopted | None = None
+    covered: Covered | None = None
+    refused: Refused | None = None
+    reported: Reported | None = None
+    standing_ended: StandingEnded | None = None
     escalated: dict[int, tuple[str, ...]] = field(default_factory=dict)
     """By stage, the people who were brought in."""
     reassigned: list[tuple[str, str]] = field(default_factory=list)
@@ -97,7 +109,7 @@ class Round:
 
     @property
     def was_asked(self) -> bool:
-        """False for a round that only records an adoption, a dismissal or a cancellation."""
+        """False for a round that nobody was asked about, such as one that an operator dismissed."""
         return isinstance(self.events[0].event, Opened)
 
     @property
@@ -157,7 +169,7 @@ class Round:
     @property
     def approved_on_page_only(self) -> bool:
         """No reply or button can approve it, although one can refuse it."""
-        return bool(self.request.fields) or self.policy.passkey
+        return bool(self.request.fields or self.edits) or self.policy.passkey
 
     @property
     def deadline(self) -> datetime | None:
@@ -178,7 +190,28 @@ class Round:
 
     @property
     def values(self) -> dict[str, Json]:
-        return plain_values(self.request.fields, self.signed_values) if self.status is RoundStatus.APPROVED else {}
+        if self.status is not RoundStatus.APPROVED:
+            return {}
+        if self.request.call:
+            return {path: as_python(read_exactly(str(text))) for path, text in self.edits.items()}
+        return plain_values(self.request.fields, self.signed_values)
+
+    @property
+    def edits(self) -> Mapping[str, Json]:
+        """Of a call: the arguments that its approvers changed, as JSON texts by their paths."""
+        return self.signed_values if self.request.call else {}
+
+    @property
+    def call(self) -> Call | None:
+        """The call as it would be made, with those edits."""
+        return self.request.call.edited(self.edits) if self.request.call else None
+
+    @property
+    def standing(self) -> Terms | None:
+        """The bounds of the standing approval that came with this approval. The whole quorum has to sign the same."""
+        signed = [vote.standing for vote in map(self.vote_of, self.decided_by) if vote]
+        agreed = self.status is RoundStatus.APPROVED and signed and all(terms == signed[0] for terms in signed)
+        return signed[0] if agreed else None
 
     @property
     def notes(self) -> tuple[tuple[str, Note], ...]:
@@ -241,6 +274,7 @@ class Round:
         stage = self.tally.stage
         self.votes = [vote for vote in self.votes if vote.person != person]
         self._count_again()
+        self.standing_ended = None
         refused = any(vote.decision != "approve" for vote in self.votes)
         if self.decided_at and self.status in DECISIONS.values() and not refused:
             self.stood_decided += max(at - self.decided_at, timedelta())
@@ -295,6 +329,17 @@ class Round:
                 self.folder_replaced |= event.why == "folder_replaced"
                 if pending:
                     self.settle(RoundStatus.WITHDRAWN, at)
+            case Covered():
+                self.covered = event
+                self.settle(RoundStatus.APPROVED, at)
+            case Refused():
+                if not self.is_settled:
+                    self.refused = event
+                    self.settle(RoundStatus.REJECTED, at, comment=event.reason)
+            case Reported():
+                self.reported = self.reported or event
+            case StandingEnded():
+                self.standing_ended = self.standing_ended or event
             case LinkRevoked():
                 self.cut_off |= {event.person}
             case Reminded():

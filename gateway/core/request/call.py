@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from gateway.core import limits
-from gateway.core.request.arguments import BadCall, canonical_arguments
+from gateway.core.request.argument_paths import with_edits
+from gateway.core.request.arguments import BadCall, Exact, canonical_arguments, read_exactly
 from gateway.core.request.key import CallKey
 from gateway.errors import Json
 
@@ -31,6 +32,14 @@ class Call:
     @property
     def heading(self) -> str:
         return f"Run {self.tool}"
+
+    @property
+    def values(self) -> Exact:
+        return read_exactly(self.args)
+
+    def edited(self, edits: Mapping[str, object]) -> Call:
+        """Return the call with an approver's edits, which are JSON texts by their paths."""
+        return replace(self, args=with_edits(self.args, edits)) if edits else self
 
     def to_json(self) -> dict[str, Json]:
         return {"id": self.id, "tool": self.tool, "args": self.args}

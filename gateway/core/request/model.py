@@ -60,6 +60,8 @@ class Request:
     expire_after: str = ""
     """The caller's own deadline. Like `requested_by`, it is no part of the digest and stays as the round opened."""
     call: Call | None = None
+    accepts_edits: bool = False
+    """The caller will make the call with other arguments, if the approver edits them."""
 
     @property
     def tool(self) -> str:
@@ -114,6 +116,7 @@ class Request:
             "requested_at": self.requested_at,
             "fields": [field.to_json() for field in self.fields],
             **({"call": self.call.to_json()} if self.call else {}),
+            **({"accept_edits": True} if self.accepts_edits else {}),
             **({"exclude": [*self.exclude]} if self.exclude else {}),
         }
 
@@ -135,6 +138,7 @@ class Request:
             refs=data.get("refs", {}),
             expire_after=data.get("expire_after", ""),
             call=Call.from_json(data["call"]) if "call" in data else None,
+            accepts_edits=data.get("accept_edits") is True,
         )
 
 

@@ -46,7 +46,9 @@ def facts(settings: Settings) -> dict[str, Fact]:
     """Returns each person, address, passkey, policy and trusted key, by the words that name it."""
     found = {subject: fact for person in settings.people.values() for subject, fact in _of_person(person)}
     for rule in settings.rules:
-        fact = Fact(policy_in_words(rule.policy, settings), _mark(rule.policy.to_json()), rule.engagements)
+        beside = [rule.standing or rule.refuse] if rule.standing or rule.refuse else []
+        mark = _mark([rule.policy.to_json(), *beside] if beside else rule.policy.to_json())
+        fact = Fact(rule_in_words(rule, settings), mark, rule.engagements)
         found.setdefault(_POLICY + _matched(rule), fact)
     return found | {f"the trusted key {key}": Fact("", "") for key in settings.trusted_keys}
 
@@ -71,6 +73,7 @@ def _of_person(person: Person) -> Iterator[tuple[str, Fact]]:
 
 def _matched(rule: Rule) -> str:
     what = f"the tool {listing(rule.tools, 'or')}" if rule.tools else f"the gate {listing(rule.gates, 'or')}"
+    what += f" where {listing(test.in_words for test in rule.match.args)}" if rule.match.args else ""
     where = listing(rule.engagements, "or")
     if not rule.tools and rule.gates == ("*",):
         return "everything" if where == "*" else where
@@ -124,6 +127,13 @@ def _may_overlap(first: str, second: str) -> bool:
     return fnmatchcase(first, second) or fnmatchcase(second, first)
 
 
+def rule_in_words(rule: Rule, settings: Settings) -> str:
+    if rule.refuse:
+        return f"refused: {rule.refuse}"
+    offer = f"; a standing approval for {span(rule.standing.lasts)} is offered" if rule.standing else ""
+    return policy_in_words(rule.policy, settings) + offer
+
+
 def policy_in_words(policy: Policy, settings: Settings) -> str:
     def names(people: tuple[str, ...]) -> str:
         return listing(map(settings.name_of, people))
@@ -141,6 +151,8 @@ def policy_in_words(policy: Policy, settings: Settings) -> str:
         parts.append(f"only by {listing(policy.decide_via, 'or')}")
     if policy.passkey:
         parts.append("each approval with a passkey")
+    if policy.editable:
+        parts.append(f"{listing(policy.editable)} can be edited")
     if policy.max_age:
         parts.append(f"an approval counts for {span(policy.max_age)}")
     if policy.remind_after:

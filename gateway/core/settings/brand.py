@@ -1,6 +1,5 @@
 """The firm's name, logo, colour and contact, as reviewers see them."""
 
-# ruff: noqa: RUF009 - `setting` returns a dataclass field.
 from __future__ import annotations
 
 import re

@@ -1,6 +1,5 @@
 """How the gateway reaches others and is reached: `channels`, `webhooks` and web addresses."""
 
-# ruff: noqa: RUF009 - `setting` returns a dataclass field.
 from __future__ import annotations
 
 from collections.abc import Mapping

@@ -58,8 +58,8 @@ class Setting(NamedTuple):
     """YAML for the template. Without it, the template shows the default or the section's own keys."""
     required: str = ""
     """The cure for leaving it out, if that is an error."""
-    apart: bool = False
-    """Its sample cannot stand beside the others of its list, so the template shows it in an earlier item."""
+    apart: tuple[str, ...] | None = None
+    """For a sample that cannot stand beside the others of its list: the lines that start the item which shows it."""
     default: object = None
     field: str = ""
 
@@ -76,7 +76,14 @@ class Setting(NamedTuple):
 
 
 def setting(
-    kind: Kind[T], default: T, help: str, sample: str = "", *, key: str = "", required: str = "", apart: bool = False
+    kind: Kind[T],
+    default: T,
+    help: str,
+    sample: str = "",
+    *,
+    key: str = "",
+    required: str = "",
+    apart: tuple[str, ...] | None = None,
 ) -> T:
     """Returns a dataclass field that is read from the settings. Its key is the field's name unless `key` is given."""
     metadata = {"key": key, "setting": Setting(kind, help, sample, required, apart, default)}

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from gateway.core.manifest import COUNCIL
 from gateway.core.policy import Policy, Stage
+from gateway.core.request.call import Call
 from gateway.core.request.key import CallKey, GateKey, key_named
 from gateway.core.request.model import Request
 from gateway.core.request.requester import means
@@ -83,18 +84,18 @@ class Settings(TopLevel):
     def without_passkey(self) -> frozenset[str]:
         return frozenset(person.id for person in self.people.values() if all(key.retired for key in person.passkeys))
 
-    def rule_for(self, engagement: str, gate: str, *, tool: str | None = None, internal: bool = True) -> Rule | None:
-        """Returns the first policy that matches. `tool` is the request's, which is "" at a gate.
+    def rule_for(self, engagement: str, gate: str, *, call: Call | None = None, internal: bool = True) -> Rule | None:
+        """Return the first policy that matches a gate, or a `call`.
 
         A call or a council halt passes over a policy for clients if a later one names it and is no weaker. A round
         that was opened before that rule is not `internal`.
         """
-        if tool is None and isinstance(key_named(gate), CallKey):
-            raise ValueError("A call's policy goes by its tool.")
-        first, *later = self._matching(engagement, gate, tool or "") or [None]
+        by_name = self._matching(engagement, "" if call else gate, call.tool if call else "")
+        later = (rule for rule in by_name if call is None or rule.takes(call))
+        first = next(later, None)
         if first and internal and is_always_internal(gate) and self.diverts(first, gate):
-            named = next((rule for rule in later if rule and rule.names(gate)), None)
-            return named if named and not named.policy.is_weaker_than(first.policy) else first
+            named = next((rule for rule in later if rule.names(gate)), None)
+            return named if named and (named.refuse or not named.policy.is_weaker_than(first.policy)) else first
         return first
 
     @cached_property
@@ -108,7 +109,7 @@ class Settings(TopLevel):
         return rule is not None and not rule.names(gate) and not approvers <= self.operator_ids
 
     def rule_of(self, request: Request) -> Rule | None:
-        return self.rule_for(request.engagement, request.gate, tool=request.tool)
+        return self.rule_for(request.engagement, request.gate, call=request.call)
 
     def notified(self, request: Request, outcome: str, *, internal: bool) -> tuple[str, ...]:
         if (rule := self.rule_of(request)) is None or rule.notify is None:
@@ -146,7 +147,7 @@ class Settings(TopLevel):
         gate: str,
         requested_by: str = "",
         *,
-        tool: str | None = None,
+        call: Call | None = None,
         placed: Collection[str] = (),
         internal: bool | None = None,
     ) -> Policy:
@@ -157,7 +158,7 @@ class Settings(TopLevel):
         """
         internal = is_always_internal(gate) if internal is None else internal
         operators = tuple(person.id for person in self.operators if person.id in self.people)
-        if (rule := self.rule_for(engagement, gate, tool=tool, internal=internal)) is None:
+        if (rule := self.rule_for(engagement, gate, call=call, internal=internal)) is None:
             # Someone who works alone has nobody else to ask.
             policy = Policy(stages=(Stage(operators),), allow_self_approval=len(operators) == 1)
         elif internal and self.diverts(rule, gate):

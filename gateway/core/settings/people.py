@@ -1,6 +1,5 @@
 """A person's keys, and the reading of `people` and `groups`."""
 
-# ruff: noqa: RUF009 - `setting` returns a dataclass field.
 from __future__ import annotations
 
 import re

@@ -1,6 +1,5 @@
 """The keys of a policy, and the rules that span several of them."""
 
-# ruff: noqa: RUF009 - `setting` returns a dataclass field.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
@@ -11,7 +10,11 @@ from functools import cached_property
 from typing import Literal
 
 from gateway.core.policy import DIRECT_CHANNELS, Policy, Stage, can_be_met
+from gateway.core.request.argument_tests import ArgumentTest, first_fault
+from gateway.core.request.call import Call
+from gateway.core.request.model import canonical, hash_of
 from gateway.core.settings.brand import BRAND, Brand
+from gateway.core.settings.call_rules import ARGUMENT_TESTS, STANDING, StandingOffer, require_paths
 from gateway.core.settings.declaration import NO_DEFAULT, Kind, Setting, Values, keys_of, read_keys, schema_of, setting
 from gateway.core.settings.entry import Entry, SettingsError
 from gateway.core.settings.kinds import COUNT, FLAG, MEMBERS, NAMES, TEXT, built, choice, duration, list_of, section
@@ -19,6 +22,7 @@ from gateway.core.settings.people import Person
 from gateway.documents.flags import FLAGS, Flag
 from gateway.text import listing
 from gateway.yamldoc import Map
+from gateway.yamldoc.lookup import NO, YES
 
 OUTCOMES = ("approved", "changes_requested", "rejected", "expired")
 _BY_OUTCOME = {outcome: Setting(MEMBERS, "Who hears this outcome.") for outcome in OUTCOMES}
@@ -55,6 +59,9 @@ class Match:
     engagements: tuple[str, ...] = setting(_PATTERNS, ("*",), "A pattern or a list.", '"acme*"', key="engagement")
     gates: tuple[str, ...] = setting(_PATTERNS, ("*",), "A pattern or a list.", "go-live", key="gate")
     tools: tuple[str, ...] = setting(_TOOLS, (), "In the place of `gate`, for a policy of calls alone.", key="tool")
+    args: tuple[ArgumentTest, ...] = setting(
+        ARGUMENT_TESTS, (), "With `tool`: by dotted path, `min`, `max`, `is` or `like`."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +92,8 @@ def _read_stage(values: Values, entry: Entry) -> Stage:
 
 STAGE_KEYS = {"name": Setting(TEXT, "What reviewers see the stage called."), **keys_of(Approval)}
 _STAGES = list_of(built(STAGE_KEYS, _read_stage).defined_as("stage"))
+_OF_REFUNDS = ("match: {tool: refund, args: {amount: {max: 50}}}", "approvers: [leads]")
+_OF_DROPS = ('match: {tool: "drop_*"}',)
 _SAMPLE_STAGES = "- {name: Lead, approvers: [leads], quorum: 1}\n- {name: Client, approvers: [sample-kim]}"
 
 
@@ -93,10 +102,10 @@ class Rule(Approval):
     """One item of `policies`. Only what `policy` takes from it is signed into records."""
 
     line: int
-    match: Match = setting(section(Match), Match(), "Where it applies. Else everywhere.", apart=True)
-    stages: tuple[Stage, ...] = setting(_STAGES, (), "In order; one person counts once.", _SAMPLE_STAGES, apart=True)
+    match: Match = setting(section(Match), Match(), "Where it applies. Else everywhere.", apart=())
+    stages: tuple[Stage, ...] = setting(_STAGES, (), "In order; one person counts once.", _SAMPLE_STAGES, apart=())
     decide_via: tuple[str, ...] = setting(_WAYS, (), "How people may answer. Else any way but cli.", "[web]")
-    require: tuple[str, ...] = setting(_PROOFS, (), "Each approver's own device signs.", "passkey", apart=True)
+    require: tuple[str, ...] = setting(_PROOFS, (), "Each approver's own device signs.", "passkey", apart=())
     max_age: timedelta | None = setting(duration(), None, "How long an approval counts.", "7d")
     allow_self_approval: bool = setting(FLAG, False, "Whether whoever is named in `requested_by` has a say.")
     remind_after: timedelta | None = setting(duration(), None, "The time before each reminder.", "4h")
@@ -106,6 +115,13 @@ class Rule(Approval):
     receipts: bool | None = setting(FLAG, None, "In the place of the top-level `receipts`.", "false")
     show_context: bool = setting(FLAG, False, "Whether reviewers see blockers, scores and later phases.")
     brand: Brand = setting(BRAND, Brand(), "It comes before the top-level `brand`.", "{name: Sample Labs}")
+    editable: tuple[str, ...] = setting(
+        NAMES, (), "The arguments of a call that an approver may change.", "[amount]", apart=_OF_REFUNDS
+    )
+    standing: StandingOffer | None = setting(
+        STANDING, None, "An approver may also approve later calls.", apart=_OF_REFUNDS
+    )
+    refuse: str = setting(TEXT, "", "Why these calls are refused, unasked.", "Never from an agent.", apart=_OF_DROPS)
 
     @cached_property
     def policy(self) -> Policy:
@@ -119,7 +135,29 @@ class Rule(Approval):
             expire_after=self.expire_after,
             passkey=bool(self.require),
             max_age=self.max_age,
+            editable=self.editable,
         )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of which calls it matches, who approves them and how. It does not depend on the file's layout."""
+        match = {
+            "engagements": [*self.engagements],
+            "tools": [*self.tools],
+            "args": [test.to_json() for test in self.match.args],
+        }
+        return hash_of(canonical({"match": match, "policy": self.policy.to_json(), "refuse": self.refuse}))
+
+    def takes(self, call: Call) -> bool:
+        """Say whether its tests on arguments send the call here. One that cannot be tested goes no further."""
+        if not self.match.args:
+            return True
+        args = call.values
+        return bool(first_fault(self.match.args, args)) or all(test.passes(args) for test in self.match.args)
+
+    def fault_in(self, call: Call) -> str | None:
+        """Name an argument that it tests, and that the call lacks or has with another type."""
+        return first_fault(self.match.args, call.values) if self.match.args else None
 
     @property
     def engagements(self) -> tuple[str, ...]:
@@ -162,6 +200,7 @@ def _read_rule(values: Values, entry: Entry) -> Rule:
         raise entry["match"]["tool"].error("A policy matches both `gate` and `tool`.", "Write one policy for each.")
     if rule.policy.passkey:
         _check_passkey(rule, entry)
+    _check_call_keys(rule, entry)
     return rule
 
 
@@ -188,6 +227,25 @@ def _check_stages(rule: Rule, entry: Entry) -> None:
     if not rule.stages or not can_be_met([stage for stage in rule.stages if _all_known(stage.approvers, entry)]):
         cure = "One person counts once in a round: add approvers, or lower a quorum."
         raise entry["stages"].error("These stages cannot all be met by different people.", cure)
+
+
+def _check_call_keys(rule: Rule, entry: Entry) -> None:
+    of_calls = (entry["match"]["args"], entry["editable"], entry["standing"], entry["refuse"])
+    if not rule.tools and (stray := next((given for given in of_calls if given.node), None)):
+        raise stray.error(f"`{stray.key}` is only for tool calls.", "Add `tool` to the policy's `match`.")
+    require_paths(rule.editable, entry["editable"])
+    given = entry.keyed(None)
+    if "refuse" in given and (not rule.refuse or rule.refuse.casefold() in YES | NO):
+        raise given["refuse"].error("`refuse` gives no reason.", "Write what the agent should be told, or take it out.")
+    if "standing" in given and rule.standing is None:
+        raise given["standing"].error("There is no `for` in `standing`.", "Add one, as in `for: 30d`.")
+    if rule.refuse and (other := next((key for key in given if key not in ("match", "refuse")), None)):
+        raise given[other].error(
+            f"A policy has both `refuse` and `{other}`.", "Nobody is asked under it: take one out."
+        )
+    if rule.standing and rule.policy.passkey:
+        cure = "Take out `standing`, or `require`."
+        raise entry["standing"].error("No passkey signs the calls that a standing approval covers.", cure)
 
 
 def _check_passkey(rule: Rule, entry: Entry) -> None:

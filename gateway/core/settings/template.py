@@ -52,8 +52,8 @@ def _example(key: str, declared: Setting) -> list[str]:
     if not declared.kind.is_list:
         return [f"{key}:", *_indented(_explained(keys))]
     lines = [f"{key}:"]
-    for apart in (True, False):
-        if item := _explained({name: inner for name, inner in keys.items() if inner.apart == apart}):
+    for apart in (*dict.fromkeys(inner.apart for inner in keys.values() if inner.apart is not None), None):
+        if item := [*(apart or ()), *_explained({name: inner for name, inner in keys.items() if inner.apart == apart})]:
             lines += [f"  - {item[0]}", *_indented(item[1:], "    ")]
     return lines
 

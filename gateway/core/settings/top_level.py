@@ -1,6 +1,5 @@
 """The keys at the top level of the settings."""
 
-# ruff: noqa: RUF009 - `setting` returns a dataclass field.
 from __future__ import annotations
 
 import ipaddress

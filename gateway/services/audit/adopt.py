@@ -52,7 +52,9 @@ def offers(snapshot: EngagementSnapshot, *, via: Via, copy: bool = False) -> lis
             found[gate] = _claim(snapshot, snapshot.state(gate))
     checked = map(partial(_unless_passkeys, snapshot), found.values())
     return [
-        replace(offer, refusal=terminal_refusal(snapshot.settings, snapshot.slug, offer.gate, "", via) or offer.refusal)
+        replace(
+            offer, refusal=terminal_refusal(snapshot.settings, snapshot.slug, offer.gate, None, via) or offer.refusal
+        )
         for offer in checked
     ]
 

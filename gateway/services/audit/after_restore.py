@@ -23,6 +23,7 @@ from gateway.store.engagement.calls import CallRecords
 from gateway.store.engagement.folder import OWN, Folder
 from gateway.store.engagement.records import MARK_COPY
 from gateway.store.files import lock_folder, make_dirs, write_atomic
+from gateway.store.state import standing_counts
 from gateway.store.state.database import Database
 from gateway.store.state.ledger import Ledger
 from gateway.store.state.notices import mark_untold
@@ -49,6 +50,8 @@ class Unfinished:
 
         If the restore is cut short after this, the backup's approval reads as rolled back and is not handed out.
         """
+        # The backup cannot show what standing approvals have covered since, so they all end.
+        standing_counts.remove_all(self.settings.state_dir)
         reason = f"Restored from the backup of {made_at}, which cannot show whether the approval was used since."
         matches = filter(None, map(_RECORD.fullmatch, self.names))
         for slug, stem in sorted({(match[1] or match[2], match[3]) for match in matches}):

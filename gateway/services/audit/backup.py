@@ -27,6 +27,7 @@ from gateway.store.state import (
     known_settings,
     object_copies,
     server_lock,
+    standing_counts,
     summaries,
     unsent,
 )
@@ -42,6 +43,7 @@ _NOT_COPIED = (
     backup_list.FILE_NAME,
     converted.FOLDER,
     summaries.FOLDER,
+    standing_counts.FOLDER,
 )
 
 

@@ -83,11 +83,11 @@ def remains(gateway: Gateway, slug: str, via: Via) -> Remains:
 
     # This comes before the cure below, or an agent would delete the folder for nothing.
     requests = [
-        (record.gate, record.last.request.tool) if record else (copies[name].stem, "")
+        (record.gate, record.last.request.call) if record else (copies[name].stem, None)
         for name, record in records.items()
     ]
-    for gate, tool in requests or [("", "")]:
-        if refusal := terminal_refusal(settings, slug, gate, tool, via):
+    for gate, call in requests or [("", None)]:
+        if refusal := terminal_refusal(settings, slug, gate, call, via):
             raise HitlError.of(refusal)
     if is_there:
         cure = f"Keep the proof with `hitl export {slug}`, move or delete the folder, and then do this again."

@@ -55,7 +55,7 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
     round_, settings = found.round, found.settings
     if (seat := found.asked.get(effect.person)) is None:
         return None
-    call = round_.request.call
+    call = round_.call
     arguments = ("\n".join(argument_lines(call)) or "(no arguments)") if call else ""
     whole = len(arguments) <= _SUMMARY_CHARS
     answers_here = whole and route.private and route.channel.takes_replies and round_.policy.allows(route.name)

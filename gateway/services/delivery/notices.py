@@ -11,7 +11,8 @@ from urllib.parse import quote
 
 from gateway.core.delivery.due import replaced_before
 from gateway.core.delivery.effects import Effect
-from gateway.core.delivery.notices import Happening, Notice, happenings, notices, on_return
+from gateway.core.delivery.happenings import Happening, Notice, happenings
+from gateway.core.delivery.notices import notices, on_return
 from gateway.core.record.chain import Record
 from gateway.core.record.events import SignedEvent
 from gateway.core.record.rounds import Round
@@ -54,14 +55,13 @@ class NoticePlanner:
         ]
         if not news:
             return
-        tokens = cache(partial(outbox.ledger.tokens, record.engagement, record.gate))
+        tokens = cache(partial(outbox.ledger.tokens, record.engagement))
         # In one step with the note of how far it has told, so that each event is judged once, by today's settings.
         with outbox.ledger.transaction():
             for happening, owed in news:
                 for notice, context in owed:
-                    self._intend(
-                        record, happening, notice, context, tokens(notice.link_round) if notice.link_round else {}
-                    )
+                    links = tokens(notice.link_gate or record.gate, notice.link_round) if notice.link_round else {}
+                    self._intend(record, happening, notice, context, links)
             self._store.note_told(record.engagement, record.gate, news[-1][0].signed.signature)
         if any(owed for _, owed in news):
             outbox.news(record.engagement)
@@ -75,7 +75,8 @@ class NoticePlanner:
         self, record: Record, happening: Happening, notice: Notice, context: Context, tokens: Mapping[str, str]
     ) -> None:
         outbox, now = self._outbox, self._outbox.gateway.now()
-        intent = f"msg_{hashlib.sha256(f'{notice.person} {happening.signed.signature}'.encode()).hexdigest()[:24]}"
+        occasion = notice.once_for or happening.signed.signature
+        intent = f"msg_{hashlib.sha256(f'{notice.person} {occasion}'.encode()).hexdigest()[:24]}"
         if outbox.ledger.get(intent):
             return
         effect = Effect(

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from gateway.core.passkeys.keys import origin_of, why_no_passkeys
+from gateway.core.passkeys.keys import ADDRESS_CURE, origin_of, why_no_passkeys
 from gateway.core.policy import can_be_met
 from gateway.core.settings import Settings
 from gateway.services.doctor.finding import Finding
-from gateway.services.setup.passkeys import ADDRESS_CURE
 from gateway.text import listing
 
 _PASSING_NAMES = (".trycloudflare.com", ".loca.lt", ".lhr.life")

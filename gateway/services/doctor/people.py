@@ -59,8 +59,8 @@ def who_is_asked(board: ConfiguredChannels, slug: str, gate: str, now: datetime)
         state = read(settings, slug, key).known_state(key.name)
     except NotFound as error:
         yield Finding(topic, "warning", f"{error} This is what would apply to a gate of that name.")
-    policy = state.policy if state else settings.policy_for(slug, gate, tool="")
-    rule = settings.rule_for(slug, gate, tool=state.request.tool if state else "")
+    policy = state.policy if state else settings.policy_for(slug, gate)
+    rule = settings.rule_for(slug, gate, call=state.request.call if state else None)
     origin = f"The policy at line {rule.line} applies" if rule else "No policy matches, so the operators approve"
     if policy.internal and settings.diverts(rule, gate):
         origin += ", with the operators in its approvers' place"

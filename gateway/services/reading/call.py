@@ -12,6 +12,7 @@ from gateway.core.check.verdict import Verdict, VerdictStatus
 from gateway.core.gate.calls import CallState, call_state
 from gateway.core.gate.on_disk import RecordOnDisk
 from gateway.core.gate.state import RequestState
+from gateway.core.record.rounds import Round
 from gateway.core.request.key import CallKey
 from gateway.core.settings import Settings
 from gateway.errors import HitlError, NotFound, Problem
@@ -68,9 +69,19 @@ class CallSnapshot(Snapshot):
             self._own,
             self.settings,
             client=self.client,
+            granting=self._granting_round(),
             named=self._named,
             now=self.now,
         )
+
+    def _granting_round(self) -> Round | None:
+        """Read the round whose standing approval covers this call, if this call has yet to run."""
+        covered = self._own.record.last.covered if self._own.record else None
+        if covered is None or self._own.was_ever_taken:
+            return None
+        records = CallRecords(self.folder, self.settings.state_dir, self.records.trusted, CallKey.of(covered.by_call))
+        granting = next((found.record or found.remembered for found in records.load().values()), None)
+        return granting.last if granting else None
 
     @cached_property
     def _verdict(self) -> Verdict:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from gateway.core.passkeys.assertion import Assertion
-from gateway.core.passkeys.keys import Passkey, algorithm_of, decode, encode, origin_of, why_no_passkeys
+from gateway.core.passkeys.keys import ADDRESS_CURE, Passkey, algorithm_of, decode, encode, origin_of, why_no_passkeys
 from gateway.core.settings import Person, Settings
 from gateway.errors import HitlError, Json, NotFound
 from gateway.logs import log_event
@@ -25,7 +25,6 @@ from gateway.yamldoc.lookup import Keys, items_of
 
 ENROLMENT = "hitl-enrolment/1"
 LINK_LIFETIME = timedelta(hours=24)
-ADDRESS_CURE = "Set `public_url` to an HTTPS address whose name will last, or to http://localhost:PORT."
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,10 +10,12 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from gateway.core.calls.asking import MAX_BYTES, Asking, read_asking
+from gateway.core import limits
+from gateway.core.calls.asking import MAX_BYTES, Asking, fit_for_a_record, read_asking
 from gateway.core.gate.on_disk import RecordOnDisk
 from gateway.core.record import chain
 from gateway.core.record.chain import Record, RecordError, read_record
+from gateway.core.record.events import Reported
 from gateway.core.request.key import CALL_HASH, HASH_CHARS, CallKey
 from gateway.store.engagement.folder import CALLS, Folder
 from gateway.store.engagement.records import MARK_COPY, Records
@@ -58,7 +60,7 @@ class CallRecords(Records):
         return copy.last.is_settled or os.path.lexists(f"{self.memory}/{self.key.hash}.{copy.last.number}{MARK_COPY}")
 
     def load(self, only: str | None = None) -> dict[str, RecordOnDisk]:
-        return {key: self._with_renamed(on_disk) for key, on_disk in super().load(only).items()}
+        return {key: self._with_outcome(self._with_renamed(on_disk)) for key, on_disk in super().load(only).items()}
 
     def _with_renamed(self, on_disk: RecordOnDisk) -> RecordOnDisk:
         """Keep the outcome of a settled call whose record names the folder as it was called before."""
@@ -69,6 +71,20 @@ class CallRecords(Records):
             if record.gate == self.key.name and (record.last.is_settled or on_disk.taken):
                 return replace(on_disk, renamed=record, hands_off=True)
         return on_disk
+
+    def _with_outcome(self, on_disk: RecordOnDisk) -> RecordOnDisk:
+        """Add the outcome that the caller has left. Anyone may have written the file, so it is cleaned again."""
+        if not (on_disk.was_ever_taken and self.folder.note(path := f"{CALLS}/{self.key.hash}.outcome")):
+            return on_disk
+        with suppress(OSError):
+            word, _, detail = self.folder.read(path, 4 * limits.OUTCOME_CHARS).decode(errors="replace").partition("\n")
+            if word in ("succeeded", "failed"):
+                return replace(on_disk, reported=Reported(word == "succeeded", fit_for_a_record(detail)))
+        return on_disk
+
+    def report(self, reported: Reported) -> None:
+        self.attend()
+        write_atomic(self.own() / f"{self.key.hash}.outcome", f"{reported.outcome}\n{reported.detail}".encode())
 
     def asking(self) -> Asking | None:
         """Raises `BadCall` or `OSError`."""

@@ -13,11 +13,18 @@ from pathlib import Path
 
 from gateway.errors import HitlError
 from gateway.store.files import make_dirs
-from gateway.store.state import converted, idempotency_keys, object_copies, summaries, tokens, unsent
+from gateway.store.state import converted, idempotency_keys, object_copies, standing_counts, summaries, tokens, unsent
 from gateway.store.state.database import FILE_NAME, Database
 from gateway.store.state.signing_keys import FOLDER_MODE
 
-_BY_ENGAGEMENT = ("records", object_copies.FOLDER, converted.FOLDER, unsent.FOLDER, summaries.FOLDER)
+_BY_ENGAGEMENT = (
+    "records",
+    object_copies.FOLDER,
+    converted.FOLDER,
+    unsent.FOLDER,
+    summaries.FOLDER,
+    standing_counts.FOLDER,
+)
 """The folders that have a folder or a file for each engagement."""
 
 

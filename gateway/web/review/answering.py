@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from fastapi import BackgroundTasks, Request, Response
 
+from gateway.core.answers.answer import Answer, Outcome
 from gateway.core.answers.changing import judge_any
 from gateway.core.answers.conversation import QUESTION, RETRACT
-from gateway.core.answers.voting import Answer, Outcome
 from gateway.core.settings import Person
 from gateway.services.access.links import LinkRefused
 from gateway.services.context import Gateway

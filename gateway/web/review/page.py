@@ -7,7 +7,8 @@ from datetime import datetime
 
 from fastapi import Request, Response
 
-from gateway.core.answers.voting import Outcome, OutcomeKind, approved_for, why_not
+from gateway.core.answers.answer import Outcome, OutcomeKind
+from gateway.core.answers.voting import approved_for, why_not
 from gateway.core.audience.seats import seats
 from gateway.core.gate.changing import outdated_round
 from gateway.core.gate.outcome_words import outcome_words

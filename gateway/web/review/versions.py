@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from fastapi import Request, Response
 
-from gateway.core.answers.voting import Outcome
+from gateway.core.answers.answer import Outcome
 from gateway.core.record.events import Vote
 from gateway.core.record.rounds import Round
 from gateway.core.request.model import canonical, hash_of

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from itertools import product
 
-from gateway.core.answers.voting import Answer, Outcome
+from gateway.core.answers.answer import Answer, Outcome
 from gateway.core.delivery.due import GONE
 from gateway.core.delivery.pacing import HOUR
 from gateway.core.delivery.replies import HINT, Reply, form_hint, is_hint, parse_reply

@@ -1,0 +1,52 @@
+"""The events that only a call's record can lack: a refusal, an outcome, and the end of a standing approval."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import datetime
+
+from gateway.core.gate.calls import CallState
+from gateway.core.gate.missing_events import MissingEvents, about
+from gateway.core.policy import Policy
+from gateway.core.record.events import Cancelled, Draft, Opened, Refused, Reply, StandingEnd, StandingEnded, Start
+from gateway.core.record.standing import Terms, Use
+from gateway.core.settings import Settings
+
+
+def with_call_events(
+    missing: MissingEvents, state: CallState, used: Use | None, settings: Settings, now: datetime
+) -> MissingEvents:
+    """Add a call's own events to those that any request can lack. `used` is the count of its standing approval."""
+    if state.on_disk.problem:
+        return missing
+    if state.refusal and not state.blocked and not any(isinstance(draft.event, Cancelled) for draft in missing.drafts):
+        replies = [draft for draft in missing.drafts if isinstance(draft.event, Reply)]
+        return MissingEvents([*replies, _refusing(state, state.refusal)])
+    if state.last and state.reported and not any(round_.reported for round_ in state.rounds):
+        missing.drafts.append(about(state.last, state.reported))
+    if (standing := state.standing) and not standing.round.standing_ended:
+        if why := standing.why_over(settings, now) or _why_count_is_over(standing.terms, used):
+            missing.drafts.append(about(standing.round, StandingEnded(why=why, used=used)))
+        else:
+            missing.due(standing.until, now)
+    return missing
+
+
+def _why_count_is_over(terms: Terms, used: Use | None) -> StandingEnd | None:
+    if used is None:
+        return "restored"
+    return "used_up" if terms.is_used_up(used) else None
+
+
+def _refusing(state: CallState, reason: str) -> Draft:
+    if state.live:
+        return about(state.live, Refused(reason))
+    return Draft(Refused(reason, state.start()), state.on_disk.next_round, state.request.digest)
+
+
+def start_if_new(missing: MissingEvents, state: CallState) -> Start | None:
+    """Return what a round that asks nobody would start with, if people are about to be asked for the first time."""
+    opens = [draft.event for draft in missing.drafts if isinstance(draft.event, Opened)]
+    if state.last or state.passkeys or not opens:
+        return None
+    return replace(opens[0].start, policy=Policy(max_age=state.policy.max_age, internal=True))

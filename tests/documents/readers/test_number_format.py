@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gateway.documents.readers.office.counters import counter
-from gateway.documents.readers.office.number_format import format_number, format_text
+from gateway.documents.readers.office.number_format import BUILT_IN, format_number, format_text
 from gateway.documents.readers.sheets.references import from_open_formula, moved
 
 ACCOUNTING = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'
@@ -46,6 +46,15 @@ CASES = [
     (-1.0, "yyyy-mm-dd", "-1"),
     (1e20, "yyyy-mm-dd", "1E+20"),
     (7.0, "@", "7"),
+    (-1500.0, "#,##0.00;[Red]#,##0.00", "-1,500.00"),
+    (-1500.0, '"£"#,##0_);[Color10]"£"#,##0', "-£1,500"),
+    (-5.0, "[Red][<0]0.0;0.0", "-5.0"),
+    (-5.0, '0" CR";0" DR"', "5 DR"),
+    (-5.0, "▲0;▼0", "▼5"),
+    (-0.001, "0.0;[Red]0.0", "0.0"),
+    *((46082.0, BUILT_IN[number], "2026-03-01") for number in (34, 35, 52, 53, 55, 56, 71, 81)),
+    (0.75, BUILT_IN[55], "18:00:00"),
+    (46082.0, '[$-411]ggge"年"m"月"d"日"(aaa)', "2026年3月1日(Sun)"),
 ]
 
 

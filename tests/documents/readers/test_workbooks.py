@@ -5,8 +5,14 @@ from gateway.documents.model.blocks import Picture
 from tests.support import sample_documents
 from tests.support.document_text import asides, every, lines, read
 from tests.support.office_files import ods, strict, xlsx, xml
+from tests.support.workbooks import without_libreoffice
 
 DATES = '<x:cellXfs><x:xf numFmtId="0"/><x:xf numFmtId="15"/></x:cellXfs>'
+
+
+@pytest.fixture(autouse=True)
+def formulas_stay_uncalculated(monkeypatch):
+    without_libreoffice(monkeypatch)
 
 
 def row(*cells, look=""):

@@ -22,9 +22,9 @@ BUILT_IN = {
     11: "0.00E+00",
     12: "# ?/?",
     5: "$#,##0;($#,##0)",
-    6: "$#,##0;($#,##0)",
+    6: "$#,##0;[Red]($#,##0)",
     7: "$#,##0.00;($#,##0.00)",
-    8: "$#,##0.00;($#,##0.00)",
+    8: "$#,##0.00;[Red]($#,##0.00)",
     13: "# ??/??",
     14: "yyyy-mm-dd",
     15: "d-mmm-yy",
@@ -44,15 +44,39 @@ BUILT_IN = {
     42: "$ #,##0;$ (#,##0);$ -",
     43: "#,##0.00;(#,##0.00);-",
     44: "$ #,##0.00;$ (#,##0.00);$ -",
-    **dict.fromkeys((37, 38), "#,##0;(#,##0)"),
-    **dict.fromkeys((39, 40), "#,##0.00;(#,##0.00)"),
+    37: "#,##0;(#,##0)",
+    38: "#,##0;[Red](#,##0)",
+    39: "#,##0.00;(#,##0.00)",
+    40: "#,##0.00;[Red](#,##0.00)",
     **dict.fromkeys((27, 28, 29, 30, 31, 36, 50, 51, 54, 57, 58), "yyyy-mm-dd"),
-    **dict.fromkeys((32, 33), "h:mm:ss"),
+    **dict.fromkeys((32, 33, 76), "h:mm:ss"),
+    # These are dates in Japan and times of day in China.
+    **dict.fromkeys((34, 35, 52, 53, 55, 56), "[<1]h:mm:ss;yyyy-mm-dd"),
+    # These are Thai.
+    **dict.fromkeys((71, 72, 73, 74, 81), "yyyy-mm-dd"),
+    59: "0",
+    60: "0.00",
+    61: "#,##0",
+    62: "#,##0.00",
+    67: "0%",
+    68: "0.00%",
+    69: "# ?/?",
+    70: "# ??/??",
+    75: "h:mm",
+    77: "yyyy-mm-dd h:mm",
+    78: "mm:ss",
+    79: "[h]:mm:ss",
+    80: "mm:ss.0",
 }
 _LONGEST_CODE = 255
-_TOKEN = re.compile(r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|.', re.IGNORECASE | re.DOTALL)
+_TOKEN = re.compile(
+    r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|g+e+|bb+|aaa+|y+|m+|d+|h+|s+|.', re.IGNORECASE | re.DOTALL
+)
+_LOCAL_YEAR, _LOCAL_WEEKDAY = re.compile(r"g+e+|bb+", re.IGNORECASE), re.compile(r"aaa+", re.IGNORECASE)
+_COLOUR_NAMES = ("black", "white", "red", "green", "blue", "yellow", "magenta", "cyan")
+_COLOUR = re.compile(rf"\[(?:({'|'.join(_COLOUR_NAMES)})|color ?([0-9]{{1,2}}))\]", re.IGNORECASE)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d+(?:\.\d+)?)\]")
-_COMPARE = {
+COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -86,17 +110,29 @@ class _Section(NamedTuple):
     condition: tuple[str, float] | None
     is_date: bool
     plain: _Plain | None
+    colour: int | None
+    """Its place in the workbook's palette."""
+    signs: frozenset[str]
+    """The characters that it writes besides the number."""
 
 
 def format_number(value: float, code: str, *, from_1904: bool = False) -> str:
-    sections = [section for section in _sections(code)[:3] if "@" not in section.tokens]
+    sections = _number_sections(code)
     if not sections or not math.isfinite(value):
         return general(value)
     section, signed = _choose(sections, value)
     if section.is_date:
         return format_date(value, section.tokens, from_1904=from_1904) or general(value)
     text = (section.plain.show(abs(value)) if section.plain else _digits(abs(value), list(section.tokens))).strip()
+    # Where only a colour would tell a loss from a profit, the loss gets its minus sign.
+    signed = signed or (value < 0 and section.signs <= _choose(sections, -value)[0].signs)
     return f"-{text}" if signed and value < 0 and re.search("[1-9]", text) else text
+
+
+def number_colour(value: float, code: str) -> int | None:
+    """The colour that a code such as `0;[Red]0` gives a value, as a place in the workbook's palette."""
+    sections = _number_sections(code) if "[" in code else []
+    return _choose(sections, value)[0].colour if sections else None
 
 
 def format_text(text: str, code: str) -> str:
@@ -119,6 +155,10 @@ def general(value: float) -> str:
     return f"{value:.{15 if 1e7 <= abs(value) < 1e15 else 10}g}".upper()
 
 
+def _number_sections(code: str) -> list[_Section]:
+    return [section for section in _sections(code)[:3] if "@" not in section.tokens]
+
+
 @lru_cache(maxsize=1024)
 def _sections(code: str) -> tuple[_Section, ...]:
     if not code or len(code) > _LONGEST_CODE:
@@ -133,10 +173,12 @@ def _sections(code: str) -> tuple[_Section, ...]:
 
 
 def _section(raw: list[str]) -> _Section:
-    tokens, condition = [], None
-    for token in raw:
+    tokens, condition, colour = [], None, None
+    for token in map(_international, raw):
         if found := _CONDITION.fullmatch(token):
             condition = (found[1], float(found[2]))
+        elif found := _COLOUR.fullmatch(token):
+            colour = _COLOUR_NAMES.index(found[1].lower()) if found[1] else int(found[2]) + 7
         elif token[0] == '"':
             tokens.append('"' + token.strip('"'))
         elif token[0] == "\\":
@@ -149,7 +191,15 @@ def _section(raw: list[str]) -> _Section:
             tokens.append(token.lower())
         elif token[0] not in "[_":
             tokens.append(token)
-    return _Section(tuple(tokens), condition, any(map(DATE_TOKENS.fullmatch, tokens)), _plain(tokens))
+    signs = frozenset("".join(_literal(token) for token in tokens if token != "general")) - frozenset("0#?., ")
+    return _Section(tuple(tokens), condition, any(map(DATE_TOKENS.fullmatch, tokens)), _plain(tokens), colour, signs)
+
+
+def _international(token: str) -> str:
+    """The common year for a Japanese or Buddhist one, and the English weekday for a local one."""
+    if _LOCAL_YEAR.fullmatch(token):
+        return "yyyy"
+    return "d" * len(token) if _LOCAL_WEEKDAY.fullmatch(token) else token
 
 
 def _plain(tokens: list[str]) -> _Plain | None:
@@ -165,7 +215,7 @@ def _choose(sections: list[_Section], value: float) -> tuple[_Section, bool]:
     implied = [(">" if len(sections) > 2 else ">=", 0.0), ("<", 0.0)]
     for section, default in zip(sections[:-1], implied, strict=False):
         sign, bound = section.condition or default
-        if _COMPARE[sign](value, bound):
+        if COMPARISONS[sign](value, bound):
             return section, not (sign in ("<", "<=") and bound <= 0)
     return sections[-1], len(sections) != 2 or sections[0].condition is not None
 

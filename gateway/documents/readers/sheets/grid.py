@@ -2,45 +2,155 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, product
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
+from gateway.documents.errors import Unreadable
 from gateway.documents.model.blocks import Aside
-from gateway.documents.model.sheets import SheetCell
-from gateway.documents.readers.office.number_format import format_number, format_text, shows_nothing
+from gateway.documents.model.colours import alike
+from gateway.documents.model.sheets import PLAIN, Font, Look, Piece, SheetCell
+from gateway.documents.readers.office.number_format import format_number, format_text, number_colour, shows_nothing
 from gateway.documents.readers.office.reading import lines
-from gateway.documents.readers.sheets.references import name
+from gateway.documents.readers.sheets import looks
+from gateway.documents.readers.sheets.looks import CellStyle
+from gateway.documents.readers.sheets.references import Area, name
 
+Place: TypeAlias = tuple[int, int]
 UNCALCULATED = "Some formulas have no saved result, so their cells show the formula instead of a value."
+MOST_FILLED = 1_000_000
 _MOST_MERGE_STEPS = 2_000_000
 
 
-def number_cell(row: int, column: int, number: float, code: str, *, from_1904: bool, bold: bool) -> SheetCell:
-    stored = f"{number:.15g}"
-    text = stored if shows_nothing(code) else format_number(number, code, from_1904=from_1904)
-    return SheetCell(row, column, text, "" if text == stored else stored, numeric=True, bold=bold)
+def number_cell(row: int, column: int, number: float, style: CellStyle, *, from_1904: bool) -> SheetCell:
+    stored, look = f"{number:.15g}", style.look
+    if shows_nothing(style.code):
+        return SheetCell(row, column, stored, numeric=True, look=looks.restyled(look, ["hidden"]))
+    if (colour := number_colour(number, style.code)) is not None:
+        look = looks.restyled(look, colour=looks.PALETTE.get(colour, ""))
+    text = looks.in_typeface(format_number(number, style.code, from_1904=from_1904), style.typeface)
+    return SheetCell(row, column, text, "" if text == stored else stored, numeric=True, look=look)
 
 
-def text_cell(row: int, column: int, stored: str, code: str, *, bold: bool) -> SheetCell:
-    text = format_text(stored, code) if stored else ""
-    return SheetCell(row, column, text if stored.strip() in text else stored, bold=bold)
+def text_cell(row: int, column: int, stored: str, style: CellStyle) -> SheetCell:
+    text = format_text(stored, style.code) if stored else ""
+    if stored.strip() not in text:
+        return SheetCell(row, column, stored, look=looks.restyled(style.look, ["hidden"]))
+    drawn = looks.in_typeface(text, style.typeface)
+    return SheetCell(row, column, drawn, "" if drawn == text else stored, look=style.look)
+
+
+def with_pieces(cell: SheetCell, pieces: Sequence[Piece]) -> SheetCell:
+    """The cell with this text. Editors split text at will, so neighbours in one font become one piece."""
+    alike_pieces = groupby((piece for piece in pieces if piece.text), lambda piece: piece.font)
+    joined = tuple(Piece("".join(piece.text for piece in group), font) for font, group in alike_pieces)
+    fonts = {piece.font for piece in joined if not piece.text.isspace()}
+    text = "".join(piece.text for piece in joined)
+    if len(fonts) > 1:
+        return replace(cell, text=text, pieces=joined, look=replace(cell.look, font=Font()))
+    return replace(cell, text=text, look=replace(cell.look, font=next(iter(fonts), cell.look.font)))
 
 
 def comment(row: int, column: int, author: str, text: str) -> Aside:
     return Aside("comment", lines(text), name(row, column) + (f", by {author}" if author.strip() else ""))
 
 
-def arranged(cells: Iterable[SheetCell], merges: Iterable[tuple[int, int, int, int]]) -> tuple[SheetCell, ...]:
-    """In order, with spans. A merge is its first and last row and column; one that would cover a value is undone."""
-    found: dict[tuple[int, int], SheetCell] = {}
-    for cell in cells:
-        if earlier := found.get((cell.row, cell.column)):
-            cell = replace(cell, text=f"{earlier.text}\n{cell.text}")
-        found[cell.row, cell.column] = cell
-    places = sorted(found)
-    last_row, last_column = (max((one[axis] for one in places), default=0) for axis in (0, 1))
-    covered: set[tuple[int, int]] = set()
+def tick_box(label: str, *, ticked: bool, round_: bool = False) -> str:
+    """The mark of a check box, or with `round_` of one choice among several."""
+    signs = "○◉" if round_ else "☐☑"
+    return f"{signs[ticked]} {' '.join(label.split())}".strip()
+
+
+@dataclass(slots=True)
+class Grid:
+    """A sheet's cells while a reader gathers them."""
+
+    cells: dict[Place, SheetCell] = field(default_factory=dict)
+    fills: dict[Place, str] = field(default_factory=dict)
+    """Of empty cells with a style of their own, even if it has no fill."""
+    row_fills: dict[int, str] = field(default_factory=dict)
+    column_fills: dict[int, str] = field(default_factory=dict)
+    """These two are of whole rows and columns. A row's comes before a column's."""
+    marks: defaultdict[Place, list[str]] = field(default_factory=lambda: defaultdict(list))
+    merges: list[Area] = field(default_factory=list)
+
+    def add(self, cell: SheetCell) -> None:
+        place = cell.row, cell.column
+        if not cell.has_content:
+            self.fills[place] = cell.look.fill
+        elif earlier := self.cells.get(place):
+            self.cells[place] = replace(cell, text=f"{earlier.text}\n{cell.text}", pieces=())
+        else:
+            self.cells[place] = cell
+
+    def at(self, place: Place) -> SheetCell:
+        return self.cells.get(place) or SheetCell(*place, "", look=_filled(self._fill(place)))
+
+    def used(self) -> tuple[list[int], list[int]]:
+        """The rows and the columns that hold something, or a cell whose fill stands out."""
+        standing_out = (place for place, fill in self.fills.items() if fill and fill != self._backdrop(place))
+        places = [*self.cells, *self.marks, *standing_out]
+        return sorted({row for row, _ in places}), sorted({column for _, column in places})
+
+    def arranged(self) -> tuple[SheetCell, ...]:
+        """Its cells in order, with their marks and spans."""
+        found = {place: _with_unseen_marked(cell) for place, cell in self.cells.items()}
+        found.update((place, self.at(place)) for place in self._filled_places() if place not in found)
+        for place, marks in self.marks.items():
+            found[place] = replace(found.get(place) or self.at(place), marks=tuple(marks))
+        _merge(found, self.merges)
+        return tuple(found[place] for place in sorted(found))
+
+    def _backdrop(self, place: Place) -> str:
+        return self.row_fills.get(place[0], self.column_fills.get(place[1], ""))
+
+    def _fill(self, place: Place) -> str:
+        return self.fills.get(place, self._backdrop(place))
+
+    def _filled_places(self) -> list[Place]:
+        """Programs save one fill by cell, by row or by column as they please, and each way gives the same places."""
+        rows, columns = self.used()
+        filled_rows = [row for row in rows if self.row_fills.get(row)]
+        filled_columns = [column for column in columns if self.column_fills.get(column)]
+        in_rows, in_columns = set(rows), set(columns)
+        own = [place for place, fill in self.fills.items() if fill and place[0] in in_rows and place[1] in in_columns]
+        if max(len(own), len(filled_rows) * len(columns), len(rows) * len(filled_columns)) > MOST_FILLED:
+            raise too_many_cells(MOST_FILLED)
+        places = (*own, *product(filled_rows, columns), *product(rows, filled_columns))
+        return [place for place in places if self._fill(place)]
+
+
+def too_many_cells(most: int) -> Unreadable:
+    return Unreadable("too_big", f"This file is too big to show here: it has over {most:,} cells.")
+
+
+def _filled(fill: str) -> Look:
+    return Look(fill=fill) if fill else PLAIN
+
+
+def _with_unseen_marked(cell: SheetCell) -> SheetCell:
+    """Text in the colour of its fill is hidden from whoever opens the file."""
+    if cell.look is PLAIN and not cell.pieces:
+        return cell
+
+    def marked(font: Font) -> Font:
+        unseen = alike(font.colour or looks.BLACK, cell.look.fill or looks.WHITE) and bool(font.colour)
+        return looks.font((*font.styles, "hidden"), font.colour) if unseen else font
+
+    if cell.pieces:
+        return replace(cell, pieces=tuple(Piece(piece.text, marked(piece.font)) for piece in cell.pieces))
+    font = marked(cell.look.font)
+    return cell if font is cell.look.font else replace(cell, look=replace(cell.look, font=font))
+
+
+def _merge(found: dict[Place, SheetCell], merges: Iterable[Area]) -> None:
+    """Gives the first cell of each merge its span. A merge that would cover a value is undone."""
+    last_row, last_column = (max((place[axis] for place in found), default=0) for axis in (0, 1))
+    covered: set[Place] = set()
     steps = _MOST_MERGE_STEPS
     for top, left, bottom, right in merges:
         bottom, right = min(bottom, last_row), min(right, last_column)
@@ -48,8 +158,13 @@ def arranged(cells: Iterable[SheetCell], merges: Iterable[tuple[int, int, int, i
         if (top, left) not in found or bottom < top or right < left or size > steps:
             continue
         steps -= size
-        area = [(row, column) for row in range(top, bottom + 1) for column in range(left, right + 1)]
-        if covered.isdisjoint(area) and not any(one in found for one in area[1:]):
+        area = list(product(range(top, bottom + 1), range(left, right + 1)))
+        if covered.isdisjoint(area) and not _any_content(found, area[1:]):
             covered.update(area)
+            for place in area[1:]:
+                found.pop(place, None)
             found[top, left] = replace(found[top, left], rows=bottom - top + 1, columns=right - left + 1)
-    return tuple(found[one] for one in places)
+
+
+def _any_content(found: Mapping[Place, SheetCell], places: Iterable[Place]) -> bool:
+    return any(place in found and found[place].has_content for place in places)

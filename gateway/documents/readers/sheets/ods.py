@@ -3,28 +3,42 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from itertools import product
+from typing import TypeAlias
 from xml.etree.ElementTree import Element
+
+from msgspec.structs import replace
 
 from gateway.documents.errors import Unreadable
 from gateway.documents.model import Document
 from gateway.documents.model.blocks import Aside, Block, Cell, Notice, Table
-from gateway.documents.model.sheets import Sheet, SheetCell
+from gateway.documents.model.sheets import Piece, Sheet, SheetCell
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.markup import NAMESPACES, child, first, integer, real
 from gateway.documents.readers.office.package import Package
-from gateway.documents.readers.office.reading import Reading, lines
-from gateway.documents.readers.sheets import grid
+from gateway.documents.readers.office.reading import Reading, lines, safe_link
+from gateway.documents.readers.sheets import grid, looks
 from gateway.documents.readers.sheets import ods_layout as layout
+from gateway.documents.readers.sheets.conditions import apply_rules
+from gateway.documents.readers.sheets.grid import Grid
+from gateway.documents.readers.sheets.ods_conditions import rules
 from gateway.documents.readers.sheets.ods_flags import flags
-from gateway.documents.readers.sheets.ods_layout import OFFICE, STYLE, TABLE, TEXT, XLINK
+from gateway.documents.readers.sheets.ods_layout import OFFICE, TABLE, TEXT, XLINK
+from gateway.documents.readers.sheets.ods_styles import Styles
 from gateway.documents.readers.sheets.references import from_open_formula
 
 MOST_CELLS = 500_000
 _NUMERIC = ("float", "percentage", "currency", "date", "time")
 _STORED = ("value", "date-value", "time-value", "boolean-value", "string-value")
-_CONFIG, _FO, _CHART = (f"{{{NAMESPACES[one]}}}" for one in ("config", "fo", "chart"))
+_CONFIG, _DRAW, _CHART = (f"{{{NAMESPACES[prefix]}}}" for prefix in ("config", "draw", "chart"))
+_FORM, _XML_ID = "{urn:oasis:names:tc:opendocument:xmlns:form:1.0}", "{http://www.w3.org/XML/1998/namespace}id"
+_STYLE, _DEFAULT_STYLE = f"{TABLE}style-name", f"{TABLE}default-cell-style-name"
+_SHAPES = ("draw:custom-shape", "draw:rect", "draw:ellipse", "draw:line", "draw:connector", "draw:polygon", "draw:g")
+_ENDLESS = 200
+"""So many alike rows or cells in a run are taken to go on to the edge of the sheet."""
+_ColumnStyles: TypeAlias = Mapping[int, str | None]
 
 
 def read(package: Package, pictures: Pictures) -> Document:
@@ -46,60 +60,112 @@ class _Workbook:
     def __init__(self, reading: Reading) -> None:
         self._reading, self._package = reading, reading.package
         self._cells_left = MOST_CELLS
-        parts = [self._package.xml(name) for name in ("content.xml", "styles.xml") if name in self._package]
-        self._bold = {
-            style.get(f"{STYLE}name")
-            for root in parts
-            for style in root.iter("style:style")
-            if child(style, "style:text-properties").get(f"{_FO}font-weight") == "bold"
-        }
+        self._styles = Styles(self._package)
 
     def sheet(self, table: Element, *, hidden: bool) -> Sheet:
-        cells: list[SheetCell] = []
-        merges = []
+        cells = Grid()
         hidden_rows: set[int] = set()
+        controls = _controls(table)
+        column_styles = {at: line.get(_DEFAULT_STYLE) for span, line in layout.columns(table) for at in span}
         blocks = list(self._drawn(child(table, "table:shapes")))
+        blocks += (Aside("field", lines(mark)) for mark in _control_marks(child(table, "table:shapes"), controls))
         for rows, line in layout.rows(table):
             for columns, element in layout.cells(line):
                 blocks += self._over(element, rows.start, columns.start)
-                text, value, formula, numeric = self._content(element)
-                if not (text or value or formula):
-                    continue
-                self._cells_left -= len(rows) * len(columns)
-                if self._cells_left < 0:
-                    raise Unreadable("too_big", f"This file is too big to show here: it has over {MOST_CELLS:,} cells.")
-                bold = element.get(f"{TABLE}style-name") in self._bold
-                cells += (SheetCell(*at, text, value, formula, numeric, bold) for at in product(rows, columns))
-                down, across = (integer(element.get(f"{TABLE}number-{one}-spanned"), 1) for one in ("rows", "columns"))
-                if down > 1 or across > 1:
-                    merges.append((rows.start, columns.start, rows.start + down - 1, columns.start + across - 1))
-                if layout.is_hidden(line):
+                shapes = ["[shape]" for inner in element if inner.tag in _SHAPES]
+                if marks := _control_marks(element, controls) + shapes:
+                    cells.marks[rows.start, columns.start] += marks
+                if self._add(cells, element, rows, columns, column_styles) and layout.is_hidden(line):
                     hidden_rows.update(rows)
-        name = table.get(f"{TABLE}name", "")
-        hidden_columns = frozenset(layout.hidden_columns(table) & {cell.column for cell in cells})
-        whole = grid.arranged(cells, merges)
-        return Sheet(name, whole, hidden, frozenset(hidden_rows), hidden_columns, self._frozen(name), tuple(blocks))
+        self._add_fills(cells, table, column_styles)
+        notices = apply_rules(cells, list(rules(table, self._styles)), from_1904=False)
+        name, whole = table.get(f"{TABLE}name", ""), cells.arranged()
+        hidden_columns = frozenset(layout.hidden_columns(table) & {cell.column for cell in whole})
+        return Sheet(
+            name, whole, hidden, frozenset(hidden_rows), hidden_columns, self._frozen(name), (*notices, *blocks)
+        )
 
-    def _content(self, cell: Element) -> tuple[str, str, str, bool]:
-        formula = from_open_formula(written) if (written := cell.get(f"{TABLE}formula")) else ""
-        if layout.is_uncalculated(cell):
+    def _add(self, cells: Grid, element: Element, rows: range, columns: range, styles: _ColumnStyles) -> bool:
+        """Adds the cells that an element stands for, and says whether it holds anything."""
+        for column in columns:
+            cell = self._cell(element, element.get(_STYLE) or styles.get(column))
+            if not cell.has_content:
+                return False
+            self._count(len(rows))
+            for row in rows:
+                cells.add(replace(cell, row=row, column=column))
+        return True
+
+    def _add_fills(self, cells: Grid, table: Element, styles: _ColumnStyles) -> None:
+        """Adds merges, and the fills of empty cells. One that runs on and on counts only where the sheet is used."""
+        fills = {column: self._styles.of(style).look.fill for column, style in styles.items()}
+        cells.column_fills = {column: fill for column, fill in fills.items() if fill}
+        used_columns = cells.used()[1]
+        for rows, line in layout.rows(table):
+            for columns, element in layout.all_cells(line) if len(rows) < _ENDLESS else ():
+                down, across = (
+                    integer(element.get(f"{TABLE}number-{axis}-spanned"), 1) for axis in ("rows", "columns")
+                )
+                if down > 1 or across > 1:
+                    cells.merges.append((rows.start, columns.start, rows.start + down - 1, columns.start + across - 1))
+                if not (style := element.get(_STYLE)):
+                    continue
+                fill = self._styles.of(style).look.fill
+                if fill or cells.column_fills:
+                    near = columns if len(columns) < _ENDLESS else [at for at in used_columns if at in columns]
+                    self._count(0 if layout.is_used(element) else len(rows) * len(near))
+                    cells.fills.update(dict.fromkeys(product(rows, near), fill))
+
+    def _count(self, cells: int) -> None:
+        self._cells_left -= cells
+        if self._cells_left < 0:
+            raise grid.too_many_cells(MOST_CELLS)
+
+    def _cell(self, element: Element, style: str | None) -> SheetCell:
+        look = self._styles.of(style).look
+        formula = from_open_formula(written) if (written := element.get(f"{TABLE}formula")) else ""
+        if layout.is_uncalculated(element):
             self._reading.notice(grid.UNCALCULATED)
-            return formula, "", formula, False
-        stored = next(filter(None, (cell.get(f"{OFFICE}{name}") for name in _STORED)), "")
-        if cell.get(f"{OFFICE}value") and (number := real(stored)) is not None:
+            return SheetCell(0, 0, formula, formula=formula, look=look)
+        if link := safe_link(first(element, "text:a").get(f"{XLINK}href", "")):
+            look = replace(look, link=link)
+        numeric = element.get(f"{OFFICE}value-type") in _NUMERIC
+        cell = SheetCell(0, 0, "", formula=formula, numeric=numeric, look=look)
+        cell = grid.with_pieces(cell, list(self._pieces(element, (style,))))
+        stored = next(filter(None, (element.get(f"{OFFICE}{name}") for name in _STORED)), "")
+        if element.get(f"{OFFICE}value") and (number := real(stored)) is not None:
             stored = f"{number:.15g}"
-        text = self._text(cell) or stored
-        return text, "" if stored == text else stored, formula, cell.get(f"{OFFICE}value-type") in _NUMERIC
+            colour, lacks_sign = self._styles.number_look(style, number)
+            if lacks_sign and re.search("[1-9]", cell.text) and not cell.pieces:
+                cell = replace(cell, text=f"-{cell.text}")
+            cell = replace(cell, look=looks.restyled(cell.look, colour=colour)) if colour else cell
+        text = cell.text or stored
+        return replace(cell, text=text, value="" if stored == text else stored)
 
     def _text(self, element: Element) -> str:
-        found = (one for one in element if one.tag.startswith("text:"))
-        return "\n".join(self._line(one) if one.tag in ("text:p", "text:h") else self._text(one) for one in found)
+        return "".join(piece.text for piece in self._pieces(element, ()))
 
-    def _line(self, element: Element) -> str:
+    def _pieces(self, element: Element, styles: tuple[str | None, ...]) -> Iterator[Piece]:
+        for index, inner in enumerate(inner for inner in element if inner.tag.startswith("text:")):
+            if index:
+                yield self._piece("\n", styles)
+            yield from (self._line if inner.tag in ("text:p", "text:h") else self._pieces)(inner, styles)
+
+    def _line(self, element: Element, styles: tuple[str | None, ...]) -> Iterator[Piece]:
         if element.tag == "text:s":
-            return " " * min(integer(element.get(f"{TEXT}c"), 1), 100)
+            yield self._piece(" " * min(integer(element.get(f"{TEXT}c"), 1), 100), styles)
+            return
+        if element.tag == "text:span":
+            styles = (*styles, element.get(f"{TEXT}style-name"))
         own = {"text:tab": "\t", "text:line-break": "\n"}.get(element.tag) or self._reading.take(element)
-        return own + "".join(self._line(one) + (one.tail or "") for one in element)
+        yield self._piece(own, styles)
+        for inner in element:
+            yield from self._line(inner, styles)
+            yield self._piece(inner.tail or "", styles)
+
+    def _piece(self, text: str, styles: tuple[str | None, ...]) -> Piece:
+        style = self._styles.of(*styles)
+        return Piece(looks.in_typeface(text, style.typeface), style.look.font)
 
     def _over(self, cell: Element, row: int, column: int) -> Iterator[Block]:
         for note in cell.findall("office:annotation"):
@@ -142,3 +208,24 @@ class _Workbook:
                     if items.get("VerticalSplitMode") == "2":
                         return max(integer(items.get("VerticalSplitPosition")), 0)
         return 0
+
+
+def _controls(table: Element) -> dict[str | None, str]:
+    """The mark of each form control, by its id."""
+    marks: dict[str | None, str] = {}
+    for control in child(table, "office:forms").iter():
+        label, value = control.get(f"{_FORM}label", ""), control.get(f"{_FORM}current-value", "")
+        if control.tag == "?:checkbox":
+            mark = grid.tick_box(label, ticked=control.get(f"{_FORM}current-state") == "checked")
+        elif control.tag == "?:radio":
+            mark = grid.tick_box(label, ticked=control.get(f"{_FORM}current-selected") == "true", round_=True)
+        else:
+            mark = f"[control: {label or value}]" if label or value else "[a control, which is not shown]"
+        marks[control.get(f"{_FORM}id") or control.get(_XML_ID)] = mark
+    return marks
+
+
+def _control_marks(element: Element, controls: Mapping[str | None, str]) -> list[str]:
+    """Those of the controls that are tied to a cell or a sheet."""
+    found = [controls.get(control.get(f"{_DRAW}control"), "") for control in element.findall("draw:control")]
+    return list(filter(None, found))

@@ -32,11 +32,17 @@ def columns(table: Element) -> Iterator[tuple[range, Element]]:
     return _repeated(_lines(table, "table:table-column"), "columns", COLUMNS)
 
 
+def all_cells(row: Element) -> Iterator[tuple[range, Element]]:
+    return _repeated(iter(row), "columns", COLUMNS)
+
+
 def cells(row: Element) -> Iterator[tuple[range, Element]]:
     """Those with something in them."""
-    for span, cell in _repeated(iter(row), "columns", COLUMNS):
-        if len(cell) or cell.get(f"{TABLE}formula") or cell.get(f"{OFFICE}value-type"):
-            yield span, cell
+    return ((span, cell) for span, cell in all_cells(row) if is_used(cell))
+
+
+def is_used(cell: Element) -> bool:
+    return bool(len(cell) or cell.get(f"{TABLE}formula") or cell.get(f"{OFFICE}value-type"))
 
 
 def is_hidden(line: Element) -> bool:

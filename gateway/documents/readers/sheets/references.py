@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import TypeAlias
 
+Area: TypeAlias = tuple[int, int, int, int]
+"""The first row and column, and the last."""
 ROWS, COLUMNS = 1_048_576, 16_384
 _PLACE = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,7})")
 _QUOTED = r""""[^"]*"|'[^']*'"""
@@ -35,6 +38,25 @@ def name(row: int, column: int) -> str:
 def place(text: str) -> tuple[int, int] | None:
     found = _PLACE.fullmatch(text)
     return (int(found[2]) - 1, column_index(found[1])) if found and int(found[2]) else None
+
+
+def area(text: str | None) -> Area | None:
+    """The cells that `B4`, `B4:D9`, `B:D` or `4:9` names."""
+    start, _, end = (text or "").replace("$", "").partition(":")
+    if start.isalpha() and end.isalpha():
+        start, end = f"{start}1", f"{end}{ROWS}"
+    elif start.isdigit() and end.isdigit():
+        start, end = f"A{start}", f"{column_name(COLUMNS - 1)}{end}"
+    first, last = place(start), place(end or start)
+    if not (first and last):
+        return None
+    (top, bottom), (left, right) = (sorted(ends) for ends in zip(first, last, strict=True))
+    return top, left, bottom, right
+
+
+def area_name(cells: Area) -> str:
+    first, last = name(*cells[:2]), name(*cells[2:])
+    return first if first == last else f"{first}:{last}"
 
 
 def moved(formula: str, rows: int, columns: int) -> str:

@@ -25,7 +25,7 @@ def flags_of(workbook: records.Workbook) -> frozenset[Flag]:
     for sheet in book.sheets():
         rows, columns = records.hidden_rows(sheet), records.hidden_columns(sheet)
         raised["hidden_cells"] |= any(
-            row in rows or column in columns or shows_nothing(records.format_code(book, cell))
+            row in rows or column in columns or shows_nothing(records.format_code(book, cell.xf_index))
             for row, column, cell in records.filled(sheet)
         )
     return frozenset(flag for flag, is_raised in raised.items() if is_raised)

@@ -2,31 +2,34 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from xml.etree.ElementTree import Element
 
 from msgspec.structs import replace
 
-from gateway.documents.errors import Unreadable
 from gateway.documents.model import Document
-from gateway.documents.model.blocks import Aside, Block
-from gateway.documents.model.sheets import Sheet, SheetCell
+from gateway.documents.model.blocks import Aside, Block, Paragraph
+from gateway.documents.model.sheets import Sheet
 from gateway.documents.pictures import Pictures
-from gateway.documents.readers.office.date_format import day_count
+from gateway.documents.readers.office import libreoffice
 from gateway.documents.readers.office.graphics import description, graphic
-from gateway.documents.readers.office.markup import child, first, integer, is_true, local, real
+from gateway.documents.readers.office.markup import child, first, integer, is_true, local
 from gateway.documents.readers.office.package import Package
 from gateway.documents.readers.office.reading import Reading, lines
 from gateway.documents.readers.office.shape_text import paragraphs
-from gateway.documents.readers.sheets import grid
+from gateway.documents.readers.sheets import calculation, grid, looks
 from gateway.documents.readers.sheets import xlsx_layout as layout
+from gateway.documents.readers.sheets.calculable import Page, Stored
+from gateway.documents.readers.sheets.conditions import apply_rules
+from gateway.documents.readers.sheets.grid import Grid, Place
 from gateway.documents.readers.sheets.print_margins import margin_text
-from gateway.documents.readers.sheets.references import moved, place, without_prefixes
+from gateway.documents.readers.sheets.references import area, place, without_prefixes
+from gateway.documents.readers.sheets.xlsx_cells import Cells
+from gateway.documents.readers.sheets.xlsx_conditions import rules
 from gateway.documents.readers.sheets.xlsx_flags import flags
+from gateway.documents.readers.sheets.xlsx_overlays import controls, shape_marks
+from gateway.documents.readers.sheets.xlsx_styles import Styles
 
-_ESCAPE = re.compile(r"_x((?![dD][89a-fA-F])[0-9a-fA-F]{4})_")
-_UNUSED = "The file holds text that no cell shows, such as earlier contents or aids to pronunciation. It is not shown."
 _OLDER_COMMENT = "The file holds copies of its comments for older programs. The copies are not shown."
 _NOT_SHOWN = {
     "pivotCacheDefinition": "A pivot table is shown as it was saved. The data that it keeps with it is not shown.",
@@ -38,89 +41,85 @@ _NOT_SHOWN = {
 
 def read(package: Package, pictures: Pictures) -> Document:
     reading = Reading(package, pictures)
-    tabs = layout.tabs(package)
-    book = _Workbook(reading, tabs)
-    sheets = [book.sheet(tab) for tab in tabs]
+    raised = flags(package)
+    sheets = _Workbook(reading).sheets(calculate="uncalculated" in raised)
     for relation in package.relations(package.main).values():
         if relation.kind in _NOT_SHOWN:
             reading.notice(_NOT_SHOWN[relation.kind])
-    return reading.document(sheets, flags(package))
+    return reading.document(sheets, raised)
 
 
 class _Workbook:
-    def __init__(self, reading: Reading, tabs: list[layout.Tab]) -> None:
+    def __init__(self, reading: Reading) -> None:
         self._reading, self._package = reading, reading.package
         package = reading.package
-        self._formats = layout.formats(package)
-        self._from_1904 = is_true(child(package.xml(package.main), "x:workbookPr").get("date1904"))
-        self._placeholders = layout.results_are_placeholders(package, tabs)
-        strings = package.related_xml(package.main, "sharedStrings")
-        reading.leave_out(strings, _UNUSED)
-        self._strings = strings.findall("x:si")
-        self._texts: dict[Element, str] = {}
+        self._tabs = layout.tabs(package)
+        self._styles = Styles(package)
+        self._cells = Cells(reading, self._styles, self._tabs)
         self._people = {
             one.get("id"): one.get("displayName", "") for one in package.related_xml(package.main, "person")
         }
 
-    def sheet(self, tab: layout.Tab) -> Sheet:
-        cells = grid.arranged(self._cells(tab.root), _merges(tab.root))
+    def sheets(self, *, calculate: bool) -> list[Sheet]:
+        results = self._results() if calculate else [{} for _ in self._tabs]
+        grids = [self._cells.grid(tab.root, own) for tab, own in zip(self._tabs, results, strict=True)]
+        by_name = {tab.name: cells for tab, cells in zip(self._tabs, grids, strict=True)}
+        return [self._sheet(tab, cells, by_name) for tab, cells in zip(self._tabs, grids, strict=True)]
+
+    def _results(self) -> list[dict[Place, Stored]]:
+        """For each sheet, what LibreOffice makes of the formulas that have no saved result."""
+        results: list[dict[Place, Stored]] = [{} for _ in self._tabs]
+        book = self._package.xml(self._package.main)
+        # Where figures count only as exactly as they are shown, a copy without formats would give others.
+        if not libreoffice.program() or not is_true(child(book, "x:calcPr").get("fullPrecision", "1")):
+            return results
+        pages = [
+            Page(tab.name, list(self._cells.entries(tab.root)), layout.hidden_rows(tab.root), _names(book, index))
+            for index, tab in enumerate(self._tabs)
+        ]
+        for (sheet, row, column), result in calculation.results(pages, from_1904=self._cells.from_1904).items():
+            results[sheet][row, column] = result
+        if any(results):
+            self._reading.notice(calculation.CALCULATED)
+        return results
+
+    def _sheet(self, tab: layout.Tab, cells: Grid, by_name: Mapping[str, Grid]) -> Sheet:
+        self._add_links(tab, cells)
+        self._darken_table_headers(tab, cells)
+        found = controls(self._package, tab, by_name)
+        labels = {control.label for control in found}
+        marks = [(control.place, control.mark) for control in found]
+        for at, mark in (*marks, *shape_marks(self._package, tab, self._styles, labels)):
+            cells.marks[at].append(mark)
+        notices = apply_rules(cells, rules(tab.root, self._styles), from_1904=self._cells.from_1904)
+        arranged = cells.arranged()
         pane = first(child(tab.root, "x:sheetViews"), "x:pane")
         return Sheet(
             tab.name,
-            cells,
+            arranged,
             tab.hidden,
             layout.hidden_rows(tab.root),
-            layout.hidden_columns(tab.root) & {cell.column for cell in cells},
+            layout.hidden_columns(tab.root) & {cell.column for cell in arranged},
             max(integer(pane.get("ySplit")), 0) if pane.get("state", "").startswith("frozen") else 0,
-            tuple(self._blocks(tab)),
+            (*notices, *(block for block in self._blocks(tab) if not _repeats_a_label(block, labels))),
         )
 
-    def _cells(self, sheet: Element) -> Iterator[SheetCell]:
-        shared: dict[str | None, tuple[str, int, int]] = {}
-        for row, column, element in layout.cells(sheet):
-            cell = self._value(row, column, element)
-            if (written := element.find("x:f")) is not None:
-                formula = without_prefixes(written.text or "")[:8192]
-                if written.get("t") == "shared":
-                    formula, top, left = shared.setdefault(written.get("si"), (formula, row, column))
-                    formula = moved(formula, row - top, column - left)
-                elif written.get("t") == "dataTable":
-                    formula = f"TABLE({written.get('r1', '')},{written.get('r2', '')})"
-                formula = f"={formula.removeprefix('=')}"
-                if self._placeholders or not layout.has_result(element):
-                    self._reading.notice(grid.UNCALCULATED)
-                    cell = SheetCell(row, column, formula, bold=cell.bold)
-                cell = replace(cell, formula=formula)
-            if cell.text or cell.value or cell.formula:
-                yield cell
+    def _add_links(self, tab: layout.Tab, cells: Grid) -> None:
+        for link in child(tab.root, "x:hyperlinks"):
+            linked = area(link.get("ref"))
+            if linked and (cell := cells.cells.get(linked[:2])) and (address := self._reading.link(tab.part, link)):
+                cells.cells[linked[:2]] = replace(cell, look=replace(cell.look, link=address))
 
-    def _value(self, row: int, column: int, element: Element) -> SheetCell:
-        code, bold = self._formats.get(element.get("s", "0"), ("", False))
-        stored = element.findtext("x:v") or ""
-        number = None
-        match element.get("t", "n"):
-            case "s" if stored:
-                if not 0 <= (index := integer(stored, -1)) < len(self._strings):
-                    raise Unreadable("damaged")
-                stored = self._text(self._strings[index])
-            case "inlineStr":
-                stored = self._text(child(element, "x:is")) or stored
-            case "b" if stored:
-                stored = "TRUE" if is_true(stored) else "FALSE"
-            case "d" if code:
-                number = day_count(stored, from_1904=self._from_1904)
-            case "n":
-                number = real(stored)
-        if number is None:
-            return grid.text_cell(row, column, stored, code, bold=bold)
-        return grid.number_cell(row, column, number, code, from_1904=self._from_1904, bold=bold)
-
-    def _text(self, rich: Element) -> str:
-        if rich not in self._texts:
-            runs = (child(one, "x:t") if one.tag == "x:r" else one for one in rich if one.tag in ("x:t", "x:r"))
-            text = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), "".join(map(self._reading.take, runs)))
-            self._texts[rich] = text.replace("\r\n", "\n")
-        return self._texts[rich]
+    def _darken_table_headers(self, tab: layout.Tab, cells: Grid) -> None:
+        """A table's own style is not drawn here. White headings lie on its fill, so they are not hidden text."""
+        for part in self._package.related(tab.part, "table"):
+            table = self._package.xml(part)
+            if child(table, "x:tableStyleInfo").get("name") and (whole := area(table.get("ref"))):
+                for column in range(whole[1], whole[3] + 1):
+                    cell = cells.cells.get((whole[0], column))
+                    if cell and cell.look.font.colour == looks.WHITE and not cell.look.fill:
+                        look = looks.restyled(cell.look, colour=looks.BLACK)
+                        cells.cells[whole[0], column] = replace(cell, look=look)
 
     def _blocks(self, tab: layout.Tab) -> Iterator[Block]:
         yield from self._comments(tab.part)
@@ -147,7 +146,7 @@ class _Workbook:
                 self._reading.leave_out(one, _OLDER_COMMENT)
             else:
                 author = authors.get(integer(one.get("authorId")), "")
-                yield grid.comment(*place(one.get("ref", "")) or (0, 0), author, self._text(child(one, "x:text")))
+                yield grid.comment(*place(one.get("ref", "")) or (0, 0), author, self._cells.text(child(one, "x:text")))
 
     def _drawn(self, part: str, element: Element, alt: str, *, hidden: bool) -> Iterator[Block]:
         for one in self._reading.children(element):
@@ -163,8 +162,19 @@ class _Workbook:
                 yield from self._drawn(part, one, alt, hidden=hidden)
 
 
-def _merges(sheet: Element) -> Iterator[tuple[int, int, int, int]]:
-    for merge in child(sheet, "x:mergeCells"):
-        start, _, end = merge.get("ref", "").partition(":")
-        if (top_left := place(start)) and (bottom_right := place(end)):
-            yield (*top_left, *bottom_right)
+def _names(book: Element, sheet: int) -> dict[str, str]:
+    """The defined names that a sheet's formulas can use. Its own come before the workbook's."""
+    return {
+        name.get("name", "").lower(): without_prefixes(name.text or "")
+        for scope in (None, str(sheet))
+        for name in child(book, "x:definedNames")
+        if name.get("localSheetId") == scope
+    }
+
+
+def _repeats_a_label(block: Block, labels: set[str]) -> bool:
+    """A control's label is saved a second time, as a text box."""
+    if not isinstance(block, Aside) or block.role != "text_box":
+        return False
+    words = (word for line in block.blocks if isinstance(line, Paragraph) for word in line.text.split())
+    return " ".join(words) in labels

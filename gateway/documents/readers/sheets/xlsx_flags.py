@@ -21,7 +21,7 @@ def flags(package: Package) -> frozenset[Flag]:
 
 def _of_sheets(package: Package) -> Iterator[Flag]:
     tabs = layout.tabs(package)
-    blanking = {key for key, one in layout.formats(package).items() if shows_nothing(one.code)}
+    blanking = {key for key, code in layout.number_formats(package).items() if shows_nothing(code)}
     placeholders = layout.results_are_placeholders(package, tabs)
     if package.related(package.main, "revisionHeaders"):
         yield "tracked_changes"

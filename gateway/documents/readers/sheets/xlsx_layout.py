@@ -20,11 +20,6 @@ class Tab(NamedTuple):
     hidden: bool
 
 
-class CellFormat(NamedTuple):
-    code: str = ""
-    bold: bool = False
-
-
 def tabs(package: Package) -> list[Tab]:
     found: list[Tab] = []
     for sheet in child(package.xml(package.main), "x:sheets").findall("x:sheet"):
@@ -38,38 +33,33 @@ def tabs(package: Package) -> list[Tab]:
     return found
 
 
-def formats(package: Package) -> dict[str, CellFormat]:
-    """By a cell's `s` attribute."""
+def number_formats(package: Package) -> dict[str, str]:
+    """The code of each style, by a cell's `s` attribute."""
     styles = package.related_xml(package.main, "styles")
-    own = {integer(one.get("numFmtId")): one.get("formatCode", "") for one in child(styles, "x:numFmts")}
+    own = {integer(entry.get("numFmtId")): entry.get("formatCode", "") for entry in child(styles, "x:numFmts")}
     codes = {**BUILT_IN, **own}
-    marks = (child(font, "x:b") for font in child(styles, "x:fonts"))
-    bold = {at for at, mark in enumerate(marks) if mark.tag and is_true(mark.get("val", "1"))}
-    return {
-        str(at): CellFormat(codes.get(integer(one.get("numFmtId")), ""), integer(one.get("fontId")) in bold)
-        for at, one in enumerate(child(styles, "x:cellXfs"))
-    }
+    return {str(at): codes.get(integer(xf.get("numFmtId")), "") for at, xf in enumerate(child(styles, "x:cellXfs"))}
 
 
-def _rows(sheet: Element) -> Iterator[tuple[int, Element]]:
+def rows(sheet: Element) -> Iterator[tuple[int, Element]]:
     index = -1
     for row in child(sheet, "x:sheetData"):
         index = max(integer(row.get("r"), index + 2) - 1, 0)
         yield index, row
 
 
-def cells(sheet: Element) -> Iterator[tuple[int, int, Element]]:
-    """The row, column and element of each cell that has something in it."""
-    for row, element in _rows(sheet):
+def cells(sheet: Element, *, empty: bool = False) -> Iterator[tuple[int, int, Element]]:
+    """The row, column and element of each cell that has something in it, or with `empty` of every cell."""
+    for row, element in rows(sheet):
         column = -1
         for cell in element:
             at, column = place(cell.get("r", "")) or (row, column + 1)
-            if len(cell):
+            if empty or len(cell):
                 yield at, column, cell
 
 
 def hidden_rows(sheet: Element) -> frozenset[int]:
-    return frozenset(at for at, row in _rows(sheet) if is_true(row.get("hidden")) or real(row.get("ht")) == 0)
+    return frozenset(at for at, row in rows(sheet) if is_true(row.get("hidden")) or real(row.get("ht")) == 0)
 
 
 def hidden_columns(sheet: Element) -> frozenset[int]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 from typing import Literal, NamedTuple
 
-from gateway.documents.compare.documents.sheets import header_row
 from gateway.documents.compare.window import Window, window
+from gateway.documents.model.sheet_outline import outline
 from gateway.documents.model.sheets import Sheet, SheetCell
 from gateway.documents.text import column_name
 
@@ -24,6 +24,8 @@ class ShownCell(NamedTuple):
     columns: int
     hidden: bool
     right: bool
+    stays: bool
+    """Whether it names its row, and so stays in view while the others scroll."""
 
 
 class ShownRow(NamedTuple):
@@ -42,6 +44,10 @@ class ShownSheet:
     rows: list[ShownRow]
     window: Window
     has_formulas: bool
+    has_calculated: bool
+    staying: str
+    """The letter of the column that stays in view."""
+    has_wide_numbers: bool
     kind: Literal["sheet"] = "sheet"
 
 
@@ -58,15 +64,42 @@ def row_weights(rows: Sequence[Sequence[SheetCell]], columns: Sequence[int]) -> 
 
 
 def shown_sheet(index: int, sheet: Sheet, start: int, limit: int) -> ShownSheet:
-    rows, columns, head = by_row(sheet), shown_columns(sheet), header_row(sheet)
+    rows, columns = by_row(sheet), shown_columns(sheet)
+    head, _, label = outline(sheet)
     shown = window(row_weights(rows, columns), start, limit, ROWS_ON_A_PAGE)
     rows = [row for row in rows[: shown.start] if row[0].row == head] + rows[shown.start : shown.stop]
+    cells = [cell for row in rows for cell in row]
+    body = [cell for cell in cells if head is not None and cell.row > head and cell.text]
+    figures = {cell.column for cell in body if cell.numeric} - {cell.column for cell in body if not cell.numeric}
+    laid = []
+    for row, spans in zip(rows, _spanned(rows, columns), strict=True):
+        number, line = row[0].row, []
+        for column, cell, down, across in spans:
+            right = cell.numeric or (number == head and across == 1 and column in figures)
+            line.append(
+                ShownCell(cell, down, across, column in sheet.hidden_columns, right, column == label and across == 1)
+            )
+        laid.append(ShownRow(number + 1, number in sheet.hidden_rows, number == head, line))
+    return ShownSheet(
+        index,
+        sheet,
+        [(column_name(column), column in sheet.hidden_columns) for column in columns],
+        laid,
+        shown,
+        has_formulas=any(cell.formula for cell in cells),
+        has_calculated=any(cell.calculated for cell in cells),
+        staying="" if label is None else column_name(label),
+        has_wide_numbers=any(row.number > 999 for row in laid),
+    )
+
+
+def _spanned(
+    rows: Sequence[Sequence[SheetCell]], columns: list[int]
+) -> Iterator[list[tuple[int, SheetCell, int, int]]]:
+    """For each row, the cells that none covers: the column, the cell, and the shown rows and columns that it spans."""
     numbers = [row[0].row for row in rows]
     taken = {(cell.row, cell.column) for row in rows for cell in row}
-    body = [cell for row in rows for cell in row if head is not None and cell.row > head]
-    figures = {cell.column for cell in body if cell.numeric} - {cell.column for cell in body if not cell.numeric}
     covered: set[tuple[int, int]] = set()
-    laid = []
     for at, row in enumerate(rows):
         number, cells = numbers[at], {cell.column: cell for cell in row}
         line = []
@@ -75,17 +108,14 @@ def shown_sheet(index: int, sheet: Sheet, start: int, limit: int) -> ShownSheet:
                 continue
             cell, down, across = cells.get(column, _BLANK), [number], [column]
             if cell.rows > 1 or cell.columns > 1:
-                down = [one for one in numbers[at : at + cell.rows] if one < number + cell.rows]
-                across = [one for one in columns[place : place + cell.columns] if one < column + cell.columns]
-            elif cell is row[-1] and len(cell.text) >= _SPILLS_FROM and not cell.numeric:
-                # As in a spreadsheet, a title runs on over the empty cells beside it.
+                down = [below for below in numbers[at : at + cell.rows] if below < number + cell.rows]
+                across = [beside for beside in columns[place : place + cell.columns] if beside < column + cell.columns]
+            elif cell is row[-1] and len(cell.text) >= _SPILLS_FROM and not (cell.numeric or cell.look.fill):
+                # As in a spreadsheet, a title runs on over the empty cells beside it. A fill does not.
                 across = columns[place:]
-            under = {(one, other) for one in down for other in across} - {(number, column)}
+            under = set(product(down, across)) - {(number, column)}
             if not (under.isdisjoint(taken) and under.isdisjoint(covered)):
                 down, across, under = [number], [column], set()
             covered |= under
-            right = cell.numeric or (number == head and len(across) == 1 and column in figures)
-            line.append(ShownCell(cell, len(down), len(across), column in sheet.hidden_columns, right))
-        laid.append(ShownRow(number + 1, number in sheet.hidden_rows, number == head, line))
-    letters = [(column_name(column), column in sheet.hidden_columns) for column in columns]
-    return ShownSheet(index, sheet, letters, laid, shown, any(cell.formula for row in rows for cell in row))
+            line.append((column, cell, len(down), len(across)))
+        yield line

@@ -2,20 +2,37 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
 from gateway.documents.compare.documents.passages import Item
 from gateway.documents.compare.model import ChangeKind, Span
 from gateway.documents.compare.window import Window
+from gateway.documents.model.sheets import PLAIN, Font, Look
+
+RowKind: TypeAlias = Literal["same", "added", "removed", "changed", "restyled", "moved"]
+"""A row that is `restyled` or `moved` still has the same words, figures and formulas."""
+Screen: TypeAlias = Literal["phone", "desktop", "nowhere"]
+"""The smallest screen on which something fits."""
+
+
+class CellSpan(Struct, frozen=True, omit_defaults=True):
+    kind: ChangeKind
+    text: str
+    font: Font = Font()
 
 
 class GridCell(Struct, frozen=True, omit_defaults=True):
     kind: ChangeKind
-    spans: tuple[Span, ...]
+    spans: tuple[CellSpan, ...]
     formula: tuple[Span, ...] = ()
     numeric: bool = False
+    look: Look = PLAIN
+    marks: tuple[Span, ...] = ()
+    calculated: bool = False
+    restyled: str = ""
+    """How its look changed, such as `now filled blue`."""
 
     @property
     def shows_formula(self) -> bool:
@@ -28,11 +45,18 @@ class GridCell(Struct, frozen=True, omit_defaults=True):
 
 
 class GridRow(Struct, frozen=True, omit_defaults=True, tag=True):
-    kind: ChangeKind
+    kind: RowKind
     name: str
     cells: tuple[GridCell, ...]
     head: bool = False
     note: str = ""
+    """Whether it is hidden."""
+    remarks: tuple[str, ...] = ()
+    """Sentences about what its cells don't show: where it moved from, and how its look changed."""
+    beyond: str = ""
+    """The names of the columns in which it changed that may be off a phone's screen."""
+    fits: Screen = "phone"
+    """As far as its last changed cell."""
 
 
 class FoldedRows(Struct, frozen=True, tag=True):
@@ -44,6 +68,10 @@ class GridColumn(Struct, frozen=True, omit_defaults=True):
     kind: ChangeKind
     name: str
     note: str = ""
+    naming: bool = False
+    """Whether it helps to tell the rows apart."""
+    stays: bool = False
+    """Whether it stays in view while the others scroll."""
     spare: bool = False
     """Whether it may be left out, to bring the changed cells into view."""
 
@@ -52,9 +80,9 @@ class GridChanges(Struct, frozen=True):
     columns: tuple[GridColumn, ...]
     rows: tuple[GridRow | FoldedRows, ...]
     window: Window
-    counts: dict[ChangeKind, int]
+    counts: dict[RowKind, int]
     """Of all the rows, not only those in the window."""
-    fits: Literal["phone", "desktop", "nowhere"]
+    fits: Screen
     """With its spare columns."""
 
     def is_numeric(self, column: int) -> bool:
@@ -64,6 +92,14 @@ class GridChanges(Struct, frozen=True):
     @property
     def has_formulas(self) -> bool:
         return any(cell.formula for row in self.rows if isinstance(row, GridRow) for cell in row.cells)
+
+    @property
+    def has_calculated(self) -> bool:
+        return any(cell.calculated for row in self.rows if isinstance(row, GridRow) for cell in row.cells)
+
+    @property
+    def has_wide_numbers(self) -> bool:
+        return any(len(row.name) > 3 for row in self.rows if isinstance(row, GridRow))
 
 
 class SheetChanges(Struct, frozen=True):

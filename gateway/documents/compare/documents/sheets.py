@@ -1,94 +1,31 @@
-"""The changes in a workbook: by sheet, then by cell, in values and in formulas."""
+"""The changes in a workbook: by sheet, then by cell, in values, formulas and looks."""
 
 from __future__ import annotations
 
-import math
-import re
-from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-
-from msgspec import structs
 
 from gateway.documents.compare.align import Budget
 from gateway.documents.compare.documents.passages import block_changes
-from gateway.documents.compare.documents.sheet_excerpt import laid_out, text_cell
-from gateway.documents.compare.documents.sheet_results import GridCell, GridChanges, GridColumn, GridRow, SheetChanges
-from gateway.documents.compare.grids import MOST_CELLS, Match, kind_of, match_grids
-from gateway.documents.compare.model import ChangeKind, Span
+from gateway.documents.compare.documents.sheet_cells import compared_cell, restyling, says_the_same, whole_cell
+from gateway.documents.compare.documents.sheet_excerpt import laid_out
+from gateway.documents.compare.documents.sheet_matching import Matched, is_rewritten
+from gateway.documents.compare.documents.sheet_results import (
+    GridCell,
+    GridChanges,
+    GridColumn,
+    GridRow,
+    RowKind,
+    SheetChanges,
+)
+from gateway.documents.compare.grids import kind_of
 from gateway.documents.compare.pairing import Pair, Side, paired
 from gateway.documents.model.sheets import Sheet, SheetCell
 from gateway.documents.text import column_name
 
-__all__ = ["SheetChanges", "header_row", "sheet_changes"]
+__all__ = ["SheetChanges", "sheet_changes"]
 
-_SHEET = r"(?P<sheet>'(?:[^']|'')+'|[^\W\d][\w.]*)!"
-_CELL = r"\$?[A-Z]{1,3}\$?\d{1,7}"
-_RANGE = rf"{_CELL}(?::{_CELL})?|\$?[A-Z]{{1,3}}:\$?[A-Z]{{1,3}}|\$?\d{{1,7}}:\$?\d{{1,7}}"
-_REFERENCE = re.compile(rf'"[^"]*"|(?<![\w.])(?:{_SHEET})?(?P<range>{_RANGE})(?![\w(])')
 _NONE = Sheet("", ())
-_BLANK = SheetCell(0, 0, "")
-
-
-def header_row(sheet: Sheet) -> int | None:
-    """The last frozen row that names columns or else, near the top, the first that is nearly as full as any."""
-    filled = Counter(cell.row for cell in sheet.cells[:5000])
-    rows = sorted(filled)[:30]
-    full = [row for row in rows[:12] if filled[row] >= max(2, 0.6 * max(filled[one] for one in rows))]
-    frozen = [row for row in full if row < sheet.frozen_rows]
-    if frozen or not full:
-        return frozen[-1] if frozen else None
-    # Years may head the columns, but a row that starts with a number in its first column is data.
-    starts = next(cell for cell in sheet.cells if cell.row == full[0])
-    return None if starts.numeric and starts.column == min(cell.column for cell in sheet.cells[:5000]) else full[0]
-
-
-def _with_result_only(cell: SheetCell) -> SheetCell:
-    """A formula with no saved result is shown as its text, which would change with every row inserted above it."""
-    return structs.replace(cell, text="") if cell.formula and cell.text == cell.formula else cell
-
-
-class _Used:
-    """A sheet without its empty rows and columns."""
-
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
-        self.cells = {(cell.row, cell.column): _with_result_only(cell) for cell in sheet.cells}
-        self.rows = sorted({cell.row for cell in sheet.cells})
-        self.columns = sorted({cell.column for cell in sheet.cells})
-        self.header = header_row(sheet)
-        self.head = 0 if self.header is None else self.rows.index(self.header)
-        self.too_big = len(self.rows) * len(self.columns) > MOST_CELLS
-
-    def at(self, row: int | None, column: int | None) -> SheetCell | None:
-        return None if row is None or column is None else self.cells.get((self.rows[row], self.columns[column]), _BLANK)
-
-    def texts(self) -> list[list[str]]:
-        found = ((self.cells.get((row, column), _BLANK) for column in self.columns) for row in self.rows)
-        return [[cell.text or _REFERENCE.sub("@", cell.formula) for cell in row] for row in found]
-
-
-class _Moves:
-    """Where the rows, or the columns, of the old sheet are in the new."""
-
-    def __init__(self, pairs: Sequence[Pair], old: Sequence[int], new: Sequence[int]) -> None:
-        self._known = [(old[i], new[j]) for i, j in pairs if i is not None and j is not None]
-
-    def __call__(self, place: int) -> int:
-        if not self._known:
-            return place
-        was, now = self._known[min(bisect_left(self._known, (place, 0)), len(self._known) - 1)]
-        return place + now - was
-
-
-@dataclass(frozen=True, slots=True)
-class _Sheets:
-    old: _Used
-    new: _Used
-    match: Match | None
-    rows: _Moves
-    columns: _Moves
+_MOST_MOVES_LISTED = 10
 
 
 def sheet_changes(
@@ -96,16 +33,17 @@ def sheet_changes(
 ) -> Iterator[SheetChanges]:
     """One for each sheet of either version. With `only`, the others come without their cells."""
     pairs = _pair_sheets(old, new)
-    matched = [_match(_NONE if i is None else old[i], _NONE if j is None else new[j]) for i, j in pairs]
-    by_name = {one.old.sheet.name: one for one in matched}
+    matched = [Matched(_NONE if i is None else old[i], _NONE if j is None else new[j]) for i, j in pairs]
+    by_old_name = {sheet.old.sheet.name: sheet for sheet in matched}
     budget = Budget()
-    share = limit if only is not None else limit // max(1, sum(one.old.sheet != one.new.sheet for one in matched))
+    share = limit if only is not None else limit // max(1, sum(not sheet.is_same for sheet in matched))
     kept = [i for i, j in pairs if i is not None and j is not None]
-    for index, (pair, one) in enumerate(zip(pairs, matched, strict=True)):
-        was, now = one.old.sheet, one.new.sheet
-        grid = _grid(one, by_name, start if only == index else 0, share) if only in (None, index) else None
+    for index, (pair, sheet) in enumerate(zip(pairs, matched, strict=True)):
+        was, now = sheet.old.sheet, sheet.new.sheet
+        cells = _CellChanges(sheet, by_old_name)
+        grid = cells.grid(start if only == index else 0, share) if only in (None, index) else None
         items = block_changes(was.blocks, now.blocks, budget)
-        notes = [] if one.match or was.cells == now.cells else ["This sheet is too big to compare by cell."]
+        notes = list(cells.notes())
         if None not in pair:
             notes += [f"It was named “{was.name}”."] * (was.name != now.name)
             notes += ["It is now hidden." if now.hidden else "It is no longer hidden."] * (was.hidden != now.hidden)
@@ -122,7 +60,7 @@ def _pair_sheets(old: Sequence[Sheet], new: Sequence[Sheet]) -> list[Pair]:
     gone, come = sorted(set(range(len(old))) - {*found.values()}), [j for j in range(len(new)) if j not in found]
 
     def side(sheets: list[Sheet]) -> Side:
-        return Side([one.cells for one in sheets], lambda n: frozenset(cell.text for cell in sheets[n].cells))
+        return Side([sheet.cells for sheet in sheets], lambda n: frozenset(cell.text for cell in sheets[n].cells))
 
     for a, b in paired(side([old[i] for i in gone]), side([new[j] for j in come]), Budget()):
         if a is not None and b is not None:
@@ -131,100 +69,93 @@ def _pair_sheets(old: Sequence[Sheet], new: Sequence[Sheet]) -> list[Pair]:
     return [*((found.get(j), j) for j in range(len(new))), *((i, None) for i in removed)]
 
 
-def _match(old: Sheet, new: Sheet) -> _Sheets:
-    was, now = _Used(old), _Used(new)
-    match = None if was.too_big or now.too_big else match_grids(was.texts(), now.texts(), (was.head, now.head))
-    rows, columns = (match.rows, match.columns) if match else ([], [])
-    return _Sheets(was, now, match, _Moves(rows, was.rows, now.rows), _Moves(columns, was.columns, now.columns))
+class _CellChanges:
+    """The changes in the cells of one sheet."""
 
+    def __init__(self, sheet: Matched, by_old_name: Mapping[str, Matched]) -> None:
+        self._sheet, self._by_old_name = sheet, by_old_name
+        self._old, self._new = sheet.old, sheet.new
+        self._shared = sheet.shared_columns
+        self._budget = Budget()
+        self._runs = _moved_runs(sheet)
+        self._is_sorted = len(self._runs) > _MOST_MOVES_LISTED
 
-def _moved(formula: str, home: _Sheets | None, by_name: Mapping[str, _Sheets]) -> str:
-    """As a spreadsheet program would have rewritten it for the rows, columns and sheet names that changed."""
+    def notes(self) -> Iterator[str]:
+        if self._sheet.too_big and not self._sheet.is_same:
+            yield "This sheet is too big to compare by cell."
+        if self._is_sorted:
+            count = len(self._sheet.moved)
+            yield f"{count:,} rows moved, as when a sheet is sorted. A row that only moved isn’t listed."
 
-    def reference(found: re.Match[str]) -> str:
-        if not found["range"]:
-            return found[0]
-        name = (found["sheet"] or "").strip("'").replace("''", "'")
-        sheets = by_name.get(name) if name else home
-        if sheets is None:
-            return f"{name}!{found['range']}" if name else found[0]
-        cells = re.sub(r"[A-Z]+", lambda n: column_name(max(0, sheets.columns(_column_index(n[0])))), found["range"])
-        cells = re.sub(r"\d+", lambda n: str(sheets.rows(int(n[0]) - 1) + 1), cells)
-        return f"{sheets.new.sheet.name}!{cells}" if name else cells
-
-    return _REFERENCE.sub(reference, formula)
-
-
-def _column_index(name: str) -> int:
-    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(name))) - 1
-
-
-def _grid(sheets: _Sheets, by_name: Mapping[str, _Sheets], start: int, limit: int) -> GridChanges | None:
-    old, new, match, budget = sheets.old, sheets.new, sheets.match, Budget()
-    if match is None:
-        return None
-
-    def rewritten(was: SheetCell, now: SheetCell) -> bool:
-        return was.formula != now.formula and _moved(was.formula, sheets, by_name) != _moved(now.formula, None, {})
-
-    def differs(was: SheetCell | None, now: SheetCell | None) -> bool:
-        return bool(was and now and (was.text != now.text or not _same_value(was, now) or rewritten(was, now)))
-
-    def cell(was: SheetCell | None, now: SheetCell | None) -> GridCell:
-        numeric = any(one and one.numeric for one in (was, now))
-        shown = text_cell(was.text if was else None, now.text if now else None, budget, numeric=numeric)
-        if not (was and now):
-            return structs.replace(shown, formula=_spans((shown.kind, (was or now or _BLANK).formula)))
-        if was.text == now.text and not _same_value(was, now):
-            shown = text_cell(was.value or was.text, now.value or now.text, budget, numeric=numeric)
-        if rewritten(was, now):
-            return structs.replace(
-                shown, kind="changed", formula=_spans(("removed", was.formula), ("added", now.formula))
-            )
-        return structs.replace(shown, formula=_spans(("same", now.formula)))
-
-    def row_note(i: int | None, j: int | None) -> str:
-        was = None if i is None else old.rows[i] in old.sheet.hidden_rows
-        return _hiding(was, None if j is None else new.rows[j] in new.sheet.hidden_rows)
-
-    kinds = [
-        kind_of((i, j), "now" in row_note(i, j) or any(differs(old.at(i, a), new.at(j, b)) for a, b in match.columns))
-        for i, j in match.rows
-    ]
-
-    def row(place: int) -> GridRow:
-        i, j = match.rows[place]
-        cells = tuple(cell(old.at(i, a), new.at(j, b)) for a, b in match.columns)
-        return GridRow(
-            kinds[place], str((old.rows[i or 0] if j is None else new.rows[j]) + 1), cells, note=row_note(i, j)
+    def grid(self, start: int, limit: int) -> GridChanges | None:
+        pairs = self._sheet.rows
+        kinds = [self._kind(i, j) for i, j in pairs]
+        columns = [self._column(a, b) for a, b in self._sheet.columns]
+        head = next((at for at, (_, j) in enumerate(pairs) if j is not None and j == self._new.head), None)
+        return laid_out(
+            columns, kinds, lambda at: self._row(*pairs[at], kinds[at]), head=head, start=start, limit=limit
         )
 
-    def column(a: int | None, b: int | None) -> GridColumn:
-        was = None if a is None else old.columns[a] in old.sheet.hidden_columns
-        note = _hiding(was, None if b is None else new.columns[b] in new.sheet.hidden_columns)
-        name = column_name(old.columns[a or 0] if b is None else new.columns[b])
-        return GridColumn(kind_of((a, b), "now" in note), name, note)
+    def _kind(self, i: int | None, j: int | None) -> RowKind:
+        if i is None or j is None:
+            return kind_of((i, j))
+        old, new = self._old.lines[i], self._new.lines[j]
+        cells = [(old[a], new[b]) for a, b in self._shared]
+        if "now" in self._row_hiding(i, j):
+            return "changed"
+        if any(not says_the_same(was, now) or self._is_rewritten(was, now) for was, now in cells):
+            return "changed"
+        if any(restyling(was, now) for was, now in cells):
+            return "restyled"
+        return "moved" if j in self._runs and not self._is_sorted else "same"
 
-    head = next((n for n, (_, j) in enumerate(match.rows) if j == new.head and new.header is not None), None)
-    return laid_out([column(*pair) for pair in match.columns], kinds, row, head=head, start=start, limit=limit)
+    def _is_rewritten(self, was: SheetCell, now: SheetCell) -> bool:
+        return is_rewritten(was.formula, now.formula, self._sheet, self._by_old_name)
+
+    def _row(self, i: int | None, j: int | None, kind: RowKind) -> GridRow:
+        cells = tuple(self._cell(i, j, a, b) for a, b in self._sheet.columns)
+        number = self._old.rows[i or 0] if j is None else self._new.rows[j]
+        remarks = []
+        if i is not None and j in self._sheet.moved and kind != "same":
+            others = 0 if self._is_sorted or j is None else self._runs.get(j, 1) - 1
+            company = f", with the {'row' if others == 1 else f'{others:,} rows'} below it" * bool(others)
+            remarks.append(f"Moved from row {self._old.rows[i] + 1}{company}.")
+        return GridRow(kind, str(number + 1), cells, note=self._row_hiding(i, j), remarks=tuple(remarks))
+
+    def _cell(self, i: int | None, j: int | None, a: int | None, b: int | None) -> GridCell:
+        was = None if i is None or a is None else self._old.lines[i][a]
+        now = None if j is None or b is None else self._new.lines[j][b]
+        if was and now:
+            return compared_cell(was, now, self._budget, rewritten=self._is_rewritten(was, now))
+        return whole_cell("removed", was) if was else whole_cell("added", now or SheetCell(0, 0, ""))
+
+    def _row_hiding(self, i: int | None, j: int | None) -> str:
+        was = None if i is None else self._old.rows[i] in self._old.sheet.hidden_rows
+        return _hiding(was, None if j is None else self._new.rows[j] in self._new.sheet.hidden_rows)
+
+    def _column(self, a: int | None, b: int | None) -> GridColumn:
+        was = None if a is None else self._old.columns[a] in self._old.sheet.hidden_columns
+        note = _hiding(was, None if b is None else self._new.columns[b] in self._new.sheet.hidden_columns)
+        side, number = (self._old, self._old.columns[a or 0]) if b is None else (self._new, self._new.columns[b])
+        stays = number == side.outline.label and (b is not None or not self._new.columns)
+        return GridColumn(
+            kind_of((a, b), "now" in note), column_name(number), note, number in side.outline.naming, stays
+        )
 
 
-def _same_value(was: SheetCell, now: SheetCell) -> bool:
-    """Programs save a fraction with 15 to 17 digits, so merely saving a workbook can move the fifteenth by one."""
-    if was.value == now.value:
-        return True
-    try:
-        old, new = float(was.value), float(now.value)
-    except ValueError:
-        return False
-    return not (old.is_integer() or new.is_integer()) and math.isclose(old, new, rel_tol=1.1e-14)
+def _moved_runs(sheet: Matched) -> dict[int, int]:
+    """The length of each run of rows that moved together, by the new place of its first."""
+    runs: dict[int, int] = {}
+    first, before = 0, None
+    for i, j in sheet.rows if sheet.moved else ():
+        if i is not None and j is not None and j in sheet.moved:
+            first = first if before == (i - 1, j - 1) else j
+            runs[first] = runs.get(first, 0) + 1
+            before = i, j
+    return runs
 
 
 def _hiding(was: bool | None, now: bool | None) -> str:
     if was is None or now is None or was == now:
         return "hidden" if was or now else ""
     return "now hidden" if now else "now shown"
-
-
-def _spans(*parts: tuple[ChangeKind, str]) -> tuple[Span, ...]:
-    return tuple(Span(kind, text) for kind, text in parts if text)

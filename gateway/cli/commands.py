@@ -61,6 +61,7 @@ _COMMANDS = {
         "install": "integrations.install",
         "hook": "integrations.install",
         "mcp": "integrations.mcp",
+        "proxy": "integrations.proxy",
         "token": "integrations.token",
         "schema": "integrations.schema",
     },

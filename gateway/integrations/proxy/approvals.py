@@ -1,0 +1,87 @@
+"""Asking people about the calls to one server, and taking their approvals."""
+
+from __future__ import annotations
+
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from gateway.core.request.arguments import BadCall, canonical_text
+from gateway.integrations.client import Client
+from gateway.integrations.errors import GatewayError, translated
+from gateway.integrations.proxy.messages import CallRequest
+from gateway.integrations.repeated_calls import UNDECIDED, RepeatedCall
+from gateway.presentation.results import Permit
+
+SERVER = "@server"
+"""The argument that says which server would run the call. It stands beside the tool's own."""
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
+
+
+class Released(Exception):
+    """The client no longer waits for the call."""
+
+
+@dataclass(frozen=True)
+class HeldCall:
+    """A call for which the client waits."""
+
+    request: CallRequest
+    released: threading.Event = field(default_factory=threading.Event)
+
+    def require_held(self) -> None:
+        if self.released.is_set():
+            raise Released
+
+
+class Approvals:
+    """The gateway, as the proxy of one server sees it. `memory` is a folder in which delivered outcomes are counted."""
+
+    def __init__(self, client: Client, engagement: str, server: str, memory: Path) -> None:
+        self._client, self._engagement, self._server, self._memory = client, engagement, server, memory
+        self._keys: dict[str, str] = {}
+        """By id, the key of each take whose call has not run. With it, a retry hears `proceed` again."""
+
+    def hold(self, call: HeldCall, seconds: float, deliver: Callable[[Permit], None]) -> Permit:
+        """Ask until the call has an outcome or the time is up, and return how it stands.
+
+        An outcome goes to `deliver`, and is kept for a retry if that raises `Released`. Also raises `GatewayError`.
+        """
+        deadline, pause = time.monotonic() + seconds, _FIRST_PAUSE
+        while True:
+            is_last_look = time.monotonic() >= deadline
+            try:
+                permit = self._look(call, deliver)
+                if permit.next != "wait" or is_last_look:
+                    return permit
+            except GatewayError as error:
+                if error.kind != "unavailable" or is_last_look:
+                    raise
+            call.released.wait(min(pause, deadline - time.monotonic()))
+            pause = min(pause * 1.5, _LONGEST_PAUSE)
+
+    def _look(self, call: HeldCall, deliver: Callable[[Permit], None]) -> Permit:
+        with translated():
+            if SERVER in call.request.args:
+                raise BadCall(f"An argument is named `{SERVER}`, which only the proxy may say.", "Leave it out.")
+            args = canonical_text({**call.request.args, SERVER: self._server})
+            identity = [self._engagement, self._server, call.request.tool, call.request.args]
+            requests = RepeatedCall(self._memory, "proxy", identity)
+            return requests.next_outcome(partial(self._permit, call, args, deliver))
+
+    def _permit(self, call: HeldCall, args: str, deliver: Callable[[Permit], None], call_id: str) -> Permit:
+        """Look at one request, and take its approval only if the client still waits after that."""
+        ask = partial(self._client.permit, self._engagement, call.request.tool, args, id=call_id)
+        call.require_held()
+        permit = ask(take=False)
+        if permit.next == "proceed" or call_id in self._keys:
+            call.require_held()
+            permit = ask(key=self._keys.setdefault(call_id, uuid.uuid4().hex))
+        if permit.next not in (*UNDECIDED, "already_taken"):
+            deliver(permit)
+        self._keys.pop(call_id, None)
+        return permit

@@ -73,6 +73,28 @@ def test_a_mock_up_runs_nothing_and_opens_no_connection(served, open_page):
             listener.accept()
 
 
+def test_a_desktop_mock_up_fits_a_phone_and_a_plain_page_keeps_its_size(served, open_page):
+    wide = '<body style="display:flex"><nav style="flex:0 0 900px">Menu</nav><p>Late orders</p>'
+    ask(served, {"a.html": wide, "b.html": "<p>Spring offer</p>"})
+    page = open_page(served.link(), PHONE)
+    expect(page.locator("[data-preparing]")).to_have_count(0)
+
+    def widths(index):
+        """Of the frame on the screen, and of the page inside it."""
+        frame = page.locator("iframe").nth(index)
+        frame.scroll_into_view_if_needed()
+        expect(frame.content_frame.locator("p")).to_be_visible()
+        return frame.bounding_box()["width"], frame.content_frame.locator("p").evaluate("() => innerWidth")
+
+    (outside, inside), (_, plain) = widths(0), widths(1)
+    assert 300 < outside < 390 and inside > 1200 and plain < 390
+    page.get_by_role("link", name="Full screen: a.html").click()
+    page.wait_for_url("**view=screen")
+    outside, inside = widths(0)
+    assert round(outside) == 390 and inside > 1200
+    assert_well_made(page)
+
+
 def test_a_slow_file_appears_by_itself_with_or_without_scripts_and_what_was_typed_stays(served, open_page, request):
     (package := served.root / "plugins" / "sample-1.dist-info").mkdir(parents=True)
     (package / "METADATA").write_text("Name: sample\nVersion: 1\n")

@@ -102,8 +102,8 @@ def _tables(presenter: Presenter, old: File, new: File, format_: Format, place: 
 def _texts(presenter: Presenter, old: File, new: File) -> Comparison:
     if (diff := presenter.changes(old, new)) is None:
         return Comparison("unmarked", notes=(_TOO_BIG,) if max(old.size, new.size) > LARGEST_COMPARED_TEXT else ())
-    names = _changed_links(presenter, old, new)
-    notes = (f"What it shows from other files changed: {some_of(names, 10)}.",) if names else ()
+    names = _changed_links(presenter, old, new) if old.sha256 == new.sha256 else []
+    notes = (f"Its own text is the same, but it uses {some_of(names, 10)}, which changed.",) if names else ()
     return Comparison("text", diff, _drawings(presenter, old, new), notes)
 
 
@@ -112,12 +112,9 @@ def _is_image(file: File) -> bool:
 
 
 def _looks(files: Sequence[File]) -> set[tuple[str, str]]:
-    """The files that another may draw on: all but pages, documents and the kinds of text that no page loads."""
-    return {
-        (file.path, file.sha256)
-        for file in files
-        if file.image_url or (text_format(file.path) == "code" and not format_of(file.path))
-    }
+    """The files that another may draw on."""
+    others = (file for file in files if text_format(file.path) != "markdown" and not format_of(file.path))
+    return {(file.path, file.sha256) for file in others}
 
 
 def _changed_links(presenter: Presenter, old: File, new: File) -> list[str]:

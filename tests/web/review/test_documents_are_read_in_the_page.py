@@ -240,7 +240,7 @@ def test_a_page_whose_style_sheet_or_picture_changed_is_shown_before_and_after(w
     }
     reviewer = ask_again(world, old, {**old, changed: old[changed] + " "})
     page = reviewer.get()
-    assert "2 files changed" in words(page) and f"from other files changed: {changed}." in words(page)
+    assert "2 files changed" in words(page) and f"it uses {changed}, which changed." in words(page)
     frames = re.findall(r'<iframe src="[^"]+/files/(\d/\d)/', page.text)
     assert frames[:2] == ["1/0", "2/0"] and "1/1" not in frames
     assert "/files/1/0/parts/drawing" in reviewer.get("/files/2/0?view=changes").text

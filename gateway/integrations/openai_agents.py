@@ -4,20 +4,40 @@ from __future__ import annotations
 
 import asyncio
 import copy
+import inspect
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError, missing_extra
-from gateway.integrations.tool_calls.pauses import NOT_ASKED, Approvals, PausedCall, Ticket, ticket_for
+from gateway.integrations.tool_calls.edits import edit_note, edited_arguments
+from gateway.integrations.tool_calls.outcomes import EditRefused
+from gateway.integrations.tool_calls.pauses import NOT_ASKED, Approvals, PausedCall, Ticket, Words, ticket_for
 from gateway.integrations.tool_calls.saved_runs import ENDED, Pause, Progress, drive, new_id
+from gateway.integrations.tool_calls.waiting import uninterrupted
 
 try:
-    from agents import Agent, FunctionTool, RunContextWrapper, Runner, RunState, ToolApprovalItem, TResponseInputItem
+    from agents import (
+        Agent,
+        FunctionTool,
+        ItemHelpers,
+        RunContextWrapper,
+        Runner,
+        RunState,
+        SpanError,
+        ToolApprovalItem,
+        ToolOutputText,
+        TResponseInputItem,
+        get_current_span,
+    )
+    from agents.agent_tool_state import (
+        drop_agent_tool_run_result,
+        get_agent_tool_state_scope,
+        peek_agent_tool_run_result,
+    )
+    from agents.tool import maybe_invoke_function_tool_failure_error_function, set_function_tool_failure_error_function
     from agents.tool_context import ToolContext
-    from agents.tool_guardrails import ToolGuardrailFunctionOutput, ToolInputGuardrail, ToolInputGuardrailData
 except ModuleNotFoundError as error:
     raise missing_extra("openai-agents") from error
 
@@ -30,51 +50,119 @@ def gated_tool(tool: FunctionTool) -> FunctionTool:
     """A copy of the tool that runs only as people approved it. A `needs_approval` function picks the calls."""
     if not isinstance(tool, FunctionTool):
         raise GatewayError("That is not a function tool.", "Put @gated_tool above @function_tool.")
-    gated = copy.copy(tool)
-    if callable(tool.needs_approval):
-        # The SDK also asks where validation could change what the function saw, but only while the tool keeps the
-        # SDK's own invoker.
-        guardrail: ToolInputGuardrail[Any] = ToolInputGuardrail(_guard_rule, name="hitl-gateway")
-        gated.tool_input_guardrails = [*(tool.tool_input_guardrails or ()), guardrail]
-    else:
-        gated.needs_approval = True
-        gated.on_invoke_tool = _Guard(tool)
+    guard, gated = _Guard(tool), copy.copy(tool)
+    gated.needs_approval = guard.needs_approval if callable(tool.needs_approval) else True
+    gated.on_invoke_tool = guard
     return gated
 
 
-@dataclass(frozen=True)
-class _Guard:
-    """Invokes a tool all of whose calls need approval, once it has taken that approval."""
+class _Handled(Exception):
+    """Carries an error that the SDK would have turned into text for the model before the guard could see it."""
 
-    tool: FunctionTool
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
+def _raise_handled(_context: RunContextWrapper[Any], error: Exception) -> NoReturn:
+    raise _Handled(error)
+
+
+class _Guard:
+    """Invokes a tool once it has taken the call's approval, with the approved arguments, and reports how it ended."""
+
+    def __init__(self, tool: FunctionTool) -> None:
+        self._tool = tool
+        self._raising = set_function_tool_failure_error_function(copy.copy(tool), _raise_handled)
+
+    async def needs_approval(self, context: RunContextWrapper[Any], args: dict[str, Any], call_id: str) -> bool:
+        """Ask wherever the SDK would for the plain tool, which includes arguments that validation could change."""
+        tool: Any = self._tool
+        is_python_function = hasattr(tool, "__wrapped__")
+        if is_python_function and not tool.on_invoke_tool.prepare_arguments(json.dumps(args), tool.name).unchanged:
+            return True
+        answer = tool.needs_approval(context, args, call_id)
+        return bool(await answer if inspect.isawaitable(answer) else answer)
 
     async def __call__(self, context: ToolContext[Any], arguments: str) -> Any:
-        ticket = ticket_for(context.tool_call_id)
-        refusal = await _take(ticket, context, arguments) if ticket else NOT_ASKED
-        return refusal or await self.tool.on_invoke_tool(context, arguments)
+        name, given = context.qualified_tool_name, arguments or "{}"
+        ticket = ticket_for(context.tool_call_id, name, given)
+        if ticket is None:
+            if callable(self._tool.needs_approval) and not _approved_by_the_caller(context):
+                return await self._tool.on_invoke_tool(context, arguments)
+            return _refused(context, NOT_ASKED)
+        async with uninterrupted(lambda: ticket.take(name, given)) as refusal:
+            if refusal:
+                return _refused(context, refusal)
+            assert ticket.permit is not None
+            result = await self._run(ticket, context, arguments)
+            note = edit_note(ticket.call.args, ticket.permit)
+            return _with_note(context, result, note) if note else result
+
+    async def _run(self, ticket: Ticket, context: ToolContext[Any], arguments: str) -> Any:
+        try:
+            result = await self._raising.on_invoke_tool(context, _as_approved(arguments, ticket))
+        except _Handled as handled:
+            await asyncio.to_thread(ticket.report_error, handled.error)
+            return await self._text_about(handled.error, context)
+        except Exception as error:
+            await asyncio.to_thread(ticket.report_error, error)
+            if isinstance(error, EditRefused):
+                return f"This call did not run. {error}"
+            raise
+        ticket.paused = _has_paused_inside(context)
+        if not ticket.paused:
+            await asyncio.to_thread(ticket.report)
+        return result
+
+    async def _text_about(self, error: Exception, context: ToolContext[Any]) -> str:
+        """Treat an error as the plain tool does: return text for the model, or else raise it."""
+        text = await maybe_invoke_function_tool_failure_error_function(
+            function_tool=self._tool, context=context, error=error
+        )
+        if text is None:
+            raise error from error.__cause__
+        if span := get_current_span():
+            span.set_error(SpanError(message="Error running tool (non-fatal)", data={"tool_name": self._tool.name}))
+        return text
 
 
-async def _guard_rule(data: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
-    """Take the approval of a call, as the last input guardrail of a tool whose `needs_approval` is a function."""
-    context = data.context
-    if ticket := ticket_for(context.tool_call_id):
-        refusal = await _take(ticket, context, context.tool_arguments)
-    else:
-        refusal = NOT_ASKED if _approved_by_the_caller(data) else None
-    return ToolGuardrailFunctionOutput.reject_content(refusal) if refusal else ToolGuardrailFunctionOutput.allow()
+def _as_approved(arguments: str, ticket: Ticket) -> str:
+    """Put the edits in as JSON, which the tool validates and converts as it does the model's."""
+    if ticket.permit is None or not ticket.permit.edited:
+        return arguments
+    given = json.loads(arguments)
+    return json.dumps({**given, **edited_arguments(given, ticket.permit)})
 
 
-async def _take(ticket: Ticket, context: ToolContext[Any], arguments: str) -> str | None:
-    return await asyncio.to_thread(ticket.take, context.qualified_tool_name, arguments or "{}")
+def _with_note(context: ToolContext[Any], result: Any, note: str) -> Any:
+    """Put a note for the model before the tool's result, which may be text, images or files."""
+    assert context.tool_call
+    output = ItemHelpers.tool_call_output_item(context.tool_call, result)["output"]
+    if isinstance(output, str):
+        return f"{note}\n\n{output}"
+    return [ToolOutputText(text=note), *(result if isinstance(result, list | tuple) else [result])]
 
 
-def _approved_by_the_caller(data: ToolInputGuardrailData) -> bool:
-    """Say whether the SDK holds an approval of this call. If not, it needs none or has yet to pause for one."""
-    context = data.context
-    if context.tool_call is None:
+def _has_paused_inside(context: ToolContext[Any]) -> bool:
+    """Say whether the tool is a sub-agent whose run has paused."""
+    scope = get_agent_tool_state_scope(context)
+    run = peek_agent_tool_run_result(context.tool_call, scope_id=scope) if context.tool_call else None
+    return bool(run and run.interruptions)
+
+
+def _refused(context: ToolContext[Any], refusal: str) -> str:
+    """Return the refusal, and end any paused run inside the tool, for which the SDK would otherwise pause again."""
+    if context.tool_call:
+        drop_agent_tool_run_result(context.tool_call, scope_id=get_agent_tool_state_scope(context))
+    return refusal
+
+
+def _approved_by_the_caller(context: ToolContext[Any]) -> bool:
+    """Say whether the SDK holds an approval of this call. If not, the call needed none."""
+    if context.tool_call is None or not isinstance(context.agent, Agent):
         return True
     name, namespace = context.tool_name, context.tool_namespace
-    call = ToolApprovalItem(data.agent, context.tool_call, tool_name=name, tool_namespace=namespace)
+    call = ToolApprovalItem(context.agent, context.tool_call, tool_name=name, tool_namespace=namespace)
     status = context.get_approval_status(
         name,
         context.tool_call_id,
@@ -85,11 +173,6 @@ def _approved_by_the_caller(data: ToolInputGuardrailData) -> bool:
     return status is not None
 
 
-def _is_guarded(tool: FunctionTool) -> bool:
-    guardrails = tool.tool_input_guardrails or ()
-    return isinstance(tool.on_invoke_tool, _Guard) or any(rail.guardrail_function is _guard_rule for rail in guardrails)
-
-
 async def advance(
     agent: Agent[Any],
     input: str | list[TResponseInputItem],
@@ -98,12 +181,15 @@ async def advance(
     engagement: str,
     state: str | None = None,
     refs: Mapping[str, str] | None = None,
+    title: Words = None,
+    summary: Words = None,
     context: Any = None,
     **options: Any,
 ) -> Progress:
     """Run the agent as far as people's decisions allow. `input` is used only without a `state`.
 
     `options` go to `Runner.run`. The `context` is not saved, since it may hold secrets, so give it each time.
+    `title` and `summary` are text, or functions of a tool's name and its arguments.
     """
 
     async def step(pause: Pause | None, refusals: Sequence[str | None]) -> tuple[Any, Pause]:
@@ -116,17 +202,28 @@ async def advance(
         if not result.interruptions:
             return result, ENDED
         saved = result.to_state().to_json(context_serializer=lambda _: {})
-        saved["context"]["context"] = {}
+        _remove_contexts(saved)
         return result, Pause(json.dumps(saved), [*map(_paused, result.interruptions)])
 
-    return await drive(step, state, Approvals(client, engagement, refs), _NAME)
+    return await drive(step, state, Approvals(client, engagement, refs), _NAME, title=title, summary=summary)
+
+
+def _remove_contexts(saved: dict[str, Any]) -> None:
+    """Take the context out of a saved run and its paused sub-agents. The SDK saves a mapping without our serializer."""
+    saved["context"]["context"] = {}
+    for call in (saved["last_processed_response"] or {}).get("functions", ()):
+        if "agent_run_state" in call:
+            _remove_contexts(call["agent_run_state"])
 
 
 def _paused(item: ToolApprovalItem) -> PausedCall:
     name = item.qualified_name or "tool"
     tools = [tool for tool in item.agent.tools if isinstance(tool, FunctionTool) and tool.qualified_name == name]
-    guarded = any(_is_guarded(tool) for tool in tools)
-    return PausedCall.of(new_id(_NAME), item.call_id or "", name, _arguments(item), guarded=guarded)
+    guarded = [tool for tool in tools if isinstance(tool.on_invoke_tool, _Guard)]
+    # A result that has to fit a schema has no place to tell the model of an edit.
+    accepts_edits = any(tool.output_json_schema is None for tool in guarded)
+    about = {"guarded": bool(guarded), "accepts_edits": accepts_edits}
+    return PausedCall.of(new_id(_NAME), item.call_id or "", name, _arguments(item), **about)
 
 
 def _arguments(item: ToolApprovalItem) -> object:

@@ -77,13 +77,13 @@ def test_openai_asks_wherever_the_plain_tool_would(shop, args, annotation, asks)
 
 
 @pytest.mark.parametrize("rule", [True, in_prod])
-@pytest.mark.parametrize("namespace", [None, "ops"])
+@pytest.mark.parametrize("options", [{}, {"namespace": "ops"}, {"namespace": "deploy", "defer_loading": True}])
 @pytest.mark.parametrize("early_guardrails", [False, True])
-def test_openai_runs_what_was_approved_once(shop, rule, namespace, early_guardrails):
+def test_openai_runs_what_was_approved_once(shop, rule, options, early_guardrails):
     from agents import RunConfig, ToolExecutionConfig
 
     config = RunConfig(tool_execution=ToolExecutionConfig(pre_approval_tool_input_guardrails=early_guardrails))
-    deployer = Deployer(shop, {"env": "Prod"}, rule=rule, namespace=namespace)
+    deployer = Deployer(shop, {"env": "Prod"}, rule=rule, **options)
     state = deployer.advance(run_config=config).state
     assert len(shop.decide_all()) == 1
     assert deployer.advance(state, run_config=config).done and deployer.advance(state, run_config=config).done
@@ -128,20 +128,24 @@ def pydantic_deployer(shop, env, annotation, ran):
 
 
 @pytest.mark.parametrize(
-    ("env", "annotation", "shown"), [("Prod", Lowered, "prod"), (2, Env, {f"@{__name__}.Env.PROD": 2})]
+    ("env", "annotation", "shown"),
+    [("Prod", Lowered, {"env": "prod"}), (2, Env, {"env": 2, "@types": {"env": f"{__name__}.Env.PROD"}})],
 )
 def test_pydantic_ai_asks_about_the_validated_value_with_its_type(shop, env, annotation, shown):
     advance = pydantic_deployer(shop, env, annotation, ran := [])
     state = advance().state
-    assert ran == [] and json.loads(shop.decide_all()[0]) == {"env": shown}
+    assert ran == [] and json.loads(shop.decide_all()[0]) == shown
     assert advance(state).done and len(ran) == 1
 
 
-def test_pydantic_ai_resumes_a_run_that_the_last_release_saved(shop):
+@pytest.mark.parametrize(
+    "form", [{"args": '{"env":2}'}, {"args": f'{{"env":{{"@{__name__}.Env.PROD":2}}}}', "typed": True}]
+)
+def test_pydantic_ai_resumes_a_run_that_an_earlier_release_saved(shop, form):
     advance = pydantic_deployer(shop, 2, Env, ran := [])
     saved = json.loads(advance().state)
     about = {"id": "pydantic-ai-1", "tool_call_id": "call_0", "tool": "refund", "fault": "", "guarded": True}
-    state = json.dumps({**saved, "calls": [{**about, "args": '{"env":2}'}]})
+    state = json.dumps({**saved, "calls": [{**about, **form}]})
     assert not advance(state).done
     shop.decide_all()
     assert advance(state).done and advance(state).done and ran == [Env.PROD]

@@ -63,8 +63,9 @@ def test_no_argument_is_hidden(shop):
 
     refund = refunder(shop, ran := [])
     outcome(refund, Order(placed=date(2026, 3, 2), account=2**60 + 1))
-    (fields,) = json.loads(shop.decide_all()[0])["order"].values()
-    assert fields == {"placed": {"@datetime.date": "2026-03-02"}, "account": 2**60 + 1}
+    shown = json.loads(shop.decide_all()[0])
+    assert shown["order"] == {"placed": "2026-03-02", "account": 2**60 + 1}
+    assert shown["@types"]["order.placed"] == "datetime.date"
     for unreadable in (SecretStr("x"), object(), iter([1]), float("nan")):
         with pytest.raises(GatewayError, match="JSON"):
             refund(unreadable)

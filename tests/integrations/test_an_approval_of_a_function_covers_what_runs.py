@@ -1,4 +1,5 @@
 import functools
+import hashlib
 import json
 import sys
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from pydantic import BaseModel
 from e2e.support.integrations import run
 from gateway import GatewayError, Pending, Refused, gated
 from gateway.core.request.arguments import canonical_text
-from gateway.integrations.tool_calls.arguments import as_json
+from gateway.integrations.tool_calls.arguments import with_types
 from tests.support.world import PEOPLE
 
 
@@ -87,10 +88,21 @@ def outcome(function, *args):
 def test_no_two_types_share_a_form():
     fields = {"order": 7, "amount": 500}
     values = [Refund(7, 500), Charge(7, 500), Payout(**fields), Credit(7, 500), fields, [7, 500], {7, 500}]
-    values += [as_json(Refund(7, 500)), Env.PROD, Tier.GOLD, UserId(2), 2, {Env.PROD: 1}, {2: 1}, {"2": 1}]
+    values += [
+        with_types({"value": Refund(7, 500)}),
+        Env.PROD,
+        Tier.GOLD,
+        UserId(2),
+        2,
+        {Env.PROD: 1},
+        {2: 1},
+        {"2": 1},
+    ]
     values += [date(2026, 3, 2), Path("2026-03-02"), "2026-03-02", b"a", {"base64": "YQ=="}]
-    for first, second in combinations(values, 2):
-        assert canonical_text(as_json([first])) != canonical_text(as_json([second])), (first, second)
+    values += [{"a.b": Path("x"), "a": {"b": "x"}}, {"a.b": "x", "a": {"b": Path("x")}}]
+    for pair in combinations(values, 2):
+        first, second = (canonical_text(with_types({"value": [value]})) for value in pair)
+        assert first != second, pair
 
 
 @pytest.mark.parametrize(("id", "other"), [(None, "wait"), ("entry-7", "stop")])
@@ -99,8 +111,9 @@ def test_types_and_enum_names_are_bound_and_shown(shop, id, other):
     assert outcome(gated_book, Refund(7, 500)) == "wait"
     assert json.loads(shop.decide_all()[0]) == {
         "@function": f"{__name__}.book",
-        "entry": {f"@{__name__}.Refund": {"order": 7, "amount": 500}},
-        "env": {f"@{__name__}.Env.PROD": 2},
+        "@types": {"entry": f"{__name__}.Refund", "env": f"{__name__}.Env.PROD"},
+        "entry": {"order": 7, "amount": 500},
+        "env": 2,
     }
     assert outcome(gated_book, Charge(7, 500)) == outcome(gated_book, Refund(7, 500), 2) == other
     assert [outcome(gated_book, Refund(7, 500)) for _ in "ab"] == ["booked", "already_taken"]
@@ -145,7 +158,17 @@ def test_what_its_name_does_not_describe_needs_its_own_tool(shop):
 
 # The ids and arguments here are what release 0.2.0 records for these calls.
 BOOKING = '{"entry":{"amount":500,"order":7},"env":2}'
+# A later version wrapped each value in the name of its type.
+WRAPPED = canonical_text(
+    {
+        "@function": f"{__name__}.book",
+        "entry": {f"@{__name__}.Refund": {"order": 7, "amount": 500}},
+        "env": {f"@{__name__}.Env.PROD": 2},
+    }
+)
 RELEASED = [
+    (book, Refund(7, 500), {}, ("book", WRAPPED, f"book-{hashlib.sha256(WRAPPED.encode()).hexdigest()[:32]}")),
+    (book, Refund(7, 500), {"id": "entry-{entry.order}"}, ("book", WRAPPED, "entry-7")),
     (book, Refund(7, 500), {}, ("book", BOOKING, "book-6b1e9c967843725f2d10ab569d63067b")),
     (book, Refund(7, 500), {"id": "entry-{entry.order}"}, ("book", BOOKING, "entry-7")),
     (

@@ -8,13 +8,18 @@ import json
 class Scripted:
     """`turns` are the model's lists of arguments. Every call of a turn has the same id as in the turn before."""
 
+    amount_type = int
+
     def __init__(self, client, *turns):
         self.where = {"client": client, "engagement": "shop"}
         self.turns, self.ran, self.told, self.state = turns, [], [], None
+        self.words, self.result = {}, "refunded"
 
     def refund(self, order, amount):
         self.ran.append((order, amount))
-        return "refunded"
+        if isinstance(self.result, Exception):
+            raise self.result
+        return self.result
 
     def next_calls(self, results):
         """Given the tools' results so far, the model's next calls by id."""
@@ -44,6 +49,7 @@ class Scripted:
 
 class OpenAI(Scripted):
     guarded, needs_approval, context = True, True, None
+    id_prefix = ""
 
     def model(self):
         from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
@@ -51,7 +57,7 @@ class OpenAI(Scripted):
         def respond(call):
             results = [item["output"] for item in call.input if item.get("type") == "function_call_output"]
             # This SDK refuses an id that was used before.
-            calls = {f"{id}_{len(results)}": args for id, args in self.next_calls(results).items()}
+            calls = {f"{self.id_prefix}{id}_{len(results)}": args for id, args in self.next_calls(results).items()}
             return [function_call("refund", args, call_id=id) for id, args in calls.items()] or [
                 assistant_message("Done.")
             ]
@@ -66,12 +72,14 @@ class OpenAI(Scripted):
         set_tracing_disabled(True)
 
         @function_tool(needs_approval=self.needs_approval)
-        def refund(wrapper: RunContextWrapper, order: str, amount: int = 5) -> str:
+        def refund(wrapper: RunContextWrapper, order: str, amount: self.amount_type = 5) -> str:
             assert wrapper.context == self.context
             return self.refund(order, amount)
 
         agent = Agent(name="Clerk", model=self.model(), tools=[gated_tool(refund) if self.guarded else refund])
-        return self._keep(advance(agent, "Refund it.", state=self.state, context=self.context, **self.where))
+        return self._keep(
+            advance(agent, "Refund it.", state=self.state, context=self.context, **self.where, **self.words)
+        )
 
 
 class PydanticAI(Scripted):
@@ -82,6 +90,7 @@ class PydanticAI(Scripted):
         from pydantic_ai.models.function import FunctionModel
 
         def respond(messages, _):
+            self.messages = messages
             results = [part.content for one in messages for part in one.parts if isinstance(part, ToolReturnPart)]
             calls = [ToolCallPart("refund", args, id) for id, args in self.next_calls(results).items()]
             return ModelResponse(calls or [TextPart("Done.")])
@@ -96,10 +105,10 @@ class PydanticAI(Scripted):
         agent = Agent(self.model(), output_type=[str, DeferredToolRequests], capabilities=self.capabilities)
 
         @agent.tool_plain(requires_approval=True)
-        def refund(order: str, amount: int = 5) -> str:
+        def refund(order: str, amount: self.amount_type = 5) -> str:
             return self.refund(order, amount)
 
-        return self._keep(advance(agent, "Refund it.", state=self.state, **self.where))
+        return self._keep(advance(agent, "Refund it.", state=self.state, **self.where, **self.words))
 
 
 class LangChain(Scripted):
@@ -138,14 +147,14 @@ class LangChain(Scripted):
             runtime: ToolRuntime,
             state: Annotated[dict, InjectedState],
             call_id: Annotated[str, InjectedToolCallId],
-            amount: int = 5,
+            amount: self.amount_type = 5,
         ) -> str:
             """Refund an order."""
             assert runtime.tool_call_id == call_id and state["messages"]
             return self.refund(order, amount)
 
         self.state = self.state or InMemorySaver()
-        middleware = [self.middleware or ApprovalMiddleware({"refund": True}), *self.later]
+        middleware = [self.middleware or ApprovalMiddleware({"refund": True}, **self.words), *self.later]
         return create_agent(self.model(), [refund], middleware=middleware, checkpointer=self.state)
 
     def advance(self):

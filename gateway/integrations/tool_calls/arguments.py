@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import base64
+import json
+import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
@@ -16,40 +18,73 @@ from uuid import UUID
 from pydantic import AnyUrl, BaseModel
 
 from gateway.core import limits
+from gateway.core.request.arguments import BadCall
 
-_PLAIN_TYPES = (type(None), bool, int, float, Decimal, str, list, tuple)
-_MARK = "@"
+PLAIN_TYPES = (type(None), bool, int, float, Decimal, str, list, tuple)
+MARK = "@"
+TYPES = "@types"
+"""The argument that names the Python types of the others."""
 
 
-def as_json(value: object, depth: int = 0) -> object:
-    """Return the value as JSON in which any other type has its name, as in {"@shop.Refund": {"order": 7}}.
+def with_types(arguments: Mapping[str, object]) -> dict[str, object]:
+    """Return the arguments as plain JSON, which policies can test, and beside them each other type by its path.
 
-    What has no faithful form is left in the result, for `permit` to refuse.
+    An example is {"entry": {"order": 7}, "@types": {"entry": "shop.Refund"}}. What has no faithful form is left in the
+    result, for `permit` to refuse.
     """
-    if depth > limits.CALL_DEPTH:
+    types: dict[str, str] = {}
+    plain = {name: _plain(value, (name,), types) for name, value in arguments.items()}
+    if TYPES in plain:
+        raise BadCall(f"An argument is named `{TYPES}`, which is kept for the names of types.", "Rename it.")
+    return {**plain, TYPES: types} if types else plain
+
+
+def as_json(value: object) -> object:
+    """Return a value as plain JSON, without the names of its types."""
+    return _plain(value, (), {})
+
+
+def _plain(value: object, path: tuple[str, ...], types: dict[str, str]) -> object:
+    """Return the value as plain JSON, and add to `types` what that leaves unsaid."""
+    if len(path) > limits.CALL_DEPTH:
         return value
+    if name := _type_name(value):
+        # Quotes keep the key "a.b" apart from the key "b" within "a".
+        types[".".join(key if re.fullmatch(r"[\w-]+", key) else json.dumps(key) for key in path)] = name
+    match parts := parts_of(value):
+        case dict():
+            return {key: _plain(item, (*path, key), types) for key, item in parts.items()}
+        case list():
+            return [_plain(item, (*path, str(index)), types) for index, item in enumerate(parts)]
+    return parts
 
-    def convert(item: object) -> object:
-        return as_json(item, depth + 1)
 
-    name = _MARK + full_name(type(value))
+def _type_name(value: object) -> str:
+    """Return nothing for a type that JSON has. An enum's member is named unless its value is text that says as much."""
     if isinstance(value, Enum):
-        return {f"{name}.{value.name}": convert(value.value)}
+        return full_name(type(value)) if type(value.value) is str else f"{full_name(type(value))}.{value.name}"
+    if type(value) is dict:
+        is_plain = all(type(key) is str and not key.startswith(MARK) for key in value)
+        return "" if is_plain else "dict"
+    return "" if type(value) in PLAIN_TYPES else full_name(type(value))
+
+
+def parts_of(value: object) -> object:
+    """Return what a value holds, one level deep: as a dict with text keys, as a list, or as a single value."""
+    if isinstance(value, Enum):
+        return parts_of(value.value)
     if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return {name: {field: convert(item) for field, item in zip(value._fields, value, strict=True)}}
+        return dict(zip(value._fields, value, strict=True))
     if isinstance(value, Mapping) and not all(type(key) is str for key in value):
-        return {name: sorted(([convert(key), convert(item)] for key, item in value.items()), key=repr)}
-    content = _content(value, convert)
-    # A dict that could pass for a named type is named itself.
-    is_plain_dict = type(value) is dict and not any(key.startswith(_MARK) for key in value)
-    return content if is_plain_dict or type(value) in _PLAIN_TYPES else {name: content}
+        return sorted(value.items(), key=_order)
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=_order)
+    return content_of(value, lambda item: item)
 
 
-def as_untyped_json(value: object, depth: int = 0) -> object:
-    """Return the value as release 0.2.0 recorded it, without the names of types. This only finds those calls."""
-    if depth > limits.CALL_DEPTH:
-        return value
-    return _content(value, lambda item: as_untyped_json(item, depth + 1))
+def _order(value: object) -> str:
+    """Return a key that sorts values alike in every process."""
+    return repr(with_types({"value": value}))
 
 
 def full_name(named: type | Callable[..., Any]) -> str:
@@ -65,7 +100,7 @@ def full_name(named: type | Callable[..., Any]) -> str:
     return f"{module}.{owner.__qualname__}".removeprefix("builtins.")
 
 
-def _content(value: object, convert: Callable[[object], object]) -> object:
+def content_of(value: object, convert: Callable[[object], object]) -> object:
     """Return what the value holds, with `convert` applied to each of its parts.
 
     Pydantic's own dump is no use here: it masks secrets and leaves out excluded fields, which the tool still gets.

@@ -12,14 +12,21 @@ from gateway.presentation.results import Permit
 
 
 def permit_if_recorded(
-    client: Client, engagement: str, tool: str, args: Mapping[str, Any] | str, *, id: str, key: str | None = None
+    client: Client,
+    engagement: str,
+    tool: str,
+    args: Mapping[str, Any] | str,
+    *,
+    id: str,
+    key: str | None = None,
+    take: bool = True,
 ) -> Permit | None:
     """Act as `permit` does if exactly this call is on record. Otherwise ask nobody, and return None.
 
     An adapter must never record a new call in a form that it looks for here, or the looser form would answer for it.
     """
     try:
-        permit = client.permit(engagement, tool, args, id=id, key=key, ask=False)
+        permit = client.permit(engagement, tool, args, id=id, key=key, take=take, ask=False)
     except GatewayError as error:
         if error.kind == "not_found":
             return None

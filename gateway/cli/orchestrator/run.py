@@ -6,28 +6,37 @@ import math
 import os
 import shlex
 import shutil
-import signal
+import threading
 import uuid
-from typing import Annotated, Any
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, NoReturn
 
 import typer
 
 import gateway
 from gateway.cli.connection import Place
-from gateway.cli.options import AsJson, Config, FolderOption, Slug, Url
+from gateway.cli.options import AsJson, Config, FolderOption, Slug, Url, complain
 from gateway.cli.orchestrator.orchestrate import ExpireAfter, Refs, RequestedBy, Timeout, duration_of, limit_of, refs_of
+from gateway.cli.orchestrator.stand_in import end_as, run_in_our_place
 from gateway.core.calls.commands import TOOL
 from gateway.core.check.judge_call import MISMATCH
 from gateway.errors import HitlError
 from gateway.integrations.tool_calls.command_files import named_files, with_files
 from gateway.integrations.tool_calls.earlier_calls import permit_if_recorded
-from gateway.integrations.tool_calls.waiting import Waiting
+from gateway.integrations.tool_calls.outcomes import report
+from gateway.integrations.tool_calls.waiting import TAKEABLE, Waiting
+
+_REPORT_SECONDS = 10
+"""How long a gateway that does not answer may hold up the command's exit."""
 
 
 def run(
     slug: Slug,
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="The program and its arguments.")],
     call_id: Annotated[str, typer.Option("--id", metavar="ID", help="Your name for this one run.")],
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="What is asked, in a line.")] = None,
+    summary: Annotated[str | None, typer.Option(metavar="TEXT", help="Why, for the reviewer.")] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Block until it is decided.")] = False,
     timeout: Timeout = None,
     expire_after: ExpireAfter = None,
@@ -42,6 +51,7 @@ def run(
     limit, deadline, refs = limit_of(timeout), duration_of(expire_after), refs_of(ref)
     seconds = limit.total_seconds() if limit is not None else math.inf if wait else 0
     beside: dict[str, Any] = {"expire_after": deadline, "requested_by": requested_by, "refs": refs}
+    beside |= {"title": title, "summary": summary}
 
     def outcome(client: gateway.Client) -> gateway.Permit:
         call = _CommandCall(client, slug, call_id, command, beside)
@@ -49,7 +59,7 @@ def run(
             return call.without_its_program()
         permit = Waiting(call.ask, seconds).outcome()
         if permit:
-            _become(command)
+            _run_and_report(command, partial(report, client, slug, call_id))
         return permit
 
     raise typer.Exit(Place(url, config, folder).show(slug, outcome, as_json).exit_code)
@@ -69,8 +79,7 @@ class _CommandCall:
     def ask(self) -> gateway.Permit:
         """Look at the call, and take its approval only with the files as they are at that moment."""
         permit = self._permit(self._as_first_read, take=False)
-        # It may have been taken under this very key, if the answer that said so was lost.
-        if permit.next in ("proceed", "already_taken"):
+        if permit.next in TAKEABLE:
             permit = self._permit(self._with_files(), take=True)
         if permit.status != MISMATCH and permit.next != "already_taken":
             return permit
@@ -96,12 +105,18 @@ class _CommandCall:
         return self._client.permit(self._slug, TOOL, args, id=self._id, take=take, key=self._key, **self._beside)
 
 
-def _become(command: list[str]) -> None:
-    """So that signals, the terminal and the exit code are the command's own."""
-    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored_by_python, signal.SIG_DFL)
+def _run_and_report(command: list[str], report_outcome: Callable[[str], None]) -> NoReturn:
+    """Run the approved command, put its outcome on record, and end as it ended."""
     try:
-        os.execvp(command[0], command)
+        status = run_in_our_place(command)
     except OSError as error:
+        report_outcome("It did not start.")
         cure = "The approval is used up. Mend that, such as a missing #! line, and ask under a new id."
         raise HitlError(f"`{command[0]}` did not start: {error.strerror}.", cure) from None
+    failure = f"Signal {-status} ended it." if status < 0 else f"Exit status {status}." if status else ""
+    reporting = threading.Thread(target=report_outcome, args=[failure], daemon=True)
+    reporting.start()
+    reporting.join(_REPORT_SECONDS)
+    if reporting.is_alive():
+        complain("The gateway does not answer, so the command's outcome may not be on record.")
+    end_as(status)

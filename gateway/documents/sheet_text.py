@@ -32,7 +32,7 @@ def _cell_text(cell: SheetCell, *, with_fill: bool) -> str:
     words = ["".join(map(_piece_text, cell.written)), *cell.marks]
     if cell.formula and cell.formula != cell.text:
         words.append(f"[{cell.formula}{', calculated by the gateway' * cell.calculated}]")
-    if "diagonal" in cell.look.borders:
+    if cell.look.is_crossed:
         words.append("[crossed out]")
     if cell.look.fill and with_fill:
         words.append(f"[{cell.look.fill_name} fill]")

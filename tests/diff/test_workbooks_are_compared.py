@@ -122,6 +122,16 @@ def test_a_sorted_sheet_with_one_edit_is_one_edit(edited_column):
     assert listed(changes)[0].remarks == ("Moved from row 702.",)
 
 
+def test_formulas_that_were_sorted_with_their_rows_are_no_edit():
+    def with_totals(rows):
+        cells = sheet([["Item", "Region", "Price", "Stock"], *rows]).cells
+        totals = [SheetCell(n, 4, str(row[2] * row[3]), formula=f"=C{n + 1}*D{n + 1}") for n, row in enumerate(rows, 1)]
+        return Sheet("Sample", tuple(sorted((*cells, *totals), key=lambda cell: (cell.row, cell.column))))
+
+    changes = compared(with_totals(stock(40)), with_totals(stock(40)[::-1]))
+    assert (changes.change, changes.grid) == ("changed", None) and "39 rows moved" in changes.notes[0]
+
+
 def test_rows_that_a_sort_renumbered_are_still_known_by_their_names():
     def numbered(rows):
         return sheet([["No", "Item", "Region", "Price", "Stock"], *([n, *row] for n, row in enumerate(rows))])
@@ -161,3 +171,18 @@ def test_every_row_is_paired_once_and_only_those_called_moved_are_out_of_order(o
     assert sorted(i for i, _ in pairs if i is not None) == list(range(len(old)))
     stayed = [i for i, j in pairs if i is not None and j not in moved]
     assert stayed == sorted(stayed)
+
+
+_CELLS = st.tuples(st.sampled_from(["", "a", "b"]), st.sampled_from(["", "FF0000"]))
+_GRIDS = st.lists(st.lists(_CELLS, min_size=2, max_size=2), max_size=4)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(_GRIDS, _GRIDS)
+def test_two_sheets_are_called_the_same_only_if_their_texts_and_fills_are(old, new):
+    def painted(rows):
+        places = ((row, column, *cell) for row, cells in enumerate(rows) for column, cell in enumerate(cells))
+        cells = (SheetCell(row, column, text, look=Look(fill=fill)) for row, column, text, fill in places)
+        return Sheet("Sample", tuple(cells))
+
+    assert (compared(painted(old), painted(new)).change == "same") == (old == new)

@@ -30,12 +30,16 @@ class Look(Value, frozen=True, omit_defaults=True):
     font: Font = Font()
     fill: str = ""
     """Empty for white."""
-    borders: tuple[str, ...] = ()
-    """Any of `bottom`, `diagonal`, `left`, `right` and `top`, in that order."""
+    borders: str = ""
+    """The initials of any of bottom, diagonal, left, right and top, in that order. A long sheet repeats them often."""
     indent: int = 0
     scale: str = ""
     """The colours of the scale from which `fill` was worked out, if it was."""
     link: str = ""
+
+    @property
+    def is_crossed(self) -> bool:
+        return "d" in self.borders
 
     @property
     def ground(self) -> str:

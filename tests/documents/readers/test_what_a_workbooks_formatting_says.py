@@ -45,6 +45,11 @@ def test_the_other_formats_keep_it_too(suffix):
         assert kept in text
 
 
+def test_text_that_was_blacked_out_is_marked_as_hidden():
+    content = written(lambda sheet, look: sheet.write("A1", "Our floor", look(bg_color="black")))
+    assert text_lines(content) == ["1: [hidden: Our floor] [black fill]"]
+
+
 def test_the_bars_of_a_plan_are_cells():
     assert text_lines(plan())[2] == "3: Build |  | [blue fill] | [blue fill]"
 

@@ -70,8 +70,8 @@ def _restylings(was: SheetCell, now: SheetCell) -> Iterator[str]:
             yield "indented further" if new.indent > old.indent else "indented less"
         if old.link != new.link:
             yield f"now links to {new.link}" if new.link else "no longer a link"
-    if ("diagonal" in old.borders) != ("diagonal" in new.borders):
-        yield "now crossed out" if "diagonal" in new.borders else "no longer crossed out"
+    if old.is_crossed != new.is_crossed:
+        yield "now crossed out" if new.is_crossed else "no longer crossed out"
     elif old.borders != new.borders and _is_single(was) and _is_single(now):
         yield "other borders"
     if _is_covered(was) != _is_covered(now) and not (was.has_content or now.has_content):
@@ -97,7 +97,7 @@ def _font_changes(was: SheetCell, now: SheetCell) -> Iterator[str]:
 
 def _same_pieces(was: SheetCell, now: SheetCell) -> bool:
     old, new = ([piece.font for piece in cell.written for letter in piece.text if letter != " "] for cell in (was, now))
-    return all(a.styles == b.styles and alike(a.colour, b.colour) for a, b in set(zip(old, new, strict=True)))
+    return all(a.styles == b.styles and alike(a.colour, b.colour) for a, b in set(zip(old, new, strict=False)))
 
 
 def _recoloured(verb: str, old: str, new: str) -> str:

@@ -138,7 +138,7 @@ def _with_unseen_marked(cell: SheetCell) -> SheetCell:
         return cell
 
     def marked(font: Font) -> Font:
-        unseen = alike(font.colour or looks.BLACK, cell.look.fill or looks.WHITE) and bool(font.colour)
+        unseen = alike(font.colour or looks.BLACK, cell.look.fill or looks.WHITE)
         return looks.font((*font.styles, "hidden"), font.colour) if unseen else font
 
     if cell.pieces:

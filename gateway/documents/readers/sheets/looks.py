@@ -62,6 +62,10 @@ def fill(colour: str) -> str:
     return "" if colour == WHITE else colour
 
 
+def borders(edges: Iterable[str]) -> str:
+    return "".join(sorted({edge[0] for edge in edges}))
+
+
 def pattern_fill(cover: float, pattern: str, behind: str) -> str:
     """The one colour that a pattern gives from a distance."""
     return fill(mixed(behind or WHITE, pattern or BLACK, cover)) if cover else ""

@@ -103,14 +103,14 @@ def _has_line(settings: dict[str, str], line: str) -> bool:
     return bool(given) and "none" not in given
 
 
-def _borders(settings: dict[str, str]) -> tuple[str, ...]:
+def _borders(settings: dict[str, str]) -> str:
     around = settings.get(f"{_FO}border", "none")
     found = [
         edge for edge in ("bottom", "left", "right", "top") if settings.get(f"{_FO}border-{edge}", around) != "none"
     ]
     if any(settings.get(f"{STYLE}diagonal-{way}", "none") != "none" for way in ("bl-tr", "tl-br")):
         found.append("diagonal")
-    return tuple(sorted(found))
+    return looks.borders(found)
 
 
 def _signs(section: Element) -> set[str]:

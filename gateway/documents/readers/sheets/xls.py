@@ -115,7 +115,8 @@ def _style(book: Any, index: int) -> CellStyle:
         "right": border.right_line_style,
         "top": border.top_line_style,
     }
-    look = Look(font, fill, tuple(edge for edge, drawn in lines_drawn.items() if drawn), xf.alignment.indent_level)
+    borders = looks.borders(edge for edge, drawn in lines_drawn.items() if drawn)
+    look = Look(font, fill, borders, xf.alignment.indent_level)
     return CellStyle(records.format_code(book, index), PLAIN if look == PLAIN else look, typeface)
 
 

@@ -31,7 +31,7 @@ class Styles:
         self._palette = {**looks.PALETTE, **dict(enumerate(own_palette))}
         self._fonts = {at: (self.font(font), typeface(font)) for at, font in enumerate(child(root, "x:fonts"))}
         self._fills = dict(enumerate(map(self.fill, child(root, "x:fills"))))
-        self._borders = dict(enumerate(map(borders, child(root, "x:borders"))))
+        self._borders = dict(enumerate(map(_borders, child(root, "x:borders"))))
         codes = layout.number_formats(package)
         self._cells = {str(at): self._style(xf, codes[str(at)]) for at, xf in enumerate(child(root, "x:cellXfs"))}
         self.differences = dict(enumerate(child(root, "x:dxfs")))
@@ -70,7 +70,7 @@ class Styles:
         look = Look(
             font,
             self._fills.get(integer(xf.get("fillId")), ""),
-            self._borders.get(integer(xf.get("borderId")), ()),
+            self._borders.get(integer(xf.get("borderId")), ""),
             max(0, integer(child(xf, "x:alignment").get("indent"))),
         )
         return CellStyle(code, PLAIN if look == PLAIN else look, face)
@@ -80,12 +80,12 @@ def typeface(font: Element) -> str:
     return child(font, "x:name").get("val") or child(font, "x:rFont").get("val") or ""
 
 
-def borders(element: Element) -> tuple[str, ...]:
+def _borders(element: Element) -> str:
     drawn = {local(edge) for edge in element if edge.get("style", "none") != "none"}
     found = {_EDGES[edge] for edge in drawn if edge in _EDGES}
     if "diagonal" in drawn and (is_true(element.get("diagonalUp")) or is_true(element.get("diagonalDown"))):
         found.add("diagonal")
-    return tuple(sorted(found))
+    return looks.borders(found)
 
 
 def _theme_colour(slot: Element) -> str:

@@ -30,6 +30,8 @@ def answer(
     It never defers, because Claude Code may ignore that, as in a turn with several calls, and then runs the tool.
     """
     permit = _permit(client, engagement, event, memory)
+    if permit and permit.covered_by:
+        return "allow", f"Covered by the standing approval of the call {permit.covered_by}."
     if permit:
         return "allow", f"Approved by {', '.join(permit.decided_by)}."
     if permit.next == "repair":

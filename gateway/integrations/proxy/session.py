@@ -6,16 +6,17 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import partial
 
 from gateway.core.request.arguments import BadCall, canonical_text
 from gateway.integrations.errors import GatewayError
-from gateway.integrations.proxy.approvals import Approvals, HeldCall, Released
+from gateway.integrations.proxy.approvals import Approvals, HeldCall, Released, approved_arguments
 from gateway.integrations.proxy.client_lines import BadLine, Cancellation, Other, RequestId, ToolCall, read_line
 from gateway.integrations.proxy.messages import CallRequest, Response, not_run, protocol_error
 from gateway.integrations.repeated_calls import UNDECIDED
+from gateway.integrations.tool_calls.edits import edit_note
 from gateway.integrations.tool_calls.pauses import refusal
 from gateway.presentation.results import Permit
 
@@ -37,6 +38,12 @@ class _Approved:
 
     request: CallRequest
     permit: Permit
+
+    @property
+    def note(self) -> str:
+        """What the model is told of a reviewer's edits, if there are any."""
+        approved = replace(self.permit, args_json=approved_arguments(self.permit))
+        return edit_note(canonical_text(self.request.args), approved)
 
 
 @dataclass(frozen=True)
@@ -105,6 +112,8 @@ class Session:
         deadline = time.monotonic() + seconds
         for thread in self._threads:
             thread.join(deadline - time.monotonic())
+        if not self._is_open:
+            self._start(self._approvals.report_unused).join(deadline - time.monotonic())
 
     def _route(self, message: ToolCall | Cancellation | Other, line: bytes) -> None:
         match message:
@@ -183,18 +192,24 @@ class Session:
 
     def _run(self, call: _Approved, *, as_repeat: bool) -> None:
         self._running[call.request.id] = call
-        self._to_server(call.request.line_with(canonical_text(call.request.args), as_repeat=as_repeat))
+        self._to_server(call.request.line_with(approved_arguments(call.permit), as_repeat=as_repeat))
 
     def _answered(self, call: _Approved, response: Response) -> bytes:
         """Note what became of a call, and return the line for the client."""
-        if response.outcome == "input_required":
+        outcome = response.outcome
+        if outcome == "input_required":
             self._repeats.append(_AwaitedRepeat(call, response.request_state, time.monotonic() + SECONDS_FOR_INPUT))
-        return response.line
+            return response.line
+        if outcome != "unknown":
+            failure = "The server answered with an error." if outcome == "failed" else ""
+            self._start(partial(self._approvals.report, call.permit.id, failure))
+        return response.line_with(call.note) if call.permit.edited else response.line
 
-    def _start(self, work: Callable[[], None]) -> None:
+    def _start(self, work: Callable[[], None]) -> threading.Thread:
         thread = threading.Thread(target=work, daemon=True)
         thread.start()
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
+        return thread
 
 
 def _why_undecided(permit: Permit) -> str:

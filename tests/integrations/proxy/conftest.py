@@ -6,9 +6,19 @@ import pytest
 from gateway.integrations.proxy.approvals import Approvals
 from gateway.integrations.proxy.session import Session
 from gateway.store.user_state import user_state
+from tests.support.world import PEOPLE
 
 SERVER = "sample-server (in /sample)"
 PATIENCE = 30
+EDITABLE = f"""{PEOPLE}policies:
+  - {{match: {{tool: refund, args: {{amount: {{max: 100}}}}}}, approvers: [dana], editable: [amount]}}
+  - {{match: {{tool: refund}}, refuse: Too much for an agent.}}
+  - {{match: {{tool: "*"}}, approvers: [dana]}}
+"""
+
+
+def outcomes(shop):
+    return [*{permit.id: permit.outcome for permit in shop.client.calls("shop").calls}.values()]
 
 
 def call(request_id=1, args='{"amount": 20}', tool="refund", more=""):

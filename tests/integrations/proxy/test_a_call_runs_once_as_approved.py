@@ -6,7 +6,7 @@ import pytest
 from e2e.support.harness import until
 from gateway import GatewayError
 from gateway.integrations.proxy import session
-from tests.integrations.proxy.conftest import PATIENCE, call, cancellation
+from tests.integrations.proxy.conftest import EDITABLE, PATIENCE, call, cancellation, outcomes
 
 RETRY = "Retry it later with exactly the same arguments"
 PING = b'{"jsonrpc": "2.0", "id": 99, "method": "ping"}\n'
@@ -164,3 +164,58 @@ def test_the_answer_to_another_request_cannot_pass_for_a_calls(shop, wires):
     proxy.forwarded(call(99))
     proxy.send(PING)
     assert "its own id" in proxy.heard()["error"]["message"] and proxy.server_got.empty()
+
+
+def test_a_policy_tests_the_tools_own_arguments(shop, wires):
+    shop.configure(EDITABLE)
+    proxy = wires(hold=PATIENCE)
+    assert "Too much for an agent." in proxy.turned_away(call(1, '{"amount": 100.000000000000000001}'))
+    assert "`amount`" in proxy.turned_away(call(2, '{"amount": "20"}'))
+
+
+@pytest.mark.parametrize("answer", [{"result": {"content": []}}, {"error": {"code": 1, "message": "No."}}])
+def test_an_edit_runs_in_every_round_and_the_model_is_told_at_the_end(shop, wires, answer):
+    shop.configure(EDITABLE)
+    proxy, asking = wires(), {"resultType": "input_required", "inputRequests": {}}
+    proxy.turned_away(call())
+    shop.decide_all(values={"amount": ["15.000000000000000001"]})
+    edited = b'"arguments":{"amount":15.000000000000000001}'
+    assert edited in proxy.forwarded(call(1))
+    assert proxy.respond(1, result=asking)["result"] == asking
+    assert edited in proxy.forwarded(call(2, more=', "inputResponses": {}'))
+    told = json.dumps(proxy.respond(2, **answer))
+    assert "`amount` is 15.000000000000000001, not 20" in told and "@server" not in told
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        ({"result": {"content": []}}, "succeeded"),
+        ({"result": {"content": [{"type": "text", "text": "private"}], "isError": True}}, "failed"),
+        ({"error": {"code": -32603, "message": "private"}}, "failed"),
+        ({"result": {"task": {"taskId": "t-1"}}}, "unknown"),
+        ({"result": {"resultType": "input_required", "requestState": "s"}}, "unknown"),
+        ({"method": "roots/list"}, "unknown"),
+    ],
+)
+def test_the_outcome_is_on_record_without_the_result(shop, wires, answer, outcome):
+    proxy = approved(shop, wires())
+    proxy.forwarded(call())
+    assert proxy.respond(**answer) == {"jsonrpc": "2.0", "id": 1, **answer}
+    proxy.settle()
+    assert outcomes(shop) == [outcome] and "private" not in repr(shop.client.calls("shop"))
+
+
+def test_a_report_that_fails_hides_no_result(shop, wires):
+    proxy = approved(shop, wires())
+    proxy.forwarded(call())
+    shop.write_settings("people: [")
+    assert proxy.respond(result={"content": []})["result"] == {"content": []}
+
+
+def test_a_client_that_leaves_in_the_moment_of_the_take_is_on_record(shop, wires):
+    approved(shop, wires())
+    proxy = wires(client=Interrupted(shop.client, lambda permit: permit and proxy.session.close()))
+    proxy.send(call())
+    proxy.settle()
+    assert proxy.server_got.empty() and outcomes(shop) == ["failed"]

@@ -12,7 +12,7 @@ from mcp_types import ElicitResult
 
 from e2e.support.harness import until
 from e2e.support.integrations import environment, examples, run
-from tests.integrations.proxy.conftest import PATIENCE, call
+from tests.integrations.proxy.conftest import EDITABLE, PATIENCE, call, outcomes
 
 SAMPLE = [sys.executable, str(Path(__file__).with_name("sample_server.py"))]
 STUBBORN = """
@@ -41,6 +41,8 @@ def has_ended(pid):
 
 @pytest.mark.parametrize(("mode", "era"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
 def test_the_sdks_client_in_each_era(shop, mode, era):
+    shop.configure(EDITABLE)
+
     async def give_reason(context, params):
         return ElicitResult(action="accept", content={"text": "Moved away."})
 
@@ -54,10 +56,19 @@ def test_the_sdks_client_in_each_era(shop, mode, era):
                 pending = await client.call_tool(tool, given)
                 assert pending.is_error and "Retry it later" in pending.content[0].text
             assert not (shop.root / "ran.txt").exists() and len(shop.decide_all()) == 2
-            return [(await client.call_tool(tool, given)).structured_content for tool, given in calls]
+            results = [(await client.call_tool(tool, given)).structured_content for tool, given in calls]
+            assert results == [{"result": 19.99}, {"result": "Closed Kim: Moved away."}]
 
-    assert asyncio.run(converse()) == [{"result": 19.99}, {"result": "Closed Kim: Moved away."}]
-    assert (shop.root / "ran.txt").read_text() == "1042 19.99\n" and not shop.open_calls()
+            orders = [{"order": order, "amount": 90} for order in (7, 404)]
+            assert all([(await client.call_tool("refund", given)).is_error for given in orders])
+            assert len(shop.decide_all(values={"amount": ["15.5"]})) == 2
+            done, failed = [await client.call_tool("refund", given) for given in orders]
+            assert done.structured_content == {"result": 15.5} and "15.5, not 90" in done.content[-1].text
+            assert failed.is_error and "no such order" in failed.content[0].text
+
+    asyncio.run(converse())
+    assert sorted(outcomes(shop)) == ["failed", "succeeded", "succeeded", "succeeded"]
+    assert (shop.root / "ran.txt").read_text() == "1042 19.99\n7 15.5\n" and not shop.open_calls()
 
 
 def test_the_manuals_example_with_the_published_git_server(shop):

@@ -1,5 +1,7 @@
 import json
 import queue
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +11,7 @@ from gateway.store.user_state import user_state
 from tests.support.world import PEOPLE
 
 SERVER = "sample-server (in /sample)"
+SAMPLE = [sys.executable, str(Path(__file__).with_name("sample_server.py"))]
 PATIENCE = 30
 EDITABLE = f"""{PEOPLE}policies:
   - {{match: {{tool: refund, args: {{amount: {{max: 100}}}}}}, approvers: [dana], editable: [amount]}}

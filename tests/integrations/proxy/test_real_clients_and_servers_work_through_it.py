@@ -3,7 +3,6 @@ import json
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import psutil
 import pytest
@@ -12,9 +11,8 @@ from mcp_types import ElicitResult
 
 from e2e.support.harness import until
 from e2e.support.integrations import environment, examples, run
-from tests.integrations.proxy.conftest import EDITABLE, PATIENCE, call, outcomes
+from tests.integrations.proxy.conftest import EDITABLE, PATIENCE, SAMPLE, call, outcomes
 
-SAMPLE = [sys.executable, str(Path(__file__).with_name("sample_server.py"))]
 STUBBORN = """
 import os, signal, time
 signal.signal(signal.SIGTERM, signal.SIG_IGN)

@@ -8,7 +8,7 @@ MEMORY_WITH_PROGRAM = 4 * 2**30
 SECONDS = 60
 FLAG_SECONDS = 20
 MODEL_BYTES = 32 * 2**20
-RESULT_BYTES = 8 * 2**20
+RESULT_BYTES = 16 * 2**20
 """Of one page of a document or of its changes, which the server has to hold."""
 LARGEST_COMPARED_TEXT = 4_000_000
 TEXTS_COMPARED_AT_ONCE = 100_000

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from datetime import datetime
 from decimal import Decimal
 
 from gateway.core.record.standing import Terms, Use
@@ -11,12 +10,11 @@ from gateway.presentation.wording import plural
 from gateway.text import listing
 
 
-def terms_in_words(terms: Terms, until: datetime | None = None) -> str:
+def terms_in_words(terms: Terms) -> str:
     """Return the object of "approve", such as "later calls of refund where amount is from 0 to 50, for 30 days"."""
     where = f" where {listing(test.in_words for test in terms.tests)}" if terms.tests else ", with any arguments"
-    when = f"until {until.day} {until:%B %Y, %H:%M %Z}" if until else f"for {span(terms.lasts)}"
     limits = _amounts(terms.calls, dict(terms.totals))
-    return f"later calls of {terms.tool}{where}, {when}" + (f", up to {limits}" if limits else "")
+    return f"later calls of {terms.tool}{where}, for {span(terms.lasts)}" + (f", up to {limits}" if limits else "")
 
 
 def left_in_words(terms: Terms, used: Use) -> str:

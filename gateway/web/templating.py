@@ -24,6 +24,7 @@ from gateway.documents.flags import in_words
 from gateway.documents.hidden_characters import spelled_out, visible
 from gateway.documents.text import ASIDES
 from gateway.presentation import wording
+from gateway.presentation.call_arguments import edits_of
 from gateway.services.documents.conversions import Conversions
 from gateway.services.documents.round_flags import round_flags
 from gateway.store.logo import logo_at
@@ -86,6 +87,7 @@ class Pages:
         self._environment.filters.update(
             ago=lambda moment: wording.relative(moment, now()),
             arguments=arguments_of,
+            edits=edits_of,
             exact=wording.exact,
             flags=in_words,
             initials=wording.initials,

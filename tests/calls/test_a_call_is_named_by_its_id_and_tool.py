@@ -82,13 +82,13 @@ def board_of_thirty(shop):
 
 def test_the_board_finds_lists_and_counts_every_call(shop, board_of_thirty):
     found = board_of_thirty.page("/?q=refund-5001").words
-    assert "order: 1 " in found and "refund-5002" not in found and "and run" not in found
-    assert "Approved by Dana Reyes, and run" in board_of_thirty.page("/?q=refund-5002").words
+    assert "order: 1 " in found and "refund-5002" not in found and "Run, outcome" not in found
+    assert "Approved by Dana Reyes. Run, outcome unknown" in board_of_thirty.page("/?q=refund-5002").words
 
     pages = (board_of_thirty.client.get(f"/e/shop?page={page}").text for page in (1, 2))
     lists = " ".join(page.partition('id="calls"')[2].partition("</section>")[0] for page in pages)
     assert re.findall(r"refund-(\d+)", lists) == [str(number) for number in range(5030, 5000, -1)]
-    assert lists.count("Approved and run") == lists.count("Approved, not yet taken") == 15
+    assert lists.count("Run, outcome unknown") == lists.count("Approved, not yet taken") == 15
 
     turnaround = board_of_thirty.page("/?view=turnaround").words
     assert "refund (tool calls) 30 rounds" in turnaround and "hitl-call" not in turnaround

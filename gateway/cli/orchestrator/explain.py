@@ -9,18 +9,27 @@ from typing import Annotated, Any
 import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, load, print_json, say
+from gateway.presentation.results import to_json
 from gateway.services.orchestrator import explain as service
+from gateway.services.orchestrator.explain_call import CallExplained, explain_call
 from gateway.text import listing
 
 
 def explain(
     slug: Slug,
     gate: Annotated[str | None, typer.Option("--gate", metavar="ID", help="Only this gate.")] = None,
+    tool: Annotated[str | None, typer.Option(metavar="NAME", help="Explain a call of this tool instead.")] = None,
+    args: Annotated[str | None, typer.Option(metavar="JSON", help="That call's arguments.")] = None,
     as_json: AsJson = False,
     config: Config = None,
     folder: FolderOption = None,
 ) -> None:
     """Say what the gateway read, from which line, why each gate is or is not open, and who is asked."""
+    if (tool is None and args is not None) or (tool is not None and gate is not None):
+        raise typer.BadParameter("For a call, give --tool and --args, and no --gate.")
+    if tool is not None:
+        _show_call(explain_call(load(config, folder), slug, tool, args or "{}", datetime.now(UTC)), as_json)
+        return
     data = service.explain(load(config, folder), slug, gate, datetime.now(UTC))
     if as_json:
         print_json(data)
@@ -28,6 +37,17 @@ def explain(
         # A line break in a name or a comment must not start what looks like a line of ours.
         say("\n".join("\n        ".join(line.splitlines()) for line in _lines(data)))
     raise typer.Exit(0 if data["readable"] else 1)
+
+
+def _show_call(explained: CallExplained, as_json: bool) -> None:
+    if as_json:
+        print_json(to_json(explained))
+        return
+    say(f"{explained.engagement}: `hitl permit` would say {explained.next}. {explained.why}")
+    for policy in explained.policies:
+        say(f"  The policy at line {policy.line} {'applies' if policy.applies else 'does not apply'}. {policy.why}")
+    if explained.line is None:
+        say("  No policy applies, so the operators approve.")
 
 
 def _lines(data: Mapping[str, Any]) -> Iterator[str]:

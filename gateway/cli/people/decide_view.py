@@ -53,8 +53,8 @@ def parts(snapshot: Snapshot, record: Record, round_: Round, person: Person) -> 
     """Raises `Changed` if the stored bytes are not to be had."""
     request, folder = round_.request, snapshot.folder
     yield Part(f"{round_.context.client}: {round_.context.heading}", [*_facts(round_, person, snapshot)])
-    if request.call:
-        yield Part("Its arguments", [BAR + line for line in argument_lines(request.call)] or ["It has none."])
+    if round_.call:
+        yield Part("Its arguments", [BAR + line for line in argument_lines(round_.call)] or ["It has none."])
     for heading, text in (("Reason", request.reason), ("Summary", request.summary)):
         if text:
             yield Part(heading, _quoted(text))

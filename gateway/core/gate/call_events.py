@@ -8,8 +8,8 @@ from datetime import datetime
 from gateway.core.gate.calls import CallState
 from gateway.core.gate.missing_events import MissingEvents, about
 from gateway.core.policy import Policy
-from gateway.core.record.events import Cancelled, Draft, Opened, Refused, Reply, StandingEnd, StandingEnded, Start
-from gateway.core.record.standing import Terms, Use
+from gateway.core.record.events import Cancelled, Draft, Opened, Refused, Reply, StandingEnded, Start
+from gateway.core.record.standing import Use
 from gateway.core.settings import Settings
 
 
@@ -25,17 +25,11 @@ def with_call_events(
     if state.last and state.reported and not any(round_.reported for round_ in state.rounds):
         missing.drafts.append(about(state.last, state.reported))
     if (standing := state.standing) and not standing.round.standing_ended:
-        if why := standing.why_over(settings, now) or _why_count_is_over(standing.terms, used):
+        if why := standing.why_over(settings, now) or standing.why_count_is_over(used):
             missing.drafts.append(about(standing.round, StandingEnded(why=why, used=used)))
         else:
             missing.due(standing.until, now)
     return missing
-
-
-def _why_count_is_over(terms: Terms, used: Use | None) -> StandingEnd | None:
-    if used is None:
-        return "restored"
-    return "used_up" if terms.is_used_up(used) else None
 
 
 def _refusing(state: CallState, reason: str) -> Draft:

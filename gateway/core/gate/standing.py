@@ -76,6 +76,11 @@ class Standing:
             return "approver_removed"
         return None if offered_terms(request, settings) == self.terms else "policy_changed"
 
+    def why_count_is_over(self, used: Use | None) -> StandingEnd | None:
+        if used is None:
+            return "restored"
+        return "used_up" if self.terms.is_used_up(used) else None
+
     def cover(self, start: Start, used: Use, settings: Settings, now: datetime) -> Covered | None:
         """Return the event that covers a new call, or None if people have to be asked."""
         request = start.request

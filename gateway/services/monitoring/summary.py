@@ -13,7 +13,7 @@ from gateway.core.audience.seats import Seat, not_covered, seats
 from gateway.core.audience.unasked import unasked_in
 from gateway.core.audience.waits import Wait, turns, waits
 from gateway.core.check.verdict import VerdictStatus
-from gateway.core.gate.calls import CallState
+from gateway.core.gate.calls import CallOutcome, CallState
 from gateway.core.gate.changing import refusers
 from gateway.core.gate.halts import GateState
 from gateway.core.gate.state import RequestState
@@ -65,8 +65,8 @@ class GateBrief:
     """Set for a call, like `tool` and `glimpse`."""
     tool: str = ""
     glimpse: str = ""
-    ran: bool = False
-    """Whether a call's approval was taken, and so the call was made."""
+    outcome: CallOutcome | None = None
+    """Set once a call's approval was taken."""
     adopted: Act | None
     """Set where its status rests on an operator's word, and on no answer."""
     open_questions: tuple[str, ...]
@@ -114,9 +114,11 @@ class DecisionBrief:
     at: datetime
     comment: str
     call_id: str = ""
-    """Set for a call, like `glimpse` and `ran`."""
+    """Set for a call, like all that follows."""
     glimpse: str = ""
-    ran: bool = False
+    outcome: CallOutcome | None = None
+    covered: bool = False
+    refused: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -290,8 +292,8 @@ def _gate(snapshot: Snapshot, state: RequestState, now: datetime) -> GateBrief:
         refusers=refusers(state, snapshot.settings, now) if changing else (),
         call_id=state.request.call.id if state.request.call else "",
         tool=state.request.tool,
-        glimpse=glimpse(state.request.call) if state.request.call else "",
-        ran=isinstance(state, CallState) and state.has_run,
+        glimpse=glimpse(call) if (call := round_.call if round_ else state.request.call) else "",
+        outcome=state.outcome if isinstance(state, CallState) else None,
         open_questions=tuple(thread.id for thread in state.open_questions),
         askers=tuple(thread.question.person for thread in state.open_questions),
         retractions=state.in_view.retractions if state.in_view else 0,
@@ -317,6 +319,8 @@ def is_untaken(snapshot: Snapshot, state: RequestState) -> bool:
 
 def deciders(round_: Round, name_of: Callable[[str], str]) -> tuple[str, ...]:
     """Whose votes decided it, such as `Lee Tanaka for Kim Novak`."""
+    if round_.covered and round_.status is RoundStatus.APPROVED:
+        return tuple(round_.covered.approvers.values())
     votes = filter(None, map(round_.vote_of, round_.decided_by))
     return tuple(f"{vote.name} for {name_of(vote.on_behalf_of)}" if vote.on_behalf_of else vote.name for vote in votes)
 
@@ -332,6 +336,8 @@ def decision_brief(round_: Round, at: datetime, state: RequestState, settings: S
         at=at,
         comment=(round_.comment or "")[:300],
         call_id=round_.request.call.id if round_.request.call else "",
-        glimpse=glimpse(round_.request.call) if round_.request.call else "",
-        ran=round_.request.call is not None and state.was_taken(round_),
+        glimpse=glimpse(round_.call) if round_.call else "",
+        outcome=state.outcome if isinstance(state, CallState) and state.was_taken(round_) else None,
+        covered=round_.covered is not None and round_.status is RoundStatus.APPROVED,
+        refused=round_.refused is not None,
     )

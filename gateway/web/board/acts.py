@@ -81,6 +81,8 @@ def _perform(gateway: Gateway, slug: str, gate: str, typed: Typed, *, by: Person
             operate.dismiss(gateway, slug, gate, **signed)
         case "adopt":
             adopt(gateway, slug, gate, copy=typed.copy, **signed)
+        case "end_standing":
+            operate.end_standing(gateway, slug, gate, **signed)
         case "reopen":
             operate.reopen(gateway, slug, gate, **signed)
         case _:

@@ -21,6 +21,7 @@ from gateway.core.settings import Person
 from gateway.errors import NotFound
 from gateway.presentation.timeline import timeline
 from gateway.services.audit.adopt import Offer, offers
+from gateway.services.monitoring.standing_briefs import standing_given_with, standing_in
 from gateway.services.monitoring.summary import is_untaken, summarize, warnings_of
 from gateway.services.operate import link_holders, undone_by_dismissing
 from gateway.services.reading.engagement import EngagementSnapshot
@@ -86,6 +87,8 @@ def _choices(
     choices: dict[str, list[str]] = {}
     if offer and not offer.refusal:
         choices["adopt"] = []
+    if last and last.standing and not last.standing_ended:
+        choices["end_standing"] = []
     if asked:
         choices["remind"] = asked
     if state.pending_round:
@@ -141,7 +144,8 @@ def gate_page(
         round=round_,
         status=snapshot.status(state),
         untaken=is_untaken(snapshot, state),
-        ran=isinstance(state, CallState) and state.has_run,
+        call_outcome=state.outcome if isinstance(state, CallState) else None,
+        given=standing_given_with(snapshot),
         validation_score=state.gate.details.validation_score if isinstance(state, GateState) else "",
         warnings=[*warnings_of(state, snapshot.settings, frame.site.gateway.now())],
         outcome=outcome_words(round_) if round_ else "",
@@ -187,6 +191,7 @@ def add_routes(router: APIRouter, frame: Frame) -> None:
             snapshot=snapshot,
             summary=summary,
             calls=calls,
+            in_force=standing_in(snapshot),
             decisions=(watched if watched and calls else summary).decisions,
             standing="repair" if unwritten else standing(watched if watched and calls else summary),
             unwritten=unwritten,

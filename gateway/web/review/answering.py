@@ -9,6 +9,7 @@ from fastapi import BackgroundTasks, Request, Response
 from gateway.core.answers.answer import Answer, Outcome
 from gateway.core.answers.changing import judge_any
 from gateway.core.answers.conversation import QUESTION, RETRACT
+from gateway.core.record.rounds import Round
 from gateway.core.settings import Person
 from gateway.services.access.links import LinkRefused
 from gateway.services.context import Gateway
@@ -37,7 +38,9 @@ def as_answer(link: Link, number: int, typed: TypedForm) -> Answer:
         channel="web",
         decision=typed.decision,
         comment=typed.split_question()[0] if typed.decision == QUESTION else typed.comment,
-        values=typed.values,
+        values={**typed.values, **typed.edits},
+        standing=typed.standing,
+        terms_shown=typed.terms,
         notes=typed.notes,
         uploads=typed.uploads,
         passkey=typed.passkey,
@@ -101,9 +104,16 @@ def _objection(visit: Visit, typed: TypedForm) -> Outcome | None:
     if not visit.link.round <= typed.round <= visit.shown.round.number:
         return Outcome("changed", "This link is for another round of the request. This answer was not recorded.")
     round_ = visit.shown.record.round(typed.round)
-    if round_ and typed.decision == "approve" and typed.agreed not in ("", agreed_mark(round_)):
+    if round_ and typed.decision == "approve" and not _agrees(typed, round_):
         return Outcome("changed", "The answers that you were agreeing to have changed. This answer was not recorded.")
     return None
+
+
+def _agrees(typed: TypedForm, round_: Round) -> bool:
+    """Say whether the page showed the values that an earlier approval has set, or had inputs of its own for them."""
+    if typed.agreed:
+        return typed.agreed == agreed_mark(round_)
+    return bool(typed.edits) or not round_.edits
 
 
 def _rehearse(gateway: Gateway, visit: Visit, typed: TypedForm) -> Outcome | None:

@@ -29,6 +29,7 @@ _REFERENCE = re.compile(r"([0-9a-f]{64}) ([0-9]{1,12}) (.+)", re.DOTALL)
 _MOST_INPUTS = 20_000
 _MOST_FILES = 200
 """More than may be attached, so that a few too many get the page back with all that was typed."""
+_ARGUMENT = "arg."
 _QUOTED_CHARS = 1000
 _MOST_KEPT = 2 * limits.ATTACHMENTS
 
@@ -51,6 +52,11 @@ class TypedForm:
     passkey: Assertion | None = None
     shown: str = ""
     """The `page_mark` of a page that asks for a passkey."""
+    edits: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """A call's editable arguments as they were typed, by their paths."""
+    standing: bool = False
+    terms: str = ""
+    """The mark of the standing approval that the page offered."""
     asked_note: Note | None = None
     """The one of `notes` whose own button sent it as a question."""
 
@@ -165,6 +171,9 @@ async def read_form(request: Request) -> TypedForm:
         digest=first("digest"),
         decision=QUESTION if asked_note else first("decision"),
         asked_note=asked_note,
+        edits={name.removeprefix(_ARGUMENT): typed for name, typed in sent.items() if name.startswith(_ARGUMENT)},
+        standing=first("standing") == "on",
+        terms=first("terms"),
         comment="\n".join(filter(None, sent.get("comment", ()))),
         values=values,
         uploads=uploads,

@@ -13,6 +13,7 @@ from gateway.core.audience.seats import seats
 from gateway.core.gate.changing import outdated_round
 from gateway.core.gate.outcome_words import outcome_words
 from gateway.core.record.events import RoundStatus
+from gateway.web.review.calls import CallParts
 from gateway.web.review.conversation import Conversation, DraftFacts
 from gateway.web.review.form import TypedForm
 from gateway.web.review.onward import onward_from
@@ -98,6 +99,7 @@ def review_page(
         taken=round_.number in visit.state.on_disk.taken,
         refusal=refusal,
         talk=talk,
+        call_parts=CallParts.of(visit, now),
         draft=DraftFacts.of(shown, start),
         has_unsent=unsent is not None and unsent.says_something,
         fresh=sent is None,

@@ -36,6 +36,7 @@ def standing_of(visit: Visit, onward: Onward | None, now: datetime) -> Standing:
     if not visit.is_asking(now):
         waiting = onward and (onward.count, onward.asked_about, onward.next_token)
         facts += [len(round_.votes), why_final(round_, visit.state, now), waiting]
+        facts += [len(round_.events)] if round_.request.call else []
     if standing == "expired":
         news = "This request has expired"
     elif visit.is_asking(now) and not barred:

@@ -45,7 +45,9 @@ def holds_more_than_a_question(typed: TypedForm, shown: Shown) -> bool:
     """Says whether the form has something that a fresh page would lose."""
     start = starting_form(shown, None)
     fields = (field for field in shown.round.request.fields if field.id in typed.values)
-    return bool(typed.notes) or any(_filled(typed.given(field)) != _filled(start.given(field)) for field in fields)
+    if typed.notes or typed.edits or typed.standing:
+        return True
+    return any(_filled(typed.given(field)) != _filled(start.given(field)) for field in fields)
 
 
 def _filled(typed: Sequence[str]) -> set[str]:

@@ -32,7 +32,7 @@ class LastRead:
 
 def agreed_mark(round_: Round) -> str:
     """Returns a mark of the values that an earlier approval has set, or nothing if there are none."""
-    if not (round_.request.fields and round_.approvals):
+    if not ((round_.request.fields or round_.request.accepts_edits) and round_.approvals):
         return ""
     return hash_of(canonical({**round_.signed_values}))[-16:]
 

@@ -12,8 +12,10 @@ window.hitlTyped = (() => {
   const all = (selector) => [...form.querySelectorAll(selector)];
   const part = (note, name) => note.querySelector(`[name=note_${name}]`);
   const isTick = (input) => ["radio", "checkbox"].includes(input.type);
-  const inputsOf = (name) => all('[name^="field."]').filter((input) => input.name === name);
+  const inputsOf = (name) => all('[name^="field."], [name^="arg."]').filter((input) => input.name === name);
   const shapes = new Map(all("[name=question]").map((input) => [`field.${input.value}`, input.dataset.shape]));
+  // An edit of a call's argument holds for that call alone.
+  for (const input of all('[name^="arg."]')) shapes.set(input.name, form.elements.digest.value);
   const reveal = (element) => {
     for (let around = element; (around = around.parentElement.closest("details")); ) around.open = true;
   };

@@ -5,6 +5,7 @@ from __future__ import annotations
 from decimal import Decimal
 
 from gateway.core.record.standing import Terms, Use
+from gateway.core.request.call import SERVER
 from gateway.core.times import span
 from gateway.presentation.wording import plural
 from gateway.text import listing
@@ -14,7 +15,10 @@ def terms_in_words(terms: Terms) -> str:
     """Return the object of "approve", such as "later calls of refund where amount is from 0 to 50, for 30 days"."""
     where = f" where {listing(test.in_words for test in terms.tests)}" if terms.tests else ", with any arguments"
     limits = _amounts(terms.calls, dict(terms.totals))
-    return f"later calls of {terms.tool}{where}, for {span(terms.lasts)}" + (f", up to {limits}" if limits else "")
+    runner = " on this server" if SERVER in terms.runner else ""
+    return f"later calls of {terms.tool}{runner}{where}, for {span(terms.lasts)}" + (
+        f", up to {limits}" if limits else ""
+    )
 
 
 def left_in_words(terms: Terms, used: Use) -> str:

@@ -4,6 +4,7 @@ import pytest
 
 from gateway import Client
 from tests.support.calls import name_of
+from tests.support.review_site import Reviewer
 from tests.support.world import SETTINGS, World
 
 ARGS = {"order": 42, "amount": 19.99}
@@ -37,6 +38,9 @@ class Shop(World):
     def approved(self, id="r-1", *args, **options):
         self.ask(id, *args, **options)
         assert self.decide(id).kind == "accepted"
+
+    def reviewer(self, id="r-1", person="dana"):
+        return Reviewer(self, person, slug="shop", gate=name_of(id))
 
     def file(self, suffix, id="r-1", folder=""):
         return self.path("shop", f"hitl/calls/{folder}{name_of(id).rpartition('-')[2]}{suffix}")

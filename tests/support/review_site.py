@@ -75,14 +75,14 @@ def words(response):
 
 
 class Reviewer:
-    def __init__(self, world, person="dana", round_=1):
+    def __init__(self, world, person="dana", round_=1, *, slug="acme", gate="design-signoff"):
         gateway = world.gateway
         live_summaries = LiveSummaries(gateway)
         conversions = Conversions(gateway.settings.state_dir)
         pages = Pages(now=world.now, base=lambda: gateway.settings.base_path, conversions=conversions)
         self.site = Site(gateway, live_summaries, DeliveryService(gateway, live_summaries), pages, dict)
         self.client = TestClient(build_app(self.site, api=FastAPI()), follow_redirects=False)
-        token = review_link(gateway, person, "acme", "design-signoff", round_).token
+        token = review_link(gateway, person, slug, gate, round_).token
         self.url = f"{gateway.settings.base_path}/r/{token}"
 
     def get(self, below=""):

@@ -23,6 +23,7 @@ def offered_terms(request: Request, settings: Settings) -> Terms | None:
         return None
     return Terms(
         tool=request.call.tool,
+        runner=request.call.runner,
         tests=rule.match.args,
         lasts=rule.standing.lasts,
         calls=rule.standing.calls,

@@ -38,6 +38,8 @@ class Use:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Terms:
     tool: str
+    runner: Mapping[str, str]
+    """That of the call which it was given with. The same tool on another server is not covered."""
     tests: tuple[ArgumentTest, ...]
     lasts: timedelta
     """It counts from the approval."""
@@ -54,7 +56,7 @@ class Terms:
     def after(self, used: Use, call: Call) -> Use | None:
         """Return the use with one more call, or None if that call does not fit the terms or what is left of them."""
         args = call.values
-        if call.tool != self.tool or not all(test.passes(args) for test in self.tests):
+        if (call.tool, call.runner) != (self.tool, self.runner) or not all(test.passes(args) for test in self.tests):
             return None
         if self.calls is not None and used.calls >= self.calls:
             return None
@@ -78,6 +80,7 @@ class Terms:
     def to_json(self) -> dict[str, Json]:
         return {
             "tool": self.tool,
+            "runner": dict(self.runner),
             "args": [test.to_json() for test in self.tests],
             "for_ms": self.lasts // timedelta(milliseconds=1),
             "calls": self.calls,
@@ -89,6 +92,7 @@ class Terms:
     def from_json(cls, data: Mapping[str, Any]) -> Terms:
         return cls(
             tool=data["tool"],
+            runner=dict(data["runner"]),
             tests=tuple(map(ArgumentTest.from_json, data["args"])),
             lasts=timedelta(milliseconds=data["for_ms"]),
             calls=data["calls"],

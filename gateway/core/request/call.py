@@ -8,9 +8,12 @@ from typing import Any
 
 from gateway.core import limits
 from gateway.core.request.argument_paths import with_edits
-from gateway.core.request.arguments import BadCall, Exact, canonical_arguments, read_exactly
+from gateway.core.request.arguments import BadCall, Exact, canonical_arguments, canonical_text, read_exactly
 from gateway.core.request.key import CallKey
 from gateway.errors import Json
+
+SERVER, FUNCTION = "@server", "@function"
+"""The arguments by which the proxy and `@gated` say what would run a call. They stand beside the tool's own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,13 @@ class Call:
     @property
     def values(self) -> Exact:
         return read_exactly(self.args)
+
+    @property
+    def runner(self) -> dict[str, str]:
+        """The server or function that would run it, as JSON texts by the arguments that name them."""
+        args = self.values
+        assert isinstance(args, dict)
+        return {name: canonical_text(args[name]) for name in (SERVER, FUNCTION) if name in args}
 
     def edited(self, edits: Mapping[str, object]) -> Call:
         """Return the call with an approver's edits, which are JSON texts by their paths."""

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from gateway.core.request.arguments import BadCall, canonical_text, read_exactly
+from gateway.core.request.call import SERVER
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError, translated
 from gateway.integrations.proxy.messages import CallRequest
@@ -18,8 +19,6 @@ from gateway.integrations.repeated_calls import UNDECIDED, RepeatedCall
 from gateway.integrations.tool_calls.outcomes import report
 from gateway.presentation.results import Permit
 
-SERVER = "@server"
-"""The argument that says which server would run the call. It stands beside the tool's own."""
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 
 

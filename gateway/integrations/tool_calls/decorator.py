@@ -15,6 +15,7 @@ from datetime import timedelta
 from typing import Any, ParamSpec, TypeVar, cast
 
 from gateway.core.request.arguments import BadCall, canonical_arguments
+from gateway.core.request.call import FUNCTION
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError, translated
 from gateway.integrations.tool_calls.arguments import full_name, with_types
@@ -29,7 +30,6 @@ from gateway.presentation.results import Permit
 P = ParamSpec("P")
 R = TypeVar("R")
 _Text = str | Callable[..., str] | None
-_FUNCTION = "@function"
 """The argument that says which function would run. No parameter has such a name."""
 
 
@@ -220,7 +220,7 @@ def _name_says_what_runs(function: Callable[..., Any]) -> bool:
 
 def _shown(names: _Names, arguments: Mapping[str, Any]) -> str:
     with translated():
-        return canonical_arguments({_FUNCTION: _marked_name(names), **with_types(arguments)})
+        return canonical_arguments({FUNCTION: _marked_name(names), **with_types(arguments)})
 
 
 def _marked_name(names: _Names) -> str:
@@ -232,7 +232,7 @@ def _earlier_forms(names: _Names, arguments: Mapping[str, Any]) -> list[tuple[st
     """Return each tool, with the arguments, as which an earlier release may have recorded this call."""
     wrapped = {name: as_wrapped_json(value, 1) for name, value in arguments.items()}
     forms: list[tuple[str, object]] = [(tool, as_untyped_json(arguments)) for tool in names.earlier_tools]
-    forms.append((names.tool, {_FUNCTION: _marked_name(names), **wrapped}))
+    forms.append((names.tool, {FUNCTION: _marked_name(names), **wrapped}))
     possible = []
     for tool, args in forms:
         with suppress(BadCall):

@@ -108,5 +108,5 @@ def _to_sign(gateway: Gateway, visit: Visit, typed: TypedForm) -> dict[str, Json
     if missing or not isinstance(vote, Vote):
         return None
     # Someone who types no values agrees to those on the page.
-    is_as_shown = typed.shown == page_mark(round_, {} if typed.values else vote.values)
+    is_as_shown = typed.shown == page_mark(round_, {} if typed.values or typed.edits else vote.values)
     return options(settings, round_, vote, now) if is_as_shown else None

@@ -16,7 +16,7 @@ from e2e.bench.figures import table
 # `footprint` follows `scale`, so that memory is measured after use, and `restart` ends the gateway that both use.
 ROWS = (
     *("answers", "streams", "check", "hook", "follow", "documents"),
-    *("growth", "chains", "quorum", "crowd", "calls", "restless", "isolation"),
+    *("growth", "chains", "quorum", "crowd", "calls", "standing", "restless", "isolation"),
     *("scale", "footprint", "restart"),
 )
 FULL = Size(engagements=10_000, streams=1000, rounds=200, batches=4, idle=60)

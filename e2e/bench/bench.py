@@ -16,7 +16,19 @@ from e2e.bench.clients import Browser, Streams, now
 from e2e.bench.figures import Figure, against, milliseconds, within
 from e2e.bench.fleet import GATE, PACE, Fleet
 from e2e.bench.programs import numbers, run
-from e2e.bench.rows import agents, calls, chains, crowd, documents, growth, isolation, quorum, restart, restless
+from e2e.bench.rows import (
+    agents,
+    calls,
+    chains,
+    crowd,
+    documents,
+    growth,
+    isolation,
+    quorum,
+    restart,
+    restless,
+    standing,
+)
 
 FEW = 10
 _FORM = {"round": "1", "digest": "sha256:" + "0" * 64, "decision": "approve", "comment": "A sample comment."}
@@ -156,6 +168,9 @@ class Bench(ExitStack):
 
     def calls(self):
         return calls.measure(self.scratch, self.size)
+
+    def standing(self):
+        return standing.measure(self.scratch, self.size)
 
     def chains(self):
         yield from chains.chained_gates(self.scratch, self.size)

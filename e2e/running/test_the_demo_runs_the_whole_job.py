@@ -25,7 +25,7 @@ def shown(tmp_path_factory):
 
 def test_the_first_step_is_last_on_the_screen_and_the_board_opens(shown):
     messages, start = shown.output.split("Start here")
-    assert len(re.findall("--- Message for", messages)) == 6
+    assert len(re.findall("--- Message for", messages)) == 7
     assert re.search(r"\S+/r/\w+", start)[0] == re.search(r"\S+/r/\w+", messages)[0]
     with httpx.Client(follow_redirects=True, timeout=PATIENCE) as browser:
         page = browser.get(re.search(r"\S+/signin/\w+", start)[0])
@@ -70,9 +70,15 @@ def test_the_word_contract_and_the_excel_model_are_in_their_second_round(shown):
         assert marked in page
 
 
-def test_a_gated_call_runs_when_it_is_approved(shown):
-    shown.answer(shown.link("amount_eur: 249.9"), "approve")
-    shown.says("the sample order is refunded, once")
+def test_a_gated_call_runs_as_it_was_edited(shown):
+    shown.answer(shown.link("amount_eur: 249.9"), "approve", **{"arg.amount_eur": "124.95"})
+    shown.says("approved with an edit, so 124.95 euros are refunded, once")
+
+
+def test_a_standing_approval_covers_the_next_small_refunds(shown):
+    shown.answer(shown.link("amount_eur: 12"), "approve", standing="on")
+    shown.says("The standing approval covers refund-1045, so 19.00 euros are refunded, once")
+    assert "SAMPLE-1044" not in shown.output
 
 
 def test_the_council_can_send_work_back_and_then_let_it_go_on(shown):

@@ -39,7 +39,7 @@ class Narrator:
         self._heading("hitl demo")
         self._prose(
             "The real gateway is watching sample engagements. A sample orchestrator works on them and halts where a "
-            "person must decide, and a sample agent asks before one tool call. Messages that would go by SMS or chat "
+            "person must decide, and a sample agent asks before each refund. Messages that would go by SMS or chat "
             "appear here, and you play everyone."
         )
         self.say(f"\nBoard sign-in: {board}\nSample files:  {root}")

@@ -41,19 +41,19 @@ def _add_history(fleet, count):
     with ledger.transaction(), (own / "journal").open("a") as journal:
         for number in range(1, count):
             call = Call.of(str(number), "refund", _args(number))
-            request, key = replace(model.request, gate=call.name, call=call), key_of(call.name)
+            request, key = replace(model.request, gate=call.key.name, call=call), key_of(call.key.name)
             opened = Opened(replace(model.events[0].event.start, request=request))
             events = (opened, *(signed.event for signed in model.events[1:]))
             drafts = [Draft(event, 1, request.digest) for event in events]
-            record = append(None, drafts, engagement=SLUG, gate=call.name, now=at, signer=signer).render()
+            record = append(None, drafts, engagement=SLUG, gate=call.key.name, now=at, signer=signer).render()
             files = {own / f"{key}.json": Asking(call).render(), own / f"{key}.yaml": record}
             files |= {copies / f"{key}.yaml": record, copies / f"{key}.folder": identity}
             for path, content in (files | {own / f"taken/{key}.1": b"", copies / f"{key}.1.taken": b""}).items():
                 path.write_bytes(content)
             journal.write(f"{key}\n" * len(events))
-            about = {"engagement": SLUG, "gate": call.name, "round": 1, "person": "dana", "over": "Approved."}
+            about = {"engagement": SLUG, "gate": call.key.name, "round": 1, "person": "dana", "over": "Approved."}
             sent = {"kind": "ask", "channel": "sms", "state": "delivered", "created": at, "at": at, "tried": at}
-            token = review_link(gateway, "dana", SLUG, call.name, 1).token
+            token = review_link(gateway, "dana", SLUG, call.key.name, 1).token
             ledger.save(Effect(id=key, intent=key, due=None, token=token, **about, **sent))
     assert client.permit(SLUG, "refund", _args(count - 1), id=str(count - 1)).next == "already_taken"
 

@@ -5,6 +5,12 @@ people:
   priya: {name: Priya Sample}
   mateo: {name: Mateo Sample}
 policies:
+  - match: {tool: refund, args: {amount_eur: {max: 50}}}
+    approvers: [alex]
+    standing: {for: 30d, calls: 500, total: {amount_eur: 2000}}
+  - match: {tool: refund, args: {amount_eur: {max: 5000}}}
+    approvers: [alex]
+    editable: [amount_eur]
   - match: {gate: meta-council}
     approvers: [alex]
   - match: {gate: privacy-review}

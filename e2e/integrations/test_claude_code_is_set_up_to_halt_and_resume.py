@@ -109,6 +109,7 @@ def test_the_installed_server_serves_the_sdks_client(tmp_path, remote):
                 "resume",
                 "reply",
                 "permit",
+                "report",
                 "cancel",
                 "status",
             }
@@ -129,6 +130,7 @@ def test_the_installed_server_serves_the_sdks_client(tmp_path, remote):
             project.answer("acme", (await call("permit", **refund))["gate"])
             assert (await call("permit", **{**refund, "args": {"account": 2**64}}))["status"] == "mismatch"
             assert [(await call("permit", **refund))["next"] for _ in "ab"] == ["proceed", "already_taken"]
+            assert (await call("report", engagement="acme", id="1", ok=False))["outcome"] == "failed"
             await call("permit", **{**refund, "id": "2"})
             assert (await call("cancel", engagement="acme", id="2"))["result"]["status"] == "withdrawn"
 

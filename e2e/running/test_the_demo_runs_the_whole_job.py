@@ -66,8 +66,9 @@ def test_round_two_shows_the_comment_and_a_second_stage_can_stop_the_run(shown):
 def test_the_word_contract_and_the_excel_model_are_in_their_second_round(shown):
     link = shown.link("energy audit")
     page = until(lambda: "data-preparing" not in (text := web.get(link).text) and text)
-    for marked in ("<del>30</del><ins>45</ins>", "<ins>Airport</ins>", "<del>€26,600</del><ins>€38,000</ins>"):
+    for marked in ("<del>30</del><ins>45</ins>", "<ins>Airport</ins>", "<del>26,600</del><ins>38,000</ins>"):
         assert marked in page
+    assert "<del><strong>€26,600</strong></del><ins><strong>€38,000</strong></ins>" in page
 
 
 def test_a_gated_call_runs_as_it_was_edited(shown):

@@ -146,11 +146,16 @@ class Runner:
             self._wait_for(lambda: self._told(slug), _MESSAGE_WAIT)
 
     def _told(self, slug: str) -> bool:
+        """Say whether each open request has had its message, or the visitor has answered already."""
         if self._decisions(slug) != self._seen[slug]:
             return True
-        gate = self._asking(slug)
-        deliveries = self._server.delivery_service.deliveries(slug, gate.id) if gate else []
-        return any(gate and delivery.round == gate.round and delivery.state != "intended" for delivery in deliveries)
+        summary = self._server.live_summaries.get(slug)
+        asking = [gate for gate in summary.open_gates if gate.seats or not gate.round] if summary else []
+        return bool(asking) and all(self._was_sent(slug, gate) for gate in asking)
+
+    def _was_sent(self, slug: str, gate: GateBrief) -> bool:
+        deliveries = self._server.delivery_service.deliveries(slug, gate.id)
+        return any(delivery.round == gate.round and delivery.state != "intended" for delivery in deliveries)
 
     def _start(self) -> Start:
         gateway = self._server.gateway

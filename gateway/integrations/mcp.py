@@ -200,6 +200,17 @@ def build_server(client: Client) -> MCPServer[Any]:
             beside |= {"title": title, "summary": summary, "accept_edits": accept_edits}
             return client.permit(engagement, tool, args, id=id, take=take, **beside)
 
+    @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True))
+    def report(
+        engagement: Slug,
+        id: Annotated[str, Field(description="The id under which `permit` said `proceed`.")],
+        ok: Annotated[bool, Field(description="Whether the call succeeded.")],
+        detail: Annotated[str, Field(description="What went wrong. People see it: no secrets.")] = "",
+    ) -> Permit:
+        """Say how a call went, after you have made it."""
+        with _explained():
+            return client.report(engagement, id, ok, detail)
+
     @server.tool(annotations=ToolAnnotations(read_only_hint=False, idempotent_hint=True))
     def cancel(
         engagement: Slug,

@@ -222,6 +222,15 @@ def test_her_page_and_the_board_list_what_it_covered_and_what_is_left(shop):
     assert "end_standing" not in buttons(shop.reviewer("first", "lee").get())
 
 
+def test_her_link_lasts_for_as_long_as_she_may_want_to_end_it(shop):
+    shop.configure(f"link_lifetime: 1d\n{PEOPLE}{POLICIES}")
+    dana = give(shop)
+    shop.time += timedelta(days=20)
+    assert dana.press("end_standing", dana.get()).status_code == 303
+    shop.time += timedelta(days=1)
+    assert dana.get().status_code == 410
+
+
 @pytest.mark.parametrize(("lost", "said"), [("first", "lacks"), ("r-0", "is missing")])
 def test_verify_finds_a_gap_in_the_chain(shop, tmp_path_factory, lost, said):
     give(shop)

@@ -100,7 +100,7 @@ def _identify_package(content: bytes) -> tuple[_Modules, Package]:
 
 def _identify_compound(content: bytes) -> _Modules:
     """By the file's own streams, and not those of a file that is embedded in it."""
-    import olefile  # type: ignore[import-untyped,unused-ignore]
+    import olefile
 
     try:
         with olefile.OleFileIO(io.BytesIO(content)) as compound:

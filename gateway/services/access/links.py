@@ -5,7 +5,8 @@ from __future__ import annotations
 from datetime import timedelta
 from itertools import takewhile
 
-from gateway.core.record.events import Dismissed
+from gateway.core.gate.standing import Standing
+from gateway.core.record.events import Dismissed, StandingEnded
 from gateway.core.record.replay import rounds_of
 from gateway.core.record.rounds import Round
 from gateway.core.settings import Person, Settings
@@ -84,5 +85,9 @@ def check_unexpired(gateway: Gateway, link: Link, round_: Round | None) -> None:
     if round_ and round_.decided_at is None:
         return
     settled = round_.decided_at if round_ and round_.decided_at else link.created
+    if standing := Standing.given_in(round_):
+        # Its page is where the approver sees what a standing approval covers, and ends it.
+        ends = (signed.at for signed in standing.round.events if isinstance(signed.event, StandingEnded))
+        settled = next(ends, standing.until)
     if gateway.now() >= settled + (link.expires - link.created):
         raise LinkRefused(410, "This link has expired.")

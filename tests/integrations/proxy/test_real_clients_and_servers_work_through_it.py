@@ -70,7 +70,6 @@ def test_the_sdks_client_in_each_era(shop, mode, era):
 
 
 def test_the_manuals_example_with_the_published_git_server(shop):
-    pytest.importorskip("mcp_server_git")
     (entry,) = json.loads(examples("proxy", "json")[0])["mcpServers"].values()
     args = [word.replace("/srv/gates", str(shop.root)).replace("/srv/shop", "repo") for word in entry["args"]]
     run(["git", "init", "-q", "repo"], shop.root)

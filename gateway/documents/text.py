@@ -7,8 +7,20 @@ from itertools import groupby, pairwise
 from typing import assert_never
 
 from gateway.documents.model import Document, Part
-from gateway.documents.model.blocks import Aside, AsideRole, Block, Flow, Notice, Paragraph, Picture, Run, Style, Table
-from gateway.documents.model.drawn import Page, Slide, Word
+from gateway.documents.model.blocks import (
+    Aside,
+    AsideRole,
+    Block,
+    Cell,
+    Flow,
+    Notice,
+    Paragraph,
+    Picture,
+    Run,
+    Style,
+    Table,
+)
+from gateway.documents.model.drawn import Page, Shape, Slide, Word
 from gateway.documents.model.sheets import Sheet
 from gateway.documents.sheet_text import sheet_lines
 
@@ -24,13 +36,18 @@ ASIDES: dict[AsideRole, str] = {
     "diagram": "Diagram",
     "field": "Form field",
     "annotation": "Annotation",
+    "shape": "Shape",
 }
 _MARKED: dict[Style, str] = {
     "inserted": "[inserted: {}]",
     "deleted": "[deleted: {}]",
     "hidden": "[hidden: {}]",
     "ref": "[{}]",
+    "strike": "[struck: {}]",
+    "super": "[raised: {}]",
+    "sub": "[lowered: {}]",
 }
+_MOST_SHAPES = 40
 _SHORTEST_WRAPPED = 25
 _SLACK, _WIDEST_SPACE = 0.08, 0.03
 """As parts of a page's width."""
@@ -53,9 +70,12 @@ def part_lines(part: Part, number: int) -> Iterator[str]:
             yield from sheet_lines(part)
         case Slide():
             yield f"Slide {number}{' (hidden)' * part.hidden}"
+            yield from block_lines(part.blocks)
+            yield from _shape_lines(part.sketch.drawn)
+            return
         case Page():
             yield f"Page {number}{' (scanned)' * part.scanned}"
-            yield from "".join(_run(run) for run in page_runs(part)).splitlines()
+            yield from "".join(marked_text(run) for run in page_runs(part)).splitlines()
         case _:
             assert_never(part)
     yield from block_lines(part.blocks)
@@ -63,11 +83,30 @@ def part_lines(part: Part, number: int) -> Iterator[str]:
 
 def page_runs(page: Page) -> Iterator[Run]:
     """Its text, with lines joined where they broke only for want of room."""
-    for hidden, words in groupby(_unwrapped(page.words), lambda word: word[0]):
-        yield Run("".join(text for _, text in words), ("hidden",) if hidden else ())
+    for (styles, colour, fill), words in groupby(_unwrapped(page.words), lambda word: _look(word[0])):
+        text = "".join(text for _, text in words)
+        if not (styles or colour or fill):
+            yield Run(text)
+            continue
+        yield Run(text.rstrip(), styles, colour=colour, fill=fill)
+        if space := text[len(text.rstrip()) :]:
+            yield Run(space)
 
 
-def _unwrapped(words: Sequence[Word]) -> Iterator[tuple[bool, str]]:
+def _look(word: Word) -> tuple[tuple[Style, ...], str, str]:
+    return ("hidden",) if word.hidden else word.styles, word.colour, word.fill
+
+
+def _shape_lines(shapes: Sequence[Shape]) -> Iterator[str]:
+    for shape in shapes[:_MOST_SHAPES]:
+        left, top, right, bottom = shape.bounds
+        words = f" “{shape.text}”" if shape.text else ""
+        yield f"[Shape: {shape.name}{words}, {left:.0%} to {right:.0%} across, {top:.0%} to {bottom:.0%} down]"
+    if len(shapes) > _MOST_SHAPES:
+        yield f"[{len(shapes) - _MOST_SHAPES:,} more shapes]"
+
+
+def _unwrapped(words: Sequence[Word]) -> Iterator[tuple[Word, str]]:
     ends = [index + 1 for index, word in enumerate(words) if word.after == "\n\n"]
     for start, end in pairwise(sorted({0, *ends, len(words)})):
         paragraph = words[start:end]
@@ -81,8 +120,8 @@ def _unwrapped(words: Sequence[Word]) -> Iterator[tuple[bool, str]]:
             else:
                 # A wide gap makes the line a row of a table.
                 spread |= following.box[0] - word.box[2] > _WIDEST_SPACE
-            yield word.hidden, word.text + after
-        yield paragraph[-1].hidden, paragraph[-1].text + (paragraph[-1].after if end < len(words) else "")
+            yield word, word.text + after
+        yield paragraph[-1], paragraph[-1].text + (paragraph[-1].after if end < len(words) else "")
 
 
 def block_lines(blocks: Iterable[Block]) -> Iterator[str]:
@@ -90,13 +129,16 @@ def block_lines(blocks: Iterable[Block]) -> Iterator[str]:
         match block:
             case Paragraph():
                 indent = "  " * block.level if block.role == "item" else ""
-                yield indent + " ".join(filter(None, (block.number, "".join(map(_run, block.runs)))))
+                coloured = block.role not in ("title", "heading")
+                words = "".join(marked_text(run, coloured=coloured) for run in block.runs)
+                yield indent + " ".join(filter(None, (block.number, words)))
             case Picture():
                 yield f"[Picture: {block.alt}]" if block.alt else "[Picture]"
             case Table():
-                yield from (" | ".join(" ".join(block_lines(cell.blocks)) for cell in row) for row in block.rows)
+                yield from (" | ".join(row) for row in _table_rows(block))
             case Aside():
-                yield f"[{' '.join(filter(None, (ASIDES[block.role], block.label)))}]"
+                shade = f"on {block.shade.name}" if block.fill and block.blocks else ""
+                yield f"[{' '.join(filter(None, (ASIDES[block.role], block.label, shade)))}]"
                 yield from (f"  {line}" for line in block_lines(block.blocks))
             case Notice():
                 yield f"[{block.text}]"
@@ -104,8 +146,52 @@ def block_lines(blocks: Iterable[Block]) -> Iterator[str]:
                 assert_never(block)
 
 
-def _run(run: Run) -> str:
-    text = run.text
+def block_words(blocks: Iterable[Block]) -> Iterator[str]:
+    """The words alone, without the marks, by which a part is known when its marks have changed."""
+    for block in blocks:
+        match block:
+            case Paragraph():
+                yield f"{block.number} {block.text}".lstrip()
+            case Table():
+                yield from block_words(inner for row in block.rows for cell in row for inner in cell.blocks)
+            case Aside():
+                yield f"{ASIDES[block.role]} {block.label}"
+                yield from block_words(block.blocks)
+            case _:
+                yield from block_lines([block])
+
+
+def _table_rows(table: Table) -> Iterator[list[str]]:
+    """With an empty cell for each place that a merged cell covers, so that every cell stays under its heading."""
+    covered: dict[int, int] = {}
+    for number, cells in enumerate(table.rows):
+        row: list[str] = []
+        is_band = len(cells) > 1 and len({cell.fill for cell in cells}) == 1 and bool(cells[0].fill)
+        for cell in cells:
+            while covered.get(len(row), 0) > number:
+                row.append("")
+            covered.update(dict.fromkeys(range(len(row), len(row) + cell.columns), number + cell.rows))
+            row += [_cell_text(cell, named=not is_band), *[""] * (cell.columns - 1)]
+        if is_band:
+            row[-1] = f"{row[-1]} [{cells[0].shade.name} row]".lstrip()
+        yield row
+
+
+def _cell_text(cell: Cell, *, named: bool) -> str:
+    words = " ".join(block_lines(cell.blocks))
+    return f"{words} [{cell.shade.name} cell]".lstrip() if cell.fill and named else words
+
+
+def marked_text(run: Run, *, coloured: bool = True) -> str:
+    """Its text, in brackets that name each mark that can change what it means."""
+    text = run.text.strip()
+    if not text or not (run.styles or run.colour or run.fill):
+        return run.text
+    before, _, after = run.text.partition(text)
+    text = text.upper() if "caps" in run.styles else text
     for style in run.styles:
         text = _MARKED.get(style, "{}").format(text)
-    return text
+    ink = run.hue if coloured and not run.link else ""
+    ground = f"on {run.shade.name or 'yellow'}" if run.fill or "highlight" in run.styles else ""
+    colours = f"{ink} {ground}".strip()
+    return before + (f"[{colours}: {text}]" if colours else text) + after

@@ -2,12 +2,26 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
+from gateway.documents.model import colours
+
 Style: TypeAlias = Literal[
-    "bold", "italic", "underline", "strike", "super", "sub", "highlight", "code", "inserted", "deleted", "hidden", "ref"
+    "bold",
+    "italic",
+    "underline",
+    "strike",
+    "super",
+    "sub",
+    "highlight",
+    "code",
+    "inserted",
+    "deleted",
+    "hidden",
+    "ref",
+    "caps",
 ]
 """`inserted` and `deleted` are tracked changes. `ref` is the label of a footnote or a comment, where it is cited."""
 
@@ -18,7 +32,18 @@ Align: TypeAlias = Literal["", "center", "right"]
 Box: TypeAlias = tuple[float, float, float, float]
 """Left, top, right and bottom, from 0 to 1, on the page as it is drawn: after cropping and rotation."""
 AsideRole: TypeAlias = Literal[
-    "text_box", "footnote", "endnote", "header", "footer", "comment", "notes", "chart", "diagram", "field", "annotation"
+    "text_box",
+    "footnote",
+    "endnote",
+    "header",
+    "footer",
+    "comment",
+    "notes",
+    "chart",
+    "diagram",
+    "field",
+    "annotation",
+    "shape",
 ]
 
 
@@ -30,13 +55,36 @@ class Kind(Struct, frozen=True, omit_defaults=True, tag_field="kind", tag=str.lo
     pass
 
 
-class Run(Value, frozen=True):
+class Shade(NamedTuple):
+    """A fill as a page shows it. Both are empty if there is none."""
+
+    hue: str
+    name: str
+
+    @classmethod
+    def of(cls, fill: str) -> Shade:
+        return cls(colours.hue(fill) or "grey", colours.colour_name(fill)) if fill else cls("", "")
+
+
+class Run(Value, frozen=True, omit_defaults=True):
     text: str
     """May hold tabs and line breaks."""
     styles: tuple[Style, ...] = ()
     link: str = ""
     by: str = ""
     """The author of a tracked change."""
+    colour: str = ""
+    """Empty for black."""
+    fill: str = ""
+    """The colour of its highlight or shading."""
+
+    @property
+    def hue(self) -> str:
+        return colours.hue(self.colour)
+
+    @property
+    def shade(self) -> Shade:
+        return Shade.of(self.fill)
 
 
 class Paragraph(Kind, frozen=True):
@@ -47,6 +95,8 @@ class Paragraph(Kind, frozen=True):
     number: str = ""
     """The document's own clause number or bullet, such as `1.2.1.`, `(a)` or `•`."""
     align: Align = ""
+    look: str = ""
+    """Stands for what is compared but not shown, such as the size of its type. Other kinds of block have one too."""
 
     @property
     def text(self) -> str:
@@ -62,18 +112,26 @@ class Picture(Kind, frozen=True):
     width: int = 0
     height: int = 0
     """In pixels. Both are 0 if it can't be drawn, which the page then says."""
+    look: str = ""
 
 
-class Cell(Value, frozen=True):
+class Cell(Value, frozen=True, omit_defaults=True):
     blocks: tuple[Block, ...]
     rows: int = 1
     columns: int = 1
+    fill: str = ""
+    look: str = ""
+
+    @property
+    def shade(self) -> Shade:
+        return Shade.of(self.fill)
 
 
 class Table(Kind, frozen=True):
     rows: tuple[tuple[Cell, ...], ...]
     """As in HTML: the places that a merged cell covers are left out."""
     header_rows: int = 0
+    look: str = ""
 
 
 class Aside(Kind, frozen=True):
@@ -85,6 +143,12 @@ class Aside(Kind, frozen=True):
     """A footnote's number, a comment's author, a chart's kind, a form field's name, `first page` for a header."""
     box: Box | None = None
     """Where it is on a page of a PDF."""
+    fill: str = ""
+    look: str = ""
+
+    @property
+    def shade(self) -> Shade:
+        return Shade.of(self.fill)
 
 
 class Notice(Kind, frozen=True):

@@ -5,29 +5,26 @@ from __future__ import annotations
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from gateway.documents.compare.align import Budget, align
+from gateway.documents.compare.documents.page_looks import Found, Placed, Stream, look_differences
 from gateway.documents.compare.documents.passages import Item, block_changes
+from gateway.documents.compare.documents.shapes import Difference, told
 from gateway.documents.compare.grids import kind_of
 from gateway.documents.compare.model import ChangeKind, Span
 from gateway.documents.compare.pairing import Side, paired
-from gateway.documents.model.blocks import Aside, Block, Box
+from gateway.documents.model.blocks import Aside, Block, Box, Run, Style
 from gateway.documents.model.drawn import Page, Word
+from gateway.documents.text import marked_text
 
 _CONTEXT = 8
 _MARGIN = 0.12
-
-
-class _Placed(NamedTuple):
-    page: int
-    word: Word
 
 
 class PageChanges(Struct, frozen=True):
@@ -43,6 +40,9 @@ class PageChanges(Struct, frozen=True):
     aspect: float
     """Of the new page, or 0 if there is none."""
     earlier_aspects: dict[int, float]
+    places: list[Box]
+    earlier_places: dict[int, list[Box]]
+    """Where things look different, on the new page and on the old ones."""
 
 
 @dataclass(slots=True)
@@ -52,44 +52,85 @@ class _Section:
     change: ChangeKind
     old: int | None
     new: int | None
-    notes: list[str] = field(default_factory=list)
     excerpts: list[tuple[Span, ...]] = field(default_factory=list)
     items: tuple[Item, ...] = ()
     added: list[Box] = field(default_factory=list)
     earlier: dict[int, list[Box]] = field(default_factory=dict)
+    differences: list[Difference] = field(default_factory=list)
+    earlier_places: dict[int, list[Box]] = field(default_factory=dict)
 
     def finished(self, old: Sequence[Page], new: Sequence[Page]) -> PageChanges:
-        aspect = 0 if self.new is None else new[self.new].aspect
-        earlier_aspects = {index: old[index].aspect for index in self.earlier}
-        found = self.notes, self.excerpts, self.items, self.added, self.earlier
-        return PageChanges(self.change, self.old, self.new, *found, aspect, earlier_aspects)
+        beside = [*self.earlier, *self.earlier_places] or [index for index in [self.old] if index is not None]
+        is_scan = self.new is not None and new[self.new].scanned and self.differences
+        return PageChanges(
+            self.change,
+            self.old,
+            self.new,
+            notes=["This scan changed. Compare the two by eye."] if is_scan else told(self.differences),
+            excerpts=self.excerpts,
+            items=self.items,
+            added=self.added,
+            earlier={index: self.earlier.get(index, []) for index in beside},
+            aspect=0 if self.new is None else new[self.new].aspect,
+            earlier_aspects={index: old[index].aspect for index in beside},
+            places=[] if is_scan else [difference.new for difference in self.differences if difference.new],
+            earlier_places={} if is_scan else self.earlier_places,
+        )
 
 
 def page_changes(old: Sequence[Page], new: Sequence[Page]) -> list[PageChanges]:
     """Only of the pages that changed."""
     budget = Budget(5_000_000)
     sections = [_section(i, j, old, new, budget) for i, j in paired(_side(old), _side(new), budget, in_place=True)]
-    of_new = {section.new: section for section in sections}
-    of_old = {section.old: section for section in sections}
+    streams = []
     for before, after in zip(_streams(old), _streams(new), strict=True):
-        marked: dict[int, list[tuple[range, range]]] = defaultdict(list)
-        for was, now in _edits(before, after, budget):
-            for page, place in _by_page(after, now):
-                of_new[page].added += _boxes(after[place.start : place.stop])
-            home = of_new[after[now.start].page] if now else None
-            for page, place in _by_page(before, was):
-                section = home if home and of_old[page].new is not None else of_old[page]
-                section.earlier.setdefault(page, []).extend(_boxes(before[place.start : place.stop]))
-                marked[id(section)].append((place, range(now.start, now.start)))
-            for page, place in _by_page(after, now):
-                marked[id(of_new[page])].append((range(0), place))
-        for section in sections:
-            section.excerpts += _excerpts(marked[id(section)], before, after)
+        edits = list(_edits(before, after, budget))
+        _mark_edits(sections, edits, before, after)
+        streams.append(Stream(before, after, _mates(edits, len(before), len(after))))
+    pages = {section.old: section.new for section in sections if section.old is not None and section.new is not None}
+    _mark_looks(sections, look_differences(old, new, pages, streams, Budget(5_000_000)))
     return [
         section.finished(old, new)
         for section in sections
-        if section.excerpts or section.notes or section.items or section.change != "changed"
+        if section.excerpts or section.differences or section.items or section.change != "changed"
     ]
+
+
+def _mark_edits(
+    sections: Sequence[_Section], edits: Sequence[tuple[range, range]], before: list[Placed], after: list[Placed]
+) -> None:
+    of_new = {section.new: section for section in sections}
+    of_old = {section.old: section for section in sections}
+    marked: dict[int, list[tuple[range, range]]] = defaultdict(list)
+    for was, now in edits:
+        home = of_new[after[now.start].page] if now else None
+        for page, place in _by_page(before, was):
+            section = home if home and of_old[page].new is not None else of_old[page]
+            section.earlier.setdefault(page, []).extend(_boxes(before[place.start : place.stop]))
+            marked[id(section)].append((place, range(now.start, now.start)))
+        for page, place in _by_page(after, now):
+            of_new[page].added += _boxes(after[place.start : place.stop])
+            marked[id(of_new[page])].append((range(0), place))
+    for section in sections:
+        section.excerpts += _excerpts(marked[id(section)], before, after)
+
+
+def _mates(edits: Sequence[tuple[range, range]], old: int, new: int) -> dict[int, int]:
+    """Which new word each old word is, outside the edits. `old` and `new` are how many words there are."""
+    mates: dict[int, int] = {}
+    i = j = 0
+    for was, now in (*edits, (range(old, old), range(new, new))):
+        mates.update(zip(range(i, was.start), range(j, now.start), strict=True))
+        i, j = was.stop, now.stop
+    return mates
+
+
+def _mark_looks(sections: Sequence[_Section], found: Iterable[Found]) -> None:
+    of_new = {section.new: section for section in sections}
+    for old_page, new_page, difference in found:
+        section = of_new[new_page]
+        section.differences.append(difference)
+        section.earlier_places.setdefault(old_page, []).extend(filter(None, [difference.old]))
 
 
 def _side(pages: Sequence[Page]) -> Side:
@@ -103,12 +144,7 @@ def _section(i: int | None, j: int | None, old: Sequence[Page], new: Sequence[Pa
     before, after = was.blocks if was else (), now.blocks if now else ()
     section.items = block_changes([*map(_unplaced, before)], [*map(_unplaced, after)], budget)
     section.added, lost = _places(after, without=before), _places(before, without=after)
-    if was and now and was.artwork != now.artwork:
-        scan = was.scanned or now.scanned
-        section.notes.append(
-            "This scan changed. Compare the two by eye." if scan else "Its pictures or drawings differ."
-        )
-    if i is not None and (lost or section.notes or now is None):
+    if i is not None and lost:
         section.earlier[i] = lost
     return section
 
@@ -122,13 +158,13 @@ def _unplaced(block: Block) -> Block:
     return replace(block, box=None) if isinstance(block, Aside) else block
 
 
-def _streams(pages: Sequence[Page]) -> tuple[list[_Placed], list[_Placed]]:
+def _streams(pages: Sequence[Page]) -> tuple[list[Placed], list[Placed]]:
     """The body, and apart from it the running headers and footers, which stay put while the body flows past them."""
-    paragraphs: list[list[_Placed]] = []
+    paragraphs: list[list[Placed]] = []
     for number, page in enumerate(pages):
         paragraphs.append([])
         for word in page.words:
-            paragraphs[-1].append(_Placed(number, word))
+            paragraphs[-1].append(Placed(number, word))
             if word.after == "\n\n":
                 paragraphs.append([])
     outer = {
@@ -137,16 +173,16 @@ def _streams(pages: Sequence[Page]) -> tuple[list[_Placed], list[_Placed]]:
         if words and not any(_MARGIN < (word.box[1] + word.box[3]) / 2 < 1 - _MARGIN for _, word in words)
     }
     repeats = Counter(text for text, _ in {(text, paragraphs[index][0].page) for index, text in outer.items()})
-    body: list[_Placed] = []
-    running: list[_Placed] = []
+    body: list[Placed] = []
+    running: list[Placed] = []
     for index, words in enumerate(paragraphs):
         (running if index in outer and 2 * repeats[outer[index]] > len(pages) else body).extend(words)
     return body, running
 
 
-def _edits(old: Sequence[_Placed], new: Sequence[_Placed], budget: Budget) -> Iterator[tuple[range, range]]:
+def _edits(old: Sequence[Placed], new: Sequence[Placed], budget: Budget) -> Iterator[tuple[range, range]]:
     """Phrases are aligned first: single words repeat too often to anchor a long text."""
-    before, after = ([(one.word.text, one.word.hidden) for one in words] for words in (old, new))
+    before, after = ([(word.text, _marks(word)) for _, word in words] for words in (old, new))
     cuts = [_phrase_starts([text for text, _ in words]) for words in (before, after)]
     phrases = [
         [tuple(words[a:b]) for a, b in pairwise(starts)] for words, starts in zip((before, after), cuts, strict=True)
@@ -158,13 +194,20 @@ def _edits(old: Sequence[_Placed], new: Sequence[_Placed], budget: Budget) -> It
                 yield range(i + one.old.start, i + one.old.stop), range(j + one.new.start, j + one.new.stop)
 
 
+def _marks(word: Word) -> tuple[Style, ...]:
+    """Those that make it another word."""
+    if word.hidden:
+        return ("hidden",)
+    return word.styles and tuple(style for style in word.styles if style in ("strike", "super", "sub"))
+
+
 def _phrase_starts(words: Sequence[str]) -> list[int]:
     """And the end. The words alone decide them, so both versions are cut in the same places."""
     ends = (n for n, word in enumerate(words, 1) if word.endswith(".") or not zlib.crc32(word.encode()) % 16)
     return sorted({0, *ends, len(words)})
 
 
-def _by_page(words: Sequence[_Placed], place: range) -> Iterator[tuple[int, range]]:
+def _by_page(words: Sequence[Placed], place: range) -> Iterator[tuple[int, range]]:
     start = place.start
     for index in place:
         if index + 1 == place.stop or words[index + 1].page != words[index].page:
@@ -172,7 +215,7 @@ def _by_page(words: Sequence[_Placed], place: range) -> Iterator[tuple[int, rang
             start = index + 1
 
 
-def _boxes(words: Sequence[_Placed]) -> Iterator[Box]:
+def _boxes(words: Sequence[Placed]) -> Iterator[Box]:
     """One for each line."""
     line: list[Box] = []
     for index, (_, word) in enumerate(words, 1):
@@ -184,14 +227,12 @@ def _boxes(words: Sequence[_Placed]) -> Iterator[Box]:
 
 
 def _excerpts(
-    edits: Sequence[tuple[range, range]], old: Sequence[_Placed], new: Sequence[_Placed]
+    edits: Sequence[tuple[range, range]], old: Sequence[Placed], new: Sequence[Placed]
 ) -> Iterator[tuple[Span, ...]]:
     """Each edit with a few words around it. Those that are close share an excerpt."""
 
-    def span(kind: ChangeKind, words: Sequence[_Placed]) -> list[Span]:
-        text = "".join(
-            (f"[hidden: {word.text}]" if word.hidden else word.text) + (word.after and " ") for _, word in words
-        )
+    def span(kind: ChangeKind, words: Sequence[Placed]) -> list[Span]:
+        text = "".join(marked_text(Run(word.text, _marks(word))) + (word.after and " ") for _, word in words)
         if kind == "same" or not text:
             return [Span(kind, text)] if text else []
         return [Span(kind, text.rstrip()), Span("same", " ")]

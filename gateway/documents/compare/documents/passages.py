@@ -6,16 +6,20 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gateway.documents.compare.align import Budget
+from gateway.documents.compare.documents.rounding import with_colours_of
 from gateway.documents.compare.grids import kind_of, match_columns
 from gateway.documents.compare.model import ChangeKind, Span
 from gateway.documents.compare.pairing import Features, Pair, Side, paired, words_of
 from gateway.documents.compare.words import cell_spans
-from gateway.documents.model.blocks import Aside, Block, Cell, Paragraph, Run, Table
-from gateway.documents.text import block_lines
+from gateway.documents.model.blocks import Aside, Block, Cell, Paragraph, Picture, Run, Shade, Table
+from gateway.documents.model.colours import alike, colour_name
+from gateway.documents.text import block_lines, block_words
 
 _LONGEST_CONTEXT = 400
+_LOOKS_DIFFERENT = "Looks different"
 _EMPTY = Cell(())
 
 
@@ -29,6 +33,7 @@ class _Tagged(Struct, frozen=True, tag_field="kind"):
 class Whole(_Tagged, frozen=True, tag="whole"):
     change: ChangeKind
     block: Block
+    note: str = ""
 
 
 class Passage(_Tagged, frozen=True, tag="passage"):
@@ -43,6 +48,13 @@ class ChangedCell(Struct, frozen=True):
     change: ChangeKind
     items: tuple[Item, ...]
     columns: int
+    fill: str
+    note: str
+    """How it looks different."""
+
+    @property
+    def shade(self) -> Shade:
+        return Shade.of(self.fill)
 
 
 class ChangedRow(_Tagged, frozen=True, tag="row"):
@@ -65,6 +77,7 @@ class ChangedAside(_Tagged, frozen=True, tag="aside"):
     aside: Aside
     label: tuple[Span, ...]
     items: tuple[Item, ...]
+    note: str = ""
 
 
 class Skipped(_Tagged, frozen=True, tag="skipped"):
@@ -77,12 +90,14 @@ Item: TypeAlias = Whole | Passage | ChangedTable | ChangedAside | Skipped
 
 def block_changes(old: Sequence[Block], new: Sequence[Block], budget: Budget) -> tuple[Item, ...]:
     """What changed and the blocks around it, with the rest skipped. Empty if nothing did."""
-    if old == new:
+    if old == new or list(old := with_colours_of(new, old)) == list(new):
         return ()
     pairs = _paired(old, new, budget)
     both = {place: (old[i], new[j]) for place, (i, j) in enumerate(pairs) if i is not None and j is not None}
     same = {place for place, (was, now) in both.items() if was == now or _key(was) == _key(now)}
-    renumbered = {place for place in same if both[place][0] != both[place][1]}
+    renumbered = {place for place in same if _is_renumbered(*both[place])}
+    if len(same) == len(pairs) and not renumbered:
+        return ()
     keep, heading, numbers_moved = set(), None, False
     for place in range(len(pairs)):
         # One inserted clause moves the number of every later one. The first of them stands for the rest.
@@ -122,7 +137,12 @@ def weight(item: Item) -> int:
 
 
 def features(blocks: Sequence[Block]) -> Features:
-    return words_of(" ".join(block_lines(blocks)))
+    return words_of(" ".join(block_words(blocks)))
+
+
+def _is_renumbered(old: Block, new: Block) -> bool:
+    """Of two blocks with one key. Which rows of a table count as its header changes nothing that is seen."""
+    return old.rows != new.rows if isinstance(old, Table) and isinstance(new, Table) else old != new
 
 
 def _is_short(block: Block) -> bool:
@@ -134,14 +154,18 @@ def _key(block: Block) -> Hashable:
     match block:
         case Paragraph():
             runs = tuple(run.styles if "ref" in run.styles else run for run in block.runs)
-            return runs, block.role, block.level, block.align, bool(block.number)
+            return runs, block.role, block.level, block.align, bool(block.number), block.look
         case Aside():
             label = "" if block.role in ("footnote", "endnote") else block.label
-            return block.role, label, tuple(map(_key, block.blocks))
+            return block.role, label, block.fill, block.look, tuple(map(_key, block.blocks))
         case Table():
-            return tuple(tuple((tuple(map(_key, c.blocks)), c.rows, c.columns) for c in row) for row in block.rows)
+            return block.look, tuple(tuple(map(_cell_key, row)) for row in block.rows)
         case _:
             return block
+
+
+def _cell_key(cell: Cell) -> Hashable:
+    return tuple(map(_key, cell.blocks)), cell.rows, cell.columns, cell.fill, cell.look
 
 
 def _paired(old: Sequence[Block], new: Sequence[Block], budget: Budget, *, in_place: bool = False) -> list[Pair]:
@@ -172,7 +196,10 @@ def _items(pair: Pair, old: Sequence[Block], new: Sequence[Block], budget: Budge
             yield _table(was, now, budget)
         case Aside() as was, Aside() as now if was.role == now.role:
             label = cell_spans(was.label, now.label, budget, whole=True)
-            yield ChangedAside(now, label, _every_item(was.blocks, now.blocks, budget))
+            note = _shading_note(was.fill, now.fill) or _LOOKS_DIFFERENT * (was.look != now.look)
+            yield ChangedAside(now, label, _every_item(was.blocks, now.blocks, budget), note)
+        case Picture() as was, Picture() as now if (was.digest, was.alt) == (now.digest, now.alt):
+            yield Whole("changed", now, "Looks different: its size, place or cropping changed")
         case _:
             yield from [Whole("removed", was)] if was else []
             yield from [Whole("added", now)] if now else []
@@ -189,14 +216,44 @@ def _passage(old: Paragraph, new: Paragraph, budget: Budget) -> Passage:
             else:
                 size = min(left, before.rest, after.rest)
                 was, now = before.take(size), after.take(size)
-                alike = (was.styles, was.link) == (now.styles, now.link)
-                pieces += [("same", now)] if alike else [("removed", was), ("added", now)]
+                pieces += [("same", now)] if _look(was) == _look(now) else [("removed", was), ("added", now)]
             left -= len(pieces[-1][1].text)
-    note = ""
+    return Passage(new, cell_spans(old.number, new.number, budget, whole=True), tuple(pieces), _note(old, new))
+
+
+def _look(run: Run) -> Hashable:
+    return run.styles, run.link, run.colour, run.fill
+
+
+def _note(old: Paragraph, new: Paragraph) -> str:
+    """What changed in a paragraph, where the marks on its words can't say it."""
+    notes = []
     if old.text.split() == new.text.split() and _key(old) != _key(new):
         relinked = {run.link for run in old.runs} - {""} != {run.link for run in new.runs} - {""}
-        note = "A link changed" if relinked else "Formatting changed" if old.text == new.text else "Spacing changed"
-    return Passage(new, cell_spans(old.number, new.number, budget, whole=True), tuple(pieces), note)
+        notes.append(
+            "A link changed" if relinked else "Formatting changed" if old.text == new.text else "Spacing changed"
+        )
+        before, after = _colours(old), _colours(new)
+        if before != after:
+            notes.append(f"{before} before, {after} now")
+    if (old.look, old.align) != (new.look, new.align) and old.text and new.text:
+        notes += [] if notes else [_LOOKS_DIFFERENT]
+        notes.append("its size of type, alignment, indent or border")
+    return ": ".join(notes[:2])
+
+
+def _colours(paragraph: Paragraph) -> str:
+    names = (
+        colour_name(run.colour or "000000") + (f" on {run.shade.name}" if run.fill else "") for run in paragraph.runs
+    )
+    return " and ".join(dict.fromkeys(names))
+
+
+def _shading_note(old: str, new: str) -> str:
+    if alike(old, new):
+        return ""
+    before, after = (colour_name(fill) if fill else "unshaded" for fill in (old, new))
+    return f"Another shade of {after}" if before == after else f"Was {before}, now {after}"
 
 
 class _Cursor:
@@ -217,12 +274,12 @@ class _Cursor:
         if not self.rest:
             self._runs.pop()
             self._at = 0
-        return Run(text, run.styles, run.link, run.by)
+        return replace(run, text=text)
 
 
 def _table(old: Table, new: Table, budget: Budget) -> ChangedTable:
     before, after = _without_row_spans(old), _without_row_spans(new)
-    texts = [[[" ".join(block_lines(cell.blocks)) for cell in row] for row in rows] for rows in (before, after)]
+    texts = [[[" ".join(block_words(cell.blocks)) for cell in row] for row in rows] for rows in (before, after)]
     regular = all(len({tuple(cell.columns for cell in row) for row in rows}) == 1 for rows in (before, after))
     columns = match_columns(texts[0], texts[1], budget) if regular else None
 
@@ -252,7 +309,13 @@ def _table(old: Table, new: Table, budget: Budget) -> ChangedTable:
         else:
             shown.append(SkippedRows(1))
     width = max((sum(cell.columns for cell in row.cells) for row in rows), default=1)
-    return ChangedTable(tuple(shown), width, "" if changed else "The layout of this table changed")
+    return ChangedTable(tuple(shown), width, _table_note(old, new, bool(changed)))
+
+
+def _table_note(old: Table, new: Table, rows_changed: bool) -> str:
+    if old.look != new.look:
+        return "Looks different: this table has another style"
+    return "" if rows_changed else "The layout of this table changed"
 
 
 def _places(old: int, new: int) -> list[Pair]:
@@ -261,8 +324,14 @@ def _places(old: int, new: int) -> list[Pair]:
 
 def _cell(old: Cell | None, new: Cell | None, budget: Budget) -> ChangedCell:
     was, now = (old or _EMPTY).blocks, (new or _EMPTY).blocks
-    change: ChangeKind = "added" if old is None else "removed" if new is None else "same" if was == now else "changed"
-    return ChangedCell(change, _every_item(was, now, budget), (new or old or _EMPTY).columns)
+    change: ChangeKind = "added" if old is None else "removed"
+    note = ""
+    if old is not None and new is not None:
+        note = _shading_note(old.fill, new.fill) or _LOOKS_DIFFERENT * (old.look != new.look)
+        note = note or "Merged differently" * (old.columns != new.columns and was == now and bool(now))
+        change = "same" if was == now and not note else "changed"
+    shown = new or old or _EMPTY
+    return ChangedCell(change, _every_item(was, now, budget), shown.columns, shown.fill, note)
 
 
 def _without_row_spans(table: Table) -> list[list[Cell]]:

@@ -8,14 +8,17 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from gateway.documents.model.blocks import Aside, Block, Cell, Paragraph, Table
+from gateway.documents.readers.office.chart_formats import ChartFormats, chart_look
 from gateway.documents.readers.office.markup import child, first, integer, local, real
 from gateway.documents.readers.office.number_format import format_number
 from gateway.documents.readers.office.reading import Reading, lines, plain
 from gateway.documents.readers.office.shape_text import paragraphs
+from gateway.documents.readers.office.table_styles import list_style
 
 _WORKBOOK = (
     "A chart’s figures are shown, but not the workbook inside the file that they come from, which may hold more."
 )
+_TITLES = list_style(Element(""), bold="on")
 _Points = dict[int, str]
 
 
@@ -26,7 +29,7 @@ def chart(reading: Reading, part: str) -> Aside:
     words: list[Block] = []
     for element in root.iter():
         if element.tag in ("c:rich", "cx:rich"):
-            words += paragraphs(reading, part, element)
+            words += paragraphs(reading, part, element, [_TITLES])
         elif element.tag in ("c:title", "cx:title", "?:datalabelsRange"):
             words += (plain(reading.take(one)) for one in element.iter() if local(one) == "v" and one.text)
     for drawn in reading.package.related(part, "chartUserShapes"):
@@ -40,30 +43,36 @@ def chart(reading: Reading, part: str) -> Aside:
         if not any(first(child(series, tag), "c:pt").tag for tag in ("c:val", "c:yVal")):
             places = ", ".join(one.text.replace("$", "") for one in series.iter("c:f") if one.text)
             words += lines(places and f"Drawn from the cells {places}")
-    return Aside("chart", (*words, *_tables(list(_series(reading, root)))), label)
+    figures = _tables(list(_series(reading, root)))
+    return Aside("chart", (*words, *figures), label, look=chart_look(reading.theme, root))
 
 
 def _series(reading: Reading, root: Element) -> Iterator[tuple[str, _Points, _Points]]:
     """Each one's name, categories and values."""
+    formats = ChartFormats(reading.package, root)
+
+    def points(*sources: Element) -> _Points:
+        return next(filter(None, (_points(reading, source, formats) for source in sources)), {})
+
     for series in root.iter("c:ser"):
         name = " ".join(reading.take(one) for one in child(series, "c:tx").iter("c:v"))
-        categories = _points(reading, child(series, "c:cat")) or _points(reading, child(series, "c:xVal"))
-        yield name, categories, _points(reading, child(series, "c:val")) or _points(reading, child(series, "c:yVal"))
-        if sizes := _points(reading, child(series, "c:bubbleSize")):
+        categories = points(child(series, "c:cat"), child(series, "c:xVal"))
+        yield name, categories, points(child(series, "c:val"), child(series, "c:yVal"))
+        if sizes := points(child(series, "c:bubbleSize")):
             yield f"{name} (size)", categories, sizes
     names = {child(one, "cx:dataId").get("val"): first(one, "cx:v") for one in root.iter("cx:series")}
     for data in root.iter("cx:data"):
         name = reading.take(names[data.get("id")]) if data.get("id") in names else ""
-        yield name, _points(reading, child(data, "cx:strDim")), _points(reading, child(data, "cx:numDim"))
+        yield name, points(child(data, "cx:strDim")), points(child(data, "cx:numDim"))
 
 
-def _points(reading: Reading, source: Element) -> _Points:
-    code = first(source, "c:formatCode").text or first(source, "cx:lvl").get("formatCode")
+def _points(reading: Reading, source: Element, formats: ChartFormats) -> _Points:
+    code = formats.code(source)
     points: _Points = {}
     for point in (*source.iter("c:pt"), *source.iter("cx:pt")):
         text = reading.take(child(point, "c:v") if point.tag == "c:pt" else point)
         if code and (number := real(text)) is not None:
-            text = format_number(number, point.get("formatCode", code)) or text
+            text = format_number(number, point.get("formatCode", code), from_1904=formats.from_1904) or text
         at = integer(point.get("idx"))
         # Categories with several levels list the innermost first.
         points[at] = f"{text}, {points[at]}" if at in points else text

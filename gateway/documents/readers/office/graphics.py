@@ -19,6 +19,8 @@ _NOT_SHOWN = {
     "a:videoFile": "A video is here, and is not played.",
     "a:audioFile": "A sound is here, and is not played.",
     "w:altChunk": "A passage kept in another format is here, and is not shown. Download the file to read it.",
+    "w:control": "A control, such as a tick box, is here. Only its picture, if it has one, is shown.",
+    "p:control": "A control, such as a tick box, is here. Only its picture, if it has one, is shown.",
     "w:subDoc": "Another document is linked here, and is not shown.",
     "w:contentPart": "Handwriting is here, and is not shown.",
     "p:contentPart": "Handwriting is here, and is not shown.",

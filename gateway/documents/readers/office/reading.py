@@ -14,6 +14,7 @@ from gateway.documents.model.blocks import Block, Flow, Notice, Paragraph, Run
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.markup import R, local
 from gateway.documents.readers.office.package import Package
+from gateway.documents.readers.office.theme import Theme
 
 _OPEN_DOCUMENT_TEXT = ("text:p", "text:h")
 _TEXT = frozenset(("w:t", "w:delText", "m:t", "a:t", "x:t", "p:text", "c:v", "cx:v", "cx:pt", "?:t", "?:text"))
@@ -37,6 +38,8 @@ class Reading:
         self._taken: set[Element] = set()
         self._excuses: dict[Element, str] = {}
         self._notices: dict[str, None] = {}
+        self.theme = Theme(package.related_xml(package.main, "theme"))
+        """That of the part being read. Each master of a deck has its own."""
 
     def take(self, element: Element) -> str:
         """The text of an element, which the caller must put into the model."""
@@ -141,5 +144,5 @@ def lines(text: str) -> tuple[Block, ...]:
 
 def joined(runs: Iterable[Run]) -> tuple[Run, ...]:
     """Editors split a word into runs at will, so neighbours that look alike become one."""
-    alike = groupby((run for run in runs if run.text), lambda run: (run.styles, run.link, run.by))
+    alike = groupby((run for run in runs if run.text), lambda run: (run.styles, run.link, run.by, run.colour, run.fill))
     return tuple(Run("".join(run.text for run in group), *look) for look, group in alike)

@@ -6,15 +6,18 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import pypdfium2.raw as raw
 
 from gateway.documents.flags import Flag
+from gateway.documents.model.drawn import Word
 from gateway.documents.readers.pdf.annotations import Annotation, annotations_of
-from gateway.documents.readers.pdf.contents import Contents, OnSomePage
-from gateway.documents.readers.pdf.geometry import Frame
+from gateway.documents.readers.pdf.contents import Contents, WholeFile
+from gateway.documents.readers.pdf.marks import Marks
 from gateway.documents.readers.pdf.opening import opened, pages
+from gateway.documents.readers.pdf.words import words
 
 # PDFium lists only a file's named scripts, and not those that run when it or a page opens.
 _ACTION = re.compile(rb"/S\s*/(?:(JavaScript|Launch)|ImportData)\b")
@@ -25,11 +28,18 @@ _MOST_UNPACKED, _LONGEST = 50_000_000, 1_000_000
 def flags(content: bytes) -> frozenset[Flag]:
     with opened(content) as pdf:
         found = set(file_flags(pdf, content))
-        elsewhere = OnSomePage(pdf)
+        whole = whole_file(pdf, content)
         for page in pages(pdf):
-            frame = Frame(page)
-            found.update(page_flags(Contents(page, frame, elsewhere), annotations_of(pdf, page, frame)))
+            contents = Contents(page, whole)
+            in_doubt = "hidden_text" not in found and contents.ink
+            read = words(contents, Marks(contents)) if in_doubt else ()
+            found.update(page_flags(contents, read, annotations_of(pdf, page, contents.frame)))
     return frozenset(found)
+
+
+def whole_file(pdf: Any, content: bytes) -> WholeFile:
+    has_layers = any(b"/OCProperties" in objects for objects in chain([content], _packed_objects(content)))
+    return WholeFile(pdf, has_layers=has_layers)
 
 
 def file_flags(pdf: Any, content: bytes) -> Iterator[Flag]:
@@ -50,10 +60,10 @@ def _packed_objects(content: bytes) -> Iterator[bytes]:
                 left -= max(len(objects), 10_000)
 
 
-def page_flags(contents: Contents, over: Iterable[Annotation]) -> Iterator[Flag]:
+def page_flags(contents: Contents, read: Iterable[Word], over: Iterable[Annotation]) -> Iterator[Flag]:
     if contents.scanned:
         yield "scanned"
-    if contents.unseen:
+    if contents.unseen or any(word.hidden for word in read):
         yield "hidden_text"
     for one in over:
         if one.kind == "comment":

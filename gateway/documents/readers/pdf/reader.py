@@ -9,27 +9,36 @@ import pypdfium2.raw as raw
 
 from gateway.documents.model import Document
 from gateway.documents.model.blocks import Aside, Paragraph, Run
-from gateway.documents.model.drawn import Page
+from gateway.documents.model.drawn import Page, Shape
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.pdf.annotations import Annotation, annotations_of
-from gateway.documents.readers.pdf.contents import Contents, OnSomePage
-from gateway.documents.readers.pdf.flags import file_flags, page_flags
-from gateway.documents.readers.pdf.geometry import Frame
+from gateway.documents.readers.pdf.contents import MOST_TESTED, Contents
+from gateway.documents.readers.pdf.flags import file_flags, page_flags, whole_file
+from gateway.documents.readers.pdf.marks import Marks
 from gateway.documents.readers.pdf.opening import opened, pages
+from gateway.documents.readers.pdf.shapes import shapes
 from gateway.documents.readers.pdf.words import words
+
+_UNTESTED = (
+    f"Text that may be covered, or on a layer that is switched off, was checked on the first {MOST_TESTED} pages that "
+    "have any. After those, the text of a page may hold words that its picture doesn’t show."
+)
 
 
 def read(content: bytes, pictures: Pictures) -> Document:
     with opened(content) as pdf:
         flags = set(file_flags(pdf, content))
-        parts, elsewhere = [], OnSomePage(pdf)
+        parts, whole = [], whole_file(pdf, content)
         for page in pages(pdf):
-            frame = Frame(page)
-            contents, over = Contents(page, frame, elsewhere), list(annotations_of(pdf, page, frame))
-            flags.update(page_flags(contents, over))
-            found = words(contents, frame)
-            parts.append(Page(frame.aspect, found, tuple(map(_aside, over)), contents.scanned, contents.digest()))
-        return Document(tuple(parts), frozenset(flags), tuple(_notices(pdf)))
+            contents = Contents(page, whole)
+            marks, over = Marks(contents), list(annotations_of(pdf, page, contents.frame))
+            found = words(contents, marks)
+            flags.update(page_flags(contents, found, over))
+            drawn = shapes([painted for painted in contents.artwork if painted.order not in marks.used])
+            drawn += tuple(Shape("annotation", mark.box, look=mark.label) for mark in over if mark.kind == "comment")
+            parts.append(Page(contents.frame.aspect, found, tuple(map(_aside, over)), contents.scanned, drawn))
+        untested = [_UNTESTED] * (whole.pages_in_doubt > MOST_TESTED)
+        return Document(tuple(parts), frozenset(flags), (*_notices(pdf), *untested))
 
 
 def _aside(one: Annotation) -> Aside:

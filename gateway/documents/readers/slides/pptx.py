@@ -12,18 +12,19 @@ from gateway.documents.model.blocks import Aside, Block, Paragraph
 from gateway.documents.model.drawn import Slide
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.graphics import description, graphic
-from gateway.documents.readers.office.markup import child, is_true, local
+from gateway.documents.readers.office.markup import child, local
 from gateway.documents.readers.office.package import Package
 from gateway.documents.readers.office.reading import Reading, lines
 from gateway.documents.readers.office.shape_text import paragraphs, table
-from gateway.documents.readers.slides import layout
+from gateway.documents.readers.slides import layout, templates
 from gateway.documents.readers.slides.flags import flags
 from gateway.documents.readers.slides.libreoffice import program
+from gateway.documents.readers.slides.sketch import sketch
 
 _TITLES = ("title", "ctrTitle")
 _NUMBER_ONLY = "Slide numbers, and the headers and dates of printed notes, are not repeated in the text."
 _TEMPLATES = "Text in the slide templates that appears on no slide, such as “Click to add title”, is not shown."
-_NOT_DRAWN = "Slides are shown as their words, tables and pictures, without their layout, shapes or colours."
+_NOT_DRAWN = "Slides are shown as their words, tables and pictures, without their layout. Shapes are sketched."
 _DRAWN = "The pictures of slides are drawn by LibreOffice, and may differ a little from PowerPoint’s."
 
 
@@ -33,9 +34,7 @@ def read(package: Package, pictures: Pictures) -> Document:
     aspect = width / height if program() else 0
     reading.notice(_DRAWN if aspect else _NOT_DRAWN)
     deck = _Deck(reading)
-    slides = [
-        Slide(tuple(deck.slide(part)), layout.is_hidden(package.xml(part)), aspect) for part in layout.slides(package)
-    ]
+    slides = [deck.slide(part, aspect) for part in layout.slides(package)]
     for master in package.related(package.main, "slideMaster", "notesMaster", "handoutMaster"):
         for part in (master, *package.related(master, "slideLayout")):
             reading.leave_out(package.xml(part), _TEMPLATES)
@@ -50,11 +49,17 @@ class _Deck:
         lists = self._package.related(self._package.main, "commentAuthors", "authors")
         self._authors = {one.get("id"): one.get("name", "") for part in lists for one in self._package.xml(part)}
 
-    def slide(self, part: str) -> Iterator[Block]:
+    def slide(self, part: str, aspect: float) -> Slide:
+        self._reading.theme = templates.theme(self._package, part)
+        hidden = layout.is_hidden(self._package.xml(part))
+        return Slide(tuple(self._blocks(part)), hidden, aspect, sketch(self._reading, part))
+
+    def _blocks(self, part: str) -> Iterator[Block]:
         root = self._package.xml(part)
         blocks = self._shapes(part, layout.tree(root), self._size, hidden=False)
         yield from sorted(blocks, key=lambda one: not (isinstance(one, Paragraph) and one.role == "title"))
         yield from self._inside(part, child(root, "p:cSld", "p:bg"), "Background", hidden=False)
+        yield from self._inside(part, child(root, "p:cSld", "p:controls"), "", hidden=False)
         yield from self._from_templates(part)
         for notes in self._package.related(part, "notesSlide"):
             if found := tuple(self._notes(notes)):
@@ -73,18 +78,9 @@ class _Deck:
             else:
                 yield from self._shape(part, shape, None, hidden=False)
 
-    def _templates(self, part: str) -> list[str]:
-        """A slide's layout, then that layout's master."""
-        layouts = self._package.related(part, "slideLayout")[:1]
-        return [*layouts, *(master for one in layouts for master in self._package.related(one, "slideMaster")[:1])]
-
     def _from_templates(self, part: str) -> Iterator[Aside]:
         """Words that a template puts on its slides, such as "Confidential", are given with the first of them."""
-        above = part
-        for template in self._templates(part):
-            if not is_true(self._package.xml(above).get("showMasterSp", "1")):
-                return
-            above = template
+        for template in templates.shown(self._package, part):
             if template not in self._templates_shown:
                 self._templates_shown.add(template)
                 found = [
@@ -113,9 +109,8 @@ class _Deck:
         elif found := graphic(self._reading, part, shape, ""):
             yield found
         else:
-            words = paragraphs(
-                self._reading, part, child(shape, "p:txBody"), self._inherited(part, shape), hidden=hidden
-            )
+            inherited = templates.list_styles(self._package, part, shape)
+            words = paragraphs(self._reading, part, child(shape, "p:txBody"), inherited, hidden=hidden)
             if kind in _TITLES:
                 yield from (replace(one, role="title", level=0, number="") for one in words)
             elif kind in ("ftr", "dt", "sldNum") and words:
@@ -132,23 +127,3 @@ class _Deck:
                 if found := graphic(self._reading, part, one, alt):
                     yield found
                 yield from self._inside(part, one, alt, hidden=hidden)
-
-    def _inherited(self, part: str, shape: Element) -> list[Element]:
-        """The list styles that give a placeholder its bullets."""
-        own = layout.placeholder(shape)
-        if not own.tag:
-            return []
-        is_body = own.get("type", "obj") in ("obj", "body")
-        found = []
-        for root in map(self._package.xml, self._templates(part)):
-            for other in layout.tree(root):
-                theirs = layout.placeholder(other)
-                if root.tag == "p:sldMaster":
-                    matches = is_body and theirs.get("type") == "body"
-                else:
-                    matches = bool(theirs.tag) and theirs.get("idx") == own.get("idx")
-                if matches:
-                    found.append(child(other, "p:txBody", "a:lstStyle"))
-            if is_body:
-                found.append(child(root, "p:txStyles", "p:bodyStyle"))
-        return found

@@ -15,7 +15,8 @@ from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.markup import R, W, child, integer, is_true, local
 from gateway.documents.readers.office.package import Package
 from gateway.documents.readers.office.reading import Reading, joined
-from gateway.documents.readers.word.flags import changes_formatting, flags
+from gateway.documents.readers.word.controls import Controls
+from gateway.documents.readers.word.flags import changes_formatting, flags, white_on_white
 from gateway.documents.readers.word.numbering import Numbering, spelled
 from gateway.documents.readers.word.story import Shared, Story
 from gateway.documents.readers.word.styles import Styles, is_on, own_settings
@@ -46,7 +47,9 @@ class _WordFile:
         package, main = reading.package, reading.package.main
         styles = Styles(package.related_xml(main, "styles"))
         numbering = Numbering(reading, package.related_xml(main, "numbering"), styles)
-        self._shared = Shared(reading, styles, numbering, self._cite)
+        self._shared = Shared(
+            reading, styles, numbering, Controls(package), white_on_white(package, styles), self._cite
+        )
         self._settings = package.related_xml(main, "settings")
         self._body = package.xml(main)
         self._sections = [one for one in self._body.iter("w:sectPr") if len(one)]
@@ -112,6 +115,9 @@ class _WordFile:
             # Word puts a space between a note's number and its words.
             runs = (replace(opening.runs[0], text=opening.runs[0].text.lstrip()), *opening.runs[1:])
             blocks = (replace(opening, runs=joined(runs)), *blocks[1:])
+        if kind == "comment":
+            # A comment is no part of the page, and each program gives it a size of its own.
+            blocks = tuple(replace(block, look="") if isinstance(block, Paragraph) else block for block in blocks)
         return [Aside(kind, blocks, ", ".join(filter(None, (label, note.get(f"{W}author")))))] if blocks else []
 
     def _margins(self, role: Literal["header", "footer"]) -> Iterator[Aside]:

@@ -7,13 +7,18 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 from xml.etree.ElementTree import Element
 
-from gateway.documents.model.blocks import Align, Aside, Block, Paragraph, Run, Style
+from msgspec.structs import replace
+
+from gateway.documents.model.blocks import Align, Aside, Block, Paragraph, Picture, Run, Style
 from gateway.documents.readers.office.equations import equation
 from gateway.documents.readers.office.graphics import description, graphic
 from gateway.documents.readers.office.markup import W, child, first, integer
 from gateway.documents.readers.office.reading import Reading, joined, plain
+from gateway.documents.readers.office.shapes import digest
 from gateway.documents.readers.office.symbols import symbol, with_symbols
-from gateway.documents.readers.word import fields
+from gateway.documents.readers.office.theme import WHITE, unless
+from gateway.documents.readers.word import fields, looks
+from gateway.documents.readers.word.controls import Controls
 from gateway.documents.readers.word.flags import is_hidden_drawing
 from gateway.documents.readers.word.numbering import Numbering
 from gateway.documents.readers.word.styles import Settings, Styles, is_on, own_settings
@@ -30,6 +35,7 @@ _SWITCHES: dict[str, Style] = {
     "w:dstrike": "strike",
     "w:highlight": "highlight",
     "w:vanish": "hidden",
+    "w:caps": "caps",
 }
 _RAISED: dict[str, Style] = {"superscript": "super", "subscript": "sub"}
 _TRACKED: dict[str, Style] = {
@@ -43,7 +49,9 @@ _TRACKED: dict[str, Style] = {
 _CHARACTERS = {"w:tab": "\t", "w:ptab": "\t", "w:br": "\n", "w:cr": "\n", "w:noBreakHyphen": "-"}
 _CITATIONS = ("w:footnoteReference", "w:endnoteReference", "w:commentReference")
 _LONGEST_HEADING = 150
-_SHAPES = "Shapes and lines are not drawn. Their words are shown."
+_LEAST_RAISED = 4
+"""In half points. Less than this only evens out a line."""
+_SHAPES = "Shapes and lines are not drawn. They are named where they stand, and their words are shown."
 
 
 class Shared(NamedTuple):
@@ -52,6 +60,8 @@ class Shared(NamedTuple):
     reading: Reading
     styles: Styles
     numbering: Numbering
+    controls: Controls
+    white_on_white: set[Element]
     cite: Callable[[Element], tuple[str, list[Aside]]]
     """The mark for a reference to a note or a comment, and what to show after the block that holds it."""
 
@@ -62,12 +72,14 @@ class _Look(NamedTuple):
     styles: tuple[Style, ...] = ()
     link: str = ""
     by: str = ""
+    colour: str = ""
+    fill: str = ""
 
     def tracked(self, *changes: Element) -> _Look:
         look = self
         for change in changes:
             if change.tag in _TRACKED:
-                look = _Look((*look.styles, _TRACKED[change.tag]), look.link, change.get(f"{W}author", ""))
+                look = look._replace(styles=(*look.styles, _TRACKED[change.tag]), by=change.get(f"{W}author", ""))
         return look
 
 
@@ -77,8 +89,11 @@ class Story:
         self._fields: list[fields.Field] = []
         self._cited: list[Aside] = []
         self._result_is_empty = False
+        self._in_cell: list[Element] = []
+        """What the style of the table that is being read says of this cell."""
 
     def read(self, element: Element) -> tuple[Block, ...]:
+        self._shared.controls.fill(element)
         out: list[Block] = []
         for blocks in self._groups(element, _Look()):
             out += (*blocks, *self._cited)
@@ -89,14 +104,17 @@ class Story:
         return [block for blocks in self._groups(element, look) for block in blocks]
 
     def _groups(self, element: Element, look: _Look) -> Iterator[list[Block]]:
-        def cell(row: Element, cell: Element) -> list[Block]:
-            return self._blocks(cell, look.tracked(*child(row, "w:trPr"), *child(cell, "w:tcPr")))
+        def cell(row: Element, cell: Element, styled: list[Element]) -> list[Block]:
+            outer, self._in_cell = self._in_cell, styled
+            blocks = self._blocks(cell, look.tracked(*child(row, "w:trPr"), *child(cell, "w:tcPr")))
+            self._in_cell = outer
+            return blocks
 
         for one in self._reading.children(element):
             if one.tag == "w:p":
                 yield self._paragraph(one, look)
             elif one.tag == "w:tbl":
-                yield [table(self._reading, one, cell)]
+                yield [table(self._reading, self._shared.styles, one, cell)]
             elif found := graphic(self._reading, self._part, one, ""):
                 yield [found]
             elif not one.tag.endswith("Pr"):
@@ -110,7 +128,8 @@ class Story:
         # An empty paragraph that only ends a section has no number in Word.
         only_a_break = len(element) == 1 and bool(child(properties, "w:sectPr").tag)
         numbered = self._shared.numbering.next(style, properties, counted=not (gone or only_a_break))
-        found = list(self._inline(element, style, look))
+        shading = looks.shading(self._reading.theme, styles.paragraph_element(style, properties, "w:shd"))
+        found = list(self._inline(element, style, look._replace(fill=shading)))
         runs = joined(one for one in found if isinstance(one, Run))
         others = [one for one in found if not isinstance(one, Run)]
         number, depth = numbered or ("", 0)
@@ -121,7 +140,18 @@ class Story:
         # Contracts often number whole clauses by giving them a heading's style.
         if role == "heading" and sum(len(run.text) for run in runs) > _LONGEST_HEADING:
             role, level = ("item", depth) if numbered else ("text", 0)
-        return [Paragraph(runs, role, level, number, _ALIGN.get(settings.get("w:jc", ""), "")), *others]
+        align = _ALIGN.get(settings.get("w:jc", ""), "")
+        indent = 0 if numbered else round(integer(settings.get("w:ind")) / 70)
+        borders = looks.borders(styles.paragraph_element(style, properties, "w:pBdr"))
+        return [
+            Paragraph(runs, role, level, number, align, digest(self._sizes(element, style), indent, borders)),
+            *others,
+        ]
+
+    def _sizes(self, paragraph: Element, style: str) -> list[str]:
+        """The sizes of its type."""
+        written = (run for run in paragraph.iter("w:r") if (run.findtext("w:t") or "").strip())
+        return sorted({self._shared.styles.run(style, child(run, "w:rPr"), self._in_cell)["w:sz"] for run in written})
 
     def _inline(self, element: Element, style: str, look: _Look) -> Iterator[Run | Block]:
         for one in self._reading.children(element):
@@ -142,15 +172,18 @@ class Story:
                     yield from self._inline(one, style, look.tracked(one))
 
     def _run(self, element: Element, style: str, around: _Look) -> Iterator[Run | Block]:
-        settings = self._shared.styles.run(style, child(element, "w:rPr"))
-        link = around.link or next((field.link for field in self._fields[-3:] if field.link), "")
-        look = _Look(tuple(dict.fromkeys((*_styles(settings), *around.styles))), link, around.by)
+        settings = self._shared.styles.run(style, child(element, "w:rPr"), self._in_cell)
+        if element in self._shared.white_on_white:
+            settings["w:vanish"] = "1"
+        look = self._look(child(element, "w:rPr"), style, settings, around)
         for one in self._reading.children(element):
             match one.tag:
                 case "w:t" | "w:delText":
                     text = self._reading.take(one)
                     self._result_is_empty &= not text
-                    yield Run(text if text.isascii() else with_symbols(text, settings.get("w:rFonts", "")), *look)
+                    yield Run(_as_drawn(text, settings), *look)
+                    if notice := self._shared.controls.notices.get(one):
+                        yield notice
                 case "w:br" if one.get(f"{W}type") in ("page", "column"):
                     yield Run(" ", *look)
                 case tag if tag in _CHARACTERS:
@@ -170,11 +203,23 @@ class Story:
                     pass
                 case _:
                     hidden: tuple[Style, ...] = ("hidden",) if "hidden" in look.styles else ()
-                    for block in self._drawing(one, around._replace(styles=(*around.styles, *hidden)), ""):
+                    for block in self._drawing(one, around._replace(styles=(*around.styles, *hidden))):
                         self._result_is_empty = False
                         if "deleted" in around.styles:
                             yield Run("[picture or object]", *look)
                         yield block
+
+    def _look(self, properties: Element, style: str, settings: Settings, around: _Look) -> _Look:
+        styles, theme = self._shared.styles, self._reading.theme
+        link = around.link or next((field.link for field in self._fields[-3:] if field.link), "")
+        colour, fill = "", around.fill
+        if "w:color" in settings:
+            colour = looks.text_colour(theme, styles.element(style, properties, "w:color", self._in_cell))
+        if is_on(settings, "w:highlight"):
+            fill = looks.highlight(settings["w:highlight"])
+        elif "w:shd" in settings:
+            fill = looks.shading(theme, styles.element(style, properties, "w:shd", self._in_cell)) or fill
+        return _Look(tuple(dict.fromkeys((*_styles(settings), *around.styles))), link, around.by, colour, fill)
 
     def _field(self, element: Element) -> str:
         """Follows a field through its marks, and gives any text that stands for it when it ends."""
@@ -196,13 +241,23 @@ class Story:
             self._fields[-1].code += element.text or ""
         return ""
 
-    def _drawing(self, element: Element, look: _Look, alt: str) -> Iterator[Block]:
+    def _drawing(self, element: Element, look: _Look) -> Iterator[Block]:
+        wordless: list[Element] = []
+        blocks = list(self._drawn(element, look, "", wordless))
+        frame = next((inner for inner in element if inner.tag in ("wp:inline", "wp:anchor")), None)
+        place = "" if frame is None else looks.placing(frame)
+        for block in blocks:
+            yield replace(block, look=digest(block.look, place)) if isinstance(block, Picture | Aside) else block
+        if wordless:
+            self._reading.notice(_SHAPES)
+        yield from looks.wordless_shapes(self._reading.theme, wordless, place)
+
+    def _drawn(self, element: Element, look: _Look, alt: str, wordless: list[Element]) -> Iterator[Block]:
+        """What a drawing holds. Its shapes that hold nothing are added to `wordless`."""
         if is_hidden_drawing(element):
             look = look._replace(styles=(*look.styles, "hidden"))
         if element.tag in ("wp:inline", "wp:anchor", "pic:pic"):
             alt = description(first(element, "pic:cNvPr" if element.tag == "pic:pic" else "wp:docPr")) or alt
-        if element.tag == "wps:wsp" and not first(element, "w:txbxContent").tag:
-            self._reading.notice(_SHAPES)
         if element.tag == "w:txbxContent":
             if blocks := self._blocks(element, look):
                 yield Aside("text_box", tuple(blocks))
@@ -211,14 +266,31 @@ class Story:
         elif found := graphic(self._reading, self._part, element, alt):
             yield found
         else:
-            for one in self._reading.children(element):
-                yield from self._drawing(one, look, element.get("alt", alt))
+            children = self._reading.children(element)
+            inside = [
+                block for inner in children for block in self._drawn(inner, look, element.get("alt", alt), wordless)
+            ]
+            if looks.is_shape(element):
+                wordless += [] if inside else [element]
+                fill = unless(WHITE, looks.shape_colours(self._reading.theme, element)[0])
+                inside = [replace(block, fill=fill) if isinstance(block, Aside) else block for block in inside]
+            yield from inside
+
+
+def _as_drawn(text: str, settings: Settings) -> str:
+    font = settings.get("w:rFonts", "")
+    if text.isascii():
+        return with_symbols(text, font)
+    stretches = re.findall("[\0-\x7f]+|[^\0-\x7f]+", text)
+    return "".join(with_symbols(part, font if part.isascii() else settings.get("w:hAnsi", font)) for part in stretches)
 
 
 def _styles(settings: Settings) -> Iterator[Style]:
     yield from (style for tag, style in _SWITCHES.items() if is_on(settings, tag))
     if raised := _RAISED.get(settings.get("w:vertAlign", "")):
         yield raised
+    elif "w:position" in settings and abs(lift := integer(settings["w:position"])) >= _LEAST_RAISED:
+        yield "super" if lift > 0 else "sub"
 
 
 def _role(name: str, settings: Settings) -> tuple[_Role, int] | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 from xml.etree.ElementTree import Element
 
@@ -22,9 +23,20 @@ def own_settings(properties: Element) -> Settings:
         if one.tag == "w:numPr":
             found.update(own_settings(one))
         elif one.tag == "w:rFonts":
-            found[one.tag] = one.get(f"{W}ascii", "")
+            found.update(_fonts(one))
+        elif one.tag == "w:ind" and (left := one.get(f"{W}left", one.get(f"{W}start"))):
+            found[one.tag] = left
         else:
             found[one.tag] = one.get(f"{W}val", "1")
+    return found
+
+
+def _fonts(element: Element) -> Settings:
+    """`w:rFonts` is the font of ASCII text, and `w:hAnsi` that of other Western text. Either may be left to inherit."""
+    found = {}
+    for key, name in (("w:rFonts", "ascii"), ("w:hAnsi", "hAnsi")):
+        if font := element.get(f"{W}{name}Theme") or element.get(f"{W}{name}"):
+            found[key] = font
     return found
 
 
@@ -37,9 +49,11 @@ class Styles:
         self._styles = {one.get(f"{W}styleId", ""): one for one in root.findall("w:style")}
         defaults = (one for one in self._styles.items() if is_true(one[1].get(f"{W}default")))
         self._default = next((key for key, one in defaults if one.get(f"{W}type") == "paragraph"), "")
-        self._everywhere = own_settings(child(root, "w:docDefaults", "w:rPrDefault", "w:rPr"))
+        self._defaults = child(root, "w:docDefaults", "w:rPrDefault", "w:rPr")
+        self._everywhere = {"w:sz": "20" if self._defaults.tag else "22", **own_settings(self._defaults)}
         self.lineage = cache(self._lineage)
         self.settings = cache(self._settings)
+        self._inherited = cache(self._nearest)
 
     def of(self, paragraph: Element) -> str:
         return value(paragraph, "w:pPr", "w:pStyle") or self._default
@@ -61,7 +75,31 @@ class Styles:
             merged.update(own_settings(child(self._styles[key], kind)))
         return merged
 
-    def run(self, paragraph_style: str, properties: Element) -> Settings:
+    def element(self, paragraph_style: str, properties: Element, tag: str, in_cell: Sequence[Element] = ()) -> Element:
+        """The nearest statement of a run's property, for those that have several attributes."""
+        styled = self._inherited((value(properties, "w:rStyle"), paragraph_style), "w:rPr", tag)
+        stated = (child(properties, tag), styled, *(child(part, "w:rPr", tag) for part in in_cell))
+        return next((found for found in stated if found.tag), child(self._defaults, tag))
+
+    def paragraph_element(self, style: str, properties: Element, tag: str) -> Element:
+        own = child(properties, tag)
+        return own if own.tag else self._inherited(("", style), "w:pPr", tag)
+
+    def _nearest(self, styles: tuple[str, str], kind: str, tag: str) -> Element:
+        stated = (child(self._styles[key], kind, tag) for style in styles for key in self.lineage(style))
+        return next((found for found in stated if found.tag), Element(""))
+
+    def table_parts(self, style: str, kinds: Sequence[str]) -> list[Element]:
+        """What a table's style says of these kinds of cell, and then of all its cells."""
+        styles = [self._styles[key] for key in self.lineage(style)]
+        parts = [part for found in styles for part in found.findall("w:tblStylePr")]
+        return [*(part for kind in kinds for part in parts if part.get(f"{W}type") == kind), *styles]
+
+    def run(self, paragraph_style: str, properties: Element, in_cell: Sequence[Element] = ()) -> Settings:
+        """`in_cell` holds what the style of the table around it says, strongest first."""
         own = own_settings(properties)
+        settings = dict(self._everywhere)
+        for part in reversed(in_cell):
+            settings.update(own_settings(child(part, "w:rPr")))
         named = self.settings(own.get("w:rStyle", ""), "w:rPr")
-        return {**self._everywhere, **self.settings(paragraph_style, "w:rPr"), **named, **own}
+        return settings | self.settings(paragraph_style, "w:rPr") | named | own

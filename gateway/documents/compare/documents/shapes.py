@@ -1,0 +1,181 @@
+"""The shapes of a slide or a page that look different, in words and as places to mark."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from gateway.documents.compare.align import Budget
+from gateway.documents.model.blocks import Box
+from gateway.documents.model.colours import alike, colour_name
+from gateway.documents.model.drawn import Shape
+
+SLACK = 0.004
+"""As a part of the page: how far a thing may lie from where it was and not have moved."""
+_MOST_TOLD = 6
+_FITTED = ("text", "table")
+"""The forms whose size programs fit to their words."""
+
+
+class Difference(NamedTuple):
+    sentence: str
+    old: Box | None
+    new: Box | None
+
+
+def told(differences: Sequence[Difference]) -> list[str]:
+    """One note for them all, or none if there are none."""
+    sentences = list(dict.fromkeys(difference.sentence for difference in differences if difference.sentence))
+    rest = ["There are more differences."] * (len(sentences) > _MOST_TOLD)
+    return [" ".join(["It looks different.", *sentences[:_MOST_TOLD], *rest])] if sentences else []
+
+
+def shape_differences(old: Sequence[Shape], new: Sequence[Shape], budget: Budget) -> list[Difference]:
+    """Changed words are left to the comparison of words."""
+    if old == new:
+        return []
+    pairs = _pairs(old, new, budget)
+    found = [
+        Difference(f"{_subject(old[i])} {' and '.join(changes)}.", old[i].bounds, new[j].bounds)
+        for i, j in pairs.items()
+        if (changes := list(_changes(old[i], new[j])))
+    ]
+    kept = set(pairs.values())
+    found += (
+        Difference(_came_or_went(shape, "removed"), shape.bounds, None) for i, shape in enumerate(old) if i not in pairs
+    )
+    found += (
+        Difference(_came_or_went(shape, "added"), None, shape.bounds) for j, shape in enumerate(new) if j not in kept
+    )
+    return [*found, *_restacked(new, list(pairs.values()), budget)]
+
+
+def _pairs(old: Sequence[Shape], new: Sequence[Shape], budget: Budget) -> dict[int, int]:
+    """Which new shape each old one is, by the surest signs first. They are in the order of the old ones."""
+    signs: list[tuple[Callable[[Shape], Hashable], Callable[[Shape, Shape], bool]]] = [
+        (lambda shape: (shape.form, shape.text), is_same),
+        (lambda shape: shape.text, lambda was, now: bool(was.text) and is_in_place(was, now)),
+        (lambda shape: shape.text, lambda was, _: bool(was.text)),
+        (lambda shape: shape.form, is_in_place),
+        (lambda shape: (shape.form, shape.look, shape.text), lambda was, now: alike(was.colour, now.colour)),
+        (lambda _: None, is_in_place),
+        (lambda shape: shape.form, lambda was, _: was.form in _FITTED),
+    ]
+    pairs: dict[int, int] = {}
+    for key, fits in signs:
+        taken = set(pairs.values())
+        waiting = defaultdict(list)
+        for j, shape in enumerate(new):
+            if j not in taken:
+                waiting[key(shape)].append(j)
+        for i, shape in enumerate(old):
+            candidates = [] if i in pairs else waiting[key(shape)]
+            match = (
+                next((j for j in candidates if budget.spend(5) and fits(shape, new[j])), None)
+                if budget.steps >= 5
+                else None
+            )
+            if match is not None:
+                pairs[i] = match
+                candidates.remove(match)
+    return dict(sorted(pairs.items()))
+
+
+def is_same(old: Shape, new: Shape) -> bool:
+    return is_in_place(old, new) and not any(_changes(old, new))
+
+
+def is_in_place(old: Shape, new: Shape) -> bool:
+    return not any(shift(old.box, new.box)) if old.form in _FITTED else _same_box(old.box, new.box)
+
+
+def _same_box(old: Box, new: Box) -> bool:
+    return all(abs(was - now) <= SLACK for was, now in zip(old, new, strict=True))
+
+
+def shift(old: Box, new: Box) -> tuple[float, float]:
+    """How far a box moved across and down. One that grew from an edge or from its middle did not move."""
+
+    def along(axis: int) -> float:
+        start, end = new[axis] - old[axis], new[axis + 2] - old[axis + 2]
+        least = min(start, end, (start + end) / 2, key=math.fabs)
+        return least if abs(least) > SLACK else 0
+
+    return along(0), along(1)
+
+
+def direction(across: float, down: float) -> str:
+    ways = ("down" if down > 0 else "up") * bool(down), ("right" if across > 0 else "left") * bool(across)
+    return " and ".join(filter(None, ways))
+
+
+def _changes(old: Shape, new: Shape) -> Iterator[str]:
+    if old.form != new.form:
+        yield f"became {_with_article(new.name)}"
+    elif not alike(old.fill, new.fill):
+        yield colour_change(old.fill, new.fill)
+    elif not alike(old.line, new.line):
+        yield "has another outline" if new.fill else colour_change(old.line, new.line)
+    elif old.look != new.look:
+        yield "changed"
+    if way := direction(*shift(old.box, new.box)):
+        yield f"moved {way}"
+    if old.form not in _FITTED:
+        yield from _resized(old.bounds, new.bounds)
+    if old.turn != new.turn:
+        yield "was turned"
+    if _same_box(old.bounds, new.bounds) and not _same_box(old.box, new.box):
+        yield "runs another way"
+
+
+def _resized(old: Box, new: Box) -> Iterator[str]:
+    for axis, more, less in ((0, "wider", "narrower"), (1, "taller", "shorter")):
+        growth = (new[axis + 2] - new[axis]) - (old[axis + 2] - old[axis])
+        if abs(growth) > SLACK:
+            yield f"is {more if growth > 0 else less}"
+
+
+def colour_change(old: str, new: str) -> str:
+    if not new:
+        return "lost its colour"
+    return (
+        f"is another shade of {colour_name(new)}"
+        if old and colour_name(old) == colour_name(new)
+        else f"turned {colour_name(new)}"
+    )
+
+
+def _restacked(new: Sequence[Shape], order: list[int], budget: Budget) -> Iterator[Difference]:
+    """`order` holds the places of the new shapes, in the order in which they lay before."""
+    if order == sorted(order):
+        return
+    if not budget.spend(len(order) ** 2):
+        yield Difference("Its shapes lie in another order.", None, None)
+        return
+    for front, back in ((new[j], new[k]) for j, k in combinations(order, 2) if j > k):
+        covers = any(shape.fill or shape.form == "picture" for shape in (front, back))
+        if covers and _overlap(front.bounds, back.bounds):
+            yield Difference(f"{_subject(front)} came to the front.", None, front.bounds)
+
+
+def _overlap(first: Box, second: Box) -> bool:
+    return all(min(first[axis + 2], second[axis + 2]) - max(first[axis], second[axis]) > SLACK for axis in (0, 1))
+
+
+def _subject(shape: Shape) -> str:
+    if shape.text:
+        return f"“{shape.text}”"
+    return {"background": "The background", "rules": "The ruling"}.get(shape.form) or _with_article(
+        shape.name
+    ).capitalize()
+
+
+def _came_or_went(shape: Shape, change: str) -> str:
+    return "" if shape.form == "text" else f"{_subject(shape)} was {change}."
+
+
+def _with_article(name: str) -> str:
+    return f"an {name}" if name[:1] in "aeiou" else f"a {name}"

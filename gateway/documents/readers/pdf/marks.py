@@ -1,0 +1,103 @@
+"""The marks on a page's words. A PDF doesn't name them: struck text is text with a line drawn over it."""
+
+from __future__ import annotations
+
+import ctypes
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import pypdfium2.raw as raw
+from msgspec.structs import replace
+
+from gateway.documents.model.blocks import Box, Style
+from gateway.documents.model.drawn import Word
+from gateway.documents.readers.office.theme import BLACK, WHITE, unless
+from gateway.documents.readers.pdf.contents import Contents
+from gateway.documents.readers.pdf.objects import ByHeight, Painted, address
+
+_THICKEST_LINE = 0.006
+_OVERHANG = 0.012
+"""As parts of the page: how thick a line through words may be, and how far it may reach past them."""
+_LARGEST_CELL = 0.25
+_FACES: dict[Style, re.Pattern[str]] = {
+    "bold": re.compile("bold|black|heavy", re.IGNORECASE),
+    "italic": re.compile("italic|oblique", re.IGNORECASE),
+}
+
+
+class Marks:
+    def __init__(self, contents: Contents) -> None:
+        paths = [painted for painted in contents.artwork if painted.fill or painted.line]
+        thin = [path for path in paths if path.box[3] - path.box[1] < _THICKEST_LINE]
+        self._texts = ByHeight(contents.texts.values() if thin else ())
+        self._lines = ByHeight(filter(self._keeps_to_text, thin))
+        self._fills = ByHeight(path for path in paths if path.fill and path.box[3] - path.box[1] >= _THICKEST_LINE)
+        self._fonts: dict[int, str] = {}
+        self.used: set[int] = set()
+        """The places in the order of painting of the lines that strike or underline words."""
+
+    def _keeps_to_text(self, line: Painted) -> bool:
+        """Unlike the rules of a table or a chart, it starts and ends at words."""
+        left, top, right, _ = line.box
+        texts = [text.box for text in self._texts.near((left, max(top - _THICKEST_LINE, 0), right, top))]
+        level = [box for box in texts if box[1] < top < box[3] + _THICKEST_LINE]
+        return all(any(box[0] - _OVERHANG < end < box[2] + _OVERHANG for box in level) for end in (left, right))
+
+    def font(self, text: Painted) -> str:
+        """Its name, without the letters that mark a subset."""
+        font = raw.FPDFTextObj_GetFont(text.handle)
+        if (key := address(font)) not in self._fonts:
+            name = ctypes.create_string_buffer(128)
+            raw.FPDFFont_GetBaseFontName(font, name, len(name))
+            self._fonts[key] = name.value.decode("latin-1").rpartition("+")[2]
+        return self._fonts[key]
+
+    def ends_inside(self, box: Box) -> bool:
+        """Whether a line marks only a part of a word."""
+        margin = (box[3] - box[1]) / 4
+        ends = (end for line, _ in self._over(box) for end in (line.box[0], line.box[2]))
+        return any(box[0] + margin < end < box[2] - margin for end in ends)
+
+    def look(self, text: Painted, box: Box) -> tuple[tuple[Style, ...], str, str]:
+        """The styles, colour and fill of a word."""
+        styles, middle = _face(self.font(text)), (box[0] + box[2]) / 2
+        for line, style in self._over(box):
+            if line.box[0] < middle < line.box[2]:
+                self.used.add(line.order)
+                styles += (style,) * (style not in styles)
+        behind = (path for path in self._fills.across((middle, box[1], middle, box[3])) if path.order < text.order)
+        path = next(behind, None)
+        is_cell = path and (path.box[2] - path.box[0]) * (path.box[3] - path.box[1]) < _LARGEST_CELL
+        return styles, unless(BLACK, text.fill or text.line), unless(WHITE, path.fill) if path and is_cell else ""
+
+    def _over(self, box: Box) -> Iterator[tuple[Painted, Style]]:
+        for line in self._lines.near(box):
+            depth = ((line.box[1] + line.box[3]) / 2 - box[1]) / max(box[3] - box[1], 1e-6)
+            if 0.3 < depth < 1:
+                yield line, "strike" if depth < 0.72 else "underline"
+
+
+@cache
+def _face(font: str) -> tuple[Style, ...]:
+    return tuple(style for style, pattern in _FACES.items() if pattern.search(font))
+
+
+def with_raised(words: Sequence[Word]) -> Iterator[Word]:
+    """Marks the small text that stands above or below the line of the word before it."""
+    base: Word | None = None
+    before: Word | None = None
+    for word in words:
+        if base and before and (style := _raised(word.box, base.box, word.box[0] - before.box[2])):
+            word = replace(word, styles=(*word.styles, style))
+        else:
+            base = word
+        yield (before := word)
+
+
+def _raised(box: Box, base: Box, gap: float) -> Style | None:
+    height = base[3] - base[1]
+    if box[3] - box[1] > 0.9 * height or abs(gap) > 0.7 * height:
+        return None
+    lift = (base[3] - box[3]) / max(height, 1e-6)
+    return "super" if 0.24 < lift < 0.9 else "sub" if -0.5 < lift < -0.01 else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
 from typing import assert_never
 
 from gateway.documents.model import Document, Part
@@ -20,8 +19,9 @@ from gateway.documents.model.blocks import (
     Style,
     Table,
 )
-from gateway.documents.model.drawn import Page, Shape, Slide, Word
+from gateway.documents.model.drawn import Page, Shape, Slide
 from gateway.documents.model.sheets import Sheet
+from gateway.documents.page_text import page_runs
 from gateway.documents.sheet_text import sheet_lines
 
 ASIDES: dict[AsideRole, str] = {
@@ -48,9 +48,6 @@ _MARKED: dict[Style, str] = {
     "sub": "[lowered: {}]",
 }
 _MOST_SHAPES = 40
-_SHORTEST_WRAPPED = 25
-_SLACK, _WIDEST_SPACE = 0.08, 0.03
-"""As parts of a page's width."""
 
 
 def column_name(index: int) -> str:
@@ -81,22 +78,6 @@ def part_lines(part: Part, number: int) -> Iterator[str]:
     yield from block_lines(part.blocks)
 
 
-def page_runs(page: Page) -> Iterator[Run]:
-    """Its text, with lines joined where they broke only for want of room."""
-    for (styles, colour, fill), words in groupby(_unwrapped(page.words), lambda word: _look(word[0])):
-        text = "".join(text for _, text in words)
-        if not (styles or colour or fill):
-            yield Run(text)
-            continue
-        yield Run(text.rstrip(), styles, colour=colour, fill=fill)
-        if space := text[len(text.rstrip()) :]:
-            yield Run(space)
-
-
-def _look(word: Word) -> tuple[tuple[Style, ...], str, str]:
-    return ("hidden",) if word.hidden else word.styles, word.colour, word.fill
-
-
 def _shape_lines(shapes: Sequence[Shape]) -> Iterator[str]:
     for shape in shapes[:_MOST_SHAPES]:
         left, top, right, bottom = shape.bounds
@@ -104,24 +85,6 @@ def _shape_lines(shapes: Sequence[Shape]) -> Iterator[str]:
         yield f"[Shape: {shape.name}{words}, {left:.0%} to {right:.0%} across, {top:.0%} to {bottom:.0%} down]"
     if len(shapes) > _MOST_SHAPES:
         yield f"[{len(shapes) - _MOST_SHAPES:,} more shapes]"
-
-
-def _unwrapped(words: Sequence[Word]) -> Iterator[tuple[Word, str]]:
-    ends = [index + 1 for index, word in enumerate(words) if word.after == "\n\n"]
-    for start, end in pairwise(sorted({0, *ends, len(words)})):
-        paragraph = words[start:end]
-        edge, letters, spread = max(word.box[2] for word in paragraph), 0, False
-        for word, following in pairwise(paragraph):
-            letters, after = letters + len(word.text), word.after
-            if after == "\n":
-                full = word.box[2] + following.box[2] - following.box[0] > edge - _SLACK
-                after = " " if full and letters >= _SHORTEST_WRAPPED and not spread else after
-                letters, spread = 0, False
-            else:
-                # A wide gap makes the line a row of a table.
-                spread |= following.box[0] - word.box[2] > _WIDEST_SPACE
-            yield word, word.text + after
-        yield paragraph[-1], paragraph[-1].text + (paragraph[-1].after if end < len(words) else "")
 
 
 def block_lines(blocks: Iterable[Block]) -> Iterator[str]:

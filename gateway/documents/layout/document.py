@@ -19,7 +19,8 @@ from gateway.documents.model import Document, Part
 from gateway.documents.model.blocks import Block, Flow, Run, Table
 from gateway.documents.model.drawn import Page, Slide
 from gateway.documents.model.sheets import Sheet
-from gateway.documents.text import block_lines, page_runs
+from gateway.documents.page_text import page_runs
+from gateway.documents.text import block_lines
 
 _BLOCK_COST = 30
 _PICTURE_COST = 1_000
@@ -90,7 +91,8 @@ def _part_weight(part: Part) -> int:
     if isinstance(part, Sheet):
         return _PICTURE_COST + _weight(part.blocks) + sum(row_weights(by_row(part), shown_columns(part)))
     words = sum(len(word.text) + 1 for word in part.words) if isinstance(part, Page) else 0
-    return _PICTURE_COST + _weight(part.blocks) + words
+    sketched = len(part.sketch.shapes) if isinstance(part, Slide) and not part.aspect and part.sketch.drawn else 0
+    return _PICTURE_COST + _weight(part.blocks) + words + _BLOCK_COST * sketched
 
 
 def _pieces(block: Block) -> Iterator[Block]:

@@ -8,9 +8,9 @@ from PIL import Image
 
 from gateway.documents.model.blocks import Paragraph, Picture, Run, Table
 from gateway.documents.readers import by_content
+from gateway.documents.readers.office import libreoffice
 from gateway.documents.readers.office.markup import NAMESPACES
 from gateway.documents.readers.office.package import Package
-from gateway.documents.readers.slides import libreoffice
 from gateway.documents.readers.slides.drawing import self_contained
 from tests.support import sample_documents
 from tests.support.document_text import asides, every, grid, lines, read

@@ -168,16 +168,24 @@ def _streams(pages: Sequence[Page]) -> tuple[list[Placed], list[Placed]]:
             if word.after == "\n\n":
                 paragraphs.append([])
     outer = {
-        index: re.sub(r"\d+", "0", " ".join(one.word.text for one in words))
+        index: _without_a_number(" ".join(word.text for _, word in words))
         for index, words in enumerate(paragraphs)
         if words and not any(_MARGIN < (word.box[1] + word.box[3]) / 2 < 1 - _MARGIN for _, word in words)
     }
-    repeats = Counter(text for text, _ in {(text, paragraphs[index][0].page) for index, text in outer.items()})
+    on_pages = {(form, paragraphs[index][0].page) for index, forms in outer.items() for form in forms}
+    repeats = Counter(form for form, _ in on_pages)
     body: list[Placed] = []
     running: list[Placed] = []
     for index, words in enumerate(paragraphs):
-        (running if index in outer and 2 * repeats[outer[index]] > len(pages) else body).extend(words)
+        is_running = any(2 * repeats[form] > len(pages) for form in outer.get(index, ()))
+        (running if is_running else body).extend(words)
     return body, running
+
+
+def _without_a_number(text: str) -> list[str]:
+    """The text with each number left out in turn. A footer differs only in its page number, unlike a table's rows."""
+    numbers = list(re.finditer(r"\d+", text))
+    return [f"{text[: number.start()]}#{text[number.end() :]}" for number in numbers[:4] + numbers[4:][-4:]] or [text]
 
 
 def _edits(old: Sequence[Placed], new: Sequence[Placed], budget: Budget) -> Iterator[tuple[range, range]]:

@@ -9,17 +9,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gateway.documents.compare.align import Budget
+from gateway.documents.compare.documents.look_notes import LOOKS_DIFFERENT, paragraph_note, shading_note
 from gateway.documents.compare.documents.rounding import with_colours_of
 from gateway.documents.compare.grids import kind_of, match_columns
 from gateway.documents.compare.model import ChangeKind, Span
 from gateway.documents.compare.pairing import Features, Pair, Side, paired, words_of
 from gateway.documents.compare.words import cell_spans
 from gateway.documents.model.blocks import Aside, Block, Cell, Paragraph, Picture, Run, Shade, Table
-from gateway.documents.model.colours import alike, colour_name
 from gateway.documents.text import block_lines, block_words
 
 _LONGEST_CONTEXT = 400
-_LOOKS_DIFFERENT = "Looks different"
 _EMPTY = Cell(())
 
 
@@ -196,7 +195,7 @@ def _items(pair: Pair, old: Sequence[Block], new: Sequence[Block], budget: Budge
             yield _table(was, now, budget)
         case Aside() as was, Aside() as now if was.role == now.role:
             label = cell_spans(was.label, now.label, budget, whole=True)
-            note = _shading_note(was.fill, now.fill) or _LOOKS_DIFFERENT * (was.look != now.look)
+            note = shading_note(was.fill, now.fill) or LOOKS_DIFFERENT * (was.look != now.look)
             yield ChangedAside(now, label, _every_item(was.blocks, now.blocks, budget), note)
         case Picture() as was, Picture() as now if (was.digest, was.alt) == (now.digest, now.alt):
             yield Whole("changed", now, "Looks different: its size, place or cropping changed")
@@ -208,6 +207,7 @@ def _items(pair: Pair, old: Sequence[Block], new: Sequence[Block], budget: Budge
 def _passage(old: Paragraph, new: Paragraph, budget: Budget) -> Passage:
     before, after = _Cursor(old.runs), _Cursor(new.runs)
     pieces: list[tuple[ChangeKind, Run]] = []
+    restyled: list[tuple[Run, Run]] = []
     for span in cell_spans(old.text, new.text, budget):
         left = len(span.text)
         while left:
@@ -216,44 +216,14 @@ def _passage(old: Paragraph, new: Paragraph, budget: Budget) -> Passage:
             else:
                 size = min(left, before.rest, after.rest)
                 was, now = before.take(size), after.take(size)
-                pieces += [("same", now)] if _look(was) == _look(now) else [("removed", was), ("added", now)]
+                if replace(was, by=now.by) == now:
+                    pieces.append(("same", now))
+                else:
+                    pieces += [("removed", was), ("added", now)]
+                    restyled.append((was, now))
             left -= len(pieces[-1][1].text)
-    return Passage(new, cell_spans(old.number, new.number, budget, whole=True), tuple(pieces), _note(old, new))
-
-
-def _look(run: Run) -> Hashable:
-    return run.styles, run.link, run.colour, run.fill
-
-
-def _note(old: Paragraph, new: Paragraph) -> str:
-    """What changed in a paragraph, where the marks on its words can't say it."""
-    notes = []
-    if old.text.split() == new.text.split() and _key(old) != _key(new):
-        relinked = {run.link for run in old.runs} - {""} != {run.link for run in new.runs} - {""}
-        notes.append(
-            "A link changed" if relinked else "Formatting changed" if old.text == new.text else "Spacing changed"
-        )
-        before, after = _colours(old), _colours(new)
-        if before != after:
-            notes.append(f"{before} before, {after} now")
-    if (old.look, old.align) != (new.look, new.align) and old.text and new.text:
-        notes += [] if notes else [_LOOKS_DIFFERENT]
-        notes.append("its size of type, alignment, indent or border")
-    return ": ".join(notes[:2])
-
-
-def _colours(paragraph: Paragraph) -> str:
-    names = (
-        colour_name(run.colour or "000000") + (f" on {run.shade.name}" if run.fill else "") for run in paragraph.runs
-    )
-    return " and ".join(dict.fromkeys(names))
-
-
-def _shading_note(old: str, new: str) -> str:
-    if alike(old, new):
-        return ""
-    before, after = (colour_name(fill) if fill else "unshaded" for fill in (old, new))
-    return f"Another shade of {after}" if before == after else f"Was {before}, now {after}"
+    note = paragraph_note(old, new, restyled) if _key(old) != _key(new) else ""
+    return Passage(new, cell_spans(old.number, new.number, budget, whole=True), tuple(pieces), note)
 
 
 class _Cursor:
@@ -327,7 +297,7 @@ def _cell(old: Cell | None, new: Cell | None, budget: Budget) -> ChangedCell:
     change: ChangeKind = "added" if old is None else "removed"
     note = ""
     if old is not None and new is not None:
-        note = _shading_note(old.fill, new.fill) or _LOOKS_DIFFERENT * (old.look != new.look)
+        note = shading_note(old.fill, new.fill) or LOOKS_DIFFERENT * (old.look != new.look)
         note = note or "Merged differently" * (old.columns != new.columns and was == now and bool(now))
         change = "same" if was == now and not note else "changed"
     shown = new or old or _EMPTY

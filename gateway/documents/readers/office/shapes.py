@@ -11,6 +11,7 @@ from gateway.documents.readers.office.markup import child, integer
 from gateway.documents.readers.office.theme import Theme
 
 _FORMS = {"rect": "box", "roundRect": "rounded box", "homePlate": "arrow", "rtTriangle": "triangle"}
+_POINT = 12_700
 _MEASURE = 50_000
 """In EMU, about 1.4 mm. No round number of inches, points or millimetres lies half way between two of these."""
 
@@ -40,6 +41,21 @@ def line_marks(properties: Element) -> tuple[bool, bool, bool]:
     dashed = child(line, "a:prstDash").get("val", "solid") != "solid" or bool(child(line, "a:custDash").tag)
     start, end = (child(line, tag).get("type", "none") != "none" for tag in ("a:headEnd", "a:tailEnd"))
     return dashed, start, end
+
+
+def thickness(theme: Theme, properties: Element, style: Element) -> int:
+    """Of a shape's line, in points. A thin one counts as 0, since programs differ on how thin it is by default."""
+    width = child(properties, "a:ln").get("w") or theme.line_style(child(style, "a:lnRef")).get("w")
+    points = int(integer(width) / _POINT + 0.6)
+    return points if points > 2 else 0
+
+
+def handles(properties: Element) -> list[int]:
+    """How far a ring or a pie is filled, or where a callout points. Those of other forms only round them off."""
+    outline = child(properties, "a:prstGeom")
+    if not re.search("pie|arc|chord|callout", outline.get("prst", ""), re.IGNORECASE):
+        return []
+    return [round(integer(guide.get("fmla", "").removeprefix("val")) / 1000) for guide in outline.iter("a:gd")]
 
 
 def corners(properties: Element) -> list[tuple[float, float]]:

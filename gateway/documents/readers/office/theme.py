@@ -89,12 +89,13 @@ class Theme:
             return ""
         return self.fill(styles[index % 1000 - 1], given) if index % 1000 <= len(styles) else given
 
+    def line_style(self, reference: Element) -> Element:
+        styles, index = child(self._styles, "a:lnStyleLst"), integer(reference.get("idx"))
+        return styles[index - 1] if 0 < index <= len(styles) else Element("")
+
     def styled_line(self, reference: Element) -> str:
-        index, given = integer(reference.get("idx")), self.colour(reference)
-        styles = child(self._styles, "a:lnStyleLst")
-        if not 0 < index <= len(styles):
-            return given if index else ""
-        return next((self.fill(inner, given) for inner in styles[index - 1] if inner.tag in FILLS), given)
+        given = self.colour(reference) if integer(reference.get("idx")) else ""
+        return next((self.fill(inner, given) for inner in self.line_style(reference) if inner.tag in FILLS), given)
 
 
 def hex_colour(text: str | None) -> str:

@@ -33,7 +33,7 @@ class Marks:
         self._texts = ByHeight(contents.texts.values() if thin else ())
         self._lines = ByHeight(filter(self._keeps_to_text, thin))
         self._fills = ByHeight(path for path in paths if path.fill and path.box[3] - path.box[1] >= _THICKEST_LINE)
-        self._fonts: dict[int, str] = {}
+        self._fonts = {text.order: _font_name(text) for text in contents.texts.values()}
         self.used: set[int] = set()
         """The places in the order of painting of the lines that strike or underline words."""
 
@@ -46,15 +46,12 @@ class Marks:
 
     def font(self, text: Painted) -> str:
         """Its name, without the letters that mark a subset."""
-        font = raw.FPDFTextObj_GetFont(text.handle)
-        if (key := address(font)) not in self._fonts:
-            name = ctypes.create_string_buffer(128)
-            raw.FPDFFont_GetBaseFontName(font, name, len(name))
-            self._fonts[key] = name.value.decode("latin-1").rpartition("+")[2]
-        return self._fonts[key]
+        return self._fonts[text.order]
 
     def ends_inside(self, box: Box) -> bool:
         """Whether a line marks only a part of a word."""
+        if not self._lines:
+            return False
         margin = (box[3] - box[1]) / 4
         ends = (end for line, _ in self._over(box) for end in (line.box[0], line.box[2]))
         return any(box[0] + margin < end < box[2] - margin for end in ends)
@@ -62,6 +59,8 @@ class Marks:
     def look(self, text: Painted, box: Box) -> tuple[tuple[Style, ...], str, str]:
         """The styles, colour and fill of a word."""
         styles, middle = _face(self.font(text)), (box[0] + box[2]) / 2
+        if not self._lines and not self._fills:
+            return styles, _ink(text.fill or text.line), ""
         for line, style in self._over(box):
             if line.box[0] < middle < line.box[2]:
                 self.used.add(line.order)
@@ -69,13 +68,24 @@ class Marks:
         behind = (path for path in self._fills.across((middle, box[1], middle, box[3])) if path.order < text.order)
         path = next(behind, None)
         is_cell = path and (path.box[2] - path.box[0]) * (path.box[3] - path.box[1]) < _LARGEST_CELL
-        return styles, unless(BLACK, text.fill or text.line), unless(WHITE, path.fill) if path and is_cell else ""
+        return styles, _ink(text.fill or text.line), unless(WHITE, path.fill) if path and is_cell else ""
 
     def _over(self, box: Box) -> Iterator[tuple[Painted, Style]]:
         for line in self._lines.near(box):
             depth = ((line.box[1] + line.box[3]) / 2 - box[1]) / max(box[3] - box[1], 1e-6)
             if 0.3 < depth < 1:
                 yield line, "strike" if depth < 0.72 else "underline"
+
+
+def _font_name(text: Painted) -> str:
+    name = ctypes.create_string_buffer(128)
+    raw.FPDFFont_GetBaseFontName(raw.FPDFTextObj_GetFont(text.handle), name, len(name))
+    return name.value.decode("latin-1").rpartition("+")[2]
+
+
+@cache
+def _ink(colour: str) -> str:
+    return unless(BLACK, colour)
 
 
 @cache

@@ -122,6 +122,9 @@ class ByHeight:
             for band in range(int(painted.box[1] * _BANDS), int(painted.box[3] * _BANDS) + 1):
                 self._bands[band].append(painted)
 
+    def __bool__(self) -> bool:
+        return bool(self._bands)
+
     def across(self, box: Rectangle) -> Iterator[Painted]:
         """Those that cross the middle line of a box, from front to back."""
         left, top, right, bottom = box
@@ -132,5 +135,5 @@ class ByHeight:
 
     def near(self, box: Rectangle) -> list[Painted]:
         """Those that may touch a box, some of them twice."""
-        bands = range(int(box[1] * _BANDS), int(box[3] * _BANDS) + 1) if self._bands else ()
+        bands = range(int(box[1] * _BANDS), int(box[3] * _BANDS) + 1)
         return [painted for band in bands for painted in self._bands.get(band, ())]

@@ -10,12 +10,18 @@ from urllib.parse import quote
 from xml.sax.saxutils import quoteattr
 
 from gateway.documents.errors import Unreadable
+from gateway.documents.readers.office import libreoffice
 from gateway.documents.readers.office.package import Package, Relation, relations_name
 from gateway.documents.readers.pdf.drawing import draw_pages
 from gateway.documents.readers.slides import layout
-from gateway.documents.readers.slides.libreoffice import as_pdf
 
 _MOST_AT_ONCE = 60
+_SECONDS = 50
+_IMPORT = "Impress MS PowerPoint 2007 XML"
+_EXPORT = (
+    'pdf:impress_pdf_Export:{"ExportHiddenSlides":{"type":"boolean","value":"true"},'
+    '"ExportNotes":{"type":"boolean","value":"false"}}'
+)
 _NEEDED = frozenset(
     (
         *("officeDocument", "slide", "slideLayout", "slideMaster", "theme", "themeOverride", "tableStyles"),
@@ -38,7 +44,7 @@ _PICTURES = (
 
 
 def draw(package: Package, index: int) -> Mapping[int, bytes]:
-    pdf = as_pdf(self_contained(package))
+    pdf = libreoffice.convert(self_contained(package), "pptx", _IMPORT, _EXPORT, seconds=_SECONDS)
     if pdf is None:
         raise Unreadable("damaged", "LibreOffice could not draw these slides.")
     count = len(layout.slides(package))

@@ -9,6 +9,7 @@ from gateway.documents.flags import Flag
 from gateway.documents.readers.office.package import Package
 from gateway.documents.readers.office.package_flags import package_flags
 from gateway.documents.readers.slides import layout
+from gateway.documents.readers.slides.unseen import lost_in_background
 
 
 def flags(package: Package) -> frozenset[Flag]:
@@ -23,7 +24,7 @@ def _of_slides(package: Package) -> Iterator[Flag]:
         root = package.xml(part)
         if layout.is_hidden(root) or part in unlisted:
             yield "hidden_slides"
-        if _hides_words(layout.tree(root), layout.size(package)):
+        if _hides_words(layout.tree(root), layout.size(package)) or lost_in_background(package, part):
             yield "hidden_text"
         if any(layout.comments(package, part)):
             yield "comments"

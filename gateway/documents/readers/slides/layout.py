@@ -26,6 +26,12 @@ def size(package: Package) -> tuple[int, int]:
     return max(integer(stated.get("cx"), 9_144_000), 1), max(integer(stated.get("cy"), 6_858_000), 1)
 
 
+def templates(package: Package, part: str) -> list[str]:
+    """A slide's layout, then that layout's master."""
+    layouts = package.related(part, "slideLayout")[:1]
+    return [*layouts, *(master for found in layouts for master in package.related(found, "slideMaster")[:1])]
+
+
 def is_hidden(slide: Element) -> bool:
     return not is_true(slide.get("show", "1"))
 

@@ -12,14 +12,15 @@ from gateway.documents.model.blocks import Aside, Block, Paragraph
 from gateway.documents.model.drawn import Slide
 from gateway.documents.pictures import Pictures
 from gateway.documents.readers.office.graphics import description, graphic
+from gateway.documents.readers.office.libreoffice import program
 from gateway.documents.readers.office.markup import child, local
 from gateway.documents.readers.office.package import Package
 from gateway.documents.readers.office.reading import Reading, lines
 from gateway.documents.readers.office.shape_text import paragraphs, table
 from gateway.documents.readers.slides import layout, templates
 from gateway.documents.readers.slides.flags import flags
-from gateway.documents.readers.slides.libreoffice import program
 from gateway.documents.readers.slides.sketch import sketch
+from gateway.documents.readers.slides.unseen import lost_in_background
 
 _TITLES = ("title", "ctrTitle")
 _NUMBER_ONLY = "Slide numbers, and the headers and dates of printed notes, are not repeated in the text."
@@ -46,11 +47,13 @@ class _Deck:
         self._reading, self._package = reading, reading.package
         self._size = layout.size(reading.package)
         self._templates_shown: set[str] = set()
+        self._lost: set[Element] = set()
         lists = self._package.related(self._package.main, "commentAuthors", "authors")
         self._authors = {one.get("id"): one.get("name", "") for part in lists for one in self._package.xml(part)}
 
     def slide(self, part: str, aspect: float) -> Slide:
         self._reading.theme = templates.theme(self._package, part)
+        self._lost.update(lost_in_background(self._package, part))
         hidden = layout.is_hidden(self._package.xml(part))
         return Slide(tuple(self._blocks(part)), hidden, aspect, sketch(self._reading, part))
 
@@ -99,7 +102,7 @@ class _Deck:
             yield from self._shape(part, shape, slide, hidden=hidden)
 
     def _shape(self, part: str, shape: Element, slide: tuple[int, int] | None, *, hidden: bool) -> Iterator[Block]:
-        hidden = hidden or layout.is_unseen(shape, slide)
+        hidden = hidden or shape in self._lost or layout.is_unseen(shape, slide)
         kind = layout.placeholder(shape).get("type")
         if shape.tag == "p:grpSp":
             yield from self._shapes(part, shape, None, hidden=hidden)

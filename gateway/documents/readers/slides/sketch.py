@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from msgspec.structs import replace
+
 from gateway.documents.model.blocks import Box
 from gateway.documents.model.drawn import Shape, Sketch
 from gateway.documents.readers.office import shapes
@@ -62,7 +64,7 @@ def sketch(reading: Reading, part: str) -> Sketch:
 
 
 def _background(reading: Reading, part: str) -> Shape:
-    for name in (part, *templates.of(reading.package, part)):
+    for name in (part, *layout.templates(reading.package, part)):
         if len(stated := child(reading.package.xml(name), "p:cSld", "p:bg")):
             fill = reading.theme.fill_in(stated[0]) or reading.theme.styled_fill(child(stated, "p:bgRef"))
             return Shape(
@@ -86,32 +88,27 @@ def _shapes(reading: Reading, part: str, members: list[Element], group: _Group) 
 def _shape(reading: Reading, part: str, element: Element, group: _Group) -> Shape:
     lineage = (element, *templates.placeholders(reading.package, part, element))
     properties, style = [child(shape, "p:spPr") for shape in lineage], child(element, "p:style")
+    own, theme = properties[0], reading.theme
     frames = (child(element, "p:xfrm"), *(child(stated, "a:xfrm") for stated in properties))
     frame = next((found for found in frames if len(found)), frames[0])
-    form = "line" if element.tag == "p:cxnSp" else _form(element, properties)
-    fill = group.fill if child(properties[0], "a:grpFill").tag else shapes.fill_of(reading.theme, properties, style)
-    line = shapes.line_of(reading.theme, properties, style)
+    placed = Shape(_form(element, properties), _flipped(group.box(frame), frame), text=_text(element))
+    placed = replace(placed, turn=(group.turn + _turn(frame)) % 360, line=shapes.line_of(theme, properties, style))
+    stroke = placed.line and (shapes.line_marks(own), shapes.thickness(theme, own, style))
+    if placed.form == "line":
+        return replace(placed, look=shapes.digest(stroke))
+    fill = group.fill if child(own, "a:grpFill").tag else shapes.fill_of(theme, properties, style)
     pictures = _pictures(reading, part, element)
-    if form == "line":
-        box, fill, flips = _flipped(group.box(frame), frame), "", []
-    else:
-        box, flips = (
-            Shape(form, group.box(frame)).bounds,
-            [name for name in ("flipH", "flipV") if is_true(frame.get(name))],
-        )
-    if element.tag == "p:sp" and not (fill or line or pictures):
-        return Shape("text", box, text=_text(element), turn=(group.turn + _turn(frame)) % 360)
-    marks = shapes.line_marks(properties[0])
-    look = shapes.digest(
-        line and any(marks) and marks, flips, shapes.corners(properties[0]), shapes.crop(element), pictures
-    )
-    return Shape(form, box, fill, line, look, _text(element), (group.turn + _turn(frame)) % 360)
+    if element.tag == "p:sp" and not (fill or placed.line or pictures):
+        return replace(placed, form="text", box=placed.bounds)
+    flips = [name for name in ("flipH", "flipV") if is_true(frame.get(name))]
+    look = shapes.digest(stroke, flips, shapes.corners(own), shapes.handles(own), shapes.crop(element), pictures)
+    return replace(placed, box=placed.bounds, fill=fill, look=look)
 
 
 def _form(element: Element, properties: list[Element]) -> str:
     if element.tag == "p:graphicFrame":
         return next((_FRAMED[inner.tag] for inner in element.iter() if inner.tag in _FRAMED), "object")
-    return "picture" if element.tag == "p:pic" else shapes.form_of(properties)
+    return {"p:pic": "picture", "p:cxnSp": "line"}.get(element.tag) or shapes.form_of(properties)
 
 
 def _text(shape: Element) -> str:

@@ -15,23 +15,17 @@ _ON_THE_MASTER = {"title": "title", "ctrTitle": "title", "dt": "dt", "ftr": "ftr
 _TEXT_STYLES = {"title": "p:titleStyle", "body": "p:bodyStyle"}
 
 
-def of(package: Package, part: str) -> list[str]:
-    """A slide's layout, then that layout's master."""
-    layouts = package.related(part, "slideLayout")[:1]
-    return [*layouts, *(master for found in layouts for master in package.related(found, "slideMaster")[:1])]
-
-
 def shown(package: Package, part: str) -> Iterator[str]:
     """Those whose own shapes appear on the slide."""
     above = part
-    for template in of(package, part):
+    for template in layout.templates(package, part):
         if not is_true(package.xml(above).get("showMasterSp", "1")):
             return
         yield (above := template)
 
 
 def theme(package: Package, part: str) -> Theme:
-    parts = [part, *of(package, part)]
+    parts = [part, *layout.templates(package, part)]
     roles = [child(package.xml(name), "p:clrMapOvr", "a:overrideClrMapping") for name in parts]
     roles.append(child(package.xml(parts[-1]), "p:clrMap"))
     return Theme(package.related_xml(parts[-1], "theme"), next((found.attrib for found in roles if found.tag), None))
@@ -41,7 +35,7 @@ def placeholders(package: Package, part: str, shape: Element) -> list[Element]:
     """The shapes from which a placeholder takes what it doesn't state, nearest first."""
     own = layout.placeholder(shape)
     found: list[Element] = []
-    for root in map(package.xml, of(package, part) if own.tag else ()):
+    for root in map(package.xml, layout.templates(package, part) if own.tag else ()):
         others = [(other, theirs) for other in layout.tree(root) if (theirs := layout.placeholder(other)).tag]
         alike = [(other, theirs) for other, theirs in others if _kind(theirs) == _kind(own)]
         if root.tag != "p:sldMaster" and _kind(own) == "body":
@@ -61,7 +55,9 @@ def list_styles(package: Package, part: str, shape: Element) -> list[Element]:
         found.append(list_style(font))
     own = layout.placeholder(shape)
     if own.tag and _kind(own) in _TEXT_STYLES:
-        found += (child(package.xml(name), "p:txStyles", _TEXT_STYLES[_kind(own)]) for name in of(package, part))
+        found += (
+            child(package.xml(name), "p:txStyles", _TEXT_STYLES[_kind(own)]) for name in layout.templates(package, part)
+        )
     else:
         found.append(child(package.xml(package.main), "p:defaultTextStyle"))
     return found

@@ -241,6 +241,21 @@ def test_a_difference_is_found_on_a_page_that_also_flowed(change, sentence):
     assert any(sentence in note for page in found for note in page.notes)
 
 
+def price_list(added=0, heading="Price"):
+    rows = [[f"Item {number}", f"{number}.50"] for number in range(150)]
+    rows[5:5] = [["Extra", "9.99"]] * added
+    looks = [("BACKGROUND", (0, 0), (-1, 0), "lightblue"), ("GRID", (0, 0), (-1, -1), 0.5, "grey")]
+    out = io.BytesIO()
+    table = platypus.Table([["Name", heading], *rows], [200, 200], style=looks, repeatRows=1)
+    platypus.SimpleDocTemplate(out, invariant=True).build([table])
+    return out.getvalue()
+
+
+def test_a_row_added_to_a_long_table_does_not_list_each_page_that_repeats_its_header():
+    assert [page.new for page in pages(price_list(), price_list(added=1))] == [0]
+    assert pages(price_list(), price_list(heading="Deposit"))[0].excerpts
+
+
 def test_a_pdf_that_was_saved_again_is_unchanged():
     by_pypdf, by_pdfium = io.BytesIO(), io.BytesIO()
     writer = pypdf.PdfWriter(clone_from=io.BytesIO(long_report()))

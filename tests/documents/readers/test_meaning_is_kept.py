@@ -221,6 +221,7 @@ def written(markup):
         ("Pay <strike>900</strike>750 now", "Pay [struck: 900]750 now"),
         ("Pay 1,200<super>1</super> now", "Pay 1,200[raised: 1] now"),
         ("Less CO<sub>2</sub> now", "Less CO[lowered: 2] now"),
+        ("Pay <font face='Courier' size='9'>900</font> now", "Pay 900 now"),
         ("Pay <u>900</u> now", "Pay 900 now"),
         ("Net <font color='red'>1,500</font> now", "Net [red: 1,500] now"),
         ("It is <font backColor='yellow'>late</font> now", "It is [on yellow: late] now"),

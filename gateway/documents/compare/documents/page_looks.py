@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeAlias
 from msgspec.structs import replace
 
 from gateway.documents.compare.align import Budget
+from gateway.documents.compare.documents.page_streams import WIDEST_SPACE, Placed
 from gateway.documents.compare.documents.shapes import (
     SLACK,
     Difference,
@@ -27,16 +28,10 @@ from gateway.documents.model.blocks import Box
 from gateway.documents.model.colours import alike
 from gateway.documents.model.drawn import Page, Shape, Word
 
-_WIDEST_SPACE = 0.03
 _LEAST_STEP = 0.012
 _NEXT_COLUMN = 0.3
-"""As parts of the page: a gap that parts two cells, the least move among flowing text, and a jump back to the top."""
+"""As parts of the page: the least move among flowing text, and a jump back to the top."""
 _LONGEST_QUOTE = 40
-
-
-class Placed(NamedTuple):
-    page: int
-    word: Word
 
 
 _Mated: TypeAlias = tuple[Word, Placed]
@@ -159,7 +154,7 @@ def _against_the_flow(before: tuple[_Piece, _Piece], pair: tuple[_Piece, _Piece]
 def _pieces(words: Sequence[Placed]) -> Iterator[_Piece]:
     start = 0
     for index, (page, word) in enumerate(words, 1):
-        if index == len(words) or "\n" in word.after or abs(words[index].word.box[0] - word.box[2]) > _WIDEST_SPACE:
+        if index == len(words) or "\n" in word.after or abs(words[index].word.box[0] - word.box[2]) > WIDEST_SPACE:
             yield _Piece(range(start, index), page, _around(words[start:index]))
             start = index
 

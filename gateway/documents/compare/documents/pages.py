@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -13,7 +12,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gateway.documents.compare.align import Budget, align
-from gateway.documents.compare.documents.page_looks import Found, Placed, Stream, look_differences
+from gateway.documents.compare.documents.page_looks import Found, Stream, look_differences
+from gateway.documents.compare.documents.page_streams import Placed, streams
 from gateway.documents.compare.documents.passages import Item, block_changes
 from gateway.documents.compare.documents.shapes import Difference, told
 from gateway.documents.compare.grids import kind_of
@@ -24,7 +24,6 @@ from gateway.documents.model.drawn import Page, Word
 from gateway.documents.text import marked_text
 
 _CONTEXT = 8
-_MARGIN = 0.12
 
 
 class PageChanges(Struct, frozen=True):
@@ -82,13 +81,13 @@ def page_changes(old: Sequence[Page], new: Sequence[Page]) -> list[PageChanges]:
     """Only of the pages that changed."""
     budget = Budget(5_000_000)
     sections = [_section(i, j, old, new, budget) for i, j in paired(_side(old), _side(new), budget, in_place=True)]
-    streams = []
-    for before, after in zip(_streams(old), _streams(new), strict=True):
+    compared = []
+    for before, after in streams(old, new):
         edits = list(_edits(before, after, budget))
         _mark_edits(sections, edits, before, after)
-        streams.append(Stream(before, after, _mates(edits, len(before), len(after))))
+        compared.append(Stream(before, after, _mates(edits, len(before), len(after))))
     pages = {section.old: section.new for section in sections if section.old is not None and section.new is not None}
-    _mark_looks(sections, look_differences(old, new, pages, streams, Budget(5_000_000)))
+    _mark_looks(sections, look_differences(old, new, pages, compared, Budget(5_000_000)))
     return [
         section.finished(old, new)
         for section in sections
@@ -156,36 +155,6 @@ def _places(blocks: Sequence[Block], *, without: Sequence[Block]) -> list[Box]:
 
 def _unplaced(block: Block) -> Block:
     return replace(block, box=None) if isinstance(block, Aside) else block
-
-
-def _streams(pages: Sequence[Page]) -> tuple[list[Placed], list[Placed]]:
-    """The body, and apart from it the running headers and footers, which stay put while the body flows past them."""
-    paragraphs: list[list[Placed]] = []
-    for number, page in enumerate(pages):
-        paragraphs.append([])
-        for word in page.words:
-            paragraphs[-1].append(Placed(number, word))
-            if word.after == "\n\n":
-                paragraphs.append([])
-    outer = {
-        index: _without_a_number(" ".join(word.text for _, word in words))
-        for index, words in enumerate(paragraphs)
-        if words and not any(_MARGIN < (word.box[1] + word.box[3]) / 2 < 1 - _MARGIN for _, word in words)
-    }
-    on_pages = {(form, paragraphs[index][0].page) for index, forms in outer.items() for form in forms}
-    repeats = Counter(form for form, _ in on_pages)
-    body: list[Placed] = []
-    running: list[Placed] = []
-    for index, words in enumerate(paragraphs):
-        is_running = any(2 * repeats[form] > len(pages) for form in outer.get(index, ()))
-        (running if is_running else body).extend(words)
-    return body, running
-
-
-def _without_a_number(text: str) -> list[str]:
-    """The text with each number left out in turn. A footer differs only in its page number, unlike a table's rows."""
-    numbers = list(re.finditer(r"\d+", text))
-    return [f"{text[: number.start()]}#{text[number.end() :]}" for number in numbers[:4] + numbers[4:][-4:]] or [text]
 
 
 def _edits(old: Sequence[Placed], new: Sequence[Placed], budget: Budget) -> Iterator[tuple[range, range]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import pypdfium2.raw as raw
@@ -14,7 +14,7 @@ from gateway.documents.model.blocks import Box, Style
 from gateway.documents.model.drawn import Word
 from gateway.documents.readers.office.theme import BLACK, WHITE, unless
 from gateway.documents.readers.pdf.contents import Contents
-from gateway.documents.readers.pdf.objects import ByHeight, Painted, address
+from gateway.documents.readers.pdf.objects import ByHeight, Painted
 
 _THICKEST_LINE = 0.006
 _OVERHANG = 0.012
@@ -93,21 +93,16 @@ def _face(font: str) -> tuple[Style, ...]:
     return tuple(style for style, pattern in _FACES.items() if pattern.search(font))
 
 
-def with_raised(words: Sequence[Word]) -> Iterator[Word]:
+def with_raised(words: Sequence[Word], baseline: Callable[[int], float]) -> Iterator[Word]:
     """Marks the small text that stands above or below the line of the word before it."""
-    base: Word | None = None
-    before: Word | None = None
-    for word in words:
-        if base and before and (style := _raised(word.box, base.box, word.box[0] - before.box[2])):
-            word = replace(word, styles=(*word.styles, style))
+    base = 0
+    for at, word in enumerate(words):
+        height = words[base].box[3] - words[base].box[1]
+        is_small = word.box[3] - word.box[1] < 0.9 * height
+        adjoins = abs(word.box[0] - words[at - 1].box[2]) < 0.7 * height
+        lift = (baseline(base) - baseline(at)) / height if is_small and adjoins else 0
+        if 0.15 < lift < 0.9 or -0.5 < lift < -0.05:
+            yield replace(word, styles=(*word.styles, "super" if lift > 0 else "sub"))
         else:
-            base = word
-        yield (before := word)
-
-
-def _raised(box: Box, base: Box, gap: float) -> Style | None:
-    height = base[3] - base[1]
-    if box[3] - box[1] > 0.9 * height or abs(gap) > 0.7 * height:
-        return None
-    lift = (base[3] - box[3]) / max(height, 1e-6)
-    return "super" if 0.24 < lift < 0.9 else "sub" if -0.5 < lift < -0.01 else None
+            base = at
+            yield word

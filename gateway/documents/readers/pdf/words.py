@@ -7,7 +7,7 @@ import math
 import re
 import struct
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Any, Literal
 
 import pypdfium2.raw as raw
@@ -38,10 +38,12 @@ def words(contents: Contents, marks: Marks) -> tuple[Word, ...]:
     handle = contents.text_page.raw
     letters = _Letters(contents, marks)
     out: list[Word] = []
+    starts: list[int] = []
     for match in _WORD.finditer(_characters(handle)):
         start, end = match.span(1)
         if not (pieces := letters.pieces(start, match[1])):
             continue
+        starts += accumulate((len(piece.text) for piece in pieces[:-1]), initial=start)
         after: Literal["", " ", "\n", "\n\n"] = " " if match[2] else ""
         if "\n" in match[2]:
             angle = raw.FPDFText_GetCharAngle(handle, start)
@@ -49,7 +51,7 @@ def words(contents: Contents, marks: Marks) -> tuple[Word, ...]:
             after = "\n\n" if apart or match.string.startswith(_STARTS_ITEM, match.end()) else "\n"
         pieces[-1] = replace(pieces[-1], after="\n" if match.string[end - 1] in _HYPHENS else after)
         out += pieces
-    found = [*_rejoined(with_raised(out))]
+    found = [*_rejoined(with_raised(out, lambda at: letters.baseline(starts[at])))]
     return (*found[:-1], replace(found[-1], after="\n\n")) if found else ()
 
 
@@ -64,6 +66,12 @@ class _Letters:
         """Left, top, right and bottom, in the PDF's own coordinates."""
         raw.FPDFText_GetLooseCharBox(self._handle, index, self._area)
         return _SIDES.unpack(self._area)
+
+    def baseline(self, index: int) -> float:
+        """How far down the page a character stands."""
+        x, y = ctypes.c_double(), ctypes.c_double()
+        raw.FPDFText_GetCharOrigin(self._handle, index, x, y)
+        return self._contents.frame.box(x.value, y.value, x.value, y.value)[1]
 
     def pieces(self, start: int, text: str) -> list[Word]:
         """A word, in as many pieces as may differ in their looks."""

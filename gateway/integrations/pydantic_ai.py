@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from gateway.integrations.client import Client
 from gateway.integrations.errors import missing_extra
 from gateway.integrations.tool_calls.arguments import with_types
-from gateway.integrations.tool_calls.earlier_forms import as_untyped_json, as_wrapped_json
+from gateway.integrations.tool_calls.earlier_calls import as_untyped_json
 from gateway.integrations.tool_calls.edits import edit_note, edited_arguments, require_same
 from gateway.integrations.tool_calls.outcomes import EditRefused, failure_of, is_pause
 from gateway.integrations.tool_calls.pauses import NOT_ASKED, Approvals, PausedCall, Words, ticket_for
@@ -114,10 +114,8 @@ class _Guard(AbstractCapability[Any]):
 
 
 def _as_asked(args: dict[str, Any], call: PausedCall) -> object:
-    """Return the arguments in the form in which the call was asked about, which an earlier release may have chosen."""
-    if call.accepts_edits:
-        return with_types(args)
-    return as_wrapped_json(args) if call.typed else as_untyped_json(args)
+    """Return the arguments in the form in which the call was asked about."""
+    return with_types(args) if call.typed else as_untyped_json(args)
 
 
 async def _as_approved(

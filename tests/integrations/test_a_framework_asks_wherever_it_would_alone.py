@@ -138,14 +138,11 @@ def test_pydantic_ai_asks_about_the_validated_value_with_its_type(shop, env, ann
     assert advance(state).done and len(ran) == 1
 
 
-@pytest.mark.parametrize(
-    "form", [{"args": '{"env":2}'}, {"args": f'{{"env":{{"@{__name__}.Env.PROD":2}}}}', "typed": True}]
-)
-def test_pydantic_ai_resumes_a_run_that_an_earlier_release_saved(shop, form):
+def test_pydantic_ai_resumes_a_run_that_an_earlier_release_saved(shop):
     advance = pydantic_deployer(shop, 2, Env, ran := [])
     saved = json.loads(advance().state)
     about = {"id": "pydantic-ai-1", "tool_call_id": "call_0", "tool": "refund", "fault": "", "guarded": True}
-    state = json.dumps({**saved, "calls": [{**about, **form}]})
+    state = json.dumps({**saved, "calls": [{**about, "args": '{"env":2}'}]})
     assert not advance(state).done
     shop.decide_all()
     assert advance(state).done and advance(state).done and ran == [Env.PROD]

@@ -1,5 +1,4 @@
 import functools
-import hashlib
 import json
 import sys
 from dataclasses import dataclass
@@ -158,17 +157,7 @@ def test_what_its_name_does_not_describe_needs_its_own_tool(shop):
 
 # The ids and arguments here are what release 0.2.0 records for these calls.
 BOOKING = '{"entry":{"amount":500,"order":7},"env":2}'
-# A later version wrapped each value in the name of its type.
-WRAPPED = canonical_text(
-    {
-        "@function": f"{__name__}.book",
-        "entry": {f"@{__name__}.Refund": {"order": 7, "amount": 500}},
-        "env": {f"@{__name__}.Env.PROD": 2},
-    }
-)
 RELEASED = [
-    (book, Refund(7, 500), {}, ("book", WRAPPED, f"book-{hashlib.sha256(WRAPPED.encode()).hexdigest()[:32]}")),
-    (book, Refund(7, 500), {"id": "entry-{entry.order}"}, ("book", WRAPPED, "entry-7")),
     (book, Refund(7, 500), {}, ("book", BOOKING, "book-6b1e9c967843725f2d10ab569d63067b")),
     (book, Refund(7, 500), {"id": "entry-{entry.order}"}, ("book", BOOKING, "entry-7")),
     (

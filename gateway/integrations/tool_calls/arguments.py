@@ -21,7 +21,6 @@ from gateway.core import limits
 from gateway.core.request.arguments import BadCall
 
 PLAIN_TYPES = (type(None), bool, int, float, Decimal, str, list, tuple)
-MARK = "@"
 TYPES = "@types"
 """The argument that names the Python types of the others."""
 
@@ -64,8 +63,7 @@ def _type_name(value: object) -> str:
     if isinstance(value, Enum):
         return full_name(type(value)) if type(value.value) is str else f"{full_name(type(value))}.{value.name}"
     if type(value) is dict:
-        is_plain = all(type(key) is str and not key.startswith(MARK) for key in value)
-        return "" if is_plain else "dict"
+        return "" if all(type(key) is str for key in value) else "dict"
     return "" if type(value) in PLAIN_TYPES else full_name(type(value))
 
 

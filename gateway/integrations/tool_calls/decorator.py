@@ -9,7 +9,6 @@ import inspect
 import math
 import uuid
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, ParamSpec, TypeVar, cast
@@ -20,8 +19,7 @@ from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError, translated
 from gateway.integrations.tool_calls.arguments import full_name, with_types
 from gateway.integrations.tool_calls.closures import mark_of_captured
-from gateway.integrations.tool_calls.earlier_calls import permit_if_recorded
-from gateway.integrations.tool_calls.earlier_forms import as_untyped_json, as_wrapped_json
+from gateway.integrations.tool_calls.earlier_calls import as_untyped_json, permit_if_recorded
 from gateway.integrations.tool_calls.edits import edit_note, edited_arguments
 from gateway.integrations.tool_calls.outcomes import failure_of, is_pause, report
 from gateway.integrations.tool_calls.waiting import Waiting
@@ -30,7 +28,6 @@ from gateway.presentation.results import Permit
 P = ParamSpec("P")
 R = TypeVar("R")
 _Text = str | Callable[..., str] | None
-"""The argument that says which function would run. No parameter has such a name."""
 
 
 class _NotRun(Exception):
@@ -229,15 +226,12 @@ def _marked_name(names: _Names) -> str:
 
 
 def _earlier_forms(names: _Names, arguments: Mapping[str, Any]) -> list[tuple[str, str]]:
-    """Return each tool, with the arguments, as which an earlier release may have recorded this call."""
-    wrapped = {name: as_wrapped_json(value, 1) for name, value in arguments.items()}
-    forms: list[tuple[str, object]] = [(tool, as_untyped_json(arguments)) for tool in names.earlier_tools]
-    forms.append((names.tool, {FUNCTION: _marked_name(names), **wrapped}))
-    possible = []
-    for tool, args in forms:
-        with suppress(BadCall):
-            possible.append((tool, canonical_arguments(args)))
-    return possible
+    """Return each tool, with the arguments, as which release 0.2.0 may have recorded this call."""
+    try:
+        args = canonical_arguments(as_untyped_json(arguments))
+    except BadCall:
+        return []
+    return [(tool, args) for tool in names.earlier_tools]
 
 
 def _filled_in(option: str, template: str | None, arguments: Mapping[str, Any]) -> str | None:

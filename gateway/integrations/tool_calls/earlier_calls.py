@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from gateway.core import limits
 from gateway.core.check.judge_call import MISMATCH
 from gateway.integrations.client import Client
 from gateway.integrations.errors import GatewayError
+from gateway.integrations.tool_calls.arguments import content_of
 from gateway.presentation.results import Permit
 
 
@@ -32,3 +34,10 @@ def permit_if_recorded(
             return None
         raise
     return None if permit.status == MISMATCH else permit
+
+
+def as_untyped_json(value: object, depth: int = 0) -> object:
+    """Return the value as release 0.2.0 recorded it, without the names of types."""
+    if depth > limits.CALL_DEPTH:
+        return value
+    return content_of(value, lambda item: as_untyped_json(item, depth + 1))

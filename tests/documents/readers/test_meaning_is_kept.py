@@ -22,6 +22,8 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Paragraph
 
 from gateway.documents.model.blocks import Notice, Table
+from gateway.documents.readers.office.package import Package
+from gateway.documents.readers.slides.drawing import self_contained
 from gateway.documents.text import plain
 from tests.support.document_text import every, grid, lines, read
 from tests.support.office_files import docx, edited, paragraph, relations, run, saved, unzipped
@@ -191,6 +193,8 @@ def test_a_charts_dates_count_from_1904_if_it_says_so():
         "2022-02-28",
         "2026-03-01",
     ]
+    for_libreoffice = unzipped(self_contained(Package(moved)))[part]
+    assert b'date1904 val="0"' in for_libreoffice and b">46082.0<" in for_libreoffice
 
 
 @pytest.mark.parametrize("from_1904", [False, True])

@@ -37,14 +37,15 @@ def _without_repeated_headings(words: Sequence[Placed]) -> list[Placed]:
     """Without the header row that a long table repeats at the top of each further page."""
     kept: list[Placed] = []
     on_this_page: set[str] = set()
-    page = 0
+    page, follows_a_row = 0, False
     for line in _lines(words):
         text, is_repeated = " ".join(word.text for _, word in line), False
+        is_a_row = any(b.box[0] - a.box[2] > WIDEST_SPACE for (_, a), (_, b) in pairwise(line))
         if line[0].page != page:
-            has_cells = any(b.box[0] - a.box[2] > WIDEST_SPACE for (_, a), (_, b) in pairwise(line))
-            is_repeated = has_cells and text in on_this_page and not _FIGURE.search(text)
+            is_repeated = is_a_row and follows_a_row and text in on_this_page and not _FIGURE.search(text)
             page, on_this_page = line[0].page, set()
         on_this_page.add(text)
+        follows_a_row = is_a_row
         if not is_repeated:
             kept += line
     return kept

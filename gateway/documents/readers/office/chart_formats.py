@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 import re
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, tostring
 
 from gateway.documents.model.colours import channels
-from gateway.documents.readers.office.markup import R, child, first, integer, is_true, real
-from gateway.documents.readers.office.number_format import BUILT_IN
+from gateway.documents.readers.office.markup import R, child, first, integer, is_true, parse_as_written, real
+from gateway.documents.readers.office.number_format import BUILT_IN, format_number
 from gateway.documents.readers.office.package import Package
 from gateway.documents.readers.office.shapes import digest
 from gateway.documents.readers.office.theme import Theme
 
 _FIRST_CELL = re.compile(r"'?(.+?)'?!\$?([A-Z]+)\$?([0-9]+)")
 _ROUND_CHARTS = ("c:pieChart", "c:pie3DChart", "c:doughnutChart", "c:ofPieChart")
+_DAYS_BETWEEN, _SOME_DAY = 1462, 40_000.0
 _ACCENTS = 6
 _VARIED = 12
 
@@ -23,9 +24,8 @@ class ChartFormats:
     def __init__(self, package: Package, root: Element) -> None:
         self._package, self._root = package, root
         self._book = package.xml(package.main)
-        own = child(root, "c:date1904")
         in_book = is_true(child(self._book, "x:workbookPr").get("date1904"))
-        self.from_1904 = in_book or (bool(own.tag) and is_true(own.get("val", "1")))
+        self.from_1904 = in_book or counts_from_1904(root)
 
     def code(self, source: Element) -> str:
         """Programs that write workbooks often leave a date's format to its axis or to its cell."""
@@ -54,6 +54,32 @@ class ChartFormats:
         key = next((xf.get("numFmtId") for at, xf in enumerate(child(styles, "x:cellXfs")) if at == style), None)
         own = {code.get("numFmtId"): code.get("formatCode", "") for code in child(styles, "x:numFmts")}
         return own.get(key) or BUILT_IN.get(integer(key), "")
+
+
+def counts_from_1904(chart: Element) -> bool:
+    stated = child(chart, "c:date1904")
+    return bool(stated.tag) and is_true(stated.get("val", "1"))
+
+
+def counted_from_1900(package: Package, part: str) -> bytes:
+    """A chart that counts its dates from 1904, with the same dates counted from 1900."""
+    root, written = package.xml(part), parse_as_written(package.read_xml(part))
+    formats, twins = ChartFormats(package, root), dict(zip(root.iter(), written.iter(), strict=True))
+    twins[child(root, "c:date1904")].set("val", "0")
+    for source in (source for series in root.iter("c:ser") for source in series):
+        code = formats.code(source)
+        if format_number(_SOME_DAY, code) != format_number(_SOME_DAY, code, from_1904=True):
+            for point in source.iter("c:v"):
+                twins[point].text = _later(point.text)
+    for limit in (limit for axis in root.iter("c:dateAx") for limit in child(axis, "c:scaling")):
+        if limit.tag in ("c:min", "c:max"):
+            twins[limit].set("val", _later(limit.get("val")))
+    return bytes(tostring(written, "utf-8"))
+
+
+def _later(day: str | None) -> str:
+    number = real(day)
+    return day or "" if number is None else str(number + _DAYS_BETWEEN)
 
 
 def _is_stated(code: str) -> bool:

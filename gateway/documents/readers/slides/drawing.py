@@ -11,6 +11,7 @@ from xml.sax.saxutils import quoteattr
 
 from gateway.documents.errors import Unreadable
 from gateway.documents.readers.office import libreoffice
+from gateway.documents.readers.office.chart_formats import counted_from_1900, counts_from_1904
 from gateway.documents.readers.office.package import Package, Relation, relations_name
 from gateway.documents.readers.pdf.drawing import draw_pages
 from gateway.documents.readers.slides import layout
@@ -62,12 +63,19 @@ def self_contained(package: Package) -> bytes:
             part = waiting.pop()
             kept = {key: one for key, one in package.relations(part).items() if _is_needed(package, one)}
             if part:
-                copy.writestr(package.spelling(part), package.read(part))
+                copy.writestr(package.spelling(part), _content(package, part))
             if kept:
                 copy.writestr(relations_name(package.spelling(part) if part else ""), _relations(package, part, kept))
             waiting += (fresh := {one.target for one in kept.values()} - seen)
             seen |= fresh
     return out.getvalue()
+
+
+def _content(package: Package, part: str) -> bytes:
+    """LibreOffice would draw the dates of a chart that counts from 1904 four years early."""
+    if package.is_parsed(part) and counts_from_1904(package.xml(part)):
+        return counted_from_1900(package, part)
+    return package.read(part)
 
 
 def _is_needed(package: Package, relation: Relation) -> bool:

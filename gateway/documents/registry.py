@@ -73,12 +73,12 @@ FORMATS: tuple[Format, ...] = (
 
 
 def drawn_format_of(path: str) -> Format | None:
-    return next((one for one in (WEB_PAGE, DIAGRAM) if path.lower().endswith(one.suffixes)), None)
+    return next((format_ for format_ in (WEB_PAGE, DIAGRAM) if path.lower().endswith(format_.suffixes)), None)
 
 
 def format_of(path: str) -> Format | None:
     suffix = splitext(path)[1].lower()
-    return next((one for one in FORMATS if suffix in one.suffixes), None) or _added().get(suffix)
+    return next((format_ for format_ in FORMATS if suffix in format_.suffixes), None) or _added().get(suffix)
 
 
 def has_flags(path: str) -> bool:

@@ -61,7 +61,7 @@ def rewrite_settings(
 
 def _refuse_new_unknown_names(source: SettingsSource, before: bytes, after: Settings) -> None:
     known = {problem.message for problem in source.load(before).unknown_names} if after.unknown_names else ()
-    if problem := next((one for one in after.unknown_names if one.message not in known), None):
+    if problem := next((unknown for unknown in after.unknown_names if unknown.message not in known), None):
         raise SettingsError.of(problem)
 
 

@@ -51,20 +51,22 @@ def apply(root: Node | None, edits: Sequence[Edit]) -> Node | None:
     return root
 
 
-def same(one: Node | None, other: Node | None) -> bool:
+def same(node: Node | None, other: Node | None) -> bool:
     """Equal as data. Unlike with ==, 1 is neither true nor 1.0."""
-    if one is other:
+    if node is other:
         return True
-    if isinstance(one, Scalar) and isinstance(other, Scalar):
-        if one.text == other.text and one.plain == other.plain:
+    if isinstance(node, Scalar) and isinstance(other, Scalar):
+        if node.text == other.text and node.plain == other.plain:
             return True
-        first, second = to_data(one), to_data(other)
+        first, second = to_data(node), to_data(other)
         return type(first) is type(second) and first == second
-    if isinstance(one, Seq) and isinstance(other, Seq):
-        return len(one.items) == len(other.items) and all(map(same, one.items, other.items))
-    if isinstance(one, Map) and isinstance(other, Map):
+    if isinstance(node, Seq) and isinstance(other, Seq):
+        return len(node.items) == len(other.items) and all(map(same, node.items, other.items))
+    if isinstance(node, Map) and isinstance(other, Map):
         theirs = other.entries
-        return len(one.entries) == len(theirs) and all(same(node, theirs.get(key)) for key, node in one.entries.items())
+        return len(node.entries) == len(theirs) and all(
+            same(ours, theirs.get(key)) for key, ours in node.entries.items()
+        )
     return False
 
 

@@ -219,7 +219,9 @@ def _duplicates(repeats: list[Repeat]) -> YamlError:
 
 def more_repeats(repeats: Sequence[Repeat]) -> str:
     """A sentence to follow the one about the first, so that one run names them all."""
-    named = [f"{one.key[:80]!r} on line {one.line} (and line {one.first})" for one in repeats[:_MOST_REPEATS]]
+    named = [
+        f"{repeat.key[:80]!r} on line {repeat.line} (and line {repeat.first})" for repeat in repeats[:_MOST_REPEATS]
+    ]
     if len(repeats) > _MOST_REPEATS:
         named.append(f"{len(repeats) - _MOST_REPEATS:,} more")
     return f" Also repeated: {listing(named)}." if named else ""

@@ -25,7 +25,9 @@ def match_columns(old: Rows, new: Rows, budget: Budget, heads: tuple[int, int] =
     def side(rows: Rows, head: int) -> Side:
         columns = list(zip(*rows, strict=True))
         named = Counter(column[head] for column in columns)
-        keys: list[Hashable] = [one[head] if one[head] and named[one[head]] == 1 else one for one in columns]
+        keys: list[Hashable] = [
+            column[head] if column[head] and named[column[head]] == 1 else column for column in columns
+        ]
         return Side(keys, lambda index: frozenset(columns[index]) - {""})
 
     return paired(side(old, heads[0]), side(new, heads[1]), budget, in_place=True)

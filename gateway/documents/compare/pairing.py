@@ -82,10 +82,12 @@ def _alike(
 def _anchors(old: dict[int, Features], new: dict[int, Features]) -> list[tuple[int, int]]:
     """Items that share what no other item has, such as a name. They cut a big problem into small ones."""
     in_old, in_new = (Counter(feature for features in side.values() for feature in features) for side in (old, new))
-    places = {one: j for j, features in new.items() for one in features if in_old[one] == in_new[one] == 1}
+    places = {
+        feature: j for j, features in new.items() for feature in features if in_old[feature] == in_new[feature] == 1
+    }
     pairs = []
     for i, features in old.items():
-        if candidates := {places[one] for one in features if one in places}:
+        if candidates := {places[feature] for feature in features if feature in places}:
             score, j = max((likeness(features, new[j]), j) for j in candidates)
             pairs += [(i, j)] * (score > 0)
     return longest_rising(pairs)

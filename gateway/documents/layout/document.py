@@ -56,7 +56,9 @@ def lay_out(document: Document, place: Place, limit: int) -> Layout:
         return Layout([shown_sheet(place.sheet, sheet, place.start, limit)], window([0], 0, 0), "", document.notices)
     weights = [_part_weight(part) for part in parts]
     share = _share(weights, limit)
-    weights = [min(one, share) if isinstance(part, Sheet) else one for part, one in zip(parts, weights, strict=True)]
+    weights = [
+        min(weight, share) if isinstance(part, Sheet) else weight for part, weight in zip(parts, weights, strict=True)
+    ]
     shown = window(weights, place.start, limit)
     sections = [_section(index, parts[index], share) for index in range(shown.start, shown.stop)]
     return Layout(sections, shown, type(parts[0]).__name__.lower(), document.notices)

@@ -137,7 +137,7 @@ def heading_names(tokens: Sequence[Token]) -> Iterator[tuple[Token, str]]:
     used: Counter[str] = Counter()
     for token, inline in pairwise(tokens):
         if token.type == "heading_open":
-            words = "".join(one.content for one in inline.children or () if one.type in ("text", "code_inline"))
+            words = "".join(inner.content for inner in inline.children or () if inner.type in ("text", "code_inline"))
             name = re.sub(r"[^\w -]", "", words.lower()).replace(" ", "-")
             yield token, f"{name}-{used[name]}" if used[name] else name
             used[name] += 1
@@ -155,7 +155,7 @@ def with_footnotes_last(tokens: Sequence[Token]) -> tuple[list[Token], dict[str,
         inside[-1].append(token)
         if token.type == "footnote_reference_close":
             inside.pop()
-    cited = [one.meta["label"] for token in tokens for one in token.children or () if one.type == "footnote_ref"]
+    cited = [inner.meta["label"] for token in tokens for inner in token.children or () if inner.type == "footnote_ref"]
     labels = dict.fromkeys([*cited, *(note[0].meta["label"] for note in notes)])
     numbers = {label: number for number, label in enumerate(labels, 1)}
     if notes:

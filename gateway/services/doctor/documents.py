@@ -14,5 +14,5 @@ def check_documents() -> Finding:
         lack = "Without the `documents` extra, Word, Excel, slide and PDF files are only offered for download."
         return Finding("documents", "warning", f"{lack} {how_to_get('documents')}")
     drawn = any(shutil.which(program) for format_ in FORMATS for program in format_.programs)
-    slides = "" if drawn else " Install LibreOffice to have slides shown as pictures too."
+    slides = "" if drawn else " Install LibreOffice to have slides drawn, and missing totals calculated."
     return Finding("documents", "ok", f"Word, Excel, slide and PDF files are shown in the review page.{slides}")

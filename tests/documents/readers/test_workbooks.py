@@ -1,4 +1,8 @@
+import io
+
+import openpyxl
 import pytest
+from openpyxl.styles import Font, PatternFill
 
 from gateway.documents.errors import Unreadable
 from gateway.documents.model.blocks import Picture
@@ -173,3 +177,13 @@ def test_one_cell_repeated_a_billion_times_is_refused():
     rows = f'<table:table-row table:number-rows-repeated="1000000">{cells}</table:table-row>'
     with pytest.raises(Unreadable, match="500,000 cells"):
         read(ods(f"<table:table>{rows}</table:table>"))
+
+
+@pytest.mark.parametrize(("fill", "flags"), [(None, {"hidden_cells"}), ("000080", set())])
+def test_white_figures_are_flagged_unless_their_cell_is_filled(fill, flags):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["A1"].font = 6000, Font(color="FFFFFF")
+    if fill:
+        book.active["A1"].fill = PatternFill("solid", fgColor=fill)
+    book.save(saved)
+    assert read(saved.getvalue()).flags == flags

@@ -150,7 +150,7 @@ def _section(i: int | None, j: int | None, old: Sequence[Page], new: Sequence[Pa
 
 def _places(blocks: Sequence[Block], *, without: Sequence[Block]) -> list[Box]:
     kept = set(map(_unplaced, without))
-    return [one.box for one in blocks if isinstance(one, Aside) and one.box and _unplaced(one) not in kept]
+    return [block.box for block in blocks if isinstance(block, Aside) and block.box and _unplaced(block) not in kept]
 
 
 def _unplaced(block: Block) -> Block:
@@ -166,9 +166,12 @@ def _edits(old: Sequence[Placed], new: Sequence[Placed], budget: Budget) -> Iter
     ]
     for same, was, now in align(phrases[0], phrases[1], budget):
         i, j = cuts[0][was.start], cuts[1][now.start]
-        for one in [] if same else align(before[i : cuts[0][was.stop]], after[j : cuts[1][now.stop]], budget):
-            if not one.same:
-                yield range(i + one.old.start, i + one.old.stop), range(j + one.new.start, j + one.new.stop)
+        for stretch in [] if same else align(before[i : cuts[0][was.stop]], after[j : cuts[1][now.stop]], budget):
+            if not stretch.same:
+                yield (
+                    range(i + stretch.old.start, i + stretch.old.stop),
+                    range(j + stretch.new.start, j + stretch.new.stop),
+                )
 
 
 def _marks(word: Word) -> tuple[Style, ...]:

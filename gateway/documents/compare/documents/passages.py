@@ -101,7 +101,7 @@ def block_changes(old: Sequence[Block], new: Sequence[Block], budget: Budget) ->
     for place in range(len(pairs)):
         # One inserted clause moves the number of every later one. The first of them stands for the rest.
         if place not in same or (place in renumbered and not numbers_moved):
-            near = (one for one in (place - 1, place + 1) if one in same and _is_short(both[one][1]))
+            near = (beside for beside in (place - 1, place + 1) if beside in same and _is_short(both[beside][1]))
             keep |= {place, *near, *(() if heading is None else (heading,))}
             numbers_moved = place in same
         if place in both and isinstance(now := both[place][1], Paragraph) and now.role in ("title", "heading"):

@@ -31,17 +31,17 @@ def chart(reading: Reading, part: str) -> Aside:
         if element.tag in ("c:rich", "cx:rich"):
             words += paragraphs(reading, part, element, [_TITLES])
         elif element.tag in ("c:title", "cx:title", "?:datalabelsRange"):
-            words += (plain(reading.take(one)) for one in element.iter() if local(one) == "v" and one.text)
+            words += (plain(reading.take(node)) for node in element.iter() if local(node) == "v" and node.text)
     for drawn in reading.package.related(part, "chartUserShapes"):
         for body in reading.package.xml(drawn).iter("?:txBody"):
             words += paragraphs(reading, drawn, body)
-    kinds = [local(one).removesuffix("Chart") for one in first(root, "c:plotArea") if one.tag.endswith("Chart")]
-    kinds += [one.get("layoutId", "") for one in root.iter("cx:series")]
+    kinds = [local(node).removesuffix("Chart") for node in first(root, "c:plotArea") if node.tag.endswith("Chart")]
+    kinds += [node.get("layoutId", "") for node in root.iter("cx:series")]
     label = " and ".join(dict.fromkeys(re.sub("3D|^of", "", kind).lower() for kind in kinds))
     # Programs that write a workbook often save only where a chart's figures are.
     for series in root.iter("c:ser"):
         if not any(first(child(series, tag), "c:pt").tag for tag in ("c:val", "c:yVal")):
-            places = ", ".join(one.text.replace("$", "") for one in series.iter("c:f") if one.text)
+            places = ", ".join(node.text.replace("$", "") for node in series.iter("c:f") if node.text)
             words += lines(places and f"Drawn from the cells {places}")
     figures = _tables(list(_series(reading, root)))
     return Aside("chart", (*words, *figures), label, look=chart_look(reading.theme, root))
@@ -55,12 +55,15 @@ def _series(reading: Reading, root: Element) -> Iterator[tuple[str, _Points, _Po
         return next(filter(None, (_points(reading, source, formats) for source in sources)), {})
 
     for series in root.iter("c:ser"):
-        name = " ".join(reading.take(one) for one in child(series, "c:tx").iter("c:v"))
+        name = " ".join(reading.take(node) for node in child(series, "c:tx").iter("c:v"))
         categories = points(child(series, "c:cat"), child(series, "c:xVal"))
         yield name, categories, points(child(series, "c:val"), child(series, "c:yVal"))
         if sizes := points(child(series, "c:bubbleSize")):
             yield f"{name} (size)", categories, sizes
-    names = {child(one, "cx:dataId").get("val"): first(one, "cx:v") for one in root.iter("cx:series")}
+    names = {
+        child(series_element, "cx:dataId").get("val"): first(series_element, "cx:v")
+        for series_element in root.iter("cx:series")
+    }
     for data in root.iter("cx:data"):
         name = reading.take(names[data.get("id")]) if data.get("id") in names else ""
         yield name, points(child(data, "cx:strDim")), points(child(data, "cx:numDim"))
@@ -106,7 +109,7 @@ def diagram(reading: Reading, part: str) -> Aside:
         key, level = waiting.pop()
         if (point := points.pop(key, None)) is not None:
             found = paragraphs(reading, part, child(point, "dgm:t"))
-            out += (Paragraph(one.runs, "item", min(level, 8), "•") for one in found)
-            waiting += ((one, level + bool(found)) for one in reversed(below[key]))
+            out += (Paragraph(paragraph.runs, "item", min(level, 8), "•") for paragraph in found)
+            waiting += ((lower, level + bool(found)) for lower in reversed(below[key]))
     out += (reading.pictures.add(reading.package.read(image)) for image in reading.package.related(part, "image"))
     return Aside("diagram", tuple(out))

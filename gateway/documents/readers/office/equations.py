@@ -14,7 +14,7 @@ _BEFORE = {"m:sub": "_", "m:sup": "^", "m:lim": "_", "m:den": "/", "m:num": ""}
 
 def equation(reading: Reading, element: Element) -> str:
     def inside(parent: Element, between: str = "") -> str:
-        return between.join(equation(reading, one) for one in parent if not one.tag.endswith("Pr"))
+        return between.join(equation(reading, node) for node in parent if not node.tag.endswith("Pr"))
 
     def setting(name: str, default: str) -> str:
         return child(element, f"{element.tag}Pr", name).get(f"{M}val", default)

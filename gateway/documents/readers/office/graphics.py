@@ -33,7 +33,7 @@ def graphic(reading: Reading, part: str, element: Element, alt: str) -> Block | 
     package = reading.package
     match element.tag:
         case "a:blip" | "v:imagedata":
-            keys = (one.get(f"{R}{name}") for one in element.iter() for name in ("embed", "id", "link"))
+            keys = (node.get(f"{R}{name}") for node in element.iter() for name in ("embed", "id", "link"))
             key = next(filter(None, keys), None)
             if target := package.target(part, key):
                 return reading.pictures.add(package.read(target), alt)

@@ -146,7 +146,9 @@ def format_text(text: str, code: str) -> str:
 def shows_nothing(code: str) -> bool:
     """True of a code such as `;;;`, which authors use to hide a value."""
     sections = _sections(code)
-    return len(sections) > 1 and not any(_literal(token).strip() for one in sections[:3] for token in one.tokens)
+    return len(sections) > 1 and not any(
+        _literal(token).strip() for section in sections[:3] for token in section.tokens
+    )
 
 
 def general(value: float) -> str:

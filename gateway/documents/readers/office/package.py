@@ -98,7 +98,7 @@ class Package:
         """By id. The package's own belong to the part with no name."""
         name = relations_name(part)
         found = self.xml(name) if name in self else ()
-        return {one.get("Id", ""): _relation(one, posixpath.dirname(part)) for one in found}
+        return {element.get("Id", ""): _relation(element, posixpath.dirname(part)) for element in found}
 
     def target(self, part: str, relation_id: str | None) -> str | None:
         """The part that a relation leads to, if it is in the package."""
@@ -106,7 +106,7 @@ class Package:
         return found.target if found and not found.external and found.target in self else None
 
     def related(self, part: str, *kinds: str) -> list[str]:
-        found = (self.target(part, key) for key, one in self.relations(part).items() if one.kind in kinds)
+        found = (self.target(part, key) for key, relation in self.relations(part).items() if relation.kind in kinds)
         return list(dict.fromkeys(filter(None, found)))
 
     def related_xml(self, part: str, kind: str) -> Element:

@@ -48,19 +48,19 @@ class Reading:
 
     def leave_out(self, element: Element, notice: str) -> None:
         """The notice is given if anything in the element is shown nowhere else."""
-        self._excuses.update((one, notice) for one in element.iter() if one.tag in _TEXT)
+        self._excuses.update((node, notice) for node in element.iter() if node.tag in _TEXT)
 
     def notice(self, sentence: str) -> None:
         self._notices[sentence] = None
 
     def children(self, element: Element) -> Iterator[Element]:
         """Where a file offers several forms of one thing, only the first that has something to show."""
-        for one in element:
-            if one.tag != "mc:AlternateContent":
-                yield one
-            elif len(one):
-                chosen = next(filter(_has_content, one), one[0])
-                for other in one:
+        for node in element:
+            if node.tag != "mc:AlternateContent":
+                yield node
+            elif len(node):
+                chosen = next(filter(_has_content, node), node[0])
+                for other in node:
                     if other is not chosen:
                         self.leave_out(other, _OLDER_COPY)
                 yield from self.children(chosen)
@@ -85,7 +85,7 @@ class Reading:
         left: list[tuple[str, str | None]] = []
         for root in self._trees():
             for passage in _passages(root):
-                missed = [one for one in passage if one not in self._taken]
+                missed = [text_element for text_element in passage if text_element not in self._taken]
                 if missed:
                     left.append((_text(missed), self._excuses.get(missed[0])))
                 else:
@@ -123,11 +123,11 @@ def _passages(root: Element) -> Iterator[list[Element]]:
 
 
 def _text(elements: list[Element]) -> str:
-    return "".join("".join(one.itertext()) for one in elements)
+    return "".join("".join(element.itertext()) for element in elements)
 
 
 def _has_content(element: Element) -> bool:
-    return any(one.tag in _DRAWN or (local(one) in ("t", "delText") and one.text) for one in element.iter())
+    return any(node.tag in _DRAWN or (local(node) in ("t", "delText") and node.text) for node in element.iter())
 
 
 def safe_link(address: str) -> str:

@@ -33,7 +33,10 @@ def paragraphs(
     for paragraph in body.findall("a:p"):
         own = child(paragraph, "a:pPr")
         level = min(max(integer(own.get("lvl")), 0), 8)
-        sources = [own, *(child(one, f"a:lvl{level + 1}pPr") for one in (child(body, "a:lstStyle"), *inherited))]
+        sources = [
+            own,
+            *(child(list_style, f"a:lvl{level + 1}pPr") for list_style in (child(body, "a:lstStyle"), *inherited)),
+        ]
         defaults = [child(source, "a:defRPr") for source in sources]
         runs = joined(_runs(reading, part, paragraph, defaults, hidden))
         if not any(run.text.strip() for run in runs):
@@ -55,7 +58,7 @@ def _measures(paragraph: Element, sources: list[Element]) -> str:
 
 
 def _number(sources: list[Element], level: int, counts: dict[int, int]) -> str:
-    source, mark = next(((one, mark) for one in sources for mark in one if mark.tag in _BULLETS), (None, None))
+    source, mark = next(((stated, mark) for stated in sources for mark in stated if mark.tag in _BULLETS), (None, None))
     before = counts.get(level, 0)
     for ended in range(level, 9):
         counts.pop(ended, None)
@@ -71,16 +74,16 @@ def _number(sources: list[Element], level: int, counts: dict[int, int]) -> str:
 
 def _runs(reading: Reading, part: str, element: Element, defaults: list[Element], hidden: bool) -> Iterator[Run]:
     always: tuple[Style, ...] = ("hidden",) if hidden else ()
-    for one in reading.children(element):
-        match one.tag:
+    for node in reading.children(element):
+        match node.tag:
             case "a:r" | "a:fld":
-                yield _run(reading, part, one, defaults, always)
+                yield _run(reading, part, node, defaults, always)
             case "a:br":
                 yield Run("\n", always)
             case "m:oMath":
-                yield Run(equation(reading, one), ("italic", *always))
+                yield Run(equation(reading, node), ("italic", *always))
             case tag if not tag.endswith("Pr"):
-                yield from _runs(reading, part, one, defaults, hidden)
+                yield from _runs(reading, part, node, defaults, hidden)
 
 
 def _run(reading: Reading, part: str, element: Element, defaults: list[Element], always: tuple[Style, ...]) -> Run:

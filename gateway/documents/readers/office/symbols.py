@@ -67,4 +67,4 @@ def _as_wingdings(found: re.Match[str]) -> str:
 
 
 def bullet(text: str, font: str) -> str:
-    return "◦" if text == "o" else "".join(symbol(one, font, "•") for one in text)
+    return "◦" if text == "o" else "".join(symbol(letter, font, "•") for letter in text)

@@ -65,10 +65,10 @@ def page_flags(contents: Contents, read: Iterable[Word], over: Iterable[Annotati
         yield "scanned"
     if contents.unseen or any(word.hidden for word in read):
         yield "hidden_text"
-    for one in over:
-        if one.kind == "comment":
+    for annotation in over:
+        if annotation.kind == "comment":
             yield "comments"
-        elif one.kind == "attachment":
+        elif annotation.kind == "attachment":
             yield "attachments"
-        elif one.hidden and one.text.strip("☐ "):
+        elif annotation.hidden and annotation.text.strip("☐ "):
             yield "hidden_text"

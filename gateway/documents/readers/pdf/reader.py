@@ -41,10 +41,10 @@ def read(content: bytes, pictures: Pictures) -> Document:
         return Document(tuple(parts), frozenset(flags), (*_notices(pdf), *untested))
 
 
-def _aside(one: Annotation) -> Aside:
-    lines = (line for line in one.text.splitlines() if line.strip())
-    blocks = tuple(Paragraph((Run(line, ("hidden",) if one.hidden else ()),)) for line in lines)
-    return Aside("field" if one.kind == "field" else "annotation", blocks, one.label, one.box)
+def _aside(annotation: Annotation) -> Aside:
+    lines = (line for line in annotation.text.splitlines() if line.strip())
+    blocks = tuple(Paragraph((Run(line, ("hidden",) if annotation.hidden else ()),)) for line in lines)
+    return Aside("field" if annotation.kind == "field" else "annotation", blocks, annotation.label, annotation.box)
 
 
 def _notices(pdf: Any) -> Iterator[str]:

@@ -56,7 +56,7 @@ class Ink:
 
     def __init__(self, page: Any, doubted: Sequence[Painted]) -> None:
         groups: defaultdict[int, list[Painted]] = defaultdict(list)
-        layers = {name: at for at, name in enumerate(dict.fromkeys((one.layer, one.is_text) for one in doubted))}
+        layers = {name: at for at, name in enumerate(dict.fromkeys((doubt.layer, doubt.is_text) for doubt in doubted))}
         for painted in doubted:
             groups[layers[painted.layer, painted.is_text] % _MOST_DRAWINGS].append(painted)
         self._of: dict[int, Image.Image] = {}

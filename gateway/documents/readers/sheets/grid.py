@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from gateway.documents.errors import Unreadable
 from gateway.documents.model.blocks import Aside
-from gateway.documents.model.colours import alike
 from gateway.documents.model.sheets import PLAIN, Font, Look, Piece, SheetCell
 from gateway.documents.readers.office.number_format import format_number, format_text, number_colour, shows_nothing
 from gateway.documents.readers.office.reading import lines
@@ -138,8 +137,7 @@ def _with_unseen_marked(cell: SheetCell) -> SheetCell:
         return cell
 
     def marked(font: Font) -> Font:
-        unseen = alike(font.colour or looks.BLACK, cell.look.fill or looks.WHITE)
-        return looks.font((*font.styles, "hidden"), font.colour) if unseen else font
+        return looks.font((*font.styles, "hidden"), font.colour) if looks.is_unseen(font, cell.look) else font
 
     if cell.pieces:
         return replace(cell, pieces=tuple(Piece(piece.text, marked(piece.font)) for piece in cell.pieces))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from gateway.documents.model.blocks import Style
-from gateway.documents.model.colours import mixed
+from gateway.documents.model.colours import alike, mixed
 from gateway.documents.model.sheets import PLAIN, Font, Look
 from gateway.documents.readers.office.symbols import symbol
 
@@ -74,6 +74,11 @@ def pattern_fill(cover: float, pattern: str, behind: str) -> str:
 def restyled(look: Look, styles: Iterable[Style] = (), colour: str = "") -> Look:
     """The look with more styles, and with another colour of text if one is given."""
     return replace(look, font=font((*look.font.styles, *styles), colour or look.font.colour))
+
+
+def is_unseen(text: Font, cell: Look) -> bool:
+    """Say whether text has the colour of its cell's fill."""
+    return alike(text.colour or BLACK, cell.fill or WHITE)
 
 
 def in_typeface(text: str, typeface: str) -> str:

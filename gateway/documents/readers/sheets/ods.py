@@ -174,26 +174,26 @@ class _Workbook:
 
     def _drawn(self, element: Element) -> Iterator[Block]:
         is_object = element.find("draw:object") is not None
-        for one in element:
-            if not one.tag.startswith("draw:"):
+        for node in element:
+            if not node.tag.startswith("draw:"):
                 continue
-            target = posixpath.normpath(one.get(f"{XLINK}href", "")).lower()
-            if one.tag == "draw:object" and f"{target}/content.xml" in self._package:
+            target = posixpath.normpath(node.get(f"{XLINK}href", "")).lower()
+            if node.tag == "draw:object" and f"{target}/content.xml" in self._package:
                 yield self._object(self._package.xml(f"{target}/content.xml"))
-            elif one.tag == "draw:image" and target in self._package and not is_object:
+            elif node.tag == "draw:image" and target in self._package and not is_object:
                 alt = child(element, "svg:desc").text or child(element, "svg:title").text or ""
                 yield self._reading.pictures.add(self._package.read(target), alt)
-            elif one.tag in ("draw:image", "draw:object-ole") and not is_object:
+            elif node.tag in ("draw:image", "draw:object-ole") and not is_object:
                 yield Notice("A picture or an object is here, and is not shown.")
-            if words := lines(self._text(one)):
+            if words := lines(self._text(node)):
                 yield Aside("text_box", words)
-            yield from self._drawn(one)
+            yield from self._drawn(node)
 
     def _object(self, root: Element) -> Block:
         chart = first(root, "chart:chart")
         if not chart.tag:
             return Notice("An object from another program is here, and is not shown.")
-        titles = (one for one in chart.iter() if one.tag in ("chart:title", "chart:subtitle", "chart:footer"))
+        titles = (node for node in chart.iter() if node.tag in ("chart:title", "chart:subtitle", "chart:footer"))
         blocks = [line for title in titles for line in lines(self._text(title))]
         rows = tuple(tuple(Cell(lines(self._text(cell))) for cell in row) for row in chart.iter("table:table-row"))
         if rows:
@@ -204,7 +204,7 @@ class _Workbook:
         if "settings.xml" in self._package:
             for entry in self._package.xml("settings.xml").iter("config:config-item-map-entry"):
                 if entry.get(f"{_CONFIG}name") == sheet:
-                    items = {one.get(f"{_CONFIG}name"): one.text for one in entry}
+                    items = {node.get(f"{_CONFIG}name"): node.text for node in entry}
                     if items.get("VerticalSplitMode") == "2":
                         return max(integer(items.get("VerticalSplitPosition")), 0)
         return 0

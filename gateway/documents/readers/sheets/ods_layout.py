@@ -9,7 +9,9 @@ from gateway.documents.readers.office.markup import NAMESPACES, child, first, in
 from gateway.documents.readers.office.package import Package
 from gateway.documents.readers.sheets.references import COLUMNS, ROWS
 
-TABLE, OFFICE, STYLE, TEXT, XLINK = (f"{{{NAMESPACES[one]}}}" for one in ("table", "office", "style", "text", "xlink"))
+TABLE, OFFICE, STYLE, TEXT, XLINK = (
+    f"{{{NAMESPACES[prefix]}}}" for prefix in ("table", "office", "style", "text", "xlink")
+)
 
 
 def tables(package: Package) -> list[tuple[Element, bool]]:
@@ -58,11 +60,11 @@ def is_uncalculated(cell: Element) -> bool:
 
 
 def _lines(element: Element, tag: str) -> Iterator[Element]:
-    for one in element:
-        if one.tag == tag:
-            yield one
-        elif one.tag.endswith(("-group", "-rows", "-columns")):
-            yield from _lines(one, tag)
+    for node in element:
+        if node.tag == tag:
+            yield node
+        elif node.tag.endswith(("-group", "-rows", "-columns")):
+            yield from _lines(node, tag)
 
 
 def _repeated(elements: Iterator[Element], what: str, most: int) -> Iterator[tuple[range, Element]]:

@@ -68,7 +68,10 @@ def moved(formula: str, rows: int, columns: int) -> str:
             return text
         return str((int(text) + rows - 1) % ROWS + 1) if text.isdigit() else _moved_column(text, columns)
 
-    return _REFERENCE.sub(lambda one: re.sub(f"{_COLUMN}|{_ROW}", coordinate, one[0]) if one[1] else one[0], formula)
+    return _REFERENCE.sub(
+        lambda reference: re.sub(f"{_COLUMN}|{_ROW}", coordinate, reference[0]) if reference[1] else reference[0],
+        formula,
+    )
 
 
 def _moved_column(letters: str, by: int) -> str:

@@ -57,7 +57,7 @@ class _Workbook:
         self._styles = Styles(package)
         self._cells = Cells(reading, self._styles, self._tabs)
         self._people = {
-            one.get("id"): one.get("displayName", "") for one in package.related_xml(package.main, "person")
+            person.get("id"): person.get("displayName", "") for person in package.related_xml(package.main, "person")
         }
 
     def sheets(self, *, calculate: bool) -> list[Sheet]:
@@ -132,34 +132,36 @@ class _Workbook:
 
     def _comments(self, sheet: str) -> Iterator[Aside]:
         threaded = set()
-        for one in self._package.related_xml(sheet, "threadedComment"):
-            threaded.add(one.get("ref"))
-            text = "".join(self._reading.take(inner) for inner in one if local(inner) == "text")
+        for comment in self._package.related_xml(sheet, "threadedComment"):
+            threaded.add(comment.get("ref"))
+            text = "".join(self._reading.take(inner) for inner in comment if local(inner) == "text")
             if text:
                 yield grid.comment(
-                    *place(one.get("ref", "")) or (0, 0), self._people.get(one.get("personId"), ""), text
+                    *place(comment.get("ref", "")) or (0, 0), self._people.get(comment.get("personId"), ""), text
                 )
         notes = self._package.related_xml(sheet, "comments")
         authors = dict(enumerate(author.text or "" for author in child(notes, "x:authors")))
-        for one in child(notes, "x:commentList"):
-            if one.get("ref") in threaded:
-                self._reading.leave_out(one, _OLDER_COMMENT)
+        for comment in child(notes, "x:commentList"):
+            if comment.get("ref") in threaded:
+                self._reading.leave_out(comment, _OLDER_COMMENT)
             else:
-                author = authors.get(integer(one.get("authorId")), "")
-                yield grid.comment(*place(one.get("ref", "")) or (0, 0), author, self._cells.text(child(one, "x:text")))
+                author = authors.get(integer(comment.get("authorId")), "")
+                yield grid.comment(
+                    *place(comment.get("ref", "")) or (0, 0), author, self._cells.text(child(comment, "x:text"))
+                )
 
     def _drawn(self, part: str, element: Element, alt: str, *, hidden: bool) -> Iterator[Block]:
-        for one in self._reading.children(element):
-            if one.tag.startswith("xdr:nv"):
-                properties = child(one, "xdr:cNvPr")
+        for node in self._reading.children(element):
+            if node.tag.startswith("xdr:nv"):
+                properties = child(node, "xdr:cNvPr")
                 alt, hidden = description(properties), hidden or layout.is_switched_off(properties)
-            elif one.tag == "xdr:txBody":
-                if found := paragraphs(self._reading, part, one, hidden=hidden):
+            elif node.tag == "xdr:txBody":
+                if found := paragraphs(self._reading, part, node, hidden=hidden):
                     yield Aside("text_box", tuple(found))
-            elif block := graphic(self._reading, part, one, alt):
+            elif block := graphic(self._reading, part, node, alt):
                 yield block
             else:
-                yield from self._drawn(part, one, alt, hidden=hidden)
+                yield from self._drawn(part, node, alt, hidden=hidden)
 
 
 def _names(book: Element, sheet: int) -> dict[str, str]:

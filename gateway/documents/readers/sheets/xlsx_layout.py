@@ -64,9 +64,9 @@ def hidden_rows(sheet: Element) -> frozenset[int]:
 
 def hidden_columns(sheet: Element) -> frozenset[int]:
     hidden: set[int] = set()
-    spans = (one for one in child(sheet, "x:cols") if is_true(one.get("hidden")) or real(one.get("width")) == 0)
+    spans = (span for span in child(sheet, "x:cols") if is_true(span.get("hidden")) or real(span.get("width")) == 0)
     done = 0
-    for start, end in sorted((integer(one.get("min")) - 1, min(integer(one.get("max")), COLUMNS)) for one in spans):
+    for start, end in sorted((integer(span.get("min")) - 1, min(integer(span.get("max")), COLUMNS)) for span in spans):
         hidden.update(range(max(start, done), end))
         done = max(done, end)
     return frozenset(hidden)

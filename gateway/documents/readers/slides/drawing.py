@@ -61,12 +61,12 @@ def self_contained(package: Package) -> bytes:
         waiting, seen = [""], {""}
         while waiting:
             part = waiting.pop()
-            kept = {key: one for key, one in package.relations(part).items() if _is_needed(package, one)}
+            kept = {key: relation for key, relation in package.relations(part).items() if _is_needed(package, relation)}
             if part:
                 copy.writestr(package.spelling(part), _content(package, part))
             if kept:
                 copy.writestr(relations_name(package.spelling(part) if part else ""), _relations(package, part, kept))
-            waiting += (fresh := {one.target for one in kept.values()} - seen)
+            waiting += (fresh := {relation.target for relation in kept.values()} - seen)
             seen |= fresh
     return out.getvalue()
 
@@ -89,11 +89,11 @@ def _is_needed(package: Package, relation: Relation) -> bool:
 
 def _relations(package: Package, part: str, kept: dict[str, Relation]) -> bytes:
     folder = posixpath.dirname(package.spelling(part)) if part else ""
-    types = {one.get("Id", ""): one.get("Type", "") for one in package.xml(relations_name(part))}
+    types = {element.get("Id", ""): element.get("Type", "") for element in package.xml(relations_name(part))}
     items = (
         f"<Relationship Id={quoteattr(key)} Type={quoteattr(types[key])} "
-        f'Target="{quote(posixpath.relpath("/" + package.spelling(one.target), "/" + folder))}"/>'
-        for key, one in kept.items()
+        f'Target="{quote(posixpath.relpath("/" + package.spelling(relation.target), "/" + folder))}"/>'
+        for key, relation in kept.items()
     )
     namespace = "http://schemas.openxmlformats.org/package/2006/relationships"
     return f'<?xml version="1.0"?><Relationships xmlns="{namespace}">{"".join(items)}</Relationships>'.encode()

@@ -35,8 +35,9 @@ def _of_slides(package: Package) -> Iterator[Flag]:
 
 def _hides_words(group: Element, slide: tuple[int, int] | None) -> bool:
     return any(
-        layout.has_words(one)
-        if one.tag in layout.SHAPES and layout.is_unseen(one, slide)
-        else one.tag.startswith(("p:grpSp", "mc:")) and _hides_words(one, None if one.tag == "p:grpSp" else slide)
-        for one in group
+        layout.has_words(member)
+        if member.tag in layout.SHAPES and layout.is_unseen(member, slide)
+        else member.tag.startswith(("p:grpSp", "mc:"))
+        and _hides_words(member, None if member.tag == "p:grpSp" else slide)
+        for member in group
     )

@@ -15,7 +15,7 @@ _NOTES_FURNITURE = ("sldNum", "sldImg", "dt", "hdr", "ftr")
 
 def slides(package: Package) -> list[str]:
     listed = child(package.xml(package.main), "p:sldIdLst").findall("p:sldId")
-    parts = [package.target(package.main, one.get(f"{R}id")) for one in listed]
+    parts = [package.target(package.main, node.get(f"{R}id")) for node in listed]
     if None in parts or len(set(parts)) < len(parts):
         raise Unreadable("damaged")
     return list(filter(None, parts))
@@ -53,7 +53,7 @@ def is_unseen(shape: Element, slide: tuple[int, int] | None) -> bool:
     if is_true(properties(shape).get("hidden")):
         return True
     frames = (child(shape, "p:spPr", "a:xfrm"), child(shape, "p:grpSpPr", "a:xfrm"), child(shape, "p:xfrm"))
-    frame = next((one for one in frames if len(one)), None)
+    frame = next((stated for stated in frames if len(stated)), None)
     if slide is None or frame is None or integer(frame.get("rot")):
         return False
     for axis, length in zip("xy", slide, strict=True):
@@ -64,7 +64,7 @@ def is_unseen(shape: Element, slide: tuple[int, int] | None) -> bool:
 
 
 def has_words(element: Element) -> bool:
-    return any((one.text or "").strip() for one in element.iter("a:t"))
+    return any((node.text or "").strip() for node in element.iter("a:t"))
 
 
 def is_furniture(notes_shape: Element) -> bool:
@@ -73,4 +73,4 @@ def is_furniture(notes_shape: Element) -> bool:
 
 def comments(package: Package, slide: str) -> Iterator[tuple[str, Element]]:
     for part in package.related(slide, "comments"):
-        yield from ((part, one) for one in package.xml(part).iter() if local(one) in ("cm", "reply"))
+        yield from ((part, node) for node in package.xml(part).iter() if local(node) in ("cm", "reply"))

@@ -49,7 +49,9 @@ class _Deck:
         self._templates_shown: set[str] = set()
         self._lost: set[Element] = set()
         lists = self._package.related(self._package.main, "commentAuthors", "authors")
-        self._authors = {one.get("id"): one.get("name", "") for part in lists for one in self._package.xml(part)}
+        self._authors = {
+            author.get("id"): author.get("name", "") for part in lists for author in self._package.xml(part)
+        }
 
     def slide(self, part: str, aspect: float) -> Slide:
         self._reading.theme = templates.theme(self._package, part)
@@ -60,7 +62,7 @@ class _Deck:
     def _blocks(self, part: str) -> Iterator[Block]:
         root = self._package.xml(part)
         blocks = self._shapes(part, layout.tree(root), self._size, hidden=False)
-        yield from sorted(blocks, key=lambda one: not (isinstance(one, Paragraph) and one.role == "title"))
+        yield from sorted(blocks, key=lambda block: not (isinstance(block, Paragraph) and block.role == "title"))
         yield from self._inside(part, child(root, "p:cSld", "p:bg"), "Background", hidden=False)
         yield from self._inside(part, child(root, "p:cSld", "p:controls"), "", hidden=False)
         yield from self._from_templates(part)
@@ -115,7 +117,7 @@ class _Deck:
             inherited = templates.list_styles(self._package, part, shape)
             words = paragraphs(self._reading, part, child(shape, "p:txBody"), inherited, hidden=hidden)
             if kind in _TITLES:
-                yield from (replace(one, role="title", level=0, number="") for one in words)
+                yield from (replace(paragraph, role="title", level=0, number="") for paragraph in words)
             elif kind in ("ftr", "dt", "sldNum") and words:
                 yield Aside("footer", tuple(words))
             else:
@@ -123,10 +125,10 @@ class _Deck:
             yield from self._inside(part, shape, description(layout.properties(shape)), hidden=hidden)
 
     def _inside(self, part: str, element: Element, alt: str, *, hidden: bool) -> Iterator[Block]:
-        for one in self._reading.children(element):
-            if one.tag == "a:tbl":
-                yield table(self._reading, part, one, hidden=hidden)
-            elif one.tag != "p:txBody":
-                if found := graphic(self._reading, part, one, alt):
+        for node in self._reading.children(element):
+            if node.tag == "a:tbl":
+                yield table(self._reading, part, node, hidden=hidden)
+            elif node.tag != "p:txBody":
+                if found := graphic(self._reading, part, node, alt):
                     yield found
-                yield from self._inside(part, one, alt, hidden=hidden)
+                yield from self._inside(part, node, alt, hidden=hidden)

@@ -52,7 +52,7 @@ class _WordFile:
         )
         self._settings = package.related_xml(main, "settings")
         self._body = package.xml(main)
-        self._sections = [one for one in self._body.iter("w:sectPr") if len(one)]
+        self._sections = [section for section in self._body.iter("w:sectPr") if len(section)]
         self._notes = {
             (kind, note.get(f"{W}id")): (part, note)
             for kind in _KINDS.values()
@@ -81,7 +81,7 @@ class _WordFile:
             if element.tag in ("w:footnoteReference", "w:endnoteReference"):
                 waiting.append(element)
             elif element.tag == "w:sectPr":
-                yield from ((one, element) for one in waiting)
+                yield from ((pending, element) for pending in waiting)
                 waiting = []
 
     def _cite(self, reference: Element) -> tuple[str, list[Aside]]:

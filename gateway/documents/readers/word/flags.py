@@ -64,7 +64,7 @@ def _hides_text(root: Element, styles: Styles) -> bool:
                 return True
         elif is_hidden_drawing(element) and _has_words(element):
             return True
-        waiting += ((one, style) for one in element if len(one) and not one.tag.endswith("Pr"))
+        waiting += ((node, style) for node in element if len(node) and not node.tag.endswith("Pr"))
     return False
 
 
@@ -107,4 +107,4 @@ def is_hidden_drawing(element: Element) -> bool:
 
 
 def _has_words(element: Element) -> bool:
-    return any(local(one) in ("t", "delText") and (one.text or "").strip() for one in element.iter())
+    return any(local(node) in ("t", "delText") and (node.text or "").strip() for node in element.iter())

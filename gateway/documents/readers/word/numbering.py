@@ -27,8 +27,8 @@ class _List(NamedTuple):
 class Numbering:
     def __init__(self, reading: Reading, root: Element, styles: Styles) -> None:
         self._reading, self._styles = reading, styles
-        self._definitions = {one.get(f"{W}abstractNumId", ""): one for one in root.findall("w:abstractNum")}
-        self._instances = {one.get(f"{W}numId", ""): one for one in root.findall("w:num")}
+        self._definitions = {node.get(f"{W}abstractNumId", ""): node for node in root.findall("w:abstractNum")}
+        self._instances = {node.get(f"{W}numId", ""): node for node in root.findall("w:num")}
         self._list_of = cache(self._list)
         self._counts: dict[str, dict[int, int]] = {}
 
@@ -43,7 +43,9 @@ class Numbering:
         if depth < 0:
             linked = {value(level, "w:pStyle"): at for at, level in levels.items()}
             lineage = self._styles.lineage(style)
-            depth = next((linked[one] for one in lineage if one in linked), integer(settings.get("w:ilvl")))
+            depth = next(
+                (linked[style_id] for style_id in lineage if style_id in linked), integer(settings.get("w:ilvl"))
+            )
         if depth not in levels:
             return None
         counts = self._counts.setdefault(definition, {})
@@ -55,8 +57,8 @@ class Numbering:
     def _list(self, instance: Element) -> _List:
         key = value(instance, "w:abstractNumId")
         if linked := value(self._definitions.get(key, instance), "w:numStyleLink"):
-            key = next((key for key, one in self._definitions.items() if value(one, "w:styleLink") == linked), key)
-        levels = {integer(one.get(f"{W}ilvl")): one for one in self._definitions.get(key, instance).findall("w:lvl")}
+            key = next((key for key, node in self._definitions.items() if value(node, "w:styleLink") == linked), key)
+        levels = {integer(node.get(f"{W}ilvl")): node for node in self._definitions.get(key, instance).findall("w:lvl")}
         restarts = {}
         for override in instance.findall("w:lvlOverride"):
             at = integer(override.get(f"{W}ilvl"))

@@ -110,15 +110,15 @@ class Story:
             self._in_cell = outer
             return blocks
 
-        for one in self._reading.children(element):
-            if one.tag == "w:p":
-                yield self._paragraph(one, look)
-            elif one.tag == "w:tbl":
-                yield [table(self._reading, self._shared.styles, one, cell)]
-            elif found := graphic(self._reading, self._part, one, ""):
+        for node in self._reading.children(element):
+            if node.tag == "w:p":
+                yield self._paragraph(node, look)
+            elif node.tag == "w:tbl":
+                yield [table(self._reading, self._shared.styles, node, cell)]
+            elif found := graphic(self._reading, self._part, node, ""):
                 yield [found]
-            elif not one.tag.endswith("Pr"):
-                yield from self._groups(one, look.tracked(one))
+            elif not node.tag.endswith("Pr"):
+                yield from self._groups(node, look.tracked(node))
 
     def _paragraph(self, element: Element, look: _Look) -> list[Block]:
         styles = self._shared.styles
@@ -130,8 +130,8 @@ class Story:
         numbered = self._shared.numbering.next(style, properties, counted=not (gone or only_a_break))
         shading = looks.shading(self._reading.theme, styles.paragraph_element(style, properties, "w:shd"))
         found = list(self._inline(element, style, look._replace(fill=shading)))
-        runs = joined(one for one in found if isinstance(one, Run))
-        others = [one for one in found if not isinstance(one, Run)]
+        runs = joined(piece for piece in found if isinstance(piece, Run))
+        others = [piece for piece in found if not isinstance(piece, Run)]
         number, depth = numbered or ("", 0)
         if not any(run.text.strip() for run in runs) and (gone or only_a_break or not any(map(str.isalnum, number))):
             return others
@@ -154,56 +154,56 @@ class Story:
         return sorted({self._shared.styles.run(style, child(run, "w:rPr"), self._in_cell)["w:sz"] for run in written})
 
     def _inline(self, element: Element, style: str, look: _Look) -> Iterator[Run | Block]:
-        for one in self._reading.children(element):
-            match one.tag:
+        for node in self._reading.children(element):
+            match node.tag:
                 case "w:r":
-                    yield from self._run(one, style, look)
+                    yield from self._run(node, style, look)
                 case "w:hyperlink":
-                    yield from self._inline(one, style, look._replace(link=self._reading.link(self._part, one)))
+                    yield from self._inline(node, style, look._replace(link=self._reading.link(self._part, node)))
                 case "w:fldSimple":
-                    field = fields.Field(one, one.get(f"{W}instr", ""))
-                    result = list(self._inline(one, style, look._replace(link=field.link or look.link)))
+                    field = fields.Field(node, node.get(f"{W}instr", ""))
+                    result = list(self._inline(node, style, look._replace(link=field.link or look.link)))
                     if field.needs_notice:
                         self._reading.notice(fields.NOTICE)
                     yield from result or [Run(field.without_result(), *look)]
                 case "m:oMath" | "m:oMathPara":
-                    yield Run(equation(self._reading, one), ("italic", *look.styles), look.link, look.by)
+                    yield Run(equation(self._reading, node), ("italic", *look.styles), look.link, look.by)
                 case tag if not tag.endswith("Pr"):
-                    yield from self._inline(one, style, look.tracked(one))
+                    yield from self._inline(node, style, look.tracked(node))
 
     def _run(self, element: Element, style: str, around: _Look) -> Iterator[Run | Block]:
         settings = self._shared.styles.run(style, child(element, "w:rPr"), self._in_cell)
         if element in self._shared.white_on_white:
             settings["w:vanish"] = "1"
         look = self._look(child(element, "w:rPr"), style, settings, around)
-        for one in self._reading.children(element):
-            match one.tag:
+        for node in self._reading.children(element):
+            match node.tag:
                 case "w:t" | "w:delText":
-                    text = self._reading.take(one)
+                    text = self._reading.take(node)
                     self._result_is_empty &= not text
                     yield Run(_as_drawn(text, settings), *look)
-                    if notice := self._shared.controls.notices.get(one):
+                    if notice := self._shared.controls.notices.get(node):
                         yield notice
-                case "w:br" if one.get(f"{W}type") in ("page", "column"):
+                case "w:br" if node.get(f"{W}type") in ("page", "column"):
                     yield Run(" ", *look)
                 case tag if tag in _CHARACTERS:
                     yield Run(_CHARACTERS[tag], *look)
-                case "w:sym" if re.fullmatch("(?![dD][89a-fA-F])[0-9a-fA-F]{2,4}", code := one.get(f"{W}char", "")):
-                    yield Run(symbol(chr(int(code, 16)), one.get(f"{W}font", "")), *look)
+                case "w:sym" if re.fullmatch("(?![dD][89a-fA-F])[0-9a-fA-F]{2,4}", code := node.get(f"{W}char", "")):
+                    yield Run(symbol(chr(int(code, 16)), node.get(f"{W}font", "")), *look)
                 case "w:fldChar" | "w:instrText" | "w:delInstrText":
-                    yield Run(self._field(one), *look)
+                    yield Run(self._field(node), *look)
                 case tag if tag in _CITATIONS:
-                    label, asides = self._shared.cite(one)
+                    label, asides = self._shared.cite(node)
                     self._cited += asides
                     yield Run(label, ("ref", *around.styles), by=around.by)
                 case "w:ruby":
-                    yield from self._inline(child(one, "w:rubyBase"), style, look)
-                    yield from (Run("(", *look), *self._inline(child(one, "w:rt"), style, look), Run(")", *look))
+                    yield from self._inline(child(node, "w:rubyBase"), style, look)
+                    yield from (Run("(", *look), *self._inline(child(node, "w:rt"), style, look), Run(")", *look))
                 case "w:rPr":
                     pass
                 case _:
                     hidden: tuple[Style, ...] = ("hidden",) if "hidden" in look.styles else ()
-                    for block in self._drawing(one, around._replace(styles=(*around.styles, *hidden))):
+                    for block in self._drawing(node, around._replace(styles=(*around.styles, *hidden))):
                         self._result_is_empty = False
                         if "deleted" in around.styles:
                             yield Run("[picture or object]", *look)
@@ -234,7 +234,7 @@ class Story:
             field = self._fields.pop()
             if field.needs_notice:
                 self._reading.notice(fields.NOTICE)
-            if (self._result_is_empty or not field.in_result) and all(one.in_result for one in self._fields[-3:]):
+            if (self._result_is_empty or not field.in_result) and all(outer.in_result for outer in self._fields[-3:]):
                 self._result_is_empty = False
                 return field.without_result()
         else:

@@ -19,15 +19,15 @@ def value(element: Element, *path: str) -> str:
 
 def own_settings(properties: Element) -> Settings:
     found = {}
-    for one in properties:
-        if one.tag == "w:numPr":
-            found.update(own_settings(one))
-        elif one.tag == "w:rFonts":
-            found.update(_fonts(one))
-        elif one.tag == "w:ind" and (left := one.get(f"{W}left", one.get(f"{W}start"))):
-            found[one.tag] = left
+    for setting in properties:
+        if setting.tag == "w:numPr":
+            found.update(own_settings(setting))
+        elif setting.tag == "w:rFonts":
+            found.update(_fonts(setting))
+        elif setting.tag == "w:ind" and (left := setting.get(f"{W}left", setting.get(f"{W}start"))):
+            found[setting.tag] = left
         else:
-            found[one.tag] = one.get(f"{W}val", "1")
+            found[setting.tag] = setting.get(f"{W}val", "1")
     return found
 
 
@@ -46,9 +46,9 @@ def is_on(settings: Settings, tag: str) -> bool:
 
 class Styles:
     def __init__(self, root: Element) -> None:
-        self._styles = {one.get(f"{W}styleId", ""): one for one in root.findall("w:style")}
-        defaults = (one for one in self._styles.items() if is_true(one[1].get(f"{W}default")))
-        self._default = next((key for key, one in defaults if one.get(f"{W}type") == "paragraph"), "")
+        self._styles = {style.get(f"{W}styleId", ""): style for style in root.findall("w:style")}
+        defaults = (entry for entry in self._styles.items() if is_true(entry[1].get(f"{W}default")))
+        self._default = next((key for key, style in defaults if style.get(f"{W}type") == "paragraph"), "")
         self._defaults = child(root, "w:docDefaults", "w:rPrDefault", "w:rPr")
         self._everywhere = {"w:sz": "20" if self._defaults.tag else "22", **own_settings(self._defaults)}
         self.lineage = cache(self._lineage)

@@ -70,7 +70,7 @@ def table(reading: Reading, styles: Styles, element: Element, content: _CellRead
         rows.append(cells)
         above = here
     done = tuple(
-        tuple(Cell(tuple(one.blocks), one.rows, one.columns, one.fill, one.look) for one in row) for row in rows
+        tuple(Cell(tuple(cell.blocks), cell.rows, cell.columns, cell.fill, cell.look) for cell in row) for row in rows
     )
     headers = headers or _styled_as_header(element, done)
     return Table(done, headers if headers < len(done) else 0, _style(element))
@@ -117,8 +117,8 @@ def _styled_as_header(element: Element, rows: tuple[tuple[Cell, ...], ...]) -> i
 
 def _within(reading: Reading, element: Element, tag: str) -> Iterator[Element]:
     """Rows and cells may be wrapped, as in content controls."""
-    for one in reading.children(element):
-        if one.tag == tag:
-            yield one
-        elif not one.tag.endswith("Pr"):
-            yield from _within(reading, one, tag)
+    for node in reading.children(element):
+        if node.tag == tag:
+            yield node
+        elif not node.tag.endswith("Pr"):
+            yield from _within(reading, node, tag)

@@ -34,14 +34,7 @@ def _of_sheets(package: Package) -> Iterator[Flag]:
     for tab in tabs:
         if tab.hidden:
             yield "hidden_sheets"
-        for part in package.related(tab.part, "comments", "threadedComment"):
-            if any(local(node) in ("comment", "threadedComment") for node in package.xml(part).iter()):
-                yield "comments"
-        for part in package.related(tab.part, "drawing"):
-            for anchor in package.xml(part):
-                has_words = any(node.text for node in anchor.iter("a:t"))
-                if has_words and any(map(layout.is_switched_off, anchor.iter("xdr:cNvPr"))):
-                    yield "hidden_text"
+        yield from _beside_cells(package, tab)
         # Empty rows and columns are often hidden for looks alone.
         rows, columns = layout.hidden_rows(tab.root), layout.hidden_columns(tab.root)
         hiding = blanking if any(tab.root.find(tag) is not None for tag in _OTHER_GROUNDS) else blanking | unseen
@@ -55,3 +48,14 @@ def _of_sheets(package: Package) -> Iterator[Flag]:
                     yield "uncalculated"
                 if FETCHING_FUNCTION.search(formula.text or ""):
                     yield "external_data"
+
+
+def _beside_cells(package: Package, tab: layout.Tab) -> Iterator[Flag]:
+    for part in package.related(tab.part, "comments", "threadedComment"):
+        if any(local(node) in ("comment", "threadedComment") for node in package.xml(part).iter()):
+            yield "comments"
+    for part in package.related(tab.part, "drawing"):
+        for anchor in package.xml(part):
+            has_words = any(node.text for node in anchor.iter("a:t"))
+            if has_words and any(map(layout.is_switched_off, anchor.iter("xdr:cNvPr"))):
+                yield "hidden_text"

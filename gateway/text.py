@@ -37,6 +37,10 @@ def listing(names: Iterable[str], joiner: str = "and") -> str:
     return f"{', '.join(first)} {joiner} {last}" if first else last
 
 
+def plural(count: int, singular: str, many: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else many or singular + 's'}"
+
+
 def nearest(word: str, known: Iterable[str], *, cutoff: float = 0.5) -> str | None:
     import difflib  # Only errors need it, and `hitl check` has to start fast.
 

@@ -21,7 +21,7 @@ def assert_promises(rig, slug):
         return
     with lock_folder(rig.path(slug).parent):
         snapshot = read(rig.settings, slug, key_named(gate))
-        assert snapshot.manifest and not snapshot.unreadable, f"unreadable: {snapshot.unreadable}"
+        assert (is_call(gate) or snapshot.manifest) and not snapshot.unreadable, f"unreadable: {snapshot.unreadable}"
         state = snapshot.state(gate)
         on_disk = state.on_disk
         assert on_disk.problem is None or "deleted" in on_disk.problem.message, f"unreadable: {on_disk.problem}"

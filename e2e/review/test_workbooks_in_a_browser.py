@@ -13,7 +13,7 @@ FILLS = ("#FFFFFF", "#C6C6C6", "#FFFF00", "#777777", "#3377CC", "#3E3E3E", "#000
 
 def colours(sheet, look):
     for (row, ink), (column, fill) in product(enumerate(INKS), enumerate(FILLS)):
-        sheet.write(row, column, "Aa", look(font_color=ink, bg_color=fill))
+        sheet.write(row, column, "Aa" * (ink != fill), look(font_color=ink, bg_color=fill))
 
 
 def sales(*, revised):

@@ -7,8 +7,7 @@ from decimal import Decimal
 from gateway.core.record.standing import Terms, Use
 from gateway.core.request.call import SERVER
 from gateway.core.times import span
-from gateway.presentation.wording import plural
-from gateway.text import listing
+from gateway.text import listing, plural
 
 
 def terms_in_words(terms: Terms) -> str:

@@ -6,6 +6,7 @@ import re
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from gateway.core import times
+from gateway.text import plural
 
 
 def span(length: timedelta) -> str:
@@ -40,10 +41,6 @@ def size(count: int) -> str:
             return f"{amount:.1f} {unit}" if amount < 9.95 else f"{amount:.0f} {unit}"
         amount /= 1000
     return f"{amount:.1f} GB"
-
-
-def plural(count: int, singular: str, many: str = "") -> str:
-    return f"{count:,} {singular if count == 1 else many or singular + 's'}"
 
 
 def initials(name: str) -> str:

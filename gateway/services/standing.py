@@ -40,10 +40,11 @@ def start_count(snapshot: CallSnapshot, round_: Round) -> None:
 
 def used_of(snapshot: CallSnapshot) -> Use | None:
     """Return the use of the standing approval that came with this call, or None if there is no count of one."""
-    if (standing := snapshot.call.standing) is None:
+    last = snapshot.call.last
+    if last is None or (standing := Standing.latest_in(last)) is None:
         return None
-    if standing.round.standing_ended:
-        return standing.round.standing_ended.used
+    if last.standing_ended:
+        return last.standing_ended.used
     count = _counts(snapshot).get(snapshot.key)
     if count is None or count.name != count_name(standing.round):
         return None
@@ -86,7 +87,7 @@ def drop_count_if_over(snapshot: CallSnapshot) -> None:
     state, last = snapshot.call, snapshot.call.last
     if last is None or state.pending_round or not any(vote.standing for _, vote in last.events_of(Vote)):
         return
-    if last.standing_ended or not last.standing:
+    if last.standing_ended or not Standing.latest_in(last):
         _counts(snapshot).remove(snapshot.key)
 
 

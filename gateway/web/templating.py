@@ -28,7 +28,7 @@ from gateway.presentation.call_arguments import edits_of
 from gateway.services.documents.conversions import Conversions
 from gateway.services.documents.round_flags import round_flags
 from gateway.store.logo import logo_at
-from gateway.text import humanize, listing
+from gateway.text import humanize, listing, plural
 from gateway.web.fragments import Fragment, Fragments
 
 PAGE_HEADERS = {
@@ -95,7 +95,7 @@ class Pages:
             key_in_words=lambda name: "Tool call" if isinstance(key_named(name), CallKey) else name,
             label=humanize,
             listed=listing,
-            plural=wording.plural,
+            plural=plural,
             size=wording.size,
             span=wording.span,
             spelled_out=spelled_out,

@@ -58,6 +58,7 @@ def test_a_covered_call_cites_it_and_runs_once(shop, tmp_path):
     assert (covered.next, covered.covered_by, covered.decided_by) == ("proceed", "first", ())
     assert call(shop, "next").next == "already_taken" and shop.events("next")[0] == "covered"
     assert shop.permit("first", {"amount": 50}).covered_by is None
+    assert "by the standing approval that Dana Reyes gave with call first" in hitl(shop.root, "verify").out
     assert hitl(shop.root, "export", "shop", "-o", tmp_path / "shop.zip").code == 0
     assert hitl(tmp_path.parent, "verify", tmp_path / "shop.zip", "--key", key_of(shop)).code == 0
 
@@ -209,6 +210,37 @@ def test_it_ends_with_its_own_call_if_that_is_cancelled_or_asked_again(shop, end
     assert not call(shop, "hoarded") and hitl(shop.root, "verify").code == 0
 
 
+@pytest.mark.parametrize("undo", [lambda shop, dana: shop.cancel("first"), lambda shop, dana: dana.post("retract")])
+def test_what_it_covered_stays_in_view_when_its_own_call_is_undone(shop, undo):
+    dana = give(shop)
+    assert call(shop, "refund-7")
+    undo(shop, dana)
+    shop.tend("first")
+    (ended,) = [event for event in shop.load("shop", shop.file(".yaml", "first"))["history"] if "cause" in event]
+    assert (ended["cause"], ended["used"]["calls"]) == ("call_undone", 1) and hitl(shop.root, "verify").code == 0
+    said = Board(shop).page(FIRST).words
+    assert "refund-7" in said and "is no longer approved" in said
+
+
+def test_it_can_be_given_anew_after_the_answer_was_taken_back(shop):
+    dana = give(shop)
+    assert call(shop, "before")
+    dana.post("retract")
+    shop.tend("first")
+    dana.post("approve", standing="on")
+    assert call(shop, "after") and hitl(shop.root, "verify").code == 0
+
+
+@pytest.mark.parametrize(
+    ("to", "covered"),
+    [("ann@shop.test", True), ("x@other.test, ann@shop.test", False), ("x@other.test\nann@shop.test", False)],
+)
+def test_a_pattern_covers_one_address_and_not_a_list(shop, to, covered):
+    shop.configure(PEOPLE + POLICIES.replace("args: {", 'args: {to: {like: "*@shop.test"}, '))
+    give(shop, to="bob@shop.test")
+    assert call(shop, "next", to=to).next == ("proceed" if covered else "wait")
+
+
 def test_her_page_and_the_board_list_what_it_covered_and_what_is_left(shop):
     dana = give(shop)
     assert call(shop, "refund-7", 12.5)
@@ -250,3 +282,4 @@ def test_verify_counts_again_what_was_signed_with_the_right_key(shop):
     assert call(shop, "r-1")
     checked = hitl(shop.root, "verify", "shop")
     assert checked.code == 13 and "outside the bounds" in checked.text
+    assert hitl(shop.root, "export", "shop").code == 13

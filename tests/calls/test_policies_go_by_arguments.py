@@ -50,6 +50,7 @@ def test_the_first_policy_that_the_arguments_fit_says_who_is_asked(shop, tool, a
     [
         ("refund", {}, "amount"),
         ("refund", {"Amount": 20}, "amount"),
+        ("refund", {"amount": 20, "Amount": 9000}, "amount"),
         *(("refund", {"amount": wrong}, "amount") for wrong in ("20", True, None, [20], {"value": 20})),
         ("ship", {"to": "FR", "lines": [{"count": 1}]}, "to.country"),
         ("ship", {"to": {"country": "US"}, "lines": []}, "lines.0.count"),

@@ -187,4 +187,4 @@ def test_a_late_retry_does_not_put_back_the_files_of_a_replaced_round(world):
 def test_a_spent_attempt_names_its_cure_and_the_next_keeps_the_comment_in_view(world):
     decided(world, "request_changes", HALTED + "    attempt: 1\n")
     assert "give a new `attempt`" in to_json(ask(world, attempt="1"))["notices"][-1]
-    assert "Round 1 asked for: Add dates." in brief(to_json(ask(world, attempt="2")))
+    assert "Round 1 asked for: Add dates." in brief(ask(world, attempt="2"))

@@ -10,11 +10,11 @@ import typer
 from gateway.cli.audit.proof import Force
 from gateway.cli.options import Config, FolderOption, StateDir, load, say, source
 from gateway.cli.running.init import settings_file
-from gateway.presentation.wording import plural
 from gateway.services.audit import backup as saving
 from gateway.services.audit import restore as restoring
 from gateway.services.context import real_time
 from gateway.store.settings_file import absolute
+from gateway.text import plural
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup, a zip file.")]
 

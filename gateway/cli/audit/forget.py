@@ -11,11 +11,11 @@ import typer
 from gateway.cli.options import Config, FolderOption, Operator, Slug, load_existing, say
 from gateway.cli.prompts import confirm, is_interactive
 from gateway.errors import HitlError
-from gateway.presentation.wording import plural
 from gateway.services.audit import bundle
 from gateway.services.audit import forget as service
 from gateway.services.context import Gateway
 from gateway.services.operate import operator, require_covers
+from gateway.text import plural
 
 
 def forget(

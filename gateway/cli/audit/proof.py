@@ -14,22 +14,24 @@ import typer
 
 from gateway.cli.options import AsJson, Config, FolderOption, Slug, complain, load, print_json, say, source
 from gateway.core.check.passkey_audit import SignedVote, audit
-from gateway.core.check.standing_audit import standing_problems
 from gateway.core.check.verdict import Next
 from gateway.core.record.proof import Proof
 from gateway.core.record.signing import is_public_key
 from gateway.core.settings import Settings
 from gateway.errors import HitlError, Problem
-from gateway.presentation.wording import plural
 from gateway.services.audit import bundle
 from gateway.services.audit import verify as service
 from gateway.services.audit.disclosures import disclosures
 from gateway.services.context import real_time
 from gateway.services.monitoring.summary import deciders
 from gateway.store.state.signing_keys import trusted_keys
+from gateway.text import plural
 
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it is there.")]
-_CHECKED = "each event's signature and place in its chain, each header, and every round's digest and stored bytes"
+_CHECKED = (
+    "each event's signature and place in its chain, each header, every round's digest and stored bytes, "
+    "and the bounds of any standing approval"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,8 +100,6 @@ def verify(
         if as_json:
             _print_json(_Findings([]), error)
         raise
-    for proof in found.proofs:
-        proof.problems += standing_problems(proof.records.values())
     if as_json:
         _print_json(found)
     else:
@@ -178,6 +178,8 @@ def _tell(found: _Findings, whence: str) -> None:
             name = last.request.short_name if last.request.call else record.gate
             names = deciders(last, lambda person: found.names.get(person, person))
             who = f", adopted by {last.adopted.name}" if last.adopted else f" by {', '.join(names)}" if names else ""
+            if last.covered and names:
+                who = f" by the standing approval that {', '.join(names)} gave with call {last.covered.by_call}"
             say(f"  {name}: round {last.number}, {last.status.replace('_', ' ')}{who}")
             for vote in found.passkeys.get((proof.engagement, record.gate), ()):
                 say(f"    round {vote.round}: {found.names[vote.person]} signed with the {vote.key}")
@@ -222,7 +224,10 @@ def export(
         for problem in (*error.proof.problems, error.problem):
             complain(str(problem))
         raise typer.Exit(Next.REPAIR) from None
-    say(f"Wrote {path}: {plural(len(proof.records), 'gate')}, {plural(len(proof.stored), 'stored file')}.")
+    calls = sum(record.last.request.call is not None for record in proof.records.values())
+    counts = {"gate": len(proof.records) - calls, "call": calls}
+    requests = ", ".join(plural(count, kind) for kind, count in counts.items() if count)
+    say(f"Wrote {path}: {requests}, {plural(len(proof.stored), 'stored file')}.")
     if held := [*disclosures(proof, settings)]:
         for words in held:
             complain(f"Warning: {words}")

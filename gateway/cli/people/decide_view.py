@@ -22,12 +22,12 @@ from gateway.documents.file import File
 from gateway.documents.hidden_characters import spelled_out
 from gateway.documents.kinds import media_type
 from gateway.presentation.call_arguments import argument_lines
-from gateway.presentation.wording import exact, plural, size
+from gateway.presentation.wording import exact, size
 from gateway.services.documents.presenter import Presenter
 from gateway.services.reading.snapshot import Snapshot
 from gateway.store.engagement.folder import Folder
 from gateway.store.engagement.objects import object_path, open_stored
-from gateway.text import humanize
+from gateway.text import humanize, plural
 
 _LARGEST_SHOWN = 4_000_000
 _SIGNS = {"same": " ", "added": "+", "removed": "-", "changed": "~"}

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 
 from gateway.core.gate.standing import Standing
 from gateway.core.record.chain import Record
-from gateway.core.record.events import Covered, Retracted, StandingEnded, Vote
-from gateway.core.record.replay import rounds_of
+from gateway.core.record.events import Covered, Retracted, StandingEnded
 from gateway.core.record.rounds import Round
 from gateway.core.record.standing import Use
 from gateway.errors import Problem
@@ -30,7 +29,11 @@ class _Given:
 
 def standing_problems(records: Iterable[Record]) -> Iterator[Problem]:
     rounds = [round_ for record in records for round_ in record.rounds if round_.request.call]
-    given = {found.standing.signature: found for round_ in rounds for found in _given_in(round_)}
+    given = {
+        standing.signature: _Given(standing, round_, seq)
+        for round_ in rounds
+        for seq, standing in Standing.each_in(round_)
+    }
     uncited: defaultdict[str, list[Round]] = defaultdict(list)
     for round_ in rounds:
         if round_.covered and round_.covered.approval in given:
@@ -44,14 +47,6 @@ def standing_problems(records: Iterable[Record]) -> Iterator[Problem]:
         yield Problem(message, _LOST, gate=covered[0].request.gate)
     for found in given.values():
         yield from _chain_problems(found)
-
-
-def _given_in(round_: Round) -> Iterator[_Given]:
-    """Yield each standing approval that the round has had, also one that was taken back."""
-    for seq, vote in round_.events_of(Vote):
-        until_then = [signed for signed in round_.events if signed.seq <= seq]
-        if vote.standing and (standing := Standing.given_in(rounds_of(until_then)[0])):
-            yield _Given(standing, round_, seq)
 
 
 def _chain_problems(given: _Given) -> Iterator[Problem]:

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 from gateway.core.delivery.happenings import Happening, Notice, quoted
 from gateway.core.gate.outcome_words import why_standing_ended
+from gateway.core.gate.standing import Standing
 from gateway.core.record.events import (
     Reported,
     StandingEnded,
 )
 from gateway.core.request.key import CallKey
+from gateway.text import plural
 
 
 def failure_notices(happening: Happening, event: Reported) -> Iterator[Notice]:
@@ -31,9 +33,10 @@ def failure_notices(happening: Happening, event: Reported) -> Iterator[Notice]:
 def standing_end_notices(happening: Happening, event: StandingEnded) -> Iterator[Notice]:
     round_ = happening.after
     what = f'Your standing approval of "{round_.context.heading}" for {round_.context.client}'
-    count = (
-        f" It covered {event.used.calls:,} more {'call' if event.used.calls == 1 else 'calls'}." if event.used else ""
-    )
+    count = f" It covered {plural(event.used.calls, 'call')}." if event.used else ""
     text = f"{what} has ended: {why_standing_ended(event)}.{count} You will be asked about each call again."
     ended_it = event.act.by if event.act and not event.act.by_command else None
-    yield from (Notice(person, text, link_round=round_.number) for person in round_.decided_by if person != ended_it)
+    standing = Standing.latest_in(round_)
+    for person in standing.approvers if standing else ():
+        if person != ended_it:
+            yield Notice(person, text, link_round=round_.number)

@@ -144,7 +144,9 @@ def _receipt(happening: Happening, vote: Vote | Retracted, settings: Settings) -
         if isinstance(vote, Vote):
             behalf = f" on behalf of {settings.name_of(vote.on_behalf_of)}" if vote.on_behalf_of else ""
             did = f"{DID[DECISIONS[vote.decision]]} {happening.what}{behalf}"
-            did += ", with a standing approval of others like it" if vote.standing else ""
+            if vote.standing:
+                if_all = "" if happening.after.standing else " if every approver chooses it"
+                did += f", with a standing approval of others like it{if_all}"
         text = _recorded(happening, vote.person, did, settings, by_command=vote.channel == "cli")
         yield Notice(vote.person, text, link_round=happening.after.number)
 

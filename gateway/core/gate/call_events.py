@@ -7,6 +7,7 @@ from datetime import datetime
 
 from gateway.core.gate.calls import CallState
 from gateway.core.gate.missing_events import MissingEvents, about
+from gateway.core.gate.standing import Standing
 from gateway.core.policy import Policy
 from gateway.core.record.events import Cancelled, Draft, Opened, Refused, Reply, StandingEnded, Start
 from gateway.core.record.standing import Use
@@ -29,6 +30,8 @@ def with_call_events(
             missing.drafts.append(about(standing.round, StandingEnded(why=why, used=used)))
         else:
             missing.due(standing.until, now)
+    elif state.last and not state.last.standing_ended and Standing.latest_in(state.last):
+        missing.drafts.insert(0, about(state.last, StandingEnded(why="call_undone", used=used)))
     return missing
 
 

@@ -71,6 +71,7 @@ STANDING_ENDS: Mapping[StandingEnd, str] = {
     "policy_changed": "its policy has changed",
     "approver_removed": "one of its approvers was removed",
     "restored": "the gateway was restored from a backup, or lost its count",
+    "call_undone": "the call that it came with is no longer approved",
 }
 
 

@@ -5,11 +5,13 @@ No setting approves anything. A standing approval is the round of a call in whic
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 from gateway.core.gate.shut_out import id_was_reused
 from gateway.core.record.events import Covered, StandingEnd, Start, Vote
+from gateway.core.record.replay import rounds_of
 from gateway.core.record.rounds import Round
 from gateway.core.record.standing import Terms, Use
 from gateway.core.request.model import Request
@@ -50,6 +52,20 @@ class Standing:
         if round_ and round_.decided_at and (terms := round_.standing):
             return cls(round_, terms, round_.decided_at)
         return None
+
+    @classmethod
+    def each_in(cls, round_: Round) -> Iterator[tuple[int, Standing]]:
+        """Yield each that a round has had, as it was when given, with the place of the vote that completed it."""
+        for seq, vote in round_.events_of(Vote):
+            until_then = [signed for signed in round_.events if signed.seq <= seq]
+            if vote.standing and (standing := cls.given_in(rounds_of(until_then)[0])):
+                yield seq, standing
+
+    @classmethod
+    def latest_in(cls, round_: Round | None) -> Standing | None:
+        """Return the newest that a round has had, even if its call was then cancelled or its answer taken back."""
+        each = [standing for _, standing in cls.each_in(round_)] if round_ else []
+        return cls.given_in(round_) or (each[-1] if each else None)
 
     @property
     def until(self) -> datetime:

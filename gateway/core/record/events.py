@@ -19,7 +19,7 @@ Decision = Literal["approve", "request_changes", "reject"]
 Via = Literal["board", "cli"]
 HoldCause = Literal["quiet_hours", "hourly_limit"]
 StandingEnd = Literal[
-    "by_approver", "by_operator", "expired", "used_up", "policy_changed", "approver_removed", "restored"
+    "by_approver", "by_operator", "expired", "used_up", "policy_changed", "approver_removed", "restored", "call_undone"
 ]
 EndCause = Literal["halt_gone", "taken", "folder_replaced"]
 

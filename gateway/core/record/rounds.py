@@ -274,7 +274,6 @@ class Round:
         stage = self.tally.stage
         self.votes = [vote for vote in self.votes if vote.person != person]
         self._count_again()
-        self.standing_ended = None
         refused = any(vote.decision != "approve" for vote in self.votes)
         if self.decided_at and self.status in DECISIONS.values() and not refused:
             self.stood_decided += max(at - self.decided_at, timedelta())
@@ -296,6 +295,8 @@ class Round:
             case Vote():
                 if pending:
                     self._count(event)
+                    if event.standing and self.standing:
+                        self.standing_ended = None
             case Retracted():
                 if self.vote_of(event.person) and not self.ended:
                     self._retract(event.person, at)

@@ -9,7 +9,7 @@ from decimal import Context, Decimal
 from typing import Any
 
 from gateway.core import limits
-from gateway.core.request.argument_paths import value_at
+from gateway.core.request.argument_paths import has_twin, value_at
 from gateway.core.request.argument_tests import ArgumentTest
 from gateway.core.request.call import Call
 from gateway.core.request.model import canonical, hash_of
@@ -58,13 +58,15 @@ class Terms:
         args = call.values
         if (call.tool, call.runner) != (self.tool, self.runner) or not all(test.passes(args) for test in self.tests):
             return None
+        if any(test.may_hold_several(args) for test in self.tests):
+            return None
         if self.calls is not None and used.calls >= self.calls:
             return None
         totals = {}
         for path, most in self.totals.items():
             amount = value_at(args, path)
             # A negative amount would make room for others.
-            if not isinstance(amount, Decimal) or amount < 0:
+            if not isinstance(amount, Decimal) or amount < 0 or has_twin(args, path):
                 return None
             totals[path] = _EXACTLY.add(used.totals.get(path, Decimal()), amount)
             if totals[path] > most:

@@ -25,6 +25,16 @@ def value_at(args: Exact, path: str) -> Exact | Missing:
     return args
 
 
+def has_twin(args: Exact, path: str) -> bool:
+    """Say whether a name on the path also comes in another case, which some tools would read in its place."""
+    steps = path.split(".")
+    for depth, step in enumerate(steps):
+        parent = value_at(args, ".".join(steps[:depth])) if depth else args
+        if isinstance(parent, dict) and sum(name.casefold() == step.casefold() for name in parent) > 1:
+            return True
+    return False
+
+
 def with_edits(args: str, edits: Mapping[str, object]) -> str:
     """Return canonical arguments with other values at some paths. Each edit is the JSON text of its value."""
     edited = read_exactly(args)

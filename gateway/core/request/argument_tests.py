@@ -8,10 +8,12 @@ from decimal import Decimal
 from fnmatch import fnmatchcase
 from typing import Any
 
-from gateway.core.request.argument_paths import Missing, type_in_words, value_at
+from gateway.core.request.argument_paths import Missing, has_twin, type_in_words, value_at
 from gateway.core.request.arguments import Exact, canonical_text, read_exactly
 from gateway.errors import Json
 from gateway.text import listing
+
+_JOINERS = "\n\r,;|&<>$`"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,6 +30,8 @@ class ArgumentTest:
         value = value_at(args, self.path)
         if value is Missing.MISSING:
             return f"The argument `{self.path}` is missing."
+        if has_twin(args, self.path):
+            return f"The argument `{self.path}` is given twice, in upper and lower case."
         wanted = self._types
         if type_in_words(value) not in wanted:
             return f"The argument `{self.path}` is {type_in_words(value)}, and has to be {listing(wanted, 'or')}."
@@ -55,6 +59,11 @@ class ArgumentTest:
         if self.one_of and canonical_text(value) not in self.one_of:
             return False
         return not self.like or fnmatchcase(str(value), self.like)
+
+    def may_hold_several(self, args: Exact) -> bool:
+        """Say whether a `*` stands for a sign that could add a second address or command to the one that fits."""
+        text = str(value_at(args, self.path))
+        return bool(self.like) and any(text.count(sign) > self.like.count(sign) for sign in _JOINERS)
 
     @property
     def in_words(self) -> str:

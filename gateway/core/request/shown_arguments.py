@@ -72,7 +72,9 @@ def _json(value: Exact, pad: str = "") -> str:
 def glimpse(call: Call, most: int = 80) -> str:
     """Enough to tell one call from another in a list. An ellipsis says that there is more."""
     text = ""
-    for argument in sorted(arguments_of(call), key=lambda argument: not _names_code(argument.name)):
+    # Commands come first, and what the adapters add, such as `@server`, comes last.
+    arguments = sorted(arguments_of(call), key=lambda shown: (shown.name.startswith('"@'), not _names_code(shown.name)))
+    for argument in arguments:
         text += f"{', ' if text else ''}{argument.name}: {' '.join(argument.text.split())}"
         if len(text) > most:
             return f"{text[: most - 1]}…"

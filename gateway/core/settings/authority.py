@@ -13,7 +13,7 @@ from gateway.core.settings.model import Settings
 from gateway.core.settings.people import CONSOLE, Person
 from gateway.core.settings.policies import Rule
 from gateway.core.times import span
-from gateway.text import listing
+from gateway.text import listing, plural
 
 _PART_CHARS = 230
 """With its opening words, a part fits a text message uncut."""
@@ -130,8 +130,12 @@ def _may_overlap(first: str, second: str) -> bool:
 def rule_in_words(rule: Rule, settings: Settings) -> str:
     if rule.refuse:
         return f"refused: {rule.refuse}"
-    offer = f"; a standing approval for {span(rule.standing.lasts)} is offered" if rule.standing else ""
-    return policy_in_words(rule.policy, settings) + offer
+    words, offer = policy_in_words(rule.policy, settings), rule.standing
+    if offer is None:
+        return words
+    calls = [] if offer.calls is None else [plural(offer.calls, "call")]
+    totals = [f"a total {path} of {total:,f}" for path, total in offer.totals.items()]
+    return f"{words}; a standing approval for {listing([span(offer.lasts), *calls, *totals])} is offered"
 
 
 def policy_in_words(policy: Policy, settings: Settings) -> str:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
+from gateway.core.check.standing_audit import standing_problems
 from gateway.core.record.chain import RecordError, read_record
 from gateway.core.record.proof import Proof, RecordSource
 from gateway.core.record.signing import signature_holds
@@ -187,4 +188,5 @@ def _verify(bundle: Reader, trusted: frozenset[str]) -> tuple[Proof, Seal]:
         else:
             message = f"The record ends at event {len(record.events)}, which is not where the index says it ends."
             proof.problems.append(Problem(message, file=source.place + name))
+    proof.problems += standing_problems(proof.records.values())
     return proof, seal

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from gateway.core.check.standing_audit import standing_problems
 from gateway.core.record.ancestors import read_on_its_word
 from gateway.core.record.proof import Proof, RecordSource
 from gateway.core.settings import Settings
@@ -99,6 +100,7 @@ def _verify(settings: Settings, folder: Folder, trusted: frozenset[str]) -> Proo
         if (taken := max(on_disk.taken, default=0)) > (on_disk.record.last.number if on_disk.record else 0):
             message = f"An unsigned mark says that round {taken} was taken, and no record has that round."
             proof.notices.append(Problem(message, "Look for a newer record in version control or a backup.", file))
+    proof.problems += standing_problems(proof.records.values())
     proof.notices += _set_aside(folder, proof, trusted, source.place)
     return proof
 

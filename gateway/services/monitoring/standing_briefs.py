@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from gateway.core.gate.calls import CallOutcome
@@ -43,11 +43,12 @@ class StandingBrief:
 
 def standing_given_with(snapshot: Snapshot) -> StandingBrief | None:
     """Return the standing approval that came with the call which was read, with the newest calls that it covered."""
-    if not (isinstance(snapshot, CallSnapshot) and (standing := snapshot.call.standing)):
+    if not (isinstance(snapshot, CallSnapshot) and (standing := Standing.latest_in(snapshot.call.last))):
         return None
     used = used_of(snapshot)
     calls = covered_calls(snapshot, used, _LISTED) if used else []
-    return _brief(standing, used, snapshot, [*map(_covered_call, calls)])
+    brief = _brief(standing, used, snapshot, [*map(_covered_call, calls)])
+    return brief if snapshot.call.standing else replace(brief, ended=STANDING_ENDS["call_undone"])
 
 
 def standing_in(snapshot: Snapshot) -> list[StandingBrief]:

@@ -52,7 +52,10 @@ def explain_call(settings: Settings, slug: str, tool: str, args: str, now: datet
     elif state.blocked:
         next_, why = "repair", state.blocked[0].message
     elif covered_by := _covered_by(settings, slug, asking, now):
-        next_, why = "proceed", f"The standing approval that was given with `{covered_by}` covers it."
+        next_, why = (
+            "proceed",
+            f"The standing approval that was given with `{covered_by}` covers it, while a gateway runs.",
+        )
     else:
         next_, why = "wait", f"It needs {policy_in_words(state.policy, settings)}."
     fitting = [other for other in settings.rules if other.matches(slug, "", tool)]

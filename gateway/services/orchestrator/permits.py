@@ -99,7 +99,8 @@ def _permit_once(settings: Settings, slug: str, asking: Asking, *, take: bool, t
 def _first_use(unwritten: CallSnapshot, asking: Asking) -> Permit:
     """Write a new call down. One with a secret, or one that its policy cannot test, is only answered."""
     if not is_fit_to_keep(unwritten.call, unwritten.settings):
-        return permit_of(unwritten)
+        # Results get printed and logged, so a secret is not given back either.
+        return replace(permit_of(unwritten), args={}, args_json="{}")
     unwritten.records.ask(asking)
     return replace(permit_of(unwritten), changed=True)
 

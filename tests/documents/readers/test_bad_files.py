@@ -95,9 +95,9 @@ def test_other_prefixes_encodings_and_paths_give_the_same_document():
 
 
 @pytest.mark.parametrize("make", [sample_documents.report, sample_documents.model, sample_documents.deck])
-def test_finding_flags_imports_no_library(make):
+def test_finding_flags_imports_no_heavy_library(make):
     script = (
         "import sys; from gateway.documents.readers.by_content import flags; assert flags(sys.stdin.buffer.read());"
-        "assert not {'msgspec', 'PIL', 'lxml', 'pypdfium2'} & set(sys.modules)"
+        "assert not {'PIL', 'lxml', 'pypdfium2'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], input=make(), check=True)

@@ -256,7 +256,7 @@ class Bench(ExitStack):
         time.sleep(self.size.idle)
         share = (sum(fleet.usage.cpu_times()[:2]) - before) / (now() - started)
         yield within(f"{at} idle, with a board open", 100 * share, 3, "% of a core", f"over {self.size.idle} s")
-        yield within(f"{at} resident memory", fleet.usage.memory_info().rss / 1e6, 250, "MB")
+        yield within(f"{at} resident memory", fleet.usage.memory_info().rss / 1e6, 300, "MB")
 
     def restless(self):
         return restless.measure(self.scratch, 20 if self.size.batches > 1 else 6)

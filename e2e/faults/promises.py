@@ -72,6 +72,8 @@ def _approved(rig, slug, events):
 def _assert_call(rig, snapshot, events, takers, cancelled):
     slug, folder = snapshot.slug, snapshot.folder
     assert len(takers) + cancelled <= 1, f"{slug} was taken twice, or both taken and cancelled"
-    assert not takers or (snapshot.taken and _approved(rig, slug, events)), f"{slug} lost the mark that it was taken"
+    assert not takers or (snapshot.call.has_run and _approved(rig, slug, events)), (
+        f"{slug} lost the mark that it was taken"
+    )
     assert not cancelled or to_json(rig.check(slug))["status"] == "withdrawn", f"{slug} lost its cancellation"
-    assert set(journal(folder, 0, journal_length(folder))) <= {snapshot.scope}, f"{slug} has a damaged journal"
+    assert set(journal(folder, 0, journal_length(folder))) <= {snapshot.key}, f"{slug} has a damaged journal"

@@ -23,6 +23,9 @@ from gateway.errors import HitlError
 from gateway.server import Server
 from gateway.services.access.links import review_link, signin_url, url_of
 from gateway.services.monitoring.summary import DecisionBrief, GateBrief
+from gateway.services.reading.call import read_calls
+from gateway.store.engagement.calls import open_calls
+from gateway.store.engagement.folder import Folder
 from gateway.store.settings_file import SettingsSource
 
 _PAUSE = 0.1
@@ -150,8 +153,11 @@ class Runner:
         if self._decisions(slug) != self._seen[slug]:
             return True
         summary = self._server.live_summaries.get(slug)
-        asking = [gate for gate in summary.open_gates if gate.seats or not gate.round] if summary else []
-        return bool(asking) and all(self._was_sent(slug, gate) for gate in asking)
+        sent = {gate.id for gate in summary.open_gates if self._was_sent(slug, gate)} if summary else set()
+        # The summary may not know of every call yet.
+        settings = self._server.gateway.settings
+        calls = read_calls(settings, slug, open_calls(Folder(settings, slug)))
+        return bool(sent) and all(call.key.name in sent for call in calls if call.is_open)
 
     def _was_sent(self, slug: str, gate: GateBrief) -> bool:
         deliveries = self._server.delivery_service.deliveries(slug, gate.id)

@@ -57,15 +57,19 @@ class Standing:
     def each_in(cls, round_: Round) -> Iterator[tuple[int, Standing]]:
         """Yield each that a round has had, as it was when given, with the place of the vote that completed it."""
         for seq, vote in round_.events_of(Vote):
+            if not vote.standing:
+                continue
             until_then = [signed for signed in round_.events if signed.seq <= seq]
-            if vote.standing and (standing := cls.given_in(rounds_of(until_then)[0])):
+            if standing := cls.given_in(rounds_of(until_then)[0]):
                 yield seq, standing
 
     @classmethod
     def latest_in(cls, round_: Round | None) -> Standing | None:
         """Return the newest that a round has had, even if its call was then cancelled or its answer taken back."""
-        each = [standing for _, standing in cls.each_in(round_)] if round_ else []
-        return cls.given_in(round_) or (each[-1] if each else None)
+        if present := cls.given_in(round_):
+            return present
+        earlier = [standing for _, standing in cls.each_in(round_)] if round_ else []
+        return earlier[-1] if earlier else None
 
     @property
     def until(self) -> datetime:

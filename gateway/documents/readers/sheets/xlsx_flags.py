@@ -25,9 +25,9 @@ def flags(package: Package) -> frozenset[Flag]:
 
 def _of_sheets(package: Package) -> Iterator[Flag]:
     tabs = layout.tabs(package)
-    blanking = {key for key, code in layout.number_formats(package).items() if shows_nothing(code)}
-    styles = Styles(package)
-    unseen = {key for key in layout.number_formats(package) if is_unseen(styles.of(key).look.font, styles.of(key).look)}
+    codes, styles = layout.number_formats(package), Styles(package)
+    blanking = {key for key, code in codes.items() if shows_nothing(code)}
+    unseen = {key for key in codes if is_unseen(styles.of(key).look.font, styles.of(key).look)}
     placeholders = layout.results_are_placeholders(package, tabs)
     if package.related(package.main, "revisionHeaders"):
         yield "tracked_changes"

@@ -1,6 +1,7 @@
 import io
 
 import pytest
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from e2e.support.browser import PHONE, serious_violations
@@ -60,4 +61,4 @@ def test_the_receipt_prints_on_one_page_without_her_link(served, open_page, file
         text, token = sheet.extract_text(), link.rpartition("/")[2]
         assert "Northwind" in text and f"chapter-{files - 1}.md" in text
         assert token not in text and token.encode() not in printed
-    assert page.url == f"{link}/receipt"
+    expect(page).to_have_url(f"{link}/receipt")

@@ -67,8 +67,10 @@ def headline(message: Message, *, title_limit: int = 200) -> str:
     if absent := name(message.on_behalf_of):
         asking = _("%(deed)s, on behalf of %(name)s", deed=asking, name=absent)
     sentence = _("%(lead)s: %(asking)s.", lead=lead(message), asking=asking)
+    if not message.answer_by:
+        return sentence
     by_when = _("Answer by %(time)s.", time=line(message.answer_by))
-    return f"{sentence} {by_when}" if message.answer_by else sentence
+    return f"{sentence} {by_when}"
 
 
 def _request(message: Message, title_limit: int) -> str:

@@ -87,12 +87,9 @@ def compose(outbox: Outbox, effect: Effect, route: Route) -> Message | None:
 
 
 def _with_content(message: Message, round_: Round, route: Route, link: Link) -> Message:
-    call = round_.call
-    arguments = (
-        ("\n".join(argument_lines(call, message.language)) or message.language.gettext("(no arguments)"))
-        if call
-        else ""
-    )
+    call, arguments = round_.call, ""
+    if call:
+        arguments = "\n".join(argument_lines(call, message.language)) or message.language.gettext("(no arguments)")
     whole = len(arguments) <= _SUMMARY_CHARS
     answers_here = whole and route.channel.takes_replies and round_.policy.allows(route.name)
     return replace(

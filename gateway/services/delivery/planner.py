@@ -74,12 +74,8 @@ class Planner:
         for effect in self._outbox.ledger.standing(slug, snapshot.scope if snapshot else None):
             by_gate.setdefault(effect.gate, []).append(effect)
         if snapshot is None:
-            return [
-                (
-                    None,
-                    Due(over=[(effect, Over.REQUEST_GONE()) for standing in by_gate.values() for effect in standing]),
-                )
-            ]
+            over = [(effect, Over.REQUEST_GONE()) for standing in by_gate.values() for effect in standing]
+            return [(None, Due(over=over))]
         now = self._outbox.gateway.now()
         states = map(snapshot.state, {**snapshot.states, **by_gate})
         return [(state.record, due(state, by_gate.get(state.id, ()), snapshot.settings, now)) for state in states]

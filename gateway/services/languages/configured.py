@@ -109,7 +109,7 @@ class Languages:
                 f"{own.file}:{unknown[0].lineno}: the gateway has no such sentence, so it is not used"
                 f" ({len(unknown):,} in this file). `hitl catalogue {tag}` prints those that it has."
             )
-        is_new = not {"en", *catalogues.shipped_tags(), *self._own} & {*_widening(tag)[1:]}
+        is_new = not {*_widening(tag)[1:]} & {*self._tags()}
         lacking = len(template) - len(messages) + len(unknown)
         if is_new and lacking and tag not in ("en", *catalogues.shipped_tags()):
             self.warnings.append(f"{own.file} lacks {plural(lacking, 'sentence')}, which reviewers get in English.")

@@ -5,17 +5,13 @@ from fastapi.testclient import TestClient
 
 from gateway.api import build_api
 from gateway.services.access import tokens
-from tests.delivery.kit import DANA, Office
-from tests.standins.twilio import Twilio
+from tests.delivery.kit import DANA
 
 
 @pytest.fixture
-def office(tmp_path):
-    with Twilio() as twilio:
-        made = Office(tmp_path / "project", twilio)
-        made.set(policy={"match": {"tool": "refund"}})
-        yield made
-        made.gateway.database.close()
+def office(office):
+    office.set(policy={"match": {"tool": "refund"}})
+    return office
 
 
 @pytest.fixture

@@ -1,8 +1,7 @@
 import pytest
 
 from gateway import Client, GatewayError
-from tests.delivery.kit import DANA, Office
-from tests.standins.twilio import Twilio
+from tests.delivery.kit import DANA
 from tests.support.board_site import Board
 from tests.support.calls import name_of
 from tests.support.proof_kit import hitl
@@ -10,12 +9,9 @@ from tests.support.review_site import Reviewer, words
 
 
 @pytest.fixture
-def office(tmp_path):
-    with Twilio() as twilio:
-        made = Office(tmp_path, twilio)
-        made.set(policy={"match": {"tool": "refund"}, "standing": {"for": "1d", "calls": 3}})
-        yield made
-        made.gateway.database.close()
+def office(office):
+    office.set(policy={"match": {"tool": "refund"}, "standing": {"for": "1d", "calls": 3}})
+    return office
 
 
 def permit(office, id):

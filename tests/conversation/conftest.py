@@ -1,9 +1,6 @@
 import pytest
 
-from tests.delivery.conftest import office, twilio
 from tests.support.review_site import FORM_GATE, Reviewer
-
-__all__ = ["office", "twilio"]
 
 
 @pytest.fixture

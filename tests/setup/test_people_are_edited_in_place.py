@@ -12,11 +12,9 @@ from gateway.services.delivery.configured_channels import ConfiguredChannels
 from gateway.services.setup.pairing import pair
 from gateway.store.state import pairings
 from gateway.store.state.server_lock import hold_server_lock, note_address
-from tests.delivery.kit import Office
 from tests.standins.server import wait_until
 from tests.standins.slack import Slack
 from tests.standins.telegram import Telegram
-from tests.standins.twilio import Twilio
 from tests.support.calls import name_of
 from tests.support.proof_kit import hitl
 
@@ -110,14 +108,6 @@ def test_the_first_person_does_not_displace_this_account(world, people):
     people("add", "dana", "--name", "Dana")
     settings = load(None, world.root)
     assert [one.id for one in settings.operators] == [settings.login]
-
-
-@pytest.fixture
-def office(tmp_path):
-    with Twilio() as twilio:
-        made = Office(tmp_path / "office", twilio)
-        yield made
-        made.gateway.database.close()
 
 
 def code_of(office):

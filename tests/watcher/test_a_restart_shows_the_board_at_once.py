@@ -14,7 +14,6 @@ from gateway.services.monitoring import saved_summaries
 from gateway.store.files import TEMP_PREFIX
 from gateway.store.state import signing_keys
 from gateway.watcher import Watcher
-from tests.delivery.conftest import twilio  # noqa: F401
 from tests.delivery.kit import Office
 from tests.support.calls import name_of
 from tests.support.proof_kit import hitl
@@ -58,7 +57,7 @@ class Restarted(Office):
 
 
 @pytest.fixture
-def office(tmp_path, twilio):  # noqa: F811
+def office(tmp_path, twilio):
     made = Restarted(tmp_path / "project", twilio)
     made.set(policy={"remind_after": "4h", "expire_after": "7d"})
     made.add("a-idle", sample="not-halted")

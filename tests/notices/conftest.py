@@ -1,3 +1,0 @@
-from tests.delivery.conftest import office, twilio
-
-__all__ = ["office", "twilio"]
